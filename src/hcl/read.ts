@@ -1,0 +1,21 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { scanHcl } from './scan.js';
+import type { HclFile } from './syntax.js';
+
+export interface SourceFile extends HclFile {
+  /** Latin-1 for a file that is not valid UTF-8, so that writing it back changes no byte. */
+  readonly encoding: 'utf8' | 'latin1';
+}
+
+/** Reads and scans the file at `location`. `path` is the name to report it by. */
+export function readHclFile(location: string, path: string = location): SourceFile {
+  const bytes = readFileSync(location);
+  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  return { ...scanHcl(path, bytes.toString(encoding)), encoding };
+}
+
+/** The bytes of a file's edited text. */
+export function encodeHcl(file: SourceFile, text: string): Buffer {
+  return Buffer.from(text, file.encoding);
+}
