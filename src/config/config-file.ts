@@ -1,0 +1,48 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { UsageError } from '../model/errors.js';
+import type { Entry } from './entries.js';
+import { type Locate, toSettings } from './file-settings.js';
+import { findFolders, hasTerraformFiles } from './folders.js';
+import type { ScenarioData } from './schema.js';
+import type { Settings } from './settings.js';
+import { validateConfig } from './validate.js';
+import { readYamlFile } from './yaml-file.js';
+
+export interface ConfigFile {
+  readonly file: string;
+  readonly baseDir: string;
+  readonly cacheDir: string | null;
+  readonly settings: Settings;
+  /** Empty when the file lists no scenario and its own folder is not a module. */
+  readonly entries: readonly Entry[];
+}
+
+/** `label` is how messages name the file. */
+export async function readConfigFile(path: string, label: string): Promise<ConfigFile> {
+  const yaml = await readYamlFile(path, label);
+  const data = validateConfig(yaml);
+  const baseDir = realpathSync(dirname(path));
+  const locate: Locate = (...keys) => yaml.locate(keys);
+  const settings = toSettings(data, baseDir, baseDir, locate);
+  const entries: Entry[] = [];
+  for (const [index, scenario] of (data.scenarios ?? (hasTerraformFiles(baseDir) ? [{ path: '.' }] : [])).entries()) {
+    entries.push(...(await toEntries(scenario, baseDir, (...keys) => locate('scenarios', index, ...keys))));
+  }
+  if (data.scenarios?.length === 0) throw new UsageError(`${locate('scenarios')}: the list of scenarios is empty.`);
+  const cacheDir = data.cacheDir ? resolve(baseDir, data.cacheDir) : null;
+  return { file: join(baseDir, basename(path)), baseDir, cacheDir, settings, entries };
+}
+
+async function toEntries({ path, name, ...data }: ScenarioData, baseDir: string, locate: Locate): Promise<Entry[]> {
+  const folders = await findFolders(path, baseDir, locate('path'));
+  if (name && folders.length > 1) {
+    throw new UsageError(`${locate('name')}: one name cannot stand for the ${folders.length} folders of this glob.`);
+  }
+  return folders.map((folder) => ({
+    ...folder,
+    name: name ?? undefined,
+    settings: Object.keys(data).length > 0 ? toSettings(data, folder.dir, baseDir, locate) : undefined,
+    origin: locate('name'),
+  }));
+}

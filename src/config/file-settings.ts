@@ -1,0 +1,64 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { UsageError } from '../model/errors.js';
+import { isJsonObject, type JsonObject } from '../model/json.js';
+import type { MockRule } from '../model/matrix.js';
+import { findVarFile, statIfPresent } from './folders.js';
+import type { ScenarioData } from './schema.js';
+import type { Settings } from './settings.js';
+
+/** `file:line` of a value, by its keys within the part of the file at hand. */
+export type Locate = (...keys: PropertyKey[]) => string;
+
+/** Turns the top level or one entry of the file into settings. `dir` is the scenario's folder. */
+export function toSettings(data: Partial<ScenarioData>, dir: string, baseDir: string, locate: Locate): Settings {
+  if (data.providers?.['*']?.versions) {
+    throw new UsageError(`${locate('providers', '*', 'versions')}: "*" takes a mode only. Name the provider.`);
+  }
+  return {
+    ...withoutEmpty({ terraform: data.terraform, tofu: data.tofu, vars: data.vars, files: data.files, env: data.env }),
+    varFiles: data.varFiles?.map((file, index) => findVarFile(file, [dir, baseDir], locate('varFiles', index))),
+    providers: mapValues(data.providers, ({ versions, mode }) =>
+      withoutEmpty({ versions: versions?.length ? versions : undefined, mode }),
+    ),
+    mocks: Object.entries(data.mocks ?? {}).flatMap(([key, mock]) => toMockRules(key, mock, locate)),
+    modules: mapValues(data.modules, (folder, source) => findModule(folder, baseDir, locate('modules', source))),
+    expect: data.expect?.map(withoutEmpty),
+  };
+}
+
+function toMockRules(key: string, mock: NonNullable<ScenarioData['mocks']>[string], locate: Locate): MockRule[] {
+  const [type = key, kind = 'resource'] = key.split('.').reverse();
+  const rules = Array.isArray(mock) ? mock : [isRule(mock) ? mock : { when: {}, values: mock }];
+  return rules.map(({ when, values }, index) => ({
+    kind: kind as MockRule['kind'],
+    type,
+    when: when ?? {},
+    values,
+    origin: locate('mocks', key, index),
+  }));
+}
+
+/** One rule in place of a list. A type's own attribute named `values` is a list or text wherever it is computed. */
+function isRule(mock: JsonObject): mock is { when?: JsonObject; values: JsonObject } {
+  const { when = {}, values, ...others } = mock;
+  return isJsonObject(when) && isJsonObject(values) && Object.keys(others).length === 0;
+}
+
+function findModule(written: string, baseDir: string, where: string): string {
+  const path = resolve(baseDir, written);
+  if (statIfPresent(path, where)?.isDirectory()) return realpathSync(path);
+  throw new UsageError(`${where}: no module folder ${JSON.stringify(written)} (looked for ${path}).`);
+}
+
+function mapValues<From, To>(
+  map: Readonly<Record<string, From>> | null | undefined,
+  convert: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(map ?? {}).map(([key, value]) => [key, convert(value, key)]));
+}
+
+/** A key with nothing after it counts as left out. */
+function withoutEmpty<Value extends object>(value: Value): { [Key in keyof Value]?: NonNullable<Value[Key]> } {
+  return Object.fromEntries(Object.entries(value).filter(([, each]) => each !== null && each !== undefined)) as object;
+}

@@ -1,0 +1,70 @@
+import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { messageOf, systemCodeOf, UsageError } from '../model/errors.js';
+
+// Terraform skips hidden files.
+const TERRAFORM_FILE = /^[^.].*\.(?:tf|tofu)(?:\.json)?$/;
+
+export interface Folder {
+  /** Absolute, with symlinks as written: a scenario is named after this. */
+  readonly path: string;
+  readonly dir: string;
+  readonly isGlobbed: boolean;
+}
+
+/** `where` starts the message of an error: a `file:line`, or a flag. */
+export function statIfPresent(path: string, where: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
+    throw new UsageError(`${where}: ${messageOf(error)}`);
+  }
+}
+
+export function hasTerraformFiles(dir: string): boolean {
+  try {
+    return readdirSync(dir, { withFileTypes: true }).some(
+      (file) => !file.isDirectory() && TERRAFORM_FILE.test(file.name),
+    );
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return false;
+    throw new UsageError(`cannot read a folder: ${messageOf(error)}`);
+  }
+}
+
+/** The Terraform folders that a glob matches, as sorted absolute paths. */
+export async function globTerraformFolders(pattern: string, cwd: string): Promise<string[]> {
+  const { glob } = await import('tinyglobby');
+  // Looking for the files finds a folder that is a symlink too.
+  const files = await glob(`${pattern.replace(/\/+$/, '')}/*.{tf,tofu,tf.json,tofu.json}`, {
+    cwd,
+    expandDirectories: false,
+    ignore: ['**/node_modules/**'],
+  });
+  return [...new Set(files.map((file) => resolve(cwd, file, '..')))].sort();
+}
+
+/** A folder that exists is taken as written, even when its name has brackets or stars. */
+export async function findFolders(written: string, cwd: string, where: string): Promise<Folder[]> {
+  const path = resolve(cwd, written);
+  const refuse = (cause: string): UsageError => new UsageError(`${where}: ${JSON.stringify(written)} ${cause}`);
+  const stats = statIfPresent(path, where);
+  if (stats) {
+    if (!stats.isDirectory()) throw refuse('is a file, not a folder.');
+    if (!hasTerraformFiles(path)) throw refuse('has no Terraform files (.tf, .tf.json, .tofu or .tofu.json).');
+    return [{ path, dir: realpathSync(path), isGlobbed: false }];
+  }
+  if (!/[*?[{(]/.test(written)) throw refuse(`does not exist (looked for ${path}).`);
+  const matches = await globTerraformFolders(written, cwd);
+  if (matches.length === 0) throw refuse('matches no folder with Terraform files.');
+  return matches.map((match) => ({ path: match, dir: realpathSync(match), isGlobbed: true }));
+}
+
+/** The file at the first of `bases` that has it. */
+export function findVarFile(written: string, bases: readonly string[], where: string): string {
+  const paths = [...new Set(bases.map((base) => resolve(base, written)))];
+  const found = paths.find((path) => statIfPresent(path, where)?.isDirectory() === false);
+  if (found) return found;
+  throw new UsageError(`${where}: no variable file ${JSON.stringify(written)} (looked for ${paths.join(' and ')}).`);
+}

@@ -1,0 +1,90 @@
+import { realpathSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { UsageError } from '../model/errors.js';
+import type { Matrix, Scenario } from '../model/matrix.js';
+import type { ConfigFile } from './config-file.js';
+import { dropRepeats, type Entry, nameEntries } from './entries.js';
+import { findConfig } from './find-config.js';
+import { type Flags, flagSettings } from './flags.js';
+import { findFolders, hasTerraformFiles, statIfPresent } from './folders.js';
+import { buildScenario } from './settings.js';
+
+export interface MatrixRequest extends Flags {
+  readonly cwd: string;
+  readonly config?: string | undefined;
+  /** Folders to run in place of the file's scenarios. No file is looked for, but `config` still applies. */
+  readonly dirs?: readonly string[] | undefined;
+  /** Globs on scenario names. */
+  readonly scenarios?: readonly string[] | undefined;
+}
+
+/** Rejects with a `UsageError` that names the cause, and the file and line where there is one. */
+export async function loadMatrix(request: MatrixRequest): Promise<Matrix> {
+  if (!statIfPresent(request.cwd, 'cwd')?.isDirectory()) throw new UsageError(`${request.cwd} is not a folder.`);
+  const cwd = realpathSync(request.cwd);
+  const flags = flagSettings(request, cwd);
+  const dirs = request.dirs ?? [];
+  const config = await readConfig(request.config ?? (dirs.length === 0 ? findConfig(cwd) : undefined), cwd);
+  const baseDir = config?.baseDir ?? cwd;
+
+  const listed = nameEntries(dropRepeats(config?.entries ?? []), baseDir);
+  const entries = dirs.length > 0 || !config ? nameEntries(await findEntries(dirs, cwd, listed), baseDir) : listed;
+  if (config && entries.length === 0) {
+    throw new UsageError(
+      `${relative(cwd, config.file)}:1: the file lists no scenarios, and its own folder has no Terraform files.`,
+    );
+  }
+  const scenarios = entries.map(({ name, dir, settings }) =>
+    buildScenario(name, dir, [config?.settings ?? {}, settings ?? {}, flags]),
+  );
+  return {
+    file: config?.file ?? null,
+    baseDir,
+    cacheDir: config?.cacheDir ?? null,
+    scenarios: await pickScenarios(scenarios, request.scenarios ?? []),
+  };
+}
+
+async function readConfig(file: string | undefined, cwd: string): Promise<ConfigFile | undefined> {
+  if (file === undefined) return undefined;
+  const { readConfigFile } = await import('./config-file.js');
+  const path = resolve(cwd, file);
+  return readConfigFile(path, relative(cwd, path) || '.');
+}
+
+/** The scenarios for folders named on the command line. One that the file lists keeps its entries. */
+async function findEntries(dirs: readonly string[], cwd: string, listed: readonly Entry[]): Promise<Entry[]> {
+  if (dirs.length === 0 && !hasTerraformFiles(cwd)) {
+    throw new UsageError(
+      `There is no matrix.yml, and ${cwd} has no Terraform files. Name a module's folder, or run "tfmatrix init" in the repository's root.`,
+    );
+  }
+  const entries = new Map<string, Entry[]>();
+  for (const written of dirs.length > 0 ? dirs : ['.']) {
+    for (const folder of await findFolders(written, cwd, 'Cannot run')) {
+      const own = listed.filter(({ dir }) => dir === folder.dir);
+      entries.set(
+        folder.dir,
+        own.length > 0 ? own : [{ ...folder, name: undefined, settings: undefined, origin: written }],
+      );
+    }
+  }
+  return [...entries.values()].flat();
+}
+
+async function pickScenarios(scenarios: Scenario[], globs: readonly string[]): Promise<Scenario[]> {
+  if (globs.length === 0) return scenarios;
+  const { default: picomatch } = await import('picomatch');
+  const names = scenarios.map(({ name }) => name);
+  const picked = new Set<string>();
+  for (const glob of globs) {
+    // A name is not a path, so `*` crosses the slash in examples/basic.
+    const matches = names.filter((name) => glob !== '' && picomatch.isMatch(name, glob, { bash: true, dot: true }));
+    if (matches.length === 0) {
+      const { didYouMean } = await import('../model/nearest.js');
+      throw new UsageError(`--scenario: ${JSON.stringify(glob)} matches no scenario.${didYouMean(glob, names)}`);
+    }
+    for (const name of matches) picked.add(name);
+  }
+  return scenarios.filter(({ name }) => picked.has(name));
+}

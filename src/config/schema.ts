@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { PROVIDER_MODES } from '../model/cell.js';
+import { listOf, mapOf, optional, selectorList, settings, text, valueMap, word } from './schema-parts.js';
+
+export const FORMAT_VERSION = 1;
+
+const SELECTORS = 'Selectors such as 1.5.7, 1.5, latest or ">= 1.3, < 1.6".';
+
+const mode = z.enum(PROVIDER_MODES, {
+  error: ({ input }) => `${JSON.stringify(input)} is not a mode. Use one of: ${PROVIDER_MODES.join(', ')}.`,
+});
+
+const provider = settings({
+  versions: optional(selectorList(false), 'Versions to run, one cell for each. The pins on the provider are lifted.'),
+  mode: optional(mode, 'real runs the provider; mock fakes its plans and reads; inferred guesses its schema too.'),
+});
+
+const mockKey = z.string().regex(/^(?:(?:resource|data|ephemeral)\.)?[\w-]+$/, {
+  error:
+    'a mock is keyed by TYPE, resource.TYPE, data.TYPE or ephemeral.TYPE. Terraform does not tell a provider the ' +
+    'name of a block, so pick one by its arguments: [{ when: { name: x }, values: { ... } }].',
+});
+
+const mockRule = settings({
+  when: optional(valueMap, 'Arguments that the block must have.'),
+  values: valueMap.describe('Attribute values to return.'),
+});
+
+const mock = z.union([z.array(mockRule), valueMap], {
+  error: 'expected a map of attribute values, or a list of { when, values } rules.',
+});
+
+const expectation = settings({
+  terraform: optional(selectorList(true), 'The Terraform releases that fail.'),
+  tofu: optional(selectorList(false), 'The OpenTofu releases that fail.'),
+  providers: optional(mapOf(selectorList(false)), 'The provider versions that fail, by provider name.'),
+  error: optional(text, 'Text that one of the errors must hold.'),
+});
+
+const filePath = z
+  .string()
+  .regex(/^[^/](?:.*[^/])?$/, "expected the path of a file, relative to the scenario's folder.");
+
+const variableName = z.string().regex(/^[^=\s]+$/, 'expected the name of an environment variable, with no value.');
+
+const shared = {
+  terraform: optional(selectorList(true), `Terraform releases. ${SELECTORS}`),
+  tofu: optional(selectorList(false), `OpenTofu releases. ${SELECTORS}`),
+  vars: optional(valueMap, 'Values of input variables.'),
+  providers: optional(mapOf(provider), 'Versions and modes by provider name. "*" sets the mode of every provider.'),
+  mocks: optional(mapOf(mock, mockKey), 'Values for mocked types, by TYPE, data.TYPE or ephemeral.TYPE.'),
+  modules: optional(mapOf(word), 'Folders, relative to this file, that stand in for remote module sources.'),
+};
+
+const scenarioOnly = {
+  path: word.describe('A folder or a glob, relative to this file.'),
+  name: optional(word, "The name in reports. The default is the folder's name."),
+  varFiles: optional(listOf(word, 'a path'), "Variable files, relative to the scenario's folder or else to this file."),
+  files: optional(
+    mapOf(text, filePath),
+    "Contents of files to write into the copy, by path from the scenario's folder.",
+  ),
+  env: optional(listOf(variableName, 'a name'), 'Names of the only environment variables that are passed in.'),
+  expect: optional(listOf(expectation, 'a map'), 'Known failures. They give exit code 0, but still count for pins.'),
+};
+
+const scenario = settings({ ...scenarioOnly, ...shared });
+
+const scenarioOrPath = z.union([word.transform((path) => ({ path })), scenario], {
+  error: 'expected a folder, a glob, or a map with a path.',
+});
+
+export const configSchema = settings(
+  {
+    version: optional(
+      z.literal([FORMAT_VERSION, `${FORMAT_VERSION}`, `${FORMAT_VERSION}.0`], {
+        error: `this is the version of the file's format, which is ${FORMAT_VERSION}. Releases go under "terraform".`,
+      }),
+      "The version of this file's format.",
+    ),
+    cacheDir: optional(word, 'Where binaries and results are kept, relative to this file.'),
+    ...shared,
+    scenarios: optional(listOf(scenarioOrPath, 'a folder'), "What to run. The default is this file's own folder."),
+  },
+  (key) => Object.hasOwn(scenarioOnly, key) && ' It belongs in an entry of "scenarios".',
+);
+
+export type ConfigData = z.output<typeof configSchema>;
+export type ScenarioData = z.output<typeof scenario>;
