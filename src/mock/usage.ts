@@ -1,0 +1,50 @@
+import { remember } from '../model/collections.js';
+import type { References } from './references.js';
+import type { Kind } from './schema.js';
+
+/** How one value is read, with lists folded into their elements: `a[0].b` and `a.b` both read `b` beneath `a`. */
+export interface Usage {
+  /** The names and keys that are read directly. */
+  readonly fields: Map<string, Usage>;
+  /** The names that may be read, where the value or one around it is passed on whole. */
+  loose: ReadonlySet<string>;
+  /** How many elements it must have, if it is indexed. */
+  length: number;
+  shape: 'list' | 'map' | null;
+  /** A `count` or `for_each` reads it. */
+  decides: boolean;
+}
+
+const NONE: ReadonlySet<string> = new Set();
+
+function emptyUsage(loose = NONE): Usage {
+  return { fields: new Map(), loose, length: 0, shape: null, decides: false };
+}
+
+const built = new WeakMap<References, Map<string, Usage>>();
+
+/** All the reads of one type, as a tree. */
+export function usageOf(references: References, kind: Kind, type: string): Usage {
+  const byType = remember(built, references, () => new Map());
+  return remember(byType, `${kind}.${type}`, () => {
+    const root = emptyUsage();
+    for (const { path, field, shape, decides } of references.readsOf(kind, type)) {
+      let usage = root;
+      for (const [depth, step] of path.entries()) {
+        if (typeof step === 'number') usage.length = Math.max(usage.length, step + 1);
+        else usage = remember(usage.fields, step, emptyUsage);
+        if (typeof step === 'string' && depth === field.split('.').length - 1) usage.shape ??= shape;
+      }
+      usage.loose = references.looseNames;
+      usage.decides ||= decides;
+    }
+    return root;
+  });
+}
+
+/** How a name beneath a value is read, or undefined when nothing can read it. */
+export function usageAt(usage: Usage | undefined, name: string): Usage | undefined {
+  const direct = usage?.fields.get(name);
+  if (!usage?.loose.has(name)) return direct;
+  return direct ? { ...direct, loose: usage.loose } : emptyUsage(usage.loose);
+}

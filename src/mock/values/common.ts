@@ -1,0 +1,49 @@
+import type { ValueTable } from './table.js';
+
+/** Data sources that would reach outside if they ran. */
+export const UTILITY_VALUES: ValueTable = [
+  // Text that is valid JSON and YAML, as a response is usually decoded.
+  [/^http\.(response_)?body$/, '{}'],
+  [/^http\.response_body_base64$/, 'e30='],
+  [/sha1(_fingerprint)?$|thumbprint$/, '{hex40}'],
+];
+
+export const COMMON_VALUES: ValueTable = [
+  [/ipv6_(cidr|prefix|range)(_block)?$/, '2001:db8:{n}00::/56'],
+  [/ipv6(_address)?$/, '2001:db8::{n}'],
+  [/[._](master_ipv4_cidr_block)$/, '172.16.{n}.0/28'],
+  [/subnet.*[._](cidr(_block|_range)?|address_prefix)$/, '10.0.{n16}.0/20'],
+  [/[._](cidr(_block|_range)?|address_space|address_prefix|ip_range)$/, '10.{i}.0.0/16'],
+  [/(public|external|nat)_ip(_address)?$/, '203.0.113.{n}'],
+  [/[._](ip|ipv4|ip_?addr(ess)?|ipv4_address|gateway_address|dns_server)$/, '10.0.0.1{n}'],
+  [/[._]mac(_address)?$/, '02:00:00:00:00:0{n}'],
+  [/(base64|b64)(_encoded)?$|certificate_authority(\.|_)data$|(client|cluster_ca)_(certificate|key)$/, '{base64}'],
+  [/ssh(_public|_pub)?_key$|public_key(_openssh)?$/, '{sshKey}'],
+  [/private_key(_pem)?$/, '{pem:PRIVATE KEY}'],
+  [/public_key_pem$/, '{pem:PUBLIC KEY}'],
+  [/[._](pem|cert|certificate|certificate_(body|chain))$/, '{pem:CERTIFICATE}'],
+  [/[._](json|policy|document)$/, '{}'],
+  [/[._](url|uri|endpoint|issuer)$/, 'https://{name}.example.com'],
+  [/[._]e?mail(_address)?$/, '{name}@example.com'],
+  [/[._](domain(_name)?|fqdn|host(_?name)?|dns(_name)?|name_server)$/, '{name}.example.com'],
+  [/[._](uuid|guid)$/, '{uuid}'],
+  [/sha256$/, '{hex64}'],
+  [/md5$/, '{hex32}'],
+  [/[._](password|passphrase|secret|token)$/, 'Mock-{hex12}-Aa1'],
+  [/[._](timestamp|date|time|(created|updated|expires)_at|not_(before|after))$/, '2024-01-01T00:00:00Z'],
+  [/[._]version$/, '1.0.{i}'],
+  [/[._]port$/, '443'],
+  [/[._](count|size|number|capacity)$/, '1'],
+];
+
+/** Numbers for which 1 is refused or misleading. */
+export const NUMBERS: readonly (readonly [RegExp, number])[] = [
+  [/[._]status_code$/, 200],
+  [/[._]port$/, 443],
+  [/(disk|volume|storage)(_size)?(_gb)?$|size_gb$/, 100],
+  [/memory(_size|_mb)?$/, 1024],
+  [/days$/, 7],
+  [/(timeout|ttl|seconds|interval)$/, 60],
+  [/(prefix|netmask)_length$/, 24],
+  [/[._]asn$/, 64512],
+];

@@ -1,0 +1,34 @@
+import type { ValueTable } from './table.js';
+
+const PROJECT = 'mock-project';
+const REGION = 'us-central1';
+const API = 'https://www.googleapis.com/compute/v1';
+const ACCOUNT = `{name}@${PROJECT}.iam.gserviceaccount.com`;
+const NETWORK = `projects/${PROJECT}/global/networks/{name}`;
+const SUBNETWORK = `projects/${PROJECT}/regions/${REGION}/subnetworks/{name}`;
+const KEY_RING = `projects/${PROJECT}/locations/${REGION}/keyRings/{name}`;
+
+export const GOOGLE_VALUES: ValueTable = [
+  [/^google_project\.id$/, `projects/${PROJECT}`],
+  [/^google_project\.number$|[._](project_number|org_id|organization_id|folder_id)$/, '123456789012'],
+  [/[._]project(_id)?$/, PROJECT],
+  [/billing_account([._]id)?$/, '012345-6789AB-CDEF01'],
+  [/^google_compute_region\.name$|[._](region|location)$/, REGION],
+  [/^google_compute_zone\.name$|[._]zone$/, `${REGION}-{letter}`],
+  [/^google_container_.*version(\.\w+)?$/, '1.30.{n}-gke.1000'],
+  [/^google_container_cluster\.endpoint$|^google_compute_(global_)?address\.address$/, '203.0.113.{n}'],
+  [/^google_iam_policy\.policy_data$/, '{"bindings":[{"role":"roles/viewer","members":["user:{name}@example.com"]}]}'],
+  [/^google_service_account\.(id|name)$/, `projects/${PROJECT}/serviceAccounts/${ACCOUNT}`],
+  [/[._]member$/, `serviceAccount:${ACCOUNT}`],
+  [/^google_.*email(_address)?$|service_account(_email)?$/, ACCOUNT],
+  [/crypto_key([._]id)?$|kms_key(_name|_id)?$/, `${KEY_RING}/cryptoKeys/{name}`],
+  [/key_ring([._]id)?$/, KEY_RING],
+  [/subnet(work)?[._]self_link$/, `${API}/${SUBNETWORK}`],
+  [/(network|vpc)[._]self_link$|^google_.*\.network$/, `${API}/${NETWORK}`],
+  [/subnetwork[._]id$/, SUBNETWORK],
+  [/[._]network[._]id$/, NETWORK],
+  [/[._]self_link$/, `${API}/projects/${PROJECT}/global/{kind}s/{name}`],
+  [/[._]machine_type$/, 'e2-medium'],
+  [/^google_.*\.status$/, 'READY'],
+  [/^google_\w+\.id$/, `projects/${PROJECT}/global/{kind}s/{name}`],
+];
