@@ -1,10 +1,15 @@
 import { checkCoreConstraint, type PinVerdict } from '../versions/core-constraint.js';
 import { checkProviderConstraints, providerDialect } from '../versions/provider-constraint.js';
-import { isAtLeast, isTool, lineOf, type Release } from '../versions/version.js';
+import { isAtLeast, isTool, lineOf, type Release, type Tool } from '../versions/version.js';
 import type { FolderInfo, FolderPin } from './scenario-info.js';
 
 export function isTofuFile(file: string): boolean {
   return /\.tofu(\.json)?$/.test(file);
+}
+
+/** Whose files a release reads. OpenTofu knows `.tofu` files from 1.8; before that it reads what Terraform does. */
+export function readerOf({ tool, version }: Release): Tool {
+  return tool === 'tofu' && isAtLeast(version, '1.8.0') ? 'tofu' : 'terraform';
 }
 
 /** The pins of one folder that a release enforces on a subject: its own tool, or a provider's name. */
@@ -12,7 +17,7 @@ export function ownPins(folder: Pick<FolderInfo, 'pins'>, subject: string, relea
   const core = isTool(subject);
   const pins = folder.pins.filter(
     (pin) =>
-      pin.readBy.includes(release.tool) &&
+      pin.readBy.includes(readerOf(release)) &&
       (core ? pin.kind === 'core' : pin.kind === 'provider' && pin.name === subject),
   );
   const line = lineOf(release.version);
