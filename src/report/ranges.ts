@@ -1,0 +1,74 @@
+import type { Cell } from '../model/cell.js';
+import { groupBy } from '../model/collections.js';
+import { parseVersion, TOOLS } from '../versions/version.js';
+import { axisOf, columnOf, compareLabels, listedProviders } from './grid.js';
+import { groupByMark, type Mark } from './marks.js';
+import { count, listSome } from './text.js';
+
+const SHORTEST_RANGE = 4;
+
+/** Versions in order, with neighbours in `all` joined as `1.3.0 to 1.9.8`. */
+export function toRanges(versions: readonly string[], all: readonly string[]): string[] {
+  const chosen = new Set(versions);
+  const runs: string[][] = [[]];
+  for (const version of [...new Set([...all, ...versions])].sort(compareLabels)) {
+    if (!chosen.has(version)) runs.push([]);
+    else if (parseVersion(version)) runs.at(-1)?.push(version);
+    else runs.push([version], []);
+  }
+  return runs.flatMap((run) => (run.length < SHORTEST_RANGE ? run : [`${run[0]} to ${run.at(-1)}`]));
+}
+
+/**
+ * Where some cells ran: `0.12.31 to 1.9.8, tofu 1.11.5`, or `1.15.5 with aws 5.0.0 to 5.9.0`.
+ * A range never spans a cell of `all` that is not among them.
+ */
+export function describeReleases(cells: readonly Cell[], all: readonly Cell[]): string {
+  const scenarios = new Set(cells.map((cell) => cell.scenario));
+  const peers = all.filter((cell) => scenarios.has(cell.scenario));
+  const rows = [...groupBy(cells, axisOf).values()];
+  return [...groupBy(rows, (row) => describeCore(row, peers))]
+    .map(([core, alike]) => {
+      const providers = describeAxes(alike.flat(), peers);
+      return providers === '' ? core : `${core} with ${providers}`;
+    })
+    .join('; ');
+}
+
+/** `vpc, eks on 1.10.0`, once for each set of scenarios that share their releases. */
+export function describeCells(cells: readonly Cell[], all: readonly Cell[]): string[] {
+  const scenarios = [...groupBy(cells, (cell) => cell.scenario)];
+  const total = new Set(all.map((cell) => cell.scenario)).size;
+  return [...groupBy(scenarios, ([, own]) => describeReleases(own, all))].map(([releases, alike]) => {
+    const names = alike.map(([name]) => name);
+    return `${names.length === total && total > 1 ? 'every scenario' : listSome(names, 3)} on ${releases}`;
+  });
+}
+
+/** The stand-in for a grid too large to read: each scenario's results, with the releases that gave them. */
+export function listOutcomes(all: readonly Cell[]): { scenario: string; outcomes: { mark: Mark; where: string }[] }[] {
+  return [...groupBy(all, (cell) => cell.scenario)].map(([scenario, own]) => ({
+    scenario,
+    outcomes: groupByMark(own).map(({ mark, cells }) => {
+      const total = cells.length < SHORTEST_RANGE ? '' : ` (${count(cells.length, 'cell')})`;
+      return { mark, where: `${describeReleases(cells, own)}${total}` };
+    }),
+  }));
+}
+
+function describeCore(cells: readonly Cell[], peers: readonly Cell[]): string {
+  return TOOLS.flatMap((tool) => {
+    const labels = (some: readonly Cell[]): string[] =>
+      some.filter((cell) => cell.tool === tool).map((cell) => columnOf(cell).label);
+    return toRanges(labels(cells), labels(peers)).map((range) => (tool === 'tofu' ? `tofu ${range}` : range));
+  }).join(', ');
+}
+
+function describeAxes(cells: readonly Cell[], peers: readonly Cell[]): string {
+  const [name, ...others] = new Set(cells.flatMap(listedProviders).map(([provider]) => provider));
+  if (name === undefined) return '';
+  if (others.length > 0) return [...new Set(cells.map(axisOf))].join(' or ');
+  const versions = (some: readonly Cell[]): string[] =>
+    some.flatMap(listedProviders).flatMap(([provider, version]) => (provider === name ? [version] : []));
+  return `${name} ${toRanges(versions(cells), versions(peers)).join(', ')}`;
+}

@@ -1,0 +1,26 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
+import { groupByMark, MARKS, type Mark } from '../marks.js';
+import { describeCells, describeReleases } from '../ranges.js';
+import { type Item, remark, type Section } from './item.js';
+
+export function changesSection({ changes, cells: all }: Report): Section | null {
+  if (changes === null) return null;
+  const find = (ids: readonly string[]): Cell[] => all.filter((cell) => ids.includes(cell.id));
+  const describe = (label: string, ids: readonly string[], { symbol, tone }: Mark): Item[] =>
+    describeCells(find(ids), all).map((where) => ({ symbol, tone, title: [`${label}: ${where}`], details: [] }));
+  const items = [
+    ...describe('Newly failing', changes.newlyFailing, MARKS.fail),
+    ...describe('Fixed', changes.fixed, MARKS.pass),
+    ...describeNewReleases(find(changes.newlyReleased), all),
+    ...describe('Newly untested', changes.newlyUntested, MARKS.untested),
+  ];
+  return { heading: 'Since the baseline', items: items.length > 0 ? items : [remark(['Nothing has changed.'])] };
+}
+
+function describeNewReleases(cells: readonly Cell[], all: readonly Cell[]): Item[] {
+  if (cells.length === 0) return [];
+  const results = groupByMark(cells).map((group) => `${group.mark.meaning}: ${group.cells.length}`);
+  const title = `Newly released: ${describeReleases(cells, all)} (${results.join(', ')})`;
+  return [{ symbol: '+', tone: 'quiet', title: [title], details: [] }];
+}

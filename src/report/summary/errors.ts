@@ -1,0 +1,55 @@
+import type { Cell } from '../../model/cell.js';
+import { errorsOf } from '../failures.js';
+import { count, shorten } from '../text.js';
+import { code, type Detail, joinPhrases, located, phrase } from './item.js';
+
+const MOST_ERRORS = 3;
+const LONGEST_MESSAGE = 320;
+
+/** Terraform's errors: the first few with their explanations, or in brief only the first one's summary. */
+export function errorDetails(cell: Cell, brief: boolean): Detail[] {
+  const errors = errorsOf(cell);
+  const shown = errors.slice(0, brief ? 1 : MOST_ERRORS);
+  const details = shown.flatMap((error, index): Detail[] => {
+    const summary = { label: 'error', text: located(error, shorten(error.summary, LONGEST_MESSAGE)) };
+    const repeated = shown.findIndex((other) => other.detail === error.detail) < index;
+    if (brief || repeated || error.detail.trim() === '') return [summary];
+    return [summary, { label: '', text: [shorten(error.detail.trim(), LONGEST_MESSAGE)] }];
+  });
+  const rest = errors.length - shown.length;
+  return brief || rest === 0 ? details : [...details, { label: '', text: [`and ${count(rest, 'more error')}`] }];
+}
+
+/** The invented inputs that an error may come from, and the lines that replace them. */
+export function suspectDetails({ suspects }: Cell): Detail[] {
+  if (suspects.length === 0) return [];
+  const kinds = { variable: 'made up', mock: 'mocked', file: 'missing' };
+  const names = suspects.map(({ kind, name }) => phrase`${code(name)} (${kinds[kind]})`);
+  return [
+    { label: 'suspect', text: joinPhrases(names, ', ') },
+    { label: 'supply', text: ['under this scenario in matrix.yml:'] },
+    { label: '', paste: mergeYaml(suspects.map((suspect) => suspect.yaml)), language: 'yaml' },
+  ];
+}
+
+export function reproDetails({ repro }: Cell): Detail[] {
+  return repro === null ? [] : [{ label: 'see it', paste: repro, language: 'sh' }];
+}
+
+/** Two snippets may both open with `vars:`, and YAML refuses a repeated key, so shared openings are written once. */
+function mergeYaml(snippets: readonly string[]): string {
+  type Tree = Map<string, Tree>;
+  const root: Tree = new Map();
+  for (const snippet of snippets) {
+    const open = [{ indent: -1, tree: root }];
+    for (const line of snippet.trimEnd().split('\n')) {
+      const indent = line.search(/\S|$/);
+      const parent = open.findLast((level) => level.indent < indent)?.tree ?? root;
+      const tree: Tree = parent.get(line) ?? new Map();
+      parent.set(line, tree);
+      open.push({ indent, tree });
+    }
+  }
+  const write = (tree: Tree): string[] => [...tree].flatMap(([line, children]) => [line, ...write(children)]);
+  return write(root).join('\n');
+}

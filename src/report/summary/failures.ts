@@ -1,0 +1,77 @@
+import { type Cell, STEPS } from '../../model/cell.js';
+import { uniqueBy } from '../../model/collections.js';
+import { answeringDirs, effectivePins } from '../../model/pins.js';
+import type { PinReport, Report } from '../../model/report.js';
+import { proposedConstraints } from '../../model/verdict.js';
+import { errorsOf, type FailureGroup } from '../failures.js';
+import { listedProviders } from '../grid.js';
+import { markOf } from '../marks.js';
+import { describeReleases } from '../ranges.js';
+import { errorDetails, reproDetails, suspectDetails } from './errors.js';
+import { code, type Detail, type Item, joinPhrases, type Phrase, phrase, textOf } from './item.js';
+import { describeDeclared, suggestionDetails } from './pins.js';
+
+export function failureItem(group: FailureGroup, report: Report): Item {
+  const { kind, cells, sample } = group;
+  const steps = STEPS.filter((step) => cells.some((cell) => cell.step === step)).join(' or ');
+  const verb = `${sample.status === 'crash' ? 'crashes' : 'fails'}${steps && ` at ${steps}`}`;
+  const advice = kind === 'admitted' ? [...pinDetails(group, report), ...suspectDetails(sample)] : [];
+  const { symbol, tone } = markOf(sample);
+  return {
+    symbol,
+    tone,
+    title: [`${sample.scenario} ${verb} on ${describeReleases(cells, report.cells)}`],
+    details: [...errorDetails(sample, kind !== 'admitted'), ...advice, ...reproDetails(sample)],
+    place: errorsOf(sample)[0],
+    cells,
+  };
+}
+
+/** The pins that the evidence blames for letting a group's failures in. */
+export function blamedPins({ cells }: FailureGroup, report: Report): PinReport[] {
+  const judges = cells.flatMap((cell) => judgesOf(cell, report));
+  return report.pins.filter(
+    (pin) =>
+      (pin.standing === 'too-loose' || pin.standing === 'no-pin') &&
+      judges.some(({ dir, subject }) => dir === pin.dir && subject === pin.subject),
+  );
+}
+
+function pinDetails(group: FailureGroup, report: Report): Detail[] {
+  // A malformed pin admits nothing, and has a finding of its own.
+  if (group.sample.pin === 'malformed') return [];
+  const blamed = blamedPins(group, report);
+  const judges = group.cells.flatMap((cell) => judgesOf(cell, report));
+  const guilty = judges.filter(({ subject }) => blamed.some((pin) => pin.subject === subject));
+  const pins = uniqueBy(
+    (guilty.length > 0 ? guilty : judges).flatMap((judge) => judge.pins),
+    textOf,
+  );
+  const them = group.cells.length === 1 ? 'it' : 'them';
+  const admits = phrase`${joinPhrases(pins, ' and ')} ${pins.length === 1 ? 'admits' : 'admit'} ${them}`;
+  return [
+    { label: 'pin', text: pins.length === 0 ? ['none, so every release is admitted'] : admits },
+    ...blamed.flatMap((pin) => suggestionDetails(pin, report, blamed.length > 1)),
+  ];
+}
+
+/** Each folder and subject whose pin answers for a cell's errors, with that pin in words. */
+function judgesOf(cell: Cell, report: Report): { dir: string; subject: string; pins: Phrase[] }[] {
+  const scenario = report.scenarios.find(({ name }) => name === cell.scenario);
+  if (!scenario || cell.version === null) return [];
+  const release = { tool: cell.tool, version: cell.version };
+  const errorDirs = cell.errorDirs.length > 0 ? cell.errorDirs : [scenario.dir];
+  return [cell.tool, ...listedProviders(cell).map(([name]) => name)].flatMap((subject) => {
+    const name = subject === cell.tool ? '' : `${subject} `;
+    const proposed = proposedConstraints(report.settings.proposed, subject, release);
+    return errorDirs
+      .flatMap((dir) => answeringDirs(scenario.folders, dir, subject, release))
+      .map((dir) => ({
+        dir,
+        subject,
+        pins:
+          proposed?.map((constraint) => phrase`the proposed ${name}${code(`"${constraint}"`)}`) ??
+          describeDeclared(effectivePins(scenario.folders, dir, subject, release)).map((pin) => phrase`${name}${pin}`),
+      }));
+  });
+}

@@ -1,0 +1,69 @@
+import { groupBy } from '../../model/collections.js';
+import type { Difference, FailOn, Finding, Report } from '../../model/report.js';
+import type { Mark } from '../marks.js';
+import { describeReleases } from '../ranges.js';
+import { count, shorten } from '../text.js';
+import { code, type Detail, type Item, located, phrase, placeName, remark } from './item.js';
+
+const LONGEST_VALUE = 160;
+const MOST_PLACES = 8;
+
+/** Findings of one severity. A pin that is too loose is told with its failures instead. */
+export function findingItems(report: Report, severity: Finding['severity']): Item[] {
+  return report.findings
+    .filter((finding) => finding.severity === severity && finding.kind !== 'too-loose')
+    .map((finding) => {
+      const { scenario, message } = finding;
+      const prefix = scenario === null || message.includes(scenario) ? '' : `${scenario}: `;
+      const isPlaced = finding.file === null || message.includes(placeName(finding));
+      return {
+        symbol: severity === 'error' ? '✗' : '·',
+        tone: severity === 'error' ? 'bad' : 'warn',
+        title: isPlaced ? [prefix, message] : located(finding, `${prefix}${message}`),
+        details: [],
+        place: finding,
+      };
+    });
+}
+
+export function differenceItems(report: Report, most: number): Item[] {
+  const items = report.differences.slice(0, most).map((difference) => ({
+    symbol: '≠',
+    tone: toneOf('differences', report),
+    title: phrase`${difference.scenario}: ${code(difference.address)}`,
+    details: differenceDetails(difference, report),
+  }));
+  const rest = report.differences.length - items.length;
+  return rest === 0 ? items : [...items, remark([`and ${count(rest, 'more difference')}, in the JSON report`])];
+}
+
+/** Each value with the releases that plan it. */
+export function differenceDetails({ values }: Difference, report: Report): Detail[] {
+  return values.map(({ cells, value, absent }) => {
+    const side = report.cells.filter((cell) => cells.includes(cell.id));
+    const shown = absent ? 'absent' : code(shorten(JSON.stringify(value), LONGEST_VALUE));
+    return { label: '', text: phrase`${shown} on ${describeReleases(side, report.cells)}` };
+  });
+}
+
+/** One item for each rule and message, with every place that it hits. */
+export function hazardItems(report: Report, allPlaces: boolean): Item[] {
+  const groups = groupBy(report.hazards, ({ id, message }) => JSON.stringify([id, message]));
+  return [...groups.values()].flatMap((hazards): Item[] => {
+    const [first] = hazards;
+    if (!first) return [];
+    const places = [...new Set(hazards.map(placeName))];
+    const shown = allPlaces ? places : places.slice(0, MOST_PLACES);
+    const rest = shown.length < places.length ? [` and ${places.length - shown.length} more`] : [];
+    const details: Detail[] = [
+      { label: 'where', text: [...shown.flatMap((place) => [', ', code(place)]).slice(1), ...rest] },
+      { label: 'affects', text: phrase`Terraform ${code(first.affects)} (${first.id})` },
+      ...(first.source === '' ? [] : [{ label: 'source', text: [{ link: first.source }] }]),
+    ];
+    return [{ symbol: '▲', tone: toneOf('hazards', report), title: [first.message], details, place: first }];
+  });
+}
+
+function toneOf(topic: FailOn, report: Report): Mark['tone'] {
+  return report.settings.failOn.includes(topic) ? 'bad' : 'warn';
+}

@@ -1,0 +1,45 @@
+import { type Cell, hasVerdict, type ProviderMode, STEPS } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
+import { isTool } from '../../versions/version.js';
+import { listedProviders, TOOL_NAMES } from '../grid.js';
+import { listSome } from '../text.js';
+import { type Item, remark } from './item.js';
+
+/** What the run does not show, however green it is. */
+export function limitItems(report: Report): Item[] {
+  const ran = report.cells.filter(hasVerdict);
+  const steps = [...STEPS.filter((step) => !report.settings.steps.includes(step)), 'apply'];
+  const [mocked, inferred] = [providersIn('mock', ran), providersIn('inferred', ran)];
+  const releases = releasesNotRun(report, ran);
+  const lines = [
+    `${steps.length === 1 ? 'Step' : 'Steps'} not run: ${steps.join(', ')}.`,
+    releases && `Releases not run: ${releases}.`,
+    mocked && `Mocked, so never configured or asked to plan: ${mocked}.`,
+    inferred && `Mocked from an inferred schema, so arguments go unchecked: ${inferred}.`,
+    ...report.scenarios
+      .filter(({ madeUp }) => madeUp.length > 0)
+      .map(({ name, madeUp }) => `Variables made up for ${name}: ${listSome(madeUp, 8)}.`),
+    report.settings.keepPins && 'Pins were kept, so the code was not tried outside them.',
+    report.shard && `This is shard ${report.shard.index} of ${report.shard.total}; the other shards hold the rest.`,
+  ];
+  return lines.flatMap((line) => (line ? [remark([line])] : []));
+}
+
+function providersIn(mode: ProviderMode, cells: readonly Cell[]): string {
+  const providers = cells.flatMap((cell) => Object.entries(cell.providers));
+  const names = providers.filter(([, provider]) => provider.mode === mode).map(([name]) => name);
+  return [...new Set(names)].sort().join(', ');
+}
+
+function releasesNotRun(report: Report, ran: readonly Cell[]): string {
+  const run = new Set(
+    ran.flatMap((cell) => [[cell.tool, cell.version], ...listedProviders(cell)]).map((pair) => pair.join('@')),
+  );
+  return Object.entries(report.releases)
+    .flatMap(([subject, versions]) => {
+      const left = versions.filter((version) => !run.has(`${subject}@${version}`)).length;
+      const share = left === versions.length ? `all ${left}` : `${left} of ${versions.length}`;
+      return left === 0 ? [] : [`${share} for ${isTool(subject) ? TOOL_NAMES[subject] : subject}`];
+    })
+    .join(', ');
+}

@@ -1,0 +1,91 @@
+import { groupBy } from '../../model/collections.js';
+import type { PinReport, Report } from '../../model/report.js';
+import type { DeclaredPin } from '../../model/scenario-info.js';
+import { isTool } from '../../versions/version.js';
+import { TOOL_NAMES } from '../grid.js';
+import type { Mark } from '../marks.js';
+import { toRanges } from '../ranges.js';
+import { count } from '../text.js';
+import { code, type Detail, type Item, joinPhrases, type Phrase, phrase, placeName } from './item.js';
+
+const STANDINGS: Readonly<Record<PinReport['standing'], Mark>> = {
+  backed: { symbol: '✓', tone: 'good', meaning: 'is backed' },
+  'could-loosen': { symbol: '·', tone: 'quiet', meaning: 'could be loosened' },
+  'too-loose': { symbol: '✗', tone: 'bad', meaning: 'is too loose' },
+  'no-pin': { symbol: '·', tone: 'warn', meaning: 'has no pin' },
+  invalid: { symbol: '✗', tone: 'bad', meaning: 'is invalid' },
+  'no-evidence': { symbol: '?', tone: 'warn', meaning: 'has no evidence' },
+};
+
+/** Every pin with all that is known of it, or in brief those that call for a change and are not yet `covered`. */
+export function pinItems(report: Report, allPins: boolean, covered: readonly PinReport[]): Item[] {
+  return report.pins.flatMap((pin): Item[] => {
+    const { symbol, tone } = STANDINGS[pin.standing];
+    const title = describePin(pin, report);
+    if (allPins || pin.standing === 'invalid' || proposalFor(pin, report) !== null) {
+      return [{ symbol, tone, title, details: fullDetails(pin, report) }];
+    }
+    if (covered.includes(pin) || pin.standing === 'backed' || pin.standing === 'no-evidence') return [];
+    // OpenTofu follows the Terraform pin, so it is worth a line only when it needs one of its own.
+    if (pin.suggested === null && pin.subject === 'tofu') return [];
+    const advice = pin.suggested === null ? [] : phrase`; the evidence supports ${quoted(pin.suggested)}`;
+    return [{ symbol, tone: tone === 'bad' ? 'warn' : tone, title: [...title, ...advice], details: [] }];
+  });
+}
+
+/** Each distinct constraint with the place that declares it. */
+export function describeDeclared(pins: readonly DeclaredPin[]): Phrase[] {
+  return [...groupBy(pins, (pin) => pin.constraint)].map(([constraint, alike]) => {
+    const [first = '', ...rest] = new Set(alike.map(placeName));
+    return phrase`${quoted(constraint)} (${first}${rest.length === 0 ? '' : ` and ${rest.length} more`})`;
+  });
+}
+
+/** The line to write in place of a pin, and how far the evidence for it goes. */
+export function suggestionDetails(pin: PinReport, report: Report, nameFolder: boolean): Detail[] {
+  if (pin.suggested === null) return [];
+  const folder = nameFolder && pin.dir !== '.' ? ` in ${pin.dir}` : '';
+  const where = `${pin.subject === 'tofu' ? ' in a .tofu file' : ''}${folder}`;
+  const line = isTool(pin.subject)
+    ? `required_version = "${pin.suggested}"${where && `  #${where}`}`
+    : `version = "${pin.suggested}"  # of ${pin.subject}${where}`;
+  return [{ label: 'pin it', paste: line, language: 'hcl' }, ...notRunDetails(pin, report, 3)];
+}
+
+function fullDetails(pin: PinReport, report: Report): Detail[] {
+  const unchanged = pin.standing === 'backed' && pin.declared.some(({ constraint }) => constraint === pin.suggested);
+  return [
+    ...(unchanged ? [] : suggestionDetails({ ...pin, notRun: [] }, report, false)),
+    ...pin.alternatives.map((range) => ({ label: 'or', text: phrase`${quoted(range)}, which also passes` })),
+    ...notRunDetails(pin, report, Number.POSITIVE_INFINITY),
+    ...pin.notes.map((note) => ({ label: 'note', text: [note] })),
+  ];
+}
+
+function notRunDetails({ notRun, subject }: PinReport, report: Report, mostRanges: number): Detail[] {
+  if (notRun.length === 0) return [];
+  const known = Object.entries(report.releases).find(([name]) => name === subject)?.[1] ?? [];
+  const ranges = toRanges(notRun, known);
+  const which = ranges.length > mostRanges ? '' : `: ${ranges.join(', ')}`;
+  return [{ label: 'not run', text: [`${count(notRun.length, 'release')} that it admits${which}`] }];
+}
+
+function describePin(pin: PinReport, report: Report): Phrase {
+  const subject = isTool(pin.subject) ? TOOL_NAMES[pin.subject] : pin.subject;
+  const folder = pin.dir === '.' ? '' : `${pin.dir}: `;
+  const proposal = proposalFor(pin, report);
+  const { meaning } = STANDINGS[pin.standing];
+  if (proposal !== null) return phrase`${folder}the proposed ${subject} pin ${quoted(proposal)} ${meaning}`;
+  if (pin.declared.length === 0) return [`${folder}no ${subject} pin`];
+  const constraints = [...new Set(pin.declared.map(({ constraint }) => constraint))].map(quoted);
+  return phrase`${folder}the ${subject} pin ${joinPhrases(constraints, ' with ')} ${meaning}`;
+}
+
+function proposalFor({ subject }: PinReport, { settings: { proposed } }: Report): string | null {
+  if (isTool(subject)) return proposed.core;
+  return Object.entries(proposed.providers).find(([name]) => name === subject)?.[1] ?? null;
+}
+
+function quoted(constraint: string): Phrase {
+  return [code(`"${constraint}"`)];
+}

@@ -1,0 +1,36 @@
+import type { Report } from '../../model/report.js';
+import { type FailureKind, groupFailures } from '../failures.js';
+import { blamedPins, failureItem } from './failures.js';
+import { differenceItems, findingItems, hazardItems } from './findings.js';
+import type { Item, Section } from './item.js';
+import { limitItems } from './limits.js';
+import { pinItems } from './pins.js';
+import { outageItems, untestedItems } from './untested.js';
+
+export interface Depth {
+  /** Every pin with its notes and every place of a hazard, not only what calls for a change. */
+  readonly allPins: boolean;
+  readonly mostDifferences: number;
+}
+
+/** Everything that follows the grid, most urgent first. Empty sections are left out. */
+export function buildSections(report: Report, { allPins, mostDifferences }: Depth): Section[] {
+  const groups = groupFailures(report.cells);
+  const failures = (kind: FailureKind): Item[] =>
+    groups.filter((group) => group.kind === kind).map((group) => failureItem(group, report));
+  const covered = groups
+    .filter((group) => group.kind === 'admitted')
+    .flatMap((group) => blamedPins(group, report))
+    .filter((pin) => pin.suggested !== null);
+  return [
+    { heading: 'Failures', items: [...findingItems(report, 'error'), ...failures('admitted')] },
+    { heading: 'Expected failures', items: failures('expected') },
+    { heading: 'Justified: the pin excludes these, and here is why', items: failures('justified') },
+    { heading: 'Untested', items: [...untestedItems(report), ...outageItems(report)] },
+    { heading: 'Warnings', items: findingItems(report, 'warning') },
+    { heading: 'Plan differences', items: differenceItems(report, mostDifferences) },
+    { heading: 'Hazards that show only at apply', items: hazardItems(report, allPins) },
+    { heading: 'Pins', items: pinItems(report, allPins, covered) },
+    { heading: 'Not tested', items: limitItems(report) },
+  ].filter((section) => section.items.length > 0);
+}

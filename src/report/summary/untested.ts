@@ -1,0 +1,73 @@
+import type { Cell, ReasonCode } from '../../model/cell.js';
+import { groupBy } from '../../model/collections.js';
+import type { Report } from '../../model/report.js';
+import { isTool } from '../../versions/version.js';
+import { errorsOf, isExcused } from '../failures.js';
+import { columnOf, listedProviders, TOOL_NAMES } from '../grid.js';
+import { markOf } from '../marks.js';
+import { describeCells } from '../ranges.js';
+import { shorten } from '../text.js';
+import { errorDetails, reproDetails, suspectDetails } from './errors.js';
+import { code, type Item, phrase } from './item.js';
+
+const REASONS: Readonly<Record<ReasonCode, string>> = {
+  unavailable: 'Release unavailable',
+  'provider-unavailable': 'Provider unavailable',
+  'module-unavailable': 'Module unavailable',
+  download: 'Download failed',
+  verification: 'Verification failed',
+  'needs-input': 'Needs input',
+  inference: 'The inferred schema may be at fault',
+  'mock-fault': 'The mock provider failed',
+  timeout: 'Timed out',
+  interrupted: 'Interrupted',
+  skipped: 'Skipped',
+  system: 'Trouble with this machine',
+  protocol: 'Not applicable',
+  internal: 'A fault in tfmatrix',
+};
+
+const LONGEST_REASON = 600;
+
+/** Cells without a verdict, grouped by reason. */
+export function untestedItems(report: Report): Item[] {
+  const cells = report.cells.filter((cell) => cell.status === 'untested' || cell.status === 'not-applicable');
+  return [...groupBy(cells, reasonKey).values()].flatMap((group): Item[] => {
+    const [sample] = group;
+    if (!sample) return [];
+    const { symbol, tone } = markOf(sample);
+    const reason = sample.reason ? REASONS[sample.reason.code] : 'No reason recorded';
+    const message = shorten(sample.reason?.message ?? '', LONGEST_REASON);
+    const varies = group.some((cell) => cell.reason?.message !== sample.reason?.message);
+    const why = message === '' ? [] : [{ label: 'why', text: [message, varies ? ' (likewise for the rest)' : ''] }];
+    const repro = errorsOf(sample).length > 0 || sample.reason?.code === 'timeout' ? reproDetails(sample) : [];
+    return [
+      {
+        symbol,
+        tone: isExcused(sample, report) ? 'quiet' : tone,
+        title: [`${reason}: ${describeCells(group, report.cells).join('; ')}`],
+        details: [...why, ...errorDetails(sample, true), ...suspectDetails(sample), ...repro],
+        place: errorsOf(sample)[0],
+        cells: group,
+      },
+    ];
+  });
+}
+
+export function outageItems({ outages }: Report): Item[] {
+  return outages.map(({ subject, selector, message }) => ({
+    symbol: '?',
+    tone: 'warn',
+    title: phrase`${isTool(subject) ? TOOL_NAMES[subject] : subject} ${code(selector)} may be out of date`,
+    details: [{ label: 'why', text: [message] }],
+  }));
+}
+
+/** Messages that differ only in the cell's own versions give one reason. */
+function reasonKey(cell: Cell): string {
+  const versions = [columnOf(cell).label, ...listedProviders(cell).map(([, version]) => version)];
+  const message = versions.reduce((text, version) => text.replaceAll(version, ''), cell.reason?.message ?? '');
+  const inputs = cell.suspects.map((suspect) => suspect.name);
+  const ownFault = inputs.length > 0 || errorsOf(cell).length > 0;
+  return JSON.stringify([cell.status, cell.reason?.code, message, ownFault && cell.scenario, inputs]);
+}

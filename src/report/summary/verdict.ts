@@ -1,0 +1,77 @@
+import { type Cell, hasVerdict } from '../../model/cell.js';
+import type { Finding, Report } from '../../model/report.js';
+import { failureKindOf, isExcused } from '../failures.js';
+import type { Mark } from '../marks.js';
+import { count, formatDuration } from '../text.js';
+
+const FINDINGS: Partial<Record<Finding['kind'], string>> = {
+  'too-loose': 'a pin admits a release that fails',
+  'unmet-expect': 'an expected failure did not happen as written',
+  'malformed-pin': 'a pin is malformed',
+  'empty-pin': 'a pin admits nothing',
+  'proposal-excludes-passes': 'the proposed pin excludes every release that passes',
+};
+
+/** The exit code in one sentence. */
+export function verdictOf(report: Report): Mark {
+  switch (report.exitCode) {
+    case 0:
+      return { symbol: '✓', tone: 'good', meaning: `Passed: ${whyPassed(report)}.` };
+    case 1:
+      return { symbol: '✗', tone: 'bad', meaning: `Failed: ${whyFailed(report)}.` };
+    case 3:
+      return { symbol: '?', tone: 'warn', meaning: `Incomplete: ${whyIncomplete(report)}.` };
+    case 130:
+      return { symbol: '?', tone: 'warn', meaning: 'Interrupted: these results are partial.' };
+  }
+}
+
+/** `12 cells in 8.1 s: 9 passed, 1 failed, 2 untested`. */
+export function totalsOf({ cells, durationMs }: Report): string {
+  const tally = (label: string, matches: (cell: Cell) => boolean): string[] => {
+    const number = cells.filter(matches).length;
+    return number === 0 ? [] : [`${number} ${label}`];
+  };
+  const parts = [
+    ...tally('passed', (cell) => cell.status === 'pass'),
+    ...tally('failed', (cell) => failureKindOf(cell) === 'admitted'),
+    ...tally('expected', (cell) => failureKindOf(cell) === 'expected'),
+    ...tally('justified', (cell) => failureKindOf(cell) === 'justified'),
+    ...tally('untested', (cell) => cell.status === 'untested'),
+    ...tally('not applicable', (cell) => cell.status === 'not-applicable'),
+  ];
+  const cached = tally('cached', (cell) => cell.cached).map((text) => ` (${text})`);
+  const head = `${count(cells.length, 'cell')}${cached.join('')} in ${formatDuration(durationMs)}`;
+  return parts.length === 0 ? head : `${head}: ${parts.join(', ')}`;
+}
+
+function whyPassed(report: Report): string {
+  const kinds = report.cells.map(failureKindOf);
+  const hasOldTrouble = kinds.includes('admitted') || unexcused(report) > 0;
+  if (hasOldTrouble && report.changes !== null) return 'nothing is new since the baseline';
+  if (kinds.includes('expected')) return 'the pins admit no failure but the expected ones';
+  const { core, providers } = report.settings.proposed;
+  if (core !== null || Object.keys(providers).length > 0) return 'the evidence backs the proposed pin';
+  const isPinned = report.pins.some((pin) => pin.declared.length > 0) || kinds.includes('justified');
+  return isPinned ? 'the evidence backs the pins' : 'every release that ran passes';
+}
+
+function whyFailed(report: Report): string {
+  const errors = report.findings.filter((finding) => finding.severity === 'error');
+  const reasons = new Set(errors.flatMap((finding) => FINDINGS[finding.kind] ?? []));
+  const { failOn } = report.settings;
+  if (failOn.includes('differences') && report.differences.length > 0) reasons.add('plans differ between releases');
+  if (failOn.includes('hazards') && report.hazards.length > 0) reasons.add('a hazard applies');
+  return [...reasons].join('; ') || 'the evidence does not back the pins';
+}
+
+function whyIncomplete(report: Report): string {
+  if (report.findings.some((finding) => finding.kind === 'missing-shard')) return 'a shard is missing';
+  if (!report.cells.some(hasVerdict)) return 'nothing could be tested';
+  if (unexcused(report) > 0) return `${count(unexcused(report), 'cell')} could not be tested`;
+  return 'the list of releases could not be refreshed';
+}
+
+function unexcused(report: Report): number {
+  return report.cells.filter((cell) => cell.status === 'untested' && !isExcused(cell, report)).length;
+}
