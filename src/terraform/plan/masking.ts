@@ -1,0 +1,54 @@
+import { sha256 } from '../../system/files.js';
+
+export interface Masking {
+  /** Text that must not be shown, wherever it stands. */
+  readonly secrets: readonly string[];
+  /** The attribute names that a schema marks as sensitive. */
+  readonly sensitiveNames: ReadonlySet<string>;
+  /** What to write in place of each path that differs from cell to cell. */
+  readonly paths: Readonly<Record<string, string>>;
+}
+
+export interface Masker {
+  replacePaths(text: string): string;
+  holdsSecret(text: string): boolean;
+  isSensitiveName(name: string): boolean;
+  /** Makes a key fit to be shown in an address. */
+  maskKey(key: string): string;
+}
+
+/** Before 0.15 a plan marks no attribute, so a name may be all there is to go by. */
+const SECRET_NAME = /^sensitive_|(^|[^a-z])(password|passphrase|secret|token|(private|api)[_-]?key)s?($|[^a-z])/;
+
+export function fingerprint(text: string): string {
+  return sha256(text).slice(0, 4);
+}
+
+export function createMasker({ secrets, sensitiveNames, paths }: Masking): Masker {
+  // Longest first, as one path can hold another.
+  const alternatives = Object.keys(paths)
+    .filter((path) => path !== '')
+    .sort((a, b) => b.length - a.length)
+    .map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const anyPath = new RegExp(alternatives.join('|') || '(?!)', 'g');
+  const replacePaths = (text: string): string => text.replace(anyPath, (path) => paths[path] ?? path);
+  const spellings = secrets.filter((secret) => secret !== '').flatMap(spellingsOf);
+  const holdsSecret = (text: string): boolean => spellings.some((secret) => text.includes(secret));
+  return {
+    replacePaths,
+    holdsSecret,
+    isSensitiveName: (name) =>
+      sensitiveNames.has(name) || SECRET_NAME.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()),
+    maskKey: (key) => {
+      const text = replacePaths(key);
+      // Longer than a value's fingerprint, since two keys that share one would overwrite each other.
+      return holdsSecret(text) ? `(sensitive ${sha256(text).slice(0, 6)})` : text;
+    },
+  };
+}
+
+/** A secret as it is, and as `jsonencode` writes it. */
+function spellingsOf(secret: string): string[] {
+  const json = JSON.stringify(secret).slice(1, -1);
+  return [secret, json, json.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`)];
+}

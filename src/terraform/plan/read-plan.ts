@@ -1,0 +1,28 @@
+import { readFile } from 'node:fs/promises';
+import { messageOf } from '../../model/errors.js';
+import type { PlanSnapshot } from '../../model/plan.js';
+import type { Masking } from './masking.js';
+import type { Plan } from './planned.js';
+import { takeSnapshot } from './snapshot.js';
+
+const LEGACY_MAGIC = 'tfplan\x02';
+const ZIP_MAGIC = 'PK';
+
+/**
+ * Reads the file that `plan -out` wrote, on any release. That spares each cell a `show -json` process, which 0.11
+ * does not have and which can panic on 0.12.0.
+ */
+export async function readPlan(file: string, masking: Masking): Promise<PlanSnapshot> {
+  try {
+    return takeSnapshot(await decodePlan(await readFile(file)), masking);
+  } catch (error) {
+    throw new Error(`The plan file cannot be read. ${messageOf(error)}`, { cause: error });
+  }
+}
+
+async function decodePlan(data: Buffer): Promise<Plan> {
+  const start = data.toString('latin1', 0, LEGACY_MAGIC.length);
+  if (start.startsWith(ZIP_MAGIC)) return (await import('./modern-plan.js')).readModernPlan(data);
+  if (start === LEGACY_MAGIC) return (await import('./legacy-plan.js')).readLegacyPlan(data.subarray(start.length));
+  throw new Error('It is in no known format; it may be encrypted.');
+}
