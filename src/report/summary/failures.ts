@@ -24,6 +24,7 @@ export function failureItem(group: FailureGroup, report: Report): Item {
     details: [...errorDetails(sample, kind !== 'admitted'), ...advice, ...reproDetails(sample)],
     place: errorsOf(sample)[0],
     cells,
+    known: kind !== 'admitted',
   };
 }
 

@@ -17,7 +17,7 @@ export function findingItems(report: Report, severity: Finding['severity']): Ite
       const prefix = scenario === null || message.includes(scenario) ? '' : `${scenario}: `;
       const isPlaced = finding.file === null || message.includes(placeName(finding));
       return {
-        symbol: severity === 'error' ? '✗' : '·',
+        symbol: finding.kind === 'missing-shard' ? '?' : severity === 'error' ? '✗' : '·',
         tone: severity === 'error' ? 'bad' : 'warn',
         title: isPlaced ? [prefix, message] : located(finding, `${prefix}${message}`),
         details: [],

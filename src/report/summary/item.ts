@@ -22,7 +22,10 @@ export interface Item {
   readonly title: Phrase;
   readonly details: readonly Detail[];
   readonly place?: Place;
+  /** The cells that it explains. */
   readonly cells?: readonly Cell[];
+  /** Already known or accepted, so CI should not call attention to it. */
+  readonly known?: boolean;
 }
 
 export interface Section {

@@ -9,7 +9,7 @@ import { type Item, remark } from './item.js';
 export function limitItems(report: Report): Item[] {
   const ran = report.cells.filter(hasVerdict);
   const steps = [...STEPS.filter((step) => !report.settings.steps.includes(step)), 'apply'];
-  const [mocked, inferred] = [providersIn('mock', ran), providersIn('inferred', ran)];
+  const [mocked, inferred] = [fakedProviders(ran, ['mock']), fakedProviders(ran, ['inferred'])];
   const releases = releasesNotRun(report, ran);
   const lines = [
     `${steps.length === 1 ? 'Step' : 'Steps'} not run: ${steps.join(', ')}.`,
@@ -25,9 +25,9 @@ export function limitItems(report: Report): Item[] {
   return lines.flatMap((line) => (line ? [remark([line])] : []));
 }
 
-function providersIn(mode: ProviderMode, cells: readonly Cell[]): string {
+export function fakedProviders(cells: readonly Cell[], modes: readonly ProviderMode[]): string {
   const providers = cells.flatMap((cell) => Object.entries(cell.providers));
-  const names = providers.filter(([, provider]) => provider.mode === mode).map(([name]) => name);
+  const names = providers.filter(([, provider]) => modes.includes(provider.mode)).map(([name]) => name);
   return [...new Set(names)].sort().join(', ');
 }
 

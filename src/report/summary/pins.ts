@@ -29,7 +29,7 @@ export function pinItems(report: Report, allPins: boolean, covered: readonly Pin
     // OpenTofu follows the Terraform pin, so it is worth a line only when it needs one of its own.
     if (pin.suggested === null && pin.subject === 'tofu') return [];
     const advice = pin.suggested === null ? [] : phrase`; the evidence supports ${quoted(pin.suggested)}`;
-    return [{ symbol, tone: tone === 'bad' ? 'warn' : tone, title: [...title, ...advice], details: [] }];
+    return [{ symbol, tone: tone === 'bad' ? 'warn' : tone, title: [...title, ...advice], details: [], known: true }];
   });
 }
 

@@ -1,0 +1,69 @@
+import { posix } from 'node:path';
+import type { Report } from '../model/report.js';
+import { writeDocument } from './markdown/document.js';
+import { changesSection } from './summary/changes.js';
+import { type Item, type Place, textOf, textOfDetails } from './summary/item.js';
+import { buildSections } from './summary/sections.js';
+import { count, plainText, shorten } from './text.js';
+
+/** GitHub drops all but the first ten of each level in a step, and cuts long messages. */
+const MOST_ANNOTATIONS = 10;
+const LONGEST_MESSAGE = 4000;
+/** Under GitHub's 1 MiB, past which it shows no summary at all. */
+const MOST_SUMMARY_BYTES = 1_000_000;
+
+export interface AnnotationOptions {
+  /** The folder of matrix.yml, relative to the workspace. */
+  readonly pathPrefix: string;
+}
+
+/** Workflow commands, one a line. Empty when there is nothing to look at. */
+export function renderAnnotations(report: Report, { pathPrefix }: AnnotationOptions): string {
+  const changes = (changesSection(report)?.items ?? []).filter((item) => item.symbol !== '·');
+  const items = buildSections(report, { allPins: false, mostDifferences: Number.POSITIVE_INFINITY })
+    .flatMap((section) => section.items.map((item) => ({ heading: section.heading, item })))
+    .filter(({ item }) => (item.tone === 'bad' || item.tone === 'warn') && !item.known);
+  const isError = ({ item }: { item: Item }): boolean => item.tone === 'bad' && report.exitCode !== 0;
+  const write = (level: string, all: typeof items): string[] => {
+    const shown = all.slice(0, all.length > MOST_ANNOTATIONS ? MOST_ANNOTATIONS - 1 : undefined);
+    const rest = `${count(all.length - shown.length, `more ${level}`)}; see the job summary.`;
+    return [
+      ...shown.map(({ heading, item }) => {
+        const message = [textOf(item.title), ...textOfDetails(item.details)].join('\n');
+        return command(level, { title: `tfmatrix: ${heading}`, ...positionOf(item.place, pathPrefix) }, message);
+      }),
+      ...(shown.length < all.length ? [command(level, { title: 'tfmatrix' }, rest)] : []),
+    ];
+  };
+  const news = changes.map((item) => textOf(item.title)).join('\n');
+  return [
+    ...(news === '' ? [] : [command('notice', { title: 'tfmatrix: Since the baseline' }, news)]),
+    ...write('error', items.filter(isError)),
+    ...write(
+      'warning',
+      items.filter((entry) => !isError(entry)),
+    ),
+  ].join('');
+}
+
+/** Markdown for GITHUB_STEP_SUMMARY. A report that is too large loses whole rows and items, evenly, and says so. */
+export function renderJobSummary(report: Report): string {
+  for (let most = 2048; ; most = Math.floor(most / 2)) {
+    const summary = writeDocument(report, false, most);
+    if (most === 0 || Buffer.byteLength(summary) <= MOST_SUMMARY_BYTES) return summary;
+  }
+}
+
+/** A file of a remote module, or one outside the workspace, has no place in the repository. */
+function positionOf(place: Place | undefined, pathPrefix: string): Record<string, string> {
+  if (!place?.file || place.file.includes('//') || posix.isAbsolute(place.file)) return {};
+  const file = posix.join(pathPrefix, place.file);
+  if (file.startsWith('../')) return {};
+  return place.line === null ? { file } : { file, line: String(place.line) };
+}
+
+function command(level: string, properties: Readonly<Record<string, string>>, message: string): string {
+  const encode = (text: string, special: RegExp): string => plainText(text).replace(special, encodeURIComponent);
+  const pairs = Object.entries(properties).map(([key, value]) => `${key}=${encode(value, /[%\n:,]/g)}`);
+  return `::${level} ${pairs.join(',')}::${encode(shorten(message, LONGEST_MESSAGE), /[%\n]/g)}\n`;
+}

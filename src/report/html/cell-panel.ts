@@ -1,0 +1,62 @@
+import type { Cell, Diagnostic } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
+import { cellName } from '../grid.js';
+import { markOf } from '../marks.js';
+import { reproDetails, suspectDetails } from '../summary/errors.js';
+import { differenceDetails } from '../summary/findings.js';
+import { type Detail, placeName } from '../summary/item.js';
+import { count, formatDuration } from '../text.js';
+import { html, type Markup } from './markup.js';
+import { writeDetails } from './sections.js';
+
+const MOST_DIFFERENCES = 20;
+
+const PIN_WORDS: Readonly<Record<Cell['pin'], string>> = {
+  allows: 'admits this cell',
+  excludes: 'excludes this cell',
+  malformed: 'is malformed',
+};
+
+/** All that is known of one cell. */
+export function writeCellPanel(cell: Cell, report: Report): Markup {
+  const { symbol, tone, meaning } = markOf(cell);
+  return html`<p class="quiet">${cellName(cell)}</p>
+<h2 id="panel-title">${cell.scenario}</h2>
+<p class="outcome ${tone}">${symbol} ${meaning}</p>
+${writeDetails([...factsOf(cell), ...suspectDetails(cell), ...reproDetails(cell)])}
+${cell.diagnostics.length > 0 && html`<h3>Diagnostics</h3>${cell.diagnostics.map(writeDiagnostic)}`}
+${writeDifferences(cell, report)}
+${cell.log && html`<h3>Log</h3><pre class="log">${cell.log}</pre>`}`;
+}
+
+function factsOf(cell: Cell): Detail[] {
+  const providers = Object.entries(cell.providers).map(
+    ([name, { version, mode }]) => `${name}${version === null ? '' : ` ${version}`} (${mode})`,
+  );
+  const excluders = cell.excludedBy.length > 0 ? ` (${cell.excludedBy.join(', ')})` : '';
+  const facts = {
+    why: cell.reason?.message,
+    'last step': cell.step && `${cell.step}, ${cell.cached ? 'cached' : `after ${formatDuration(cell.durationMs)}`}`,
+    pin: cell.version && `${PIN_WORDS[cell.pin]}${excluders}`,
+    plan: cell.resources !== null && count(cell.resources, 'resource'),
+    providers: providers.join(', '),
+    binary: cell.source && `${cell.source}${cell.sha256 === null ? '' : `, sha256 ${cell.sha256.slice(0, 12)}`}`,
+  };
+  return Object.entries(facts).flatMap(([label, text]) => (text ? [{ label, text: [text] }] : []));
+}
+
+function writeDiagnostic(diagnostic: Diagnostic): Markup {
+  const { severity, summary, detail } = diagnostic;
+  const place = placeName(diagnostic);
+  return html`<div class="diagnostic ${severity}"><p><strong>${severity}: ${summary}</strong></p>
+${place && html`<p><code>${place}</code></p>`}${detail && html`<p class="detail">${detail}</p>`}</div>`;
+}
+
+function writeDifferences(cell: Cell, report: Report): Markup | false {
+  const own = report.differences.filter(({ values }) => values.some(({ cells }) => cells.includes(cell.id)));
+  const shown = own
+    .slice(0, MOST_DIFFERENCES)
+    .map((one) => html`<p><code>${one.address}</code></p>${writeDetails(differenceDetails(one, report))}`);
+  const rest = own.length - shown.length;
+  return own.length > 0 && html`<h3>Plan differences</h3>${shown}${rest > 0 && html`<p>and ${rest} more</p>`}`;
+}

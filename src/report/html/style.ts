@@ -1,0 +1,86 @@
+export const STYLE = `
+:root {
+  --page: #fff; --raised: #f5f6f8; --text: #1c2128; --quiet: #59626e; --line: #d8dce2;
+  --good: #13702f; --bad: #c21f2b; --warn: #8a5a00; --band: #eaf2fe; --edge: #6c9be0; --link: #0a5bc4;
+  --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #11151b; --raised: #1b212a; --text: #e4e9ef; --quiet: #9ba5b2; --line: #323a46;
+    --good: #5fd17c; --bad: #ff8a85; --warn: #e5b44d; --band: #172740; --edge: #4672b3; --link: #7db4ff;
+  }
+}
+* { box-sizing: border-box; }
+[hidden], html:not(.scripted) :is(.filters, .copy, .hint) { display: none !important; }
+body {
+  margin: 0 auto; padding: 2rem 1.5rem 4rem; max-width: 72rem; overflow-wrap: break-word;
+  background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif;
+}
+h1 { margin: .1rem 0; font-size: 1.5rem; line-height: 1.3; }
+h2 { margin: 2rem 0 .75rem; padding-bottom: .3rem; border-bottom: 1px solid var(--line); font-size: 1.05rem; }
+h3 { margin: 1.5rem 0 .5rem; font-size: .95rem; }
+p, ul, dl, dd, pre { margin: 0; padding: 0; }
+ul { list-style: none; }
+a { color: var(--link); }
+code, pre, small { font: .87em/1.5 var(--mono); }
+code { padding: .1em .3em; border-radius: 4px; background: var(--raised); overflow-wrap: anywhere; }
+button, input, select { color: inherit; font: inherit; }
+input, select, .copy, .close { padding: .2rem .55rem; border: 1px solid var(--line); border-radius: 6px; background: var(--page); }
+button:enabled { cursor: pointer; }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 1px; }
+.good { color: var(--good); } .bad { color: var(--bad); } .warn { color: var(--warn); } .quiet { color: var(--quiet); }
+
+.filters, .legend { display: flex; flex-wrap: wrap; gap: .3rem 1.25rem; color: var(--quiet); font-size: .87rem; }
+.filters :is(input, select) { margin-left: .25rem; color: var(--text); }
+.scroll { margin: .5rem 0; overflow-x: auto; position: relative; }
+table { border-spacing: 0 6px; white-space: nowrap; }
+th, td { padding: 0; }
+thead th { padding: 0 .55rem; font-size: .82rem; font-weight: 600; }
+th[scope=colgroup] { border-bottom: 1px solid var(--line); color: var(--quiet); font-weight: 400; text-align: left; }
+[data-tool=terraform] + th[data-tool=tofu] { border-left: 1px solid var(--line); }
+tr > :first-child { position: sticky; left: 0; z-index: 1; background: var(--page); }
+tbody th { padding-right: 1.25rem; font-weight: 500; line-height: 1.25; text-align: left; }
+tbody th > * { display: block; max-width: min(24rem, 40vw); width: max-content; white-space: normal; }
+small { color: var(--quiet); font-size: .75rem; }
+tbody td { text-align: center; }
+.in, .swatch { border: solid var(--edge); border-width: 1px 0; background: var(--band); }
+.from, .swatch { border-left-width: 1px; border-top-left-radius: 10px; border-bottom-left-radius: 10px; }
+.to, .swatch { border-right-width: 1px; border-top-right-radius: 10px; border-bottom-right-radius: 10px; }
+.swatch { display: inline-block; width: 1.8rem; height: .95rem; vertical-align: -.15rem; }
+.cell { width: 2.5rem; height: 1.9rem; padding: 0; border: 0; border-radius: 7px; background: none; scroll-margin-left: 26rem; }
+.cell.bad { background: var(--bad); color: var(--page); font-weight: 700; }
+.cell:enabled:hover { box-shadow: 0 0 0 1px currentColor; }
+.cell:disabled { opacity: .18; }
+.cell sup { position: absolute; color: var(--quiet); line-height: 1; }
+.dense th[scope=col] { padding: 0; vertical-align: bottom; }
+.dense th[scope=col] span { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; }
+.dense .cell { width: 1.75rem; font-size: .85rem; }
+.hint { margin-top: .3rem; font-size: .87rem; }
+
+.items > li { display: grid; grid-template-columns: 1.9rem minmax(0, 1fr); margin: .3rem 0; }
+.items > li:has(dl) { margin-bottom: 1rem; }
+.items > li:has(dl) p { font-weight: 600; }
+.symbol { text-align: center; padding-right: .4rem; white-space: nowrap; }
+dl { display: grid; grid-template-columns: 5rem minmax(0, 1fr); gap: .25rem 0; margin: .3rem 0; align-items: baseline; }
+dl.bare { grid-template-columns: 0 minmax(0, 1fr); }
+dt { grid-column: 1; color: var(--quiet); font-size: .87rem; }
+dd { grid-column: 2; }
+pre { white-space: pre-wrap; overflow-wrap: anywhere; }
+.paste { display: flex; gap: 1rem; align-items: baseline; width: fit-content; max-width: 100%; padding: .25rem .3rem .25rem .6rem; }
+.paste, .log { border-radius: 6px; background: var(--raised); }
+.copy { flex: none; padding: 0 .45rem; color: var(--quiet); font-size: .75rem; }
+
+dialog {
+  inset: 0 0 0 auto; width: min(44rem, 100%); max-width: none; height: 100%; max-height: none; margin: 0; padding: 0;
+  border: 0; border-left: 1px solid var(--line); background: var(--page); color: inherit;
+}
+dialog::backdrop { background: #0006; }
+.sheet { min-height: 100%; padding: 1.5rem; }
+.close { float: right; }
+dialog h2 { margin: 0; padding: 0; border: 0; font-size: 1.25rem; }
+.outcome { margin: .2rem 0 1rem; font-weight: 600; }
+.diagnostic { margin: .6rem 0; padding-left: .75rem; border-left: 3px solid var(--warn); }
+.diagnostic.error { border-color: var(--bad); }
+.detail { white-space: pre-wrap; }
+.log { padding: .75rem; font-size: .78rem; }
+`;

@@ -1,0 +1,100 @@
+import type { Cell } from '../../model/cell.js';
+import { groupBy } from '../../model/collections.js';
+import type { Report } from '../../model/report.js';
+import { failureKindOf, isExcused } from '../failures.js';
+import { cellName } from '../grid.js';
+import { markOf } from '../marks.js';
+import { changesSection } from '../summary/changes.js';
+import { type Item, type Section, textOf, textOfDetails } from '../summary/item.js';
+import { buildSections } from '../summary/sections.js';
+import { totalsOf, verdictOf } from '../summary/verdict.js';
+import { shorten } from '../text.js';
+
+export type Outcome = 'passed' | 'failure' | 'error' | 'skipped';
+
+export interface TestCase {
+  readonly name: string;
+  readonly outcome: Outcome;
+  readonly message: string;
+  readonly text: string;
+  readonly log?: string;
+  readonly durationMs?: number;
+}
+
+export interface Suite {
+  readonly name: string;
+  readonly cases: readonly TestCase[];
+}
+
+const MOST_DIFFERENCES = 100;
+const LONGEST_NAME = 200;
+
+/** Changes, a suite for each scenario, then what concerns no single cell. */
+export function buildSuites(report: Report): Suite[] {
+  const changes = changesSection(report);
+  const sections = buildSections(report, { allPins: false, mostDifferences: MOST_DIFFERENCES });
+  const items = sections.flatMap((section) => section.items);
+  const itemOf = new Map(items.flatMap((item) => (item.cells ?? []).map((cell) => [cell, item])));
+  const suites = [
+    ...(changes ? [sectionSuite(changes, () => 'passed')] : []),
+    ...[...groupBy(report.cells, (cell) => cell.scenario)].map(([name, cells]) => ({
+      name,
+      cases: cells.map((cell) => cellCase(cell, itemOf.get(cell), report)),
+    })),
+    ...sections.map((section) => sectionSuite(section, (item) => itemOutcome(item, report))),
+  ].filter((suite) => suite.cases.length > 0);
+  return [...suites, verdictSuite(report, suites)];
+}
+
+function cellCase(cell: Cell, item: Item | undefined, report: Report): TestCase {
+  const base = { name: cellName(cell), durationMs: cell.durationMs };
+  if (!item) return { ...base, outcome: 'passed', message: '', text: '' };
+  const summary = cell.reason?.message ?? cell.diagnostics.find(({ severity }) => severity === 'error')?.summary;
+  return {
+    ...base,
+    outcome: cellOutcome(cell, item, report),
+    message: [markOf(cell).meaning, ...(summary ? [summary] : [])].join(': '),
+    text: [textOf(item.title), ...textOfDetails(item.details)].join('\n'),
+    log: cell.log,
+  };
+}
+
+function cellOutcome(cell: Cell, item: Item, report: Report): Outcome {
+  if (report.exitCode === 0 || item.known) return 'skipped';
+  if (failureKindOf(cell) === 'admitted') return report.exitCode === 3 ? 'skipped' : 'failure';
+  return cell.status === 'untested' && !isExcused(cell, report) ? 'error' : 'skipped';
+}
+
+function itemOutcome({ tone, symbol }: Item, { exitCode }: Report): Outcome {
+  // Outside the cells, a question mark stands for evidence that is missing: an outage or a lost shard.
+  if (symbol === '?' && exitCode !== 0) return 'error';
+  if (tone === 'bad' && exitCode === 1) return 'failure';
+  return 'skipped';
+}
+
+function sectionSuite({ heading, items }: Section, outcomeOf: (item: Item) => Outcome): Suite {
+  const cases = items
+    .filter((item) => item.cells === undefined)
+    .map((item) => {
+      const message = textOf(item.title);
+      const text = [message, ...textOfDetails(item.details)].join('\n');
+      return { name: shorten(message, LONGEST_NAME), outcome: outcomeOf(item), message, text };
+    });
+  // GitLab keeps only one of the cases that share a name.
+  const distinct = [...groupBy(cases, ({ name }) => name).values()].flatMap((alike) =>
+    alike.map((testCase, index) => (index === 0 ? testCase : { ...testCase, name: `${testCase.name} (${index + 1})` })),
+  );
+  return { name: `tfmatrix: ${heading}`, cases: distinct };
+}
+
+/** Red only when no other case accounts for the exit code, as when nothing ran. */
+function verdictSuite(report: Report, suites: readonly Suite[]): Suite {
+  const { meaning } = verdictOf(report);
+  const red = report.exitCode === 1 ? 'failure' : 'error';
+  const isTold = suites.some(({ cases }) => cases.some(({ outcome }) => outcome === red));
+  const outcome = report.exitCode === 0 ? 'passed' : isTold ? 'skipped' : red;
+  return {
+    name: 'tfmatrix',
+    cases: [{ name: 'Verdict', outcome, message: meaning, text: `${meaning}\n${totalsOf(report)}` }],
+  };
+}

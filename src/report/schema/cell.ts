@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { PROVIDER_MODES, REASON_CODES, SOURCES, STATUSES, STEPS } from '../../model/cell.js';
+import { json, list, strings, text, tool, version, whole } from './parts.js';
+
+const source = z.enum(SOURCES).nullable();
+const optionalText = z.string().nullable().default(null);
+
+const provider = z.object({
+  version: version.nullable(),
+  mode: z.enum(PROVIDER_MODES),
+  listed: z.boolean().default(false).describe('Whether the version comes from a version list'),
+  source: source.default(null),
+  sha256: optionalText,
+});
+
+const diagnostic = z.object({
+  severity: z.enum(['error', 'warning']),
+  summary: z.string(),
+  detail: z.string(),
+  file: z.string().nullable(),
+  line: whole.nullable(),
+});
+
+export const cell = z.object({
+  id: z.string(),
+  scenario: z.string(),
+  tool,
+  selector: z.string(),
+  version: version.nullable().describe('Null where the selector matched nothing'),
+  source,
+  sha256: optionalText,
+  providers: z.record(z.string(), provider),
+  status: z.enum(STATUSES),
+  step: z.enum(STEPS).nullable().describe('The last step that ran'),
+  pin: z.enum(['allows', 'excludes', 'malformed']),
+  excludedBy: strings,
+  errorDirs: strings,
+  expected: z.boolean(),
+  unmetExpect: optionalText,
+  reason: z
+    .object({ code: z.enum(REASON_CODES), message: z.string() })
+    .nullable()
+    .describe('Why it is untested or not applicable'),
+  diagnostics: z.array(diagnostic),
+  suspects: list(z.object({ kind: z.enum(['variable', 'mock', 'file']), name: z.string(), yaml: z.string() })),
+  resources: whole.nullable().describe('Managed resources in the plan'),
+  cached: z.boolean(),
+  durationMs: z.number().nonnegative().default(0),
+  log: text,
+  repro: optionalText,
+});
+
+export const plan = z.object({
+  resources: z.record(z.string(), z.string()),
+  values: z.record(
+    z.string(),
+    z.union([z.object({ value: json }), z.object({ unknown: z.literal(true) }), z.object({ sensitive: z.string() })]),
+  ),
+  legacy: z.boolean(),
+});

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { list, strings, text, tool, whole } from './parts.js';
+
+export const declaredPin = z.object({ constraint: z.string(), file: z.string(), line: whole });
+
+export const hazard = z.object({
+  scenario: z.string(),
+  id: z.string(),
+  affects: z.string().describe('A constraint on Terraform releases'),
+  file: z.string(),
+  line: whole,
+  message: z.string(),
+  source: text,
+});
+
+const folderPin = declaredPin.extend({
+  kind: z.enum(['core', 'provider']),
+  name: z.string(),
+  slot: z.string(),
+  readBy: z.array(tool),
+  override: z.boolean(),
+});
+
+export const scenario = z.object({
+  name: z.string(),
+  dir: z.string(),
+  folders: list(z.object({ dir: z.string(), calls: strings, pins: list(folderPin) })),
+  digest: text,
+  madeUp: strings,
+  declaresResources: z.boolean().default(false),
+  hazards: list(hazard),
+});

@@ -1,0 +1,21 @@
+import type { Report } from '../model/report.js';
+import { joinBlocks, writeSection } from './markdown/document.js';
+import { writePhrase } from './markdown/inline.js';
+import { writeResults } from './markdown/results.js';
+import { changesSection } from './summary/changes.js';
+import { fakedProviders } from './summary/limits.js';
+
+/**
+ * A compatibility table for a README. It holds no time and no mark of the cache, so that a committed copy changes
+ * only when a result does.
+ */
+export function renderTable(report: Report): string {
+  const hasChanges = Object.values(report.changes ?? {}).some((ids) => ids.length > 0);
+  const faked = fakedProviders(report.cells, ['mock', 'inferred']);
+  const scope = `Checked by tfmatrix with ${report.settings.steps.join(', ')}; not with apply.`;
+  return joinBlocks([
+    ...writeSection(hasChanges ? changesSection(report) : null, Number.POSITIVE_INFINITY),
+    ...writeResults(report.cells, false, Number.POSITIVE_INFINITY),
+    writePhrase([scope, faked && ` Mocked providers: ${faked}.`]),
+  ]);
+}
