@@ -14,6 +14,8 @@ export function suggestQuotes(line: string): string | undefined {
 export function explainSyntaxError(error: YAMLError, line: string): string {
   if (error.code === 'TAB_AS_INDENT' || /^ *\t/.test(line))
     return 'YAML does not allow tabs for indentation. Use spaces.';
+  if (line.includes('\u00A0')) return 'this line has a no-break space, which YAML reads as text. Use a plain space.';
+  if (line.startsWith('```')) return 'this is a Markdown code fence. Remove it.';
   if (error.code === 'MULTIPLE_DOCS') return 'a second YAML document starts here. The file must hold only one.';
   if (error.code === 'NON_STRING_KEY' && !line.includes('*')) return 'a key must be plain text.';
   return suggestQuotes(line) ?? `not valid YAML: ${error.message}`;

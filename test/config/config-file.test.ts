@@ -70,6 +70,8 @@ test.each([
   ['scenarios:\n- */x', ':2: YAML needs quotes around text that starts with *. Write "*/x"'],
   ['vars: &a { b: *a }', ':1: no anchor &a'],
   ['tofu: 1.9\n---\ntofu: 1.8', ':2: a second YAML document'],
+  ['tofu:\u00A01.9\nvars: {}', ':1: this line has a no-break space'],
+  ['```yaml\ntofu: 1.9\n```', ':1: this is a Markdown code fence'],
   ['- a', ':1: expected a map'],
   ['version: 2\nnewKey: 1', ':1: the file has format version 2'],
   ['version: 1.5.7', ":1: version: this is the version of the file's format"],
