@@ -1,9 +1,10 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf, systemCodeOf, UsageError } from '../model/errors.js';
+import { cacheRoot } from '../system/cache-layout.js';
 
-// Terraform skips hidden files.
-const TERRAFORM_FILE = /^[^.].*\.(?:tf|tofu)(?:\.json)?$/;
+// Terraform skips hidden files and editors' leftovers.
+const TERRAFORM_FILE = /^[^.#].*\.(?:tf|tofu)(?:\.json)?$/;
 
 export interface Folder {
   /** Absolute, with symlinks as written: a scenario is named after this. */
@@ -40,7 +41,8 @@ export async function globTerraformFolders(pattern: string, cwd: string): Promis
   const files = await glob(`${pattern.replace(/\/+$/, '')}/*.{tf,tofu,tf.json,tofu.json}`, {
     cwd,
     expandDirectories: false,
-    ignore: ['**/node_modules/**'],
+    // A cache inside the project holds other people's modules.
+    ignore: ['**/node_modules/**', `${cacheRoot('**')}/**`],
   });
   return [...new Set(files.map((file) => resolve(cwd, file, '..')))].sort();
 }

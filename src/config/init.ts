@@ -1,4 +1,4 @@
-import { lstatSync, writeFileSync } from 'node:fs';
+import { lstatSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { messageOf, UsageError } from '../model/errors.js';
 import { isInside } from '../system/files.js';
@@ -25,7 +25,11 @@ export async function initMatrix(dir: string): Promise<{ file: string; scenarios
 }
 
 async function findScenarios(root: string): Promise<string[]> {
-  const all = (await globTerraformFolders('**', root)).map((path) => relative(root, path)).filter(Boolean);
+  const real = realpathSync(root);
+  // A link to another part of the project would list that part twice.
+  const isAlias = (path: string): boolean => realpathSync(path) !== path && isInside(real, realpathSync(path));
+  const folders = (await globTerraformFolders('**', real)).filter((path) => path !== real && !isAlias(path));
+  const all = folders.map((path) => relative(real, path));
   const examples = outermost(all.filter((path) => path.split(sep).some((part) => /^examples?$/.test(part))));
   const modules = outermost(all.filter((path) => isInside('modules', path)));
   const found = [...(hasTerraformFiles(root) ? ['.'] : []), ...(examples.length > 0 ? examples : modules)];

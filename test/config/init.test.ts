@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { initMatrix } from '../../src/config/init.js';
@@ -43,4 +43,10 @@ test.each(['matrix.yml', 'matrix.yaml'])('leaves an existing %s alone', async (n
 
 test('refuses a folder with no Terraform files', async () => {
   expect(await refusal(initMatrix(writeTree({ 'README.md': '' })))).toContain('no Terraform files');
+});
+
+test('lists neither links within the project nor cached modules', async () => {
+  const dir = writeTree({ 'examples/a/main.tf': '', 'cache/tfmatrix-v1/modules/1/examples/b/main.tf': '' });
+  symlinkSync('.', join(dir, 'self'));
+  expect((await initMatrix(dir)).scenarios).toEqual(['examples/a']);
 });

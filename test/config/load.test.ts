@@ -89,6 +89,11 @@ describe('finding what to run', () => {
     expect(names(await load('scenarios:\n- mes modèles/a [1]/\n- deep/**/', {}, files))).toEqual(['a [1]', 'er']);
   });
 
+  test('a glob may reach outside the folder of the file', async () => {
+    const matrix = await load('', { config: 'ci/matrix.yml' }, { 'ci/matrix.yml': 'scenarios: ../examples/*' });
+    expect(names(matrix)).toEqual(['basic', 'complete']);
+  });
+
   test('tells folders of one name apart by their parents', async () => {
     const files = { 'a/x/basic/main.tf': '', 'b/x/basic/main.tf': '' };
     const matrix = await load('scenarios: [examples/*, "*/x/*", examples/*]', {}, files);
