@@ -1,0 +1,71 @@
+import { defineMessage } from './proto.js';
+
+// The parts of plugin protocols 5 and 6 that the mock reads or writes. The numbers are the same on both unless noted.
+
+export type GrpcProtocol = 5 | 6;
+
+export const DynamicValue = defineMessage({ msgpack: [1, 'bytes'] });
+export const MapEntry = defineMessage({ key: [1, 'string'], value: [2, 'bytes'] });
+
+export const SchemaResponse = defineMessage({
+  provider: [1, 'bytes'],
+  resource: [2, 'bytes[]'],
+  data: [3, 'bytes[]'],
+  diagnostics: [4, 'bytes[]'],
+  providerMeta: [5, 'bytes'],
+  capabilities: [6, 'bytes'],
+  functions: [7, 'bytes[]'],
+  ephemeral: [8, 'bytes[]'],
+  lists: [9, 'bytes[]'],
+  actions: [11, 'bytes[]'],
+});
+export const Capabilities = defineMessage({ schemaOptional: [2, 'bool'] });
+export const Diagnostic = defineMessage({ severity: [1, 'uint32'], summary: [2, 'string'] });
+export const Schema = defineMessage({ block: [2, 'bytes'] });
+export const Block = defineMessage({ version: [1, 'uint32'], attributes: [2, 'bytes[]'], blocks: [3, 'bytes[]'] });
+export const NestedBlock = defineMessage({ name: [1, 'string'], block: [2, 'bytes'], nesting: [3, 'uint32'] });
+export const NestedObject = defineMessage({ attributes: [1, 'bytes[]'], nesting: [3, 'uint32'] });
+
+const ATTRIBUTE = {
+  name: [1, 'string'],
+  type: [2, 'bytes'],
+  required: [4, 'bool'],
+  optional: [5, 'bool'],
+  computed: [6, 'bool'],
+  sensitive: [7, 'bool'],
+} as const;
+export const Attribute5 = defineMessage({ ...ATTRIBUTE, writeOnly: [10, 'bool'] });
+export const Attribute6 = defineMessage({ ...ATTRIBUTE, nested: [10, 'bytes'], writeOnly: [11, 'bool'] });
+
+export const FunctionSignature = defineMessage({ variadic: [2, 'bytes'], returns: [3, 'bytes'] });
+export const Parameter = defineMessage({
+  name: [1, 'string'],
+  type: [2, 'bytes'],
+  allowNull: [3, 'bool'],
+  allowUnknown: [4, 'bool'],
+});
+export const Return = defineMessage({ type: [1, 'bytes'] });
+export const IdentitySchema = defineMessage({ attributes: [2, 'bytes[]'] });
+export const IdentityAttribute = defineMessage({ name: [1, 'string'], type: [2, 'bytes'], optional: [4, 'bool'] });
+/** The answer to GetFunctions and to GetResourceIdentitySchemas. */
+export const EntriesResponse = defineMessage({ entries: [1, 'bytes[]'] });
+
+/** A request to read a data source or to open an ephemeral resource. */
+export const ConfigRequest = defineMessage({ type: [1, 'string'], config: [2, 'bytes'] });
+/** The answer to ReadDataSource and to CallFunction. */
+export const ValueResponse = defineMessage({ value: [1, 'bytes'] });
+export const OpenResponse = defineMessage({ value: [3, 'bytes'] });
+
+export const PlanRequest = defineMessage({
+  type: [1, 'string'],
+  proposed: [3, 'bytes'],
+  config: [4, 'bytes'],
+  identity: [8, 'bytes'],
+});
+export const PlanResponse = defineMessage({ planned: [1, 'bytes'], legacy: [5, 'bool'], identity: [7, 'bytes'] });
+
+export const ImportRequest = defineMessage({ type: [1, 'string'], id: [2, 'string'], identity: [4, 'bytes'] });
+export const ImportedResource = defineMessage({ type: [1, 'string'], state: [2, 'bytes'], identity: [4, 'bytes'] });
+export const ImportResponse = defineMessage({ resources: [1, 'bytes[]'] });
+export const ReadRequest = defineMessage({ state: [2, 'bytes'], identity: [6, 'bytes'] });
+export const ReadResponse = defineMessage({ state: [1, 'bytes'], identity: [5, 'bytes'] });
