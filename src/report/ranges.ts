@@ -3,12 +3,23 @@ import { groupBy } from '../model/collections.js';
 import { parseVersion, TOOLS } from '../versions/version.js';
 import { axisOf, columnOf, compareLabels, listedProviders } from './grid.js';
 import { groupByMark, type Mark } from './marks.js';
-import { count, listSome } from './text.js';
+import { listSome } from './text.js';
 
-const SHORTEST_RANGE = 4;
+const SHORTEST_RANGE = 5;
 
-/** Versions in order, with neighbours in `all` joined as `1.3.0 to 1.9.8`. */
-export function toRanges(versions: readonly string[], all: readonly string[]): string[] {
+/** Versions in order, with neighbours among all known releases joined as `1.3.0 to 1.9.8`. */
+export function toRanges(versions: readonly string[], known: readonly string[]): string[] {
+  return splitRuns(versions, known).flatMap((run) => (run.length < 3 ? run : [`${run[0]} to ${run.at(-1)}`]));
+}
+
+/** A matrix only samples the releases between two ends, so its ranges say how many they hold. */
+function toCountedRanges(versions: readonly string[], sampled: readonly string[]): string[] {
+  return splitRuns(versions, sampled).flatMap((run) =>
+    run.length < SHORTEST_RANGE ? run : [`${run[0]} to ${run.at(-1)} (${run.length} releases)`],
+  );
+}
+
+function splitRuns(versions: readonly string[], all: readonly string[]): string[][] {
   const chosen = new Set(versions);
   const runs: string[][] = [[]];
   for (const version of [...new Set([...all, ...versions])].sort(compareLabels)) {
@@ -16,11 +27,11 @@ export function toRanges(versions: readonly string[], all: readonly string[]): s
     else if (parseVersion(version)) runs.at(-1)?.push(version);
     else runs.push([version], []);
   }
-  return runs.flatMap((run) => (run.length < SHORTEST_RANGE ? run : [`${run[0]} to ${run.at(-1)}`]));
+  return runs;
 }
 
 /**
- * Where some cells ran: `0.12.31 to 1.9.8, tofu 1.11.5`, or `1.15.5 with aws 5.0.0 to 5.9.0`.
+ * Where some cells ran: `0.12.31, 1.9.8, tofu 1.11.5`, or `1.15.5 with aws 5.0.0 to 5.9.0 (10 releases)`.
  * A range never spans a cell of `all` that is not among them.
  */
 export function describeReleases(cells: readonly Cell[], all: readonly Cell[]): string {
@@ -49,10 +60,7 @@ export function describeCells(cells: readonly Cell[], all: readonly Cell[]): str
 export function listOutcomes(all: readonly Cell[]): { scenario: string; outcomes: { mark: Mark; where: string }[] }[] {
   return [...groupBy(all, (cell) => cell.scenario)].map(([scenario, own]) => ({
     scenario,
-    outcomes: groupByMark(own).map(({ mark, cells }) => {
-      const total = cells.length < SHORTEST_RANGE ? '' : ` (${count(cells.length, 'cell')})`;
-      return { mark, where: `${describeReleases(cells, own)}${total}` };
-    }),
+    outcomes: groupByMark(own).map(({ mark, cells }) => ({ mark, where: describeReleases(cells, own) })),
   }));
 }
 
@@ -60,7 +68,7 @@ function describeCore(cells: readonly Cell[], peers: readonly Cell[]): string {
   return TOOLS.flatMap((tool) => {
     const labels = (some: readonly Cell[]): string[] =>
       some.filter((cell) => cell.tool === tool).map((cell) => columnOf(cell).label);
-    return toRanges(labels(cells), labels(peers)).map((range) => (tool === 'tofu' ? `tofu ${range}` : range));
+    return toCountedRanges(labels(cells), labels(peers)).map((range) => (tool === 'tofu' ? `tofu ${range}` : range));
   }).join(', ');
 }
 
@@ -70,5 +78,5 @@ function describeAxes(cells: readonly Cell[], peers: readonly Cell[]): string {
   if (others.length > 0) return [...new Set(cells.map(axisOf))].join(' or ');
   const versions = (some: readonly Cell[]): string[] =>
     some.flatMap(listedProviders).flatMap(([provider, version]) => (provider === name ? [version] : []));
-  return `${name} ${toRanges(versions(cells), versions(peers)).join(', ')}`;
+  return `${name} ${toCountedRanges(versions(cells), versions(peers)).join(', ')}`;
 }

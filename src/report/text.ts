@@ -2,7 +2,7 @@
 const UNPRINTABLE = /(?![\t\n])[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\ufeff\ufffe\uffff]/gu;
 
 /** Spells out what a terminal would obey or hide, as `\x1b` or `\u202e`. Line breaks stay. */
-export function printable(text: string): string {
+function printable(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(UNPRINTABLE, (character) => {
     const hex = character.charCodeAt(0).toString(16);
     return hex.length <= 2 ? `\\x${hex.padStart(2, '0')}` : `\\u${hex.padStart(4, '0')}`;
@@ -52,7 +52,9 @@ export function formatBytes(bytes: number): string {
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
-/** Text for an element or a quoted attribute of HTML or XML. */
+const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** Text for an element or a quoted attribute of HTML or XML, which may also be printed into a CI log. */
 export function escapeMarkup(text: string): string {
-  return plainText(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return printable(text).replace(/[&<>"']|:(?=:)|#(?=#)/g, (sign) => ENTITIES[sign] ?? `&#${sign.charCodeAt(0)};`);
 }

@@ -12,6 +12,14 @@ function makeTabStop(stop) {
   for (const cell of cells) cell.tabIndex = cell === stop ? 0 : -1;
 }
 
+// In a grid wider than the window, the cell that matters would otherwise lie out of sight.
+function reveal(cell) {
+  const frame = cell.closest('.scroll');
+  frame.scrollLeft = 0;
+  const beyond = cell.getBoundingClientRect().right - frame.getBoundingClientRect().right;
+  if (beyond > 0) frame.scrollLeft = beyond + frame.clientWidth / 3;
+}
+
 function filter() {
   const name = byId('by-name').value.trim().toLowerCase();
   const [mark, tool] = [byId('by-mark').value, byId('by-tool').value];
@@ -22,7 +30,10 @@ function filter() {
     row.hidden = !matches || !row.querySelector('.name').textContent.toLowerCase().includes(name);
   }
   byId('no-match').hidden = cells.some(isShown);
-  makeTabStop(cells.find(isShown));
+  const shown = cells.filter(isShown);
+  const first = shown.find((cell) => cell.matches('.bad')) ?? shown[0];
+  makeTabStop(first);
+  if (first) reveal(first);
 }
 
 function move(event) {

@@ -1,8 +1,9 @@
 import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
-import { groupByMark, MARKS, type Mark } from '../marks.js';
+import { MARKS, type Mark } from '../marks.js';
 import { describeCells, describeReleases } from '../ranges.js';
 import { type Item, remark, type Section } from './item.js';
+import { tallyCells } from './verdict.js';
 
 export function changesSection({ changes, cells: all }: Report): Section | null {
   if (changes === null) return null;
@@ -20,7 +21,6 @@ export function changesSection({ changes, cells: all }: Report): Section | null 
 
 function describeNewReleases(cells: readonly Cell[], all: readonly Cell[]): Item[] {
   if (cells.length === 0) return [];
-  const results = groupByMark(cells).map((group) => `${group.mark.meaning}: ${group.cells.length}`);
-  const title = `Newly released: ${describeReleases(cells, all)} (${results.join(', ')})`;
+  const title = `Newly released: ${describeReleases(cells, all)} (${tallyCells(cells)})`;
   return [{ symbol: '+', tone: 'quiet', title: [title], details: [] }];
 }

@@ -36,20 +36,25 @@ export function reproDetails({ repro }: Cell): Detail[] {
   return repro === null ? [] : [{ label: 'see it', paste: repro, language: 'sh' }];
 }
 
+interface YamlLine {
+  readonly text: string;
+  readonly children: YamlLine[];
+}
+
 /** Two snippets may both open with `vars:`, and YAML refuses a repeated key, so shared openings are written once. */
 function mergeYaml(snippets: readonly string[]): string {
-  type Tree = Map<string, Tree>;
-  const root: Tree = new Map();
-  for (const snippet of snippets) {
-    const open = [{ indent: -1, tree: root }];
-    for (const line of snippet.trimEnd().split('\n')) {
-      const indent = line.search(/\S|$/);
-      const parent = open.findLast((level) => level.indent < indent)?.tree ?? root;
-      const tree: Tree = parent.get(line) ?? new Map();
-      parent.set(line, tree);
-      open.push({ indent, tree });
+  const root: YamlLine = { text: '', children: [] };
+  for (const snippet of new Set(snippets)) {
+    const open = [{ indent: -1, line: root }];
+    for (const text of snippet.trimEnd().split('\n')) {
+      const indent = text.search(/\S|$/);
+      const { children } = open.findLast((level) => level.indent < indent)?.line ?? root;
+      const shared = /^\s*[^\s-].*:$/.test(text) ? children.find((child) => child.text === text) : undefined;
+      const line = shared ?? { text, children: [] };
+      if (!shared) children.push(line);
+      open.push({ indent, line });
     }
   }
-  const write = (tree: Tree): string[] => [...tree].flatMap(([line, children]) => [line, ...write(children)]);
+  const write = ({ children }: YamlLine): string[] => children.flatMap((child) => [child.text, ...write(child)]);
   return write(root).join('\n');
 }

@@ -1,4 +1,5 @@
 import { type Cell, hasVerdict } from '../../model/cell.js';
+import { groupBy } from '../../model/collections.js';
 import type { Finding, Report } from '../../model/report.js';
 import { failureKindOf, isExcused } from '../failures.js';
 import type { Mark } from '../marks.js';
@@ -10,6 +11,15 @@ const FINDINGS: Partial<Record<Finding['kind'], string>> = {
   'malformed-pin': 'a pin is malformed',
   'empty-pin': 'a pin admits nothing',
   'proposal-excludes-passes': 'the proposed pin excludes every release that passes',
+};
+
+const TALLIES = {
+  pass: 'passed',
+  admitted: 'failed',
+  expected: 'expected',
+  justified: 'justified',
+  untested: 'untested',
+  'not-applicable': 'not applicable',
 };
 
 /** The exit code in one sentence. */
@@ -28,21 +38,17 @@ export function verdictOf(report: Report): Mark {
 
 /** `12 cells in 8.1 s: 9 passed, 1 failed, 2 untested`. */
 export function totalsOf({ cells, durationMs }: Report): string {
-  const tally = (label: string, matches: (cell: Cell) => boolean): string[] => {
-    const number = cells.filter(matches).length;
-    return number === 0 ? [] : [`${number} ${label}`];
-  };
-  const parts = [
-    ...tally('passed', (cell) => cell.status === 'pass'),
-    ...tally('failed', (cell) => failureKindOf(cell) === 'admitted'),
-    ...tally('expected', (cell) => failureKindOf(cell) === 'expected'),
-    ...tally('justified', (cell) => failureKindOf(cell) === 'justified'),
-    ...tally('untested', (cell) => cell.status === 'untested'),
-    ...tally('not applicable', (cell) => cell.status === 'not-applicable'),
-  ];
-  const cached = tally('cached', (cell) => cell.cached).map((text) => ` (${text})`);
-  const head = `${count(cells.length, 'cell')}${cached.join('')} in ${formatDuration(durationMs)}`;
-  return parts.length === 0 ? head : `${head}: ${parts.join(', ')}`;
+  const cached = cells.filter((cell) => cell.cached).length;
+  const head = `${count(cells.length, 'cell')}${cached > 0 ? ` (${cached} cached)` : ''} in ${formatDuration(durationMs)}`;
+  return cells.length === 0 ? head : `${head}: ${tallyCells(cells)}`;
+}
+
+/** `9 passed, 1 failed`. */
+export function tallyCells(cells: readonly Cell[]): string {
+  const groups = groupBy(cells, (cell): string => failureKindOf(cell) ?? cell.status);
+  return Object.entries(TALLIES)
+    .flatMap(([key, label]) => (groups.has(key) ? [`${groups.get(key)?.length} ${label}`] : []))
+    .join(', ');
 }
 
 function whyPassed(report: Report): string {

@@ -1,0 +1,242 @@
+name: tfmatrix
+description: Run a Terraform module on many Terraform and OpenTofu releases, with no credentials, and check its version pins.
+branding:
+  icon: grid
+  color: purple
+
+inputs:
+  command:
+    description: "run; list, to split a matrix into shards; or report, to merge their reports."
+    default: run
+  working-directory:
+    description: Where tfmatrix starts, relative to the workspace.
+    default: .
+  paths:
+    description: Module folders, one a line, to run without a matrix.yml. For report, the folder that holds the shards' artifacts.
+    default: ""
+  terraform:
+    description: Terraform selectors, in place of those in matrix.yml.
+    default: ""
+  tofu:
+    description: OpenTofu selectors, in place of those in matrix.yml.
+    default: ""
+  args:
+    description: More flags. Quotes group words; nothing is expanded.
+    default: ""
+  only-new:
+    description: Fail only for what is new since the baseline.
+    default: "false"
+  shards:
+    description: For list, the number of jobs.
+    default: "3"
+  shard:
+    description: For run, the shard value of one job of that list.
+    default: ""
+  resolved:
+    description: For run, the resolved value of one job of that list.
+    default: ""
+  cache:
+    description: Keep binaries and results between runs.
+    default: "true"
+  artifact:
+    description: How the name of the uploaded reports starts. It must differ between uses in one workflow. Empty uploads nothing.
+    default: tfmatrix
+
+outputs:
+  verdict:
+    description: passed, failed, incomplete or error.
+    value: ${{ steps.run.outputs.verdict }}
+  exit-code:
+    description: The exit code of tfmatrix.
+    value: ${{ steps.run.outputs.exit-code }}
+  suggested-pin:
+    description: The required_version that the evidence supports for the root module, or for the only scenario. Else empty.
+    value: ${{ steps.read.outputs.suggested-pin }}
+  pins:
+    description: Every pin as JSON, each with dir, subject, standing and suggested.
+    value: ${{ steps.read.outputs.pins }}
+  reports:
+    description: The folder that holds report.json, report.html, report.md, table.md and junit.xml.
+    value: ${{ steps.setup.outputs.dir }}/reports
+  matrix:
+    description: From list, the jobs, for strategy.matrix.
+    value: ${{ steps.run.outputs.matrix }}
+
+runs:
+  using: composite
+  steps:
+    - name: Set up tfmatrix
+      id: setup
+      shell: bash
+      env:
+        IDENTITY: ${{ inputs.command }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
+        SHARD: ${{ inputs.shard }}
+      run: |
+        if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20012 ? 1 : 0)'; then
+          echo "::error::tfmatrix needs Node.js 20.12 or newer on PATH. Add actions/setup-node before it."
+          exit 2
+        fi
+        if [[ -n $SHARD && ! $SHARD =~ ^[0-9]+/[0-9]+$ ]]; then
+          echo "::error::The shard input must look like 1/3."
+          exit 2
+        fi
+        cd "$GITHUB_ACTION_PATH"
+        if [[ ! -f dist/cli/main.js || ! -d node_modules ]]; then
+          npm ci --include=dev --ignore-scripts --no-audit --no-fund
+          npm run build
+        fi
+        # Uses with other inputs keep caches and baselines of their own.
+        id=$(node -p 'crypto.createHash("sha256").update(process.env.IDENTITY).digest("hex").slice(0, 12)')
+        dir="$RUNNER_TEMP/tfmatrix-$id"
+        rm -rf "$dir/reports"
+        mkdir -p "$dir/reports" "$dir/cache" "$dir/baseline"
+        {
+          echo "id=$id"
+          echo "dir=$dir"
+          if [[ -n $SHARD ]]; then echo "suffix=shard-${SHARD%/*}-of-${SHARD#*/}"; else echo "suffix=report"; fi
+        } >> "$GITHUB_OUTPUT"
+
+    # A cache entry cannot be changed, so each run saves under a new key and restores the newest with its prefix.
+    - name: Restore binaries and results
+      id: cache
+      if: inputs.command == 'run' && inputs.cache == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.setup.outputs.dir }}/cache
+        key: tfmatrix-cache-${{ steps.setup.outputs.id }}-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: tfmatrix-cache-${{ steps.setup.outputs.id }}-${{ runner.os }}-${{ runner.arch }}-
+
+    - name: Restore the baseline
+      id: baseline
+      if: inputs.command != 'list' && inputs.shard == ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.setup.outputs.dir }}/baseline
+        key: tfmatrix-baseline-${{ steps.setup.outputs.id }}-${{ runner.os }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: tfmatrix-baseline-${{ steps.setup.outputs.id }}-${{ runner.os }}-
+
+    - name: Run tfmatrix
+      id: run
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        DIR: ${{ steps.setup.outputs.dir }}
+        TFMATRIX_CACHE_DIR: ${{ steps.setup.outputs.dir }}/cache
+        COMMAND: ${{ inputs.command }}
+        PATHS: ${{ inputs.paths }}
+        TERRAFORM: ${{ inputs.terraform }}
+        TOFU: ${{ inputs.tofu }}
+        ARGS: ${{ inputs.args }}
+        ONLY_NEW: ${{ inputs.only-new }}
+        SHARDS: ${{ inputs.shards }}
+        SHARD: ${{ inputs.shard }}
+        RESOLVED: ${{ inputs.resolved }}
+      run: |
+        refuse() {
+          echo "::error::$1"
+          printf 'exit-code=2\nverdict=error\n' >> "$GITHUB_OUTPUT"
+          exit 2
+        }
+        [[ $COMMAND =~ ^(run|list|report)$ ]] || refuse "The command input must be run, list or report."
+        [[ $ONLY_NEW =~ ^(true|false)$ ]] || refuse "The only-new input must be true or false."
+
+        words=("$COMMAND")
+        [[ -z $TERRAFORM ]] || words+=(--terraform "$TERRAFORM")
+        [[ -z $TOFU ]] || words+=(--tofu "$TOFU")
+        [[ -z $RESOLVED ]] || words+=(--resolved "$RESOLVED")
+        if [[ $COMMAND == list ]]; then
+          words+=(--github-matrix --shards "$SHARDS")
+        else
+          out="$DIR/reports"
+          words+=(--json "$out/report.json" --html "$out/report.html" --junit "$out/junit.xml")
+          words+=(--markdown "$out/report.md" --table "$out/table.md")
+          if [[ -n $SHARD ]]; then
+            words+=(--shard "$SHARD")
+          else
+            words+=(--baseline "$DIR/baseline/report.json")
+            [[ $ONLY_NEW == false ]] || words+=(--only-new)
+          fi
+        fi
+
+        # xargs reads quotes as a shell does, and expands nothing.
+        if [[ $ARGS =~ [^[:space:]] ]]; then
+          xargs printf '%s\0' <<< "$ARGS" > "$DIR/args" || refuse "The args input has an unclosed quote."
+          while IFS= read -r -d '' word; do words+=("$word"); done < "$DIR/args"
+        fi
+        words+=(--)
+        while read -r path; do
+          if [[ -n $path && $COMMAND == report && -d $path ]]; then
+            while IFS= read -r -d '' file; do words+=("$file"); done < <(find "$path" -name report.json -print0)
+          elif [[ -n $path ]]; then
+            words+=("$path")
+          fi
+        done <<< "$PATHS"
+
+        # The step succeeds whatever the verdict, so that the cache and the reports are saved.
+        code=0
+        if [[ $COMMAND == list ]]; then
+          matrix=$(node "$GITHUB_ACTION_PATH/dist/cli/main.js" "${words[@]}") || code=$?
+          echo "matrix=${matrix//$'\n'/}" >> "$GITHUB_OUTPUT"
+        else
+          node "$GITHUB_ACTION_PATH/dist/cli/main.js" "${words[@]}" || code=$?
+        fi
+        case $code in
+          0) verdict=passed ;;
+          1) verdict=failed ;;
+          3) verdict=incomplete ;;
+          *) verdict=error ;;
+        esac
+        # Node.js also exits with 1 when it crashes.
+        [[ $COMMAND == list || -s $DIR/reports/report.json ]] || verdict=error
+        printf 'exit-code=%s\nverdict=%s\n' "$code" "$verdict" >> "$GITHUB_OUTPUT"
+
+    - name: Read the report
+      id: read
+      if: inputs.command != 'list' && steps.run.outputs.verdict != 'error'
+      shell: bash
+      env:
+        DIR: ${{ steps.setup.outputs.dir }}
+      run: |
+        node - >> "$GITHUB_OUTPUT" <<'SCRIPT'
+        const { pins, scenarios } = require(`${process.env.DIR}/reports/report.json`);
+        const pinOf = (dir) => pins.find((pin) => pin.subject === 'terraform' && pin.dir === dir);
+        const root = pinOf('.') ?? (scenarios.length === 1 ? pinOf(scenarios[0].dir) : undefined);
+        console.log(`suggested-pin=${(root?.suggested ?? '').replace(/\s+/g, ' ')}`);
+        console.log(`pins=${JSON.stringify(pins, ['dir', 'subject', 'standing', 'suggested'])}`);
+        SCRIPT
+        cp "$DIR/reports/report.json" "$DIR/baseline/report.json"
+
+    - name: Save binaries and results
+      if: steps.cache.outcome == 'success'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.setup.outputs.dir }}/cache
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    # Only the default branch sets the baseline: a pull request that set its own would pass on its second push.
+    - name: Save the baseline
+      if: >-
+        steps.baseline.outcome == 'success' && steps.read.outcome == 'success' &&
+        (github.event_name == 'schedule' ||
+        ((github.event_name == 'push' || github.event_name == 'workflow_dispatch') &&
+        github.ref_name == github.event.repository.default_branch))
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.setup.outputs.dir }}/baseline
+        key: ${{ steps.baseline.outputs.cache-primary-key }}
+
+    - name: Upload the reports
+      if: steps.read.outcome == 'success' && inputs.artifact != ''
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ inputs.artifact }}-${{ steps.setup.outputs.suffix }}
+        path: ${{ steps.setup.outputs.dir }}/reports
+        overwrite: true
+
+    # A shard has no baseline, so with only-new it leaves the verdict to the merged report.
+    - name: Give the verdict
+      if: inputs.shard == '' || inputs.only-new != 'true' || steps.run.outputs.verdict == 'error'
+      shell: bash
+      env:
+        CODE: ${{ steps.run.outputs.exit-code }}
+      run: exit "$CODE"

@@ -1,0 +1,87 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readReport } from '../../src/report/read-report.js';
+import { writeTree } from '../support/tree.js';
+import { createRunner } from './action-runner.js';
+
+/** templatestring came with Terraform 1.9. */
+const MODULE = `terraform {
+  required_version = ">= 1.3"
+}
+locals { template = "hello" }
+output "greeting" { value = templatestring(local.template, {}) }
+`;
+const matrix = (releases) => `terraform: [${releases}]\nscenarios: [.]\n`;
+
+test('night after night, the action reuses results and fails once for a new break', () => {
+  const workspace = writeTree({ 'my infra/main.tf': MODULE, 'my infra/matrix.yml': matrix('1.9.8') });
+  const { run, artifacts } = createRunner(workspace);
+  const inputs = { 'working-directory': 'my infra', 'only-new': 'true' };
+
+  const first = run(inputs);
+  expect(first.outputs, first.log).toMatchObject({ verdict: 'passed', 'exit-code': '0' });
+  expect(readdirSync(join(artifacts, 'tfmatrix-report')).sort()).toEqual([
+    'junit.xml',
+    'report.html',
+    'report.json',
+    'report.md',
+    'table.md',
+  ]);
+
+  writeTree({ 'my infra/matrix.yml': matrix('1.3.9, 1.9.8') }, workspace);
+  // A pull request must not set the baseline, or the night after it would find nothing new.
+  expect(run(inputs, 'pull_request').status).toBe(1);
+  const second = run(inputs);
+  expect(second).toMatchObject({
+    status: 1,
+    outputs: { verdict: 'failed', 'suggested-pin': expect.stringMatching(/^>= 1\.9/) },
+  });
+  expect(JSON.parse(second.outputs.pins)).toContainEqual(expect.objectContaining({ dir: '.', standing: 'too-loose' }));
+  expect(second.log).toMatch(/^::error .*file=my infra\/main\.tf,line=5::/m);
+  expect(second.summary).toContain('Newly failing');
+  expect(readReport(join(second.outputs.reports, 'report.json')).cells.map((cell) => cell.cached)).toEqual([
+    true,
+    true,
+  ]);
+
+  expect(run(inputs)).toMatchObject({ status: 0, outputs: { verdict: 'passed' } });
+});
+
+test('the action lists, runs and merges shards, and a lost shard is no pass', () => {
+  const { run, artifacts } = createRunner(writeTree({ 'main.tf': MODULE, 'matrix.yml': matrix('1.9.8, 1.15.5') }));
+  const list = run({ command: 'list', shards: '2' });
+  expect(list.status, list.log).toBe(0);
+  for (const job of JSON.parse(list.outputs.matrix).include) expect(run(job).status).toBe(0);
+
+  const merged = run({ command: 'report', paths: artifacts, artifact: '' });
+  expect(merged.status, merged.log).toBe(0);
+  expect(readReport(join(merged.outputs.reports, 'report.json')).cells).toHaveLength(2);
+
+  rmSync(join(artifacts, 'tfmatrix-shard-2-of-2'), { recursive: true });
+  expect(run({ command: 'report', paths: artifacts })).toMatchObject({ status: 3, outputs: { verdict: 'incomplete' } });
+});
+
+test('inputs reach tfmatrix as words, and are never expanded', () => {
+  const workspace = writeTree({ 'a $(touch made)/main.tf': MODULE });
+  const { outputs, log } = createRunner(workspace).run({
+    paths: 'a $(touch made)\n',
+    terraform: '1.9.8',
+    args: `--pin '>= 1.9, < 2'\n--steps "init,validate"`,
+  });
+  expect(outputs.verdict, log).toBe('passed');
+  const { settings, scenarios } = readReport(join(outputs.reports, 'report.json'));
+  expect(settings).toMatchObject({ proposed: { core: '>= 1.9, < 2' }, steps: ['init', 'validate'] });
+  expect(scenarios.map(({ dir }) => dir)).toEqual(['a $(touch made)']);
+  expect(existsSync(join(workspace, 'made'))).toBe(false);
+});
+
+test.each([
+  [{ command: 'apply' }, 'must be run, list or report'],
+  [{ 'only-new': 'yes' }, 'must be true or false'],
+  [{ shard: 'first' }, 'must look like 1/3'],
+  [{ args: "--pin '>= 1" }, 'unclosed quote'],
+  [{ args: '--no-such-flag' }, '--no-such-flag'],
+])('%j fails the job and names the cause', (inputs, cause) => {
+  expect(createRunner(writeTree({})).run(inputs)).toMatchObject({ status: 2, log: expect.stringContaining(cause) });
+});

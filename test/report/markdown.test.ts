@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { renderJobSummary } from '../../src/report/github.js';
+import { renderMarkdown } from '../../src/report/markdown.js';
+import { renderTable } from '../../src/report/table.js';
+import { AWKWARD, greenReport, mixedReport, reportFilledWith, searchReport } from './fixtures.js';
+import { markdownToHtml } from './readers.js';
+
+test('the evidence holds the changes first, the grid, the reasons, the pin, the limits and the command', () => {
+  const page = markdownToHtml(renderMarkdown(mixedReport()));
+  const places = [
+    'Failed: a pin admits a release that fails.',
+    'Newly failing: user-data on 1.10.0',
+    '<table>',
+    '<code>user-data/main.tf:7</code> Error in function call',
+    '"language-hcl">required_version = &quot;&gt;= 0.12, != 1.10.0, != 1.10.1&quot;\n</code>',
+    '"language-sh">tfmatrix repro user-data 1.10.0\n</code>',
+    'Step not run: apply.',
+    '"language-sh">tfmatrix run\n</code>',
+  ].map((text) => page.indexOf(text));
+  expect(places).not.toContain(-1);
+  expect(places).toEqual(places.toSorted((a, b) => a - b));
+});
+
+test('the README table changes only with the results', () => {
+  const table = renderTable(greenReport());
+  expect(table).toMatchInlineSnapshot(`
+    "| Scenario | 1.3.9 | 1.15.5 | tofu 1.11.5 |
+    | --- | :-: | :-: | :-: |
+    | vpc | ✓ | ✓ | ✓ |
+
+    ✓ passes
+
+    Checked by tfmatrix with init, validate, plan; not with apply.
+    "
+  `);
+  const cells = greenReport().cells.map((cell, index) => ({ ...cell, cached: index === 0 }));
+  expect(renderTable(greenReport({ cells, startedAt: '2030-01-01T00:00:00Z', durationMs: 1 }))).toBe(table);
+});
+
+test('a table of 200 releases is written as ranges', () => {
+  expect(renderTable(searchReport())).toContain('|  | (✗) fails outside the pin | 1.0.0 to 1.1.9 (20 releases) |');
+});
+
+const TEXTS = [
+  AWKWARD,
+  '- item',
+  '1. item',
+  '> quote',
+  '===',
+  '![x](y) **b** _i_ ~~s~~ <b> &lt;',
+  'a\\|b\\',
+  '`',
+  '~~~\n```\nx',
+];
+
+test.each([renderMarkdown, renderTable, renderJobSummary])("users' text adds no markup to %o", (render) => {
+  const tagsOf = (text) => markdownToHtml(render(reportFilledWith(text))).match(/<[^>]*>/g);
+  for (const text of TEXTS) expect(tagsOf(text), text).toEqual(tagsOf('plain'));
+  const markdown = render(reportFilledWith(AWKWARD));
+  expect(markdown).not.toMatch(/(?!\n)\p{Cc}|^\s*::|##\[/mu);
+  expect(markdownToHtml(markdown)).toContain(
+    '<td>&lt;script&gt;alert(1)&lt;/script&gt; ]]&gt; a|b `x` ``` &quot;q&quot; &amp; %0A \\x1b',
+  );
+});
