@@ -10,8 +10,9 @@ import { isJsonObject, type Json, type JsonObject } from '../model/json.js';
 import { namesIn } from './disk.js';
 import type { Environment } from './types.js';
 
-export interface FilesystemMirror {
-  readonly path: string;
+export interface Mirror {
+  /** A folder, or for a network mirror a URL. */
+  readonly location: string;
   readonly include: readonly string[];
   readonly exclude: readonly string[];
 }
@@ -22,7 +23,8 @@ export interface CliConfig {
   /** From `host` blocks, which stand in for service discovery. */
   readonly services: ReadonlyMap<string, JsonObject>;
   /** Undefined when there is no `provider_installation` block, so that the implied folders apply. */
-  readonly mirrors: readonly FilesystemMirror[] | undefined;
+  readonly filesystemMirrors: readonly Mirror[] | undefined;
+  readonly networkMirrors: readonly Mirror[];
   readonly pluginCaches: readonly string[];
 }
 
@@ -44,13 +46,14 @@ export function readCliConfig(env: Environment): CliConfig {
           objectsIn(bodies).map((body): [string, JsonObject] => [normalizeHost(host), body]),
         );
     const installation = objectsIn(all('provider_installation'));
-    const mirrors = objectsIn(installation.flatMap((block) => block.filesystem_mirror ?? [])).flatMap((mirror) =>
-      stringsIn(mirror.path).map((path) => ({
-        path,
-        include: stringsIn(mirror.include),
-        exclude: stringsIn(mirror.exclude),
-      })),
-    );
+    const mirrors = (method: string, key: string): Mirror[] =>
+      objectsIn(installation.flatMap((block) => block[method] ?? [])).flatMap((mirror) =>
+        stringsIn(mirror[key]).map((location) => ({
+          location,
+          include: stringsIn(mirror.include),
+          exclude: stringsIn(mirror.exclude),
+        })),
+      );
     const expand = (path: string): string => path.replace(/\$(?:\{(\w+)\}|(\w+))/g, (_, a, b) => env[a ?? b] ?? '');
     return {
       tokens: new Map([
@@ -58,7 +61,8 @@ export function readCliConfig(env: Environment): CliConfig {
         ...tokensInEnvironment(env),
       ]),
       services: new Map(byHost('host').map(([host, { services }]) => [host, objectsIn(services)[0] ?? {}])),
-      mirrors: installation.length > 0 ? mirrors : undefined,
+      filesystemMirrors: installation.length > 0 ? mirrors('filesystem_mirror', 'path') : undefined,
+      networkMirrors: mirrors('network_mirror', 'url'),
       pluginCaches: [env.TF_PLUGIN_CACHE_DIR ?? '', ...stringsIn(all('plugin_cache_dir')).map(expand)].filter(Boolean),
     };
   });

@@ -12,8 +12,8 @@ export function tidyVersions(subject: Subject, versions: readonly string[]): str
   return subject === 'terraform' ? sorted.filter((version) => compareVersions(version, OLDEST_TERRAFORM) >= 0) : sorted;
 }
 
-/** Joins the lists of all sources. `recall` gives what is known when no official list answers. */
-export async function buildListing(supply: Supply, subject: Subject, recall: () => Partial<Offer>): Promise<Listing> {
+/** Joins the lists of all sources. `known` stands in when no official list answers. */
+export async function buildListing(supply: Supply, subject: Subject, known: () => string[]): Promise<Listing> {
   const asked = supply.sources.filter((source) => mayAsk(supply, source));
   const replies = new Map(
     await Promise.all(asked.map(async (source) => [source.name, await listOrOutage(supply, source, subject)] as const)),
@@ -34,7 +34,11 @@ export async function buildListing(supply: Supply, subject: Subject, recall: () 
     const outages = [official, conda].flatMap((outage) => outage?.message ?? []);
     throw new Trouble('provider-unavailable', `Cannot list ${nameOf(subject)} (${outages.join('; ')})`);
   }
-  const { released = [], protocols = {} } = recall();
+  const recalled = supply.sources
+    .filter((source) => !mayAsk(supply, source) || replies.get(source.name) instanceof Outage)
+    .flatMap((source) => source.recall(subject) ?? []);
+  const released = [...known(), ...recalled.flatMap((offer) => offer.released ?? offer.obtainable)];
+  const protocols = recalled.find((offer) => offer.protocols)?.protocols ?? {};
   return {
     released: tidyVersions(subject, [...released, ...obtainable]),
     obtainable,

@@ -42,6 +42,8 @@ export interface Source {
   readonly name: SourceName;
   /** The folders under which the store keeps this source's files for a subject. */
   shelf(subject: Subject): string[];
+  /** Its list as last seen, asking nobody. */
+  recall(subject: Subject): Offer | undefined;
   list(subject: Subject): Promise<Offer>;
   find(subject: Subject, version: string): Promise<Lookup>;
 }
@@ -73,6 +75,10 @@ export function isExecutableName(subject: Subject, name: string): boolean {
 }
 
 /** Three numbers and perhaps a prerelease, which also makes it safe in a path or a URL. */
-export function isReleaseNumber(text: unknown): text is string {
+export function isReleaseNumber(text: unknown): text is `${number}.${string}` {
   return typeof text === 'string' && /^\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$/.test(text);
+}
+
+export function isPublicRegistry(host: string): boolean {
+  return host === 'registry.terraform.io' || host === 'registry.opentofu.org';
 }

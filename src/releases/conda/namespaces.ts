@@ -1,7 +1,5 @@
 import type { ProviderAddress } from '../types.js';
 
-const PUBLIC_HOSTS = ['registry.terraform.io', 'registry.opentofu.org'];
-
 /** What a provider with no `source` is called, and where providers lived before namespaces. */
 const DEFAULT_NAMESPACES = ['hashicorp', '-', 'terraform-providers'];
 
@@ -36,10 +34,6 @@ const OWNERS: ReadonlyMap<string, string> = new Map([
 /** One spelling for all the addresses that mean the same public provider. */
 export function canonicalNamespace({ namespace, type }: ProviderAddress): string {
   return DEFAULT_NAMESPACES.includes(namespace) ? (OWNERS.get(type) ?? 'hashicorp') : namespace;
-}
-
-export function isPublic({ host }: ProviderAddress): boolean {
-  return PUBLIC_HOSTS.includes(host);
 }
 
 /** Whose provider the package `terraform-provider-TYPE` is, where that is known without opening it. */

@@ -3,12 +3,12 @@ import { remember } from '../../model/collections.js';
 import { Trouble } from '../../model/errors.js';
 import { sortVersions } from '../../versions/version.js';
 import { PLATFORM } from '../platform.js';
-import { absent, labelOf, Outage, type Source, type Subject } from '../source.js';
+import { absent, isPublicRegistry, labelOf, Outage, type Source, type Subject } from '../source.js';
 import { openNote } from '../store/notes.js';
 import { withWorkDir } from '../store/work-area.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
 import { createPrefix, findClient, type PackageSizes, searchPackage } from './client.js';
-import { canonicalNamespace, isPublic, knownOwner, ownerInLayout } from './namespaces.js';
+import { canonicalNamespace, knownOwner, ownerInLayout } from './namespaces.js';
 import { findInPrefix } from './prefix.js';
 
 /** A search costs seconds. */
@@ -20,14 +20,22 @@ function packageOf(subject: Subject): string {
   return subject === 'tofu' ? 'opentofu' : 'terraform';
 }
 
+function isKnownToBePackaged(subject: Subject): boolean {
+  if (typeof subject === 'string') return true;
+  return isPublicRegistry(subject.host) && canonicalNamespace(subject) === (knownOwner(subject.type) ?? 'hashicorp');
+}
+
 export function createCondaSource(options: CatalogOptions): Source {
   const { cacheDir, emit } = options;
   const searches = new Map<string, Promise<PackageSizes>>();
   const owners = new Map<string, Promise<string>>();
   let outage: Outage | undefined;
 
+  const noteOf = (client: string, name: string) =>
+    openNote<{ time: number; sizes: PackageSizes }>(cacheDir, 'conda', `${client} ${PLATFORM} ${name}`);
+
   async function search(client: string, name: string): Promise<PackageSizes> {
-    const note = openNote<{ time: number; sizes: PackageSizes }>(cacheDir, 'conda', `${client} ${PLATFORM} ${name}`);
+    const note = noteOf(client, name);
     const kept = note.read();
     if (outage) throw outage;
     if (kept && Math.abs(Date.now() - kept.time) < LIST_LIFE_MS) return kept.sizes;
@@ -79,7 +87,7 @@ export function createCondaSource(options: CatalogOptions): Source {
   /** The package's versions, or why this source has none for the subject. */
   async function look(subject: Subject): Promise<{ client: string; sizes: PackageSizes } | string> {
     const provider = typeof subject === 'string' ? undefined : subject;
-    if (provider && !isPublic(provider)) return 'it stands in for the public registries only';
+    if (provider && !isPublicRegistry(provider.host)) return 'it stands in for the public registries only';
     const client = findClient(options.env);
     // Most users have no client and lose nothing by it. Without `official` it was their only way to download.
     if (!client && options.sources.includes('official')) return NO_CLIENT;
@@ -99,7 +107,18 @@ export function createCondaSource(options: CatalogOptions): Source {
     name: 'conda-forge',
     shelf(subject) {
       if (typeof subject === 'string') return ['conda-forge', subject];
-      return ['conda-forge', isPublic(subject) ? 'public' : subject.host, canonicalNamespace(subject), subject.type];
+      return [
+        'conda-forge',
+        isPublicRegistry(subject.host) ? 'public' : subject.host,
+        canonicalNamespace(subject),
+        subject.type,
+      ];
+    },
+    recall(subject) {
+      const client = findClient(options.env);
+      const sizes =
+        client && isKnownToBePackaged(subject) ? noteOf(client, packageOf(subject)).read()?.sizes : undefined;
+      return sizes && { obtainable: Object.keys(sizes) };
     },
     async list(subject) {
       const found = await look(subject);

@@ -67,12 +67,13 @@ export async function exchange<Result>(
   expectWithin(replyMs, 'no answer');
   let response: IncomingMessage | undefined;
   try {
-    response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const opened = await new Promise<IncomingMessage>((resolve, reject) => {
       const bare = Object.assign(new URL(url), { username: '', password: '' });
       const options = { method, agent, signal: cancel.signal, headers: { ...basicAuthOf(url), ...headers } };
       request(bare, options, resolve).on('error', reject).end();
     }).catch((error: unknown) => Promise.reject(toFault(error)));
-    return await read(response, chunksOf(response));
+    response = opened;
+    return await read(opened, chunksOf(opened));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', abort);

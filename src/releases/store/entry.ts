@@ -4,6 +4,7 @@ import { SOURCES, type SourceName } from '../../model/cell.js';
 import { isJsonObject } from '../../model/json.js';
 import { readJsonIfValid, sha256OfFile, writeFileAtomic } from '../../system/files.js';
 import { fingerprintOf, ifWritable, isExecutableFile } from '../disk.js';
+import { isReleaseNumber } from '../source.js';
 
 /** Lies beside each stored executable. Its modification time is the entry's last use. */
 export const RECORD_FILE = 'entry.json';
@@ -24,7 +25,8 @@ export function readRecord(dir: string): EntryRecord | undefined {
   const record = readJsonIfValid(join(dir, RECORD_FILE));
   if (!isJsonObject(record)) return undefined;
   const whole =
-    ['name', 'version', 'file', 'sha256'].every((key) => typeof record[key] === 'string') &&
+    ['name', 'file', 'sha256'].every((key) => typeof record[key] === 'string') &&
+    isReleaseNumber(record.version) &&
     SOURCES.some((source) => source === record.source) &&
     basename(String(record.file)) === record.file;
   return whole ? (record as unknown as EntryRecord) : undefined;

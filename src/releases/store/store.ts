@@ -21,7 +21,7 @@ export interface Slot {
 
 function shelfDir(cacheDir: string, source: Source, subject: Subject): string {
   const area = typeof subject === 'string' ? 'binaries' : 'providers';
-  return cachePath(cacheDir, area, ...source.shelf(subject).map(encodeURIComponent));
+  return cachePath(cacheDir, area, ...source.shelf(subject).map((part) => part.replace(':', '_')));
 }
 
 function entryDir(cacheDir: string, { source, subject, version }: Slot): string {
