@@ -1,0 +1,81 @@
+import { type Cell, type Diagnostic, isFailure } from '../model/cell.js';
+import { uniqueBy } from '../model/collections.js';
+import type { ScenarioInfo } from '../model/scenario-info.js';
+import { compareVersions, isAtLeast, type Release, TOOLS } from '../versions/version.js';
+
+/** A cell's place on one axis of the matrix: its tool or a listed provider. */
+export interface Coordinate {
+  readonly subject: string;
+  readonly version: string;
+}
+
+/** The tool first, then the listed providers by name. What was not resolved is left out. */
+export function coordinatesOf(cell: Cell): Coordinate[] {
+  const providers = Object.entries(cell.providers)
+    .flatMap(([subject, { listed, version }]) => (listed && version !== null ? [{ subject, version }] : []))
+    .sort((a, b) => compareText(a.subject, b.subject));
+  return cell.version === null ? providers : [{ subject: cell.tool, version: cell.version }, ...providers];
+}
+
+export function keyOf({ subject, version }: Coordinate): string {
+  return `${subject}@${version}`;
+}
+
+/** A failure that the pins admit and that no `expect` entry covers. */
+export function isBreach(cell: Cell): boolean {
+  return isFailure(cell) && cell.pin === 'allows' && !cell.expected;
+}
+
+export function firstError(cell: Cell): Diagnostic | undefined {
+  const errors = cell.diagnostics.filter(({ severity }) => severity === 'error');
+  return errors.find(({ file }) => file !== null) ?? errors[0];
+}
+
+/** Equal for cells that fail the same way. */
+export function failureKey(cell: Cell): string {
+  const error = firstError(cell);
+  return JSON.stringify([cell.status, cell.step, error?.summary, error?.file, error?.line]);
+}
+
+/** By scenario, tool, release and provider versions, whatever the order in which the cells finished. */
+export function sortCells(cells: readonly Cell[], scenarios: readonly ScenarioInfo[]): Cell[] {
+  const ranks = new Map(scenarios.map(({ name }, index) => [name, index]));
+  return cells
+    .map((cell) => ({ cell, rank: ranks.get(cell.scenario) ?? ranks.size, at: coordinatesOf(cell) }))
+    .sort(
+      (a, b) =>
+        a.rank - b.rank ||
+        TOOLS.indexOf(a.cell.tool) - TOOLS.indexOf(b.cell.tool) ||
+        Number(a.cell.version === null) - Number(b.cell.version === null) ||
+        compareCoordinates(a.at, b.at) ||
+        compareText(a.cell.id, b.cell.id),
+    )
+    .map(({ cell }) => cell);
+}
+
+function compareCoordinates(a: readonly Coordinate[], b: readonly Coordinate[]): number {
+  for (const [index, left] of a.entries()) {
+    const right = b[index];
+    if (!right) return 1;
+    const order = compareText(left.subject, right.subject) || compareVersions(left.version, right.version);
+    if (order !== 0) return order;
+  }
+  return a.length - b.length;
+}
+
+/** Unlike `localeCompare`, the same on every machine. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** The releases at which the rules for reading pins change. */
+const PIN_RULE_CHANGES = ['0.12.0', '0.13.0', '1.2.5', '1.12.0'];
+
+/** One of the cells' releases for each way of reading pins, in the cells' order. */
+export function pinReaders(cells: readonly Cell[]): Release[] {
+  const releases = cells.flatMap(({ tool, version }) => (version === null ? [] : [{ tool, version }]));
+  return uniqueBy(
+    releases,
+    ({ tool, version }) => `${tool}${PIN_RULE_CHANGES.findLastIndex((change) => isAtLeast(version, change))}`,
+  );
+}

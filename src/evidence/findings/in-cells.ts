@@ -1,0 +1,71 @@
+import { type Cell, hasVerdict } from '../../model/cell.js';
+import { groupBy } from '../../model/collections.js';
+import { answeringDirs, checkConstraints, effectivePins } from '../../model/pins.js';
+import type { Finding, ProposedPins } from '../../model/report.js';
+import type { ScenarioInfo } from '../../model/scenario-info.js';
+import { proposedConstraints } from '../../model/verdict.js';
+import { isTool } from '../../versions/version.js';
+import { coordinatesOf, failureKey, firstError, isBreach } from '../cells.js';
+import { labelOf, listOf, quote } from '../words.js';
+import { makeFinding } from './finding.js';
+
+/** One finding for each way that admitted cells fail. */
+export function findBreaches(scenario: ScenarioInfo, cells: readonly Cell[], proposed: ProposedPins): Finding[] {
+  return [...groupBy(cells.filter(isBreach), failureKey).values()].map((alike) => {
+    const [first] = alike as [Cell];
+    const pins = [...new Set(alike.flatMap((cell) => admittingPins(cell, scenario, proposed)))];
+    const admits = pins.length === 0 ? 'No pin excludes' : `${listOf(pins)} ${pins.length > 1 ? 'admit' : 'admits'}`;
+    const [one, many] = first.status === 'crash' ? ['crashes', 'crash'] : ['fails', 'fail'];
+    const outcome = `${alike.length > 1 ? many : one}${first.step ? ` at ${first.step}` : ''}`;
+    const message = `${admits} ${listOf(alike.map(labelOf))}, which ${outcome}.`;
+    return makeFinding('too-loose', scenario.name, message, alike, firstError(first));
+  });
+}
+
+function admittingPins(cell: Cell, { dir, folders }: ScenarioInfo, proposed: ProposedPins): string[] {
+  if (cell.version === null) return [];
+  const release = { tool: cell.tool, version: cell.version };
+  return coordinatesOf(cell).flatMap(({ subject, version }) => {
+    const admitting = (): string[] =>
+      (cell.errorDirs.length > 0 ? cell.errorDirs : [dir])
+        .flatMap((errorDir) => answeringDirs(folders, errorDir, subject, release))
+        .map((answering) => effectivePins(folders, answering, subject, release).map((pin) => pin.constraint))
+        .find((constraints) => checkConstraints(constraints, subject, version, release) === 'allows') ?? [];
+    const constraints = proposedConstraints(proposed, subject, release) ?? admitting();
+    return constraints.map((constraint) => `${isTool(subject) ? '' : `${subject} `}${quote(constraint)}`);
+  });
+}
+
+export function findUnmetExpects(scenario: ScenarioInfo, cells: readonly Cell[]): Finding[] {
+  const unmet = cells.filter((cell) => hasVerdict(cell) && cell.unmetExpect !== null);
+  const groups = groupBy(unmet, (cell) => `${cell.status === 'pass'} ${cell.unmetExpect}`);
+  return [...groups.values()].map((alike) => {
+    const [first] = alike as [Cell];
+    const wanted = first.unmetExpect ? `the error ${quote(first.unmetExpect)}` : 'a failure';
+    const got = first.status === 'pass' ? 'it passes' : 'it fails with another error';
+    const message = `Expected ${wanted} on ${listOf(alike.map(labelOf))}, but ${got}.`;
+    return makeFinding('unmet-expect', scenario.name, message, alike, firstError(first));
+  });
+}
+
+/** Passes that show less than they seem to. */
+export function findWeakPasses(scenario: ScenarioInfo, cells: readonly Cell[]): Finding[] {
+  const passes = cells.filter((cell) => cell.status === 'pass');
+  const findings: Finding[] = [];
+  const empty = passes.filter((cell) => cell.resources === 0);
+  if (scenario.declaresResources && empty.length > 0) {
+    const message =
+      'It declares resources but plans none, so they were not tested. Set the variables that turn them on.';
+    findings.push(makeFinding('no-resources', scenario.name, message, empty));
+  }
+  const faked = passes.flatMap((cell) =>
+    Object.entries(cell.providers)
+      .filter(([, { listed, mode }]) => listed && mode !== 'real')
+      .map(([name]) => ({ name, id: cell.id })),
+  );
+  for (const [name, uses] of groupBy(faked, (use) => use.name)) {
+    const message = `${name} was faked, so its own configure and plan did not run. Use --provider-mode ${name}=real.`;
+    findings.push(makeFinding('provider-not-exercised', scenario.name, message, uses));
+  }
+  return findings;
+}

@@ -1,0 +1,57 @@
+import type { FolderPin } from '../../model/scenario-info.js';
+import { isTool } from '../../versions/version.js';
+import { admitterOf } from '../bounds.js';
+import { explainConstraint } from '../explain.js';
+import { explainMalformed } from '../explain-malformed.js';
+import { citePin, labelOf, listOf, quote } from '../words.js';
+import type { JudgedPin } from './judge.js';
+import type { Suggestion } from './suggest.js';
+
+/** A plain floor says what it means. */
+const PLAIN = /^\s*>=\s*[\d.]+\s*$/;
+
+/** What the pin admits, and which called modules narrow it. */
+export function describePin(judged: JudgedPin, releases: readonly string[]): string[] {
+  const { dir, subject, folders, pins, proposal } = judged;
+  const explain = (constraints: readonly string[]): string[] =>
+    [...new Set(constraints)]
+      .filter((constraint) => !PLAIN.test(constraint))
+      .map((constraint) => explainConstraint(constraint, subject, releases));
+  if (proposal !== undefined) return explain([proposal]);
+
+  const ownPins = folders.find((folder) => folder.dir === dir)?.pins ?? [];
+  const own = pins.filter((pin) => ownPins.includes(pin)).map((pin) => pin.constraint);
+  const others = pins.filter((pin) => !ownPins.includes(pin) && !own.includes(pin.constraint));
+  if (others.length === 0) return explain(own);
+  const dialect = isTool(subject) ? 'classic' : 'modern';
+  const admitted = releases.filter(admitterOf(own, subject, dialect));
+  const narrows = ({ constraint }: FolderPin): boolean =>
+    explainMalformed(constraint, subject) !== undefined || !admitted.every(admitterOf([constraint], subject, dialect));
+  const narrowing = others.filter(narrows);
+  const verb = own.length > 0 ? 'narrows this pin' : "sets this folder's pin";
+  return [
+    ...explain([...own, ...narrowing.map((pin) => pin.constraint)]),
+    ...narrowing.map((pin) => `A called module ${verb}: ${citePin(pin)}.`),
+  ];
+}
+
+/** What the suggestion cannot say by itself. */
+export function describeEvidence(judged: JudgedPin, { constraint, alternatives }: Suggestion): string[] {
+  const { passes, failures, masked, combinations } = judged;
+  const notes: string[] = [];
+  if (passes.length === 0) {
+    const why = failures.length > 0 ? `every version with a result fails (${listOf(failures)})` : 'nothing passed';
+    notes.push(`No pin is suggested: ${why}.`);
+  }
+  if (masked.length > 0) {
+    notes.push(`Nothing is known of this module on ${listOf(masked)}: the failure there lies outside it.`);
+  }
+  if (combinations.length > 0) {
+    const labels = listOf(combinations.map(labelOf));
+    notes.push(`Only the combination fails for ${labels}; no single pin can exclude just that.`);
+  }
+  if (constraint !== null && alternatives.length > 0) {
+    notes.push(`A constraint has no OR, so it leaves out what also passes: ${listOf(alternatives.map(quote))}.`);
+  }
+  return notes;
+}

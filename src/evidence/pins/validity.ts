@@ -1,0 +1,32 @@
+import { checkConstraints } from '../../model/pins.js';
+import type { Observations } from '../../model/report.js';
+import { findAdmittedVersion, providerDialect } from '../../versions/provider-constraint.js';
+import { isTool, lineOf, type Release } from '../../versions/version.js';
+import { admitterOf } from '../bounds.js';
+
+/** How many of the newest minor lines may have gained a patch that the release list lacks. */
+const LIVE_LINES = 2;
+
+export function isMalformed(constraint: string, subject: string, reader: Release): boolean {
+  return checkConstraints([constraint], subject, reader.version, reader) === 'malformed';
+}
+
+/** Whether well-formed constraints contradict each other, or admit only numbers that will never be released. */
+export function admitsNothing(
+  constraints: readonly string[],
+  subject: string,
+  reader: Release,
+  releases: Observations['releases'],
+): boolean {
+  const dialect = isTool(subject) ? 'classic' : providerDialect(reader);
+  const admitsSome = (...more: string[]): boolean =>
+    findAdmittedVersion([...constraints, ...more], dialect) !== undefined;
+  if (!admitsSome()) return true;
+  // Only Terraform's list is known to be whole, and a pin that fits Terraform need not fit OpenTofu.
+  const { terraform = [], tofu = [] } = releases;
+  const newest = terraform.at(-1);
+  if (subject !== 'terraform' || newest === undefined) return false;
+  const admits = admitterOf(constraints, subject, dialect);
+  if (terraform.findLast(admits) || tofu.some(admits) || admitsSome(`< ${terraform[0]}`)) return false;
+  return !admitsSome(`>= ${[...new Set(terraform.map(lineOf))].slice(-LIVE_LINES)[0]}`);
+}
