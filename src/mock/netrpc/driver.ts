@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { remember } from '../../model/collections.js';
-import { messageOf, systemCodeOf, Trouble, UsageError } from '../../model/errors.js';
 import { writeFileAtomic } from '../../system/files.js';
 import { createAnswerCache } from '../answer-cache.js';
 import type { MockDriver } from '../driver.js';
@@ -22,9 +21,8 @@ export function createNetRpcDriver(options: MockHostOptions): MockDriver {
   const realProviders = new Map<string, RealProvider>();
   const stubs = new Map<number, string>();
   const sessions = new Set<MockSession>();
-  let closed = false;
 
-  async function openSession(request: MockRequest): Promise<MockSession> {
+  async function open(request: MockRequest): Promise<MockSession> {
     const providers = await Promise.all(
       request.providers.map(async (provider) => {
         const { name, binary } = provider;
@@ -46,20 +44,12 @@ export function createNetRpcDriver(options: MockHostOptions): MockDriver {
       },
     };
     sessions.add(session);
-    if (!closed) return session;
-    await session.close();
-    throw new Trouble('interrupted', 'The mock server has been closed.');
+    return session;
   }
 
   return {
-    open: (request) =>
-      openSession(request).catch((error: unknown) => {
-        if (error instanceof Trouble || error instanceof UsageError || options.signal.aborted) throw error;
-        const code = systemCodeOf(error) ? 'system' : 'mock-fault';
-        throw new Trouble(code, `The mock server did not start: ${messageOf(error)}`, { cause: error });
-      }),
+    open,
     async close() {
-      closed = true;
       await Promise.all([keeper.close(), ...[...sessions].map((session) => session.close())]);
     },
   };

@@ -1,3 +1,5 @@
+import { remember } from '../../model/collections.js';
+import { createMasker } from '../../model/secrets.js';
 import { sha256 } from '../../system/files.js';
 
 export interface Masking {
@@ -24,7 +26,7 @@ export function fingerprint(text: string): string {
   return sha256(text).slice(0, 4);
 }
 
-export function createMasker({ secrets, sensitiveNames, paths }: Masking): Masker {
+export function createPlanMasker({ secrets, sensitiveNames, paths }: Masking): Masker {
   // Longest first, as one path can hold another.
   const alternatives = Object.keys(paths)
     .filter((path) => path !== '')
@@ -32,13 +34,14 @@ export function createMasker({ secrets, sensitiveNames, paths }: Masking): Maske
     .map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const anyPath = new RegExp(alternatives.join('|') || '(?!)', 'g');
   const replacePaths = (text: string): string => text.replace(anyPath, (path) => paths[path] ?? path);
-  const spellings = secrets.filter((secret) => secret !== '').flatMap(spellingsOf);
-  const holdsSecret = (text: string): boolean => spellings.some((secret) => text.includes(secret));
+  const mask = createMasker([...secrets, ...secrets.map(escapeAsJsonencode)]);
+  const holdsSecret = (text: string): boolean => mask(text) !== text;
+  // The same few names come up in every resource.
+  const judged = new Map<string, boolean>();
   return {
     replacePaths,
     holdsSecret,
-    isSensitiveName: (name) =>
-      sensitiveNames.has(name) || SECRET_NAME.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()),
+    isSensitiveName: (name) => remember(judged, name, () => sensitiveNames.has(name) || namesSecret(name)),
     maskKey: (key) => {
       const text = replacePaths(key);
       // Longer than a value's fingerprint, since two keys that share one would overwrite each other.
@@ -47,8 +50,11 @@ export function createMasker({ secrets, sensitiveNames, paths }: Masking): Maske
   };
 }
 
-/** A secret as it is, and as `jsonencode` writes it. */
-function spellingsOf(secret: string): string[] {
+function namesSecret(name: string): boolean {
+  return SECRET_NAME.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase());
+}
+
+function escapeAsJsonencode(secret: string): string {
   const json = JSON.stringify(secret).slice(1, -1);
-  return [secret, json, json.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`)];
+  return json.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
 }

@@ -1,9 +1,8 @@
 // From 0.12 a plan is a zip whose `tfplan` entry is a protobuf message, planfile.proto in Terraform's source.
-import { buffer } from 'node:stream/consumers';
 import protobuf from 'protobufjs/minimal.js';
 import { fromBufferPromise } from 'yauzl';
 import { remember } from '../../model/collections.js';
-import { decodeValue } from './msgpack-value.js';
+import { decodePlanned } from './msgpack-value.js';
 import type { Path, Plan, Planned } from './planned.js';
 
 /** Every release so far writes 3, although the fields have changed. */
@@ -71,7 +70,9 @@ export async function readModernPlan(zip: Buffer): Promise<Plan> {
 async function extractPlan(data: Buffer): Promise<Buffer> {
   const zip = await fromBufferPromise(data, { decodeStrings: false });
   for await (const entry of zip.eachEntry()) {
-    if (String(entry.fileName) === 'tfplan') return buffer(await zip.openReadStreamPromise(entry));
+    if (String(entry.fileName) !== 'tfplan') continue;
+    const stream = await zip.openReadStreamPromise(entry);
+    return Buffer.concat(await stream.toArray());
   }
   throw new Error('It has no tfplan entry.');
 }
@@ -115,5 +116,5 @@ function readChange(data: Uint8Array | undefined): { action: string; value: Plan
 
 function lastValue(message: Message, field: number): Planned {
   const msgpack = message.messages(field).at(-1)?.bytes(1);
-  return msgpack?.length ? decodeValue(msgpack) : null;
+  return msgpack ? decodePlanned(msgpack) : null;
 }

@@ -1,30 +1,24 @@
-import { Decoder } from '@msgpack/msgpack';
+import { decodeValue, isTyped, isUnknown, type WireValue } from '../../wire/cty-msgpack.js';
 import { compareElements, orderSet, type Planned, UNKNOWN } from './planned.js';
 
 /** A type in Terraform's JSON spelling. A resource's is not in the plan, so it is mostly undefined. */
 type Type = string | readonly [kind: string, inner: unknown] | undefined;
 
-const decoder = new Decoder({
-  useBigInt64: true,
-  // Every extension is an unknown value, with or without refinements.
-  extensionCodec: { tryToEncode: () => null, decode: () => UNKNOWN },
-});
-
-export function decodeValue(msgpack: Uint8Array): Planned {
-  return convert(decoder.decode(msgpack), undefined);
+export function decodePlanned(msgpack: Uint8Array): Planned {
+  return convert(decodeValue(msgpack), undefined);
 }
 
-function convert(raw: unknown, type: Type): Planned {
+function convert(raw: WireValue, type: Type): Planned {
+  if (isUnknown(raw)) return UNKNOWN;
+  if (isTyped(raw)) return convert(raw[1], JSON.parse(Buffer.from(raw[0]).toString()) as Type);
   if (typeof raw === 'bigint' || typeof raw === 'number') return exactNumber(raw);
   // A number that no float holds exactly, such as 0.1, is stored as its digits.
   if (typeof raw === 'string' && type === 'number') return exactNumber(/^-?\d+$/.test(raw) ? BigInt(raw) : Number(raw));
-  if (typeof raw !== 'object' || raw === null) return raw as Planned;
+  if (typeof raw !== 'object' || raw === null) return raw;
   const [kind, inner] = typeof type === 'object' ? type : [];
   const typeAt = (key: string | number): Type =>
     (kind === 'object' || kind === 'tuple' ? (inner as Record<string, unknown>)[key] : inner) as Type;
   if (!Array.isArray(raw)) return new Map(Object.entries(raw).map(([key, item]) => [key, convert(item, typeAt(key))]));
-  // No value is binary, so this can only be the [type, value] pair of a dynamic one.
-  if (raw[0] instanceof Uint8Array) return convert(raw[1], JSON.parse(Buffer.from(raw[0]).toString()) as Type);
   const items = raw.map((item, index) => convert(item, typeAt(index)));
   return kind === 'set' || (kind === undefined && mayBeUnsettledSet(items)) ? orderSet(items) : items;
 }

@@ -1,5 +1,5 @@
 import type { PlanSnapshot, PlanValue } from '../../model/plan.js';
-import { createMasker, fingerprint, type Masker, type Masking } from './masking.js';
+import { createPlanMasker, fingerprint, type Masker, type Masking } from './masking.js';
 import { canonicalText, holdsUnknown, type Path, type Plan, type Planned, UNKNOWN } from './planned.js';
 
 type Leaf = [address: string, value: PlanValue];
@@ -7,7 +7,7 @@ type Leaf = [address: string, value: PlanValue];
 const WHOLE: readonly Path[] = [[]];
 
 export function takeSnapshot(plan: Plan, masking: Masking): PlanSnapshot {
-  const masker = createMasker(masking);
+  const masker = createPlanMasker(masking);
   const resources: [string, string][] = [];
   const leaves: Leaf[] = [];
 

@@ -3,26 +3,26 @@ import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { onTestFinished } from 'vitest';
 import { scanHcl } from '../../../src/hcl/scan.js';
-import { createNetRpcDriver } from '../../../src/mock/netrpc/driver.js';
+import { createMockHost } from '../../../src/mock/host.js';
 import { runProcess } from '../../../src/system/process.js';
 import { readPlan } from '../../../src/terraform/plan/read-plan.js';
 import { realBinary } from '../../support/binaries.js';
 import { temporaryDir } from '../../support/environment.js';
 import { writeTree } from '../../support/tree.js';
 
-export function startDriver(cacheDir = temporaryDir()) {
+export function startHost(cacheDir = temporaryDir()) {
   // The default temporary folder on macOS leaves no room for a socket's name.
   const scratchDir = mkdtempSync('/tmp/tfm-');
-  const driver = createNetRpcDriver({ cacheDir, scratchDir, timeoutMs: 60_000, signal: new AbortController().signal });
+  const host = createMockHost({ cacheDir, scratchDir, timeoutMs: 60_000, signal: new AbortController().signal });
   onTestFinished(async () => {
-    await driver.close();
+    await host.close();
     rmSync(scratchDir, { recursive: true });
   });
-  return { driver, scratchDir };
+  return { host, scratchDir };
 }
 
 /** Initialises a module on Terraform 0.11.14. `binaries` has a real provider, or null, for each provider's name. */
-export async function openCell(driver, module, binaries, rules = []) {
+export async function openCell(host, module, binaries, rules = []) {
   const dir = writeTree(typeof module === 'string' ? { 'main.tf': module } : module);
   const files = globSync('**/*.tf', { cwd: dir }).map((path) => scanHcl(path, readFileSync(join(dir, path), 'utf8')));
   const providers = Object.entries(binaries).map(([name, binary]) => ({
@@ -31,7 +31,7 @@ export async function openCell(driver, module, binaries, rules = []) {
     blocks: files.flatMap((file) => file.blocks).filter((block) => block.labels[0]?.split('_')[0] === name),
   }));
   const release = { tool: 'terraform', version: '0.11.14' };
-  const session = await driver.open({ release, transport: 'netrpc', protocols: [4], providers, files, rules });
+  const session = await host.open({ release, transport: 'netrpc', protocols: [4], providers, files, rules });
   const plugins = join(dir, '.plugins');
   mkdirSync(plugins);
   for (const [index, { name }] of providers.entries()) {

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeTree } from '../../support/tree.js';
-import { openCell, rule, startDriver } from './cell.js';
+import { openCell, rule, startHost } from './cell.js';
 
 test('plans a vsphere and ignition module with quoted argument names', async () => {
   const module = {
@@ -38,7 +38,7 @@ test('plans a vsphere and ignition module with quoted argument names', async () 
       output "addresses" { value = ["\${vsphere_virtual_machine.vm.*.network_interface.0.ipv4_address}"] }`,
   };
   const { resources, values } = await (
-    await openCell(startDriver().driver, module, { vsphere: null, ignition: null })
+    await openCell(startHost().host, module, { vsphere: null, ignition: null })
   ).plan();
   const vm = 'module.vm.vsphere_virtual_machine.vm';
   expect(resources).toEqual([`${vm}[0]`, `${vm}[1]`, 'vsphere_tag.tag']);
@@ -66,7 +66,7 @@ test('every way of reading an attribute resolves', async () => {
       spliced = ["one", "\${x_t.a.ips}"]
       late    = "\${data.x_d.late.name}"
     }`;
-  expect((await (await openCell(startDriver().driver, module, { x: null })).plan()).values).toMatchObject({
+  expect((await (await openCell(startHost().host, module, { x: null })).plan()).values).toMatchObject({
     'x_u.b.known': 'q red red 1.5 v',
     'x_u.b.nested': 'unknown',
     'x_u.b.indexed': 'unknown',
@@ -93,7 +93,7 @@ test('data works with count, element and cidrsubnet, and rules override it', asy
     rule('data', 'x_setting', { value: 1 }),
     rule('resource', 'x_subnet', { gateway: 'gw' }),
   ];
-  const { resources, values } = await (await openCell(startDriver().driver, module, { x: null }, rules)).plan();
+  const { resources, values } = await (await openCell(startHost().host, module, { x: null }, rules)).plan();
   expect(resources).toHaveLength(4);
   expect(values).toMatchObject({
     'x_subnet.each[2].cidr': '10.0.2.0/24',
@@ -106,15 +106,15 @@ test('data works with count, element and cidrsubnet, and rules override it', asy
 test('a 2.4 MB attribute makes the round trip', async () => {
   const text = 'héllo world '.repeat(190_000);
   const module = { 'main.tf': 'resource "x_t" "a" { text = "${file("big.txt")}" }', 'big.txt': text };
-  const { values } = await (await openCell(startDriver().driver, module, { x: null })).plan();
+  const { values } = await (await openCell(startHost().host, module, { x: null })).plan();
   expect(values['x_t.a.text'] === text).toBe(true);
 });
 
 test('cells that run at once keep their own rules and faults', async () => {
-  const { driver } = startDriver();
+  const { host } = startHost();
   const module = 'data "x_d" "a" {}\nresource "x_t" "a" { v = "${data.x_d.a.v}" }';
   const cells = await Promise.all(
-    ['1', '2'].map((v) => openCell(driver, module, { x: null }, [rule('data', 'x_d', { v })])),
+    ['1', '2'].map((v) => openCell(host, module, { x: null }, [rule('data', 'x_d', { v })])),
   );
   const plans = await Promise.all(cells.map((cell) => cell.plan()));
   expect(plans.map(({ values }) => values['x_t.a.v'])).toEqual(['1', '2']);
@@ -123,11 +123,9 @@ test('cells that run at once keep their own rules and faults', async () => {
 });
 
 test('answers the input walk, and refreshes a prior state', async () => {
-  const { dir, run, session } = await openCell(
-    startDriver().driver,
-    'provider "x" { a = ["b"] }\nresource "x_t" "a" {}',
-    { x: null },
-  );
+  const { dir, run, session } = await openCell(startHost().host, 'provider "x" { a = ["b"] }\nresource "x_t" "a" {}', {
+    x: null,
+  });
   const resources = {
     'x_t.a': { type: 'x_t', provider: 'provider.x', primary: { id: 'old', attributes: { id: 'old' } } },
   };
@@ -140,14 +138,14 @@ test('answers the input walk, and refreshes a prior state', async () => {
 });
 
 test('a broken stream is a fault, and closing leaves only the stub', async () => {
-  const { driver, scratchDir } = startDriver();
-  const { session } = await openCell(driver, 'resource "x_t" "a" {}', { x: null });
+  const { host, scratchDir } = startHost();
+  const { session } = await openCell(host, 'resource "x_t" "a" {}', { x: null });
   const path = join(Object.values(session.env)[0], '0');
   const idle = connect(path).on('error', () => {});
   const idleClosed = new Promise((resolve) => idle.resume().once('close', resolve));
   await once(connect(path).end('this is not a yamux frame').resume(), 'close');
   expect(session.faults()).toEqual([expect.stringMatching(/^The x mock failed.*Bad yamux data/)]);
-  await driver.close();
+  await host.close();
   await idleClosed;
   expect(readdirSync(scratchDir)).toEqual(['netrpc-stub-0']);
 });

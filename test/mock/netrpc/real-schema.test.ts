@@ -6,7 +6,7 @@ import { shellCommand } from '../../../src/model/shell.js';
 import { realProvider } from '../../support/binaries.js';
 import { temporaryDir } from '../../support/environment.js';
 import { writeTree } from '../../support/tree.js';
-import { openCell, rule, startDriver } from './cell.js';
+import { openCell, rule, startHost } from './cell.js';
 
 const aws = () => realProvider('aws', '2.70.0');
 
@@ -25,12 +25,12 @@ test("mistakes fail with the real provider's messages", async () => {
     resource "aws_vpc" "bad" { cidr_block = "10.0.0.0/33" }
     resource "aws_nothing" "unknown" {}
     data "aws_ami" "unowned" {}`;
-  const { driver } = startDriver();
-  const first = await openCell(driver, module, { aws: await aws() });
+  const { host } = startHost();
+  const first = await openCell(host, module, { aws: await aws() });
   const { stderr: providerErrors } = await first.run('validate -no-color');
   expect(providerErrors).toContain('invalid or unknown key: regoin');
   expect(providerErrors).not.toContain('"region"');
-  const { run, session } = await openCell(driver, module.replace(/provider.*/, ''), { aws: await aws() });
+  const { run, session } = await openCell(host, module.replace(/provider.*/, ''), { aws: await aws() });
   const { exitCode, stderr } = await run('validate -no-color');
   expect(exitCode).toBe(1);
   expect(stderr).toContain('aws_vpc.misspelt: : invalid or unknown key: enable_dns_suport');
@@ -72,7 +72,7 @@ const NETWORK = `
 test('plans with data that real validators accept, and again from the cache alone', async () => {
   const cacheDir = temporaryDir();
   const rules = [rule('data', 'aws_vpc', { id: 'vpc-1' }, { default: true })];
-  const { plan, session } = await openCell(startDriver(cacheDir).driver, NETWORK, { aws: await aws() }, rules);
+  const { plan, session } = await openCell(startHost(cacheDir).host, NETWORK, { aws: await aws() }, rules);
   const cold = await plan();
   expect(cold.resources).toHaveLength(6);
   expect(cold.values).toMatchObject({
@@ -88,36 +88,36 @@ test('plans with data that real validators accept, and again from the cache alon
   });
   expect(session.sensitiveNames).toContain('password');
   const broken = scripted(await aws(), 'exit 1');
-  expect(await (await openCell(startDriver(cacheDir).driver, NETWORK, { aws: broken }, rules)).plan()).toEqual(cold);
+  expect(await (await openCell(startHost(cacheDir).host, NETWORK, { aws: broken }, rules)).plan()).toEqual(cold);
 });
 
 test('a misspelt attribute fails at plan, and a misspelt rule is a usage error', async () => {
-  const { driver } = startDriver();
+  const { host } = startHost();
   const binaries = { random: await realProvider('random', '2.2.1') };
   const module =
     'resource "random_id" "a" { byte_length = 4 }\nresource "random_pet" "b" { prefix = "${random_id.a.hx}" }';
-  await expect((await openCell(driver, module, binaries)).plan()).rejects.toThrow("does not have attribute 'hx'");
-  const opening = openCell(driver, module, binaries, [rule('resource', 'random_id', { hexx: 'ff' })]);
+  await expect((await openCell(host, module, binaries)).plan()).rejects.toThrow("does not have attribute 'hx'");
+  const opening = openCell(host, module, binaries, [rule('resource', 'random_id', { hexx: 'ff' })]);
   await expect(opening).rejects.toThrow(UsageError);
   await expect(opening).rejects.toThrow(/matrix.yml:3.*Did you mean "hex"/);
 });
 
 test('a provider from before GetSchema still validates and plans', async () => {
-  const { driver } = startDriver();
+  const { host } = startHost();
   const binaries = { null: await realProvider('null', '1.0.0') };
   const module = 'resource "null_resource" "a" { triggers = { k = "v" } }';
-  const { values } = await (await openCell(driver, module, binaries)).plan();
+  const { values } = await (await openCell(host, module, binaries)).plan();
   expect(values).toEqual({ 'null_resource.a.id': 'unknown', 'null_resource.a.triggers.k': 'v' });
-  const misspelt = await openCell(driver, module.replace('triggers', 'trigers'), binaries);
+  const misspelt = await openCell(host, module.replace('triggers', 'trigers'), binaries);
   await expect(misspelt.plan()).rejects.toThrow('invalid or unknown key: trigers');
 });
 
 test('a provider that cannot run is trouble before the session, and a fault within it', async () => {
   const [cacheDir, real] = [temporaryDir(), await realProvider('null', '2.1.2')];
   const [module, broken] = ['resource "null_resource" "a" {}', { null: scripted(real, 'exit 3') }];
-  await expect(openCell(startDriver(cacheDir).driver, module, broken)).rejects.toMatchObject({ code: 'mock-fault' });
-  await openCell(startDriver(cacheDir).driver, module, { null: real });
-  const { run, session } = await openCell(startDriver(cacheDir).driver, module, broken);
+  await expect(openCell(startHost(cacheDir).host, module, broken)).rejects.toMatchObject({ code: 'mock-fault' });
+  await openCell(startHost(cacheDir).host, module, { null: real });
+  const { run, session } = await openCell(startHost(cacheDir).host, module, broken);
   expect((await run('validate')).exitCode).toBe(1);
   expect(session.faults()).toContainEqual(expect.stringContaining('exit code 3'));
 });
@@ -125,7 +125,7 @@ test('a provider that cannot run is trouble before the session, and a fault with
 test('outlives a Terraform that is killed in mid-call, and a provider that dies', async () => {
   const [cacheDir, real, marks] = [temporaryDir(), await realProvider('null', '2.1.2'), temporaryDir()];
   const module = 'resource "null_resource" "a" {}';
-  await openCell(startDriver(cacheDir).driver, module, { null: real });
+  await openCell(startHost(cacheDir).host, module, { null: real });
   // It is started by the first forwarded call, and the first process never answers.
   const pidFile = join(marks, 'pid');
   const [pid, provider] = [shellCommand([pidFile]), shellCommand([real.path])];
@@ -133,7 +133,7 @@ test('outlives a Terraform that is killed in mid-call, and a provider that dies'
     real,
     `[ -e ${pid} ] && exec ${provider}\necho $$ > ${pid}.new; mv ${pid}.new ${pid}; exec sleep 60`,
   );
-  const { run, plan } = await openCell(startDriver(cacheDir).driver, module, { null: stalled });
+  const { run, plan } = await openCell(startHost(cacheDir).host, module, { null: stalled });
   const abort = new AbortController();
   const killed = run('validate', abort.signal);
   await vi.waitUntil(() => existsSync(pidFile), 60_000);

@@ -1,13 +1,13 @@
 import { ExtData, encode } from '@msgpack/msgpack';
 import { expect, test } from 'vitest';
 import { expandFlatmap } from '../../../src/terraform/plan/flatmap.js';
-import { decodeValue } from '../../../src/terraform/plan/msgpack-value.js';
+import { decodePlanned } from '../../../src/terraform/plan/msgpack-value.js';
 import { UNKNOWN } from '../../../src/terraform/plan/planned.js';
 import { takeSnapshot } from '../../../src/terraform/plan/snapshot.js';
 
 const HIDDEN = { sensitive: expect.stringMatching(/^[0-9a-f]{4}$/) };
 const unknown = new ExtData(0, Uint8Array.of(0));
-const planned = (value) => decodeValue(encode(value));
+const planned = (value) => decodePlanned(encode(value));
 
 function snapshotOf(value, { name = 'x_t.a', sensitivePaths = [], ...masking } = {}) {
   const plan = { resources: [{ name, action: 'create', value, sensitivePaths }], outputs: [], legacy: false };
