@@ -4,7 +4,7 @@ import { messageOf, systemCodeOf, UsageError } from '../model/errors.js';
 import { isJsonObject } from '../model/json.js';
 import type { Report } from '../model/report.js';
 import { reportSchema } from './json-schema.js';
-import { count } from './text.js';
+import { count, oneLine } from './text.js';
 
 const UNREADABLE: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file',
@@ -43,6 +43,6 @@ function readJson(path: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new UsageError(`The report ${path} is not JSON in UTF-8: ${messageOf(error)}`);
+    throw new UsageError(`The report ${path} is not JSON in UTF-8: ${oneLine(messageOf(error))}`);
   }
 }

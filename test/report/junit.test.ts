@@ -55,6 +55,16 @@ test('changes come first, counts add up, and a failure carries its reason and lo
   expect(log.text).toContain('$ terraform init');
 });
 
+test('a failure or an outage that is excused stays out of a run that is red for another reason', () => {
+  const { findings } = mixedReport();
+  const report = mixedReport({
+    findings: [{ ...findings[0], severity: 'warning' }, makeFinding('unmet-expect', 'It passes.')],
+    outages: [outage],
+    settings: { allowMissing: true },
+  });
+  expect(redCases(report)).toEqual(['failure: It passes.']);
+});
+
 test('cases never share a name, which GitLab would merge', () => {
   const findings = Array(2).fill(makeFinding('unmet-expect', 'It passes.'));
   expect(redCases(greenReport({ exitCode: 1, findings }))).toEqual(['failure: It passes.', 'failure: It passes. (2)']);

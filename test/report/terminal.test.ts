@@ -224,7 +224,10 @@ test('a pin is told briefly, or with allPins in full', () => {
 
 test.each([
   ['Passed: every release that ran passes.', { pins: [] }],
-  ['Passed: the evidence backs the pins.', { cells: [makeCell('a', '1.0.0', { ...failing('x'), ...excluded })] }],
+  [
+    'Passed: no release that the pins admit was tested.',
+    { cells: [makeCell('a', '1.0.0', { ...failing('x'), ...excluded })] },
+  ],
   [
     'Passed: the pins admit no failure but the expected ones.',
     { cells: [makeCell('a', '1.0.0', { ...failing('x'), expected: true })] },

@@ -65,7 +65,8 @@ function cellOutcome(cell: Cell, item: Item, report: Report): Outcome {
   return cell.status === 'untested' && !isExcused(cell, report) ? 'error' : 'skipped';
 }
 
-function itemOutcome({ tone, symbol }: Item, { exitCode }: Report): Outcome {
+function itemOutcome({ tone, symbol, known }: Item, { exitCode }: Report): Outcome {
+  if (known) return 'skipped';
   // Outside the cells, a question mark stands for evidence that is missing: an outage or a lost shard.
   if (symbol === '?' && exitCode !== 0) return 'error';
   if (tone === 'bad' && exitCode === 1) return 'failure';

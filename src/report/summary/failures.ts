@@ -9,7 +9,7 @@ import { markOf } from '../marks.js';
 import { describeReleases } from '../ranges.js';
 import { errorDetails, reproDetails, suspectDetails } from './errors.js';
 import { code, type Detail, type Item, joinPhrases, type Phrase, phrase, textOf } from './item.js';
-import { describeDeclared, suggestionDetails } from './pins.js';
+import { describeDeclared, suggestionDetails, suggestsChange } from './pins.js';
 
 export function failureItem(group: FailureGroup, report: Report): Item {
   const { kind, cells, sample } = group;
@@ -24,8 +24,14 @@ export function failureItem(group: FailureGroup, report: Report): Item {
     details: [...errorDetails(sample, kind !== 'admitted'), ...advice, ...reproDetails(sample)],
     place: errorsOf(sample)[0],
     cells,
-    known: kind !== 'admitted',
+    known: kind !== 'admitted' || isOldNews(group, report),
   };
+}
+
+/** Under --only-new, the finding on a failure that the baseline already had is only a warning. */
+function isOldNews({ cells }: FailureGroup, { findings }: Report): boolean {
+  const excused = findings.filter(({ kind, severity }) => kind === 'too-loose' && severity === 'warning');
+  return cells.every(({ id }) => excused.some((finding) => finding.cells.includes(id)));
 }
 
 /** The pins that the evidence blames for letting a group's failures in. */
@@ -52,7 +58,7 @@ function pinDetails(group: FailureGroup, report: Report): Detail[] {
   const admits = phrase`${joinPhrases(pins, ' and ')} ${pins.length === 1 ? 'admits' : 'admit'} ${them}`;
   return [
     { label: 'pin', text: pins.length === 0 ? ['none, so every release is admitted'] : admits },
-    ...blamed.flatMap((pin) => suggestionDetails(pin, report, blamed.length > 1)),
+    ...blamed.filter(suggestsChange).flatMap((pin) => suggestionDetails(pin, report, blamed.length > 1)),
   ];
 }
 

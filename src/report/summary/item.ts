@@ -24,7 +24,7 @@ export interface Item {
   readonly place?: Place;
   /** The cells that it explains. */
   readonly cells?: readonly Cell[];
-  /** Already known or accepted, so CI should not call attention to it. */
+  /** Known, accepted or told elsewhere, so CI should not call attention to it. */
   readonly known?: boolean;
 }
 

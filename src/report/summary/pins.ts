@@ -22,15 +22,23 @@ export function pinItems(report: Report, allPins: boolean, covered: readonly Pin
   return report.pins.flatMap((pin): Item[] => {
     const { symbol, tone } = STANDINGS[pin.standing];
     const title = describePin(pin, report);
-    if (allPins || pin.standing === 'invalid' || proposalFor(pin, report) !== null) {
-      return [{ symbol, tone, title, details: fullDetails(pin, report) }];
-    }
-    if (covered.includes(pin) || pin.standing === 'backed' || pin.standing === 'no-evidence') return [];
+    const full = { symbol, tone, title, details: fullDetails(pin, report), known: true };
+    if (allPins) return [full];
     // OpenTofu follows the Terraform pin, so it is worth a line only when it needs one of its own.
-    if (pin.suggested === null && pin.subject === 'tofu') return [];
-    const advice = pin.suggested === null ? [] : phrase`; the evidence supports ${quoted(pin.suggested)}`;
-    return [{ symbol, tone: tone === 'bad' ? 'warn' : tone, title: [...title, ...advice], details: [], known: true }];
+    const isOnlyTool = !report.pins.some((other) => other.subject === 'terraform' && other.dir === pin.dir);
+    if (pin.subject === 'tofu' && pin.suggested === null && !isOnlyTool) return [];
+    if (proposalFor(pin, report) !== null) return [full];
+    if (covered.includes(pin) || pin.standing === 'backed') return [];
+    // Cells that could not run have already said why.
+    if (pin.standing === 'no-evidence' && report.exitCode !== 0) return [];
+    if (!suggestsChange(pin) || pin.suggested === null) return [full];
+    const advice = phrase`; the evidence supports ${quoted(pin.suggested)}${fileFor(pin)}`;
+    return [{ ...full, title: [...title, ...advice], details: [] }];
   });
+}
+
+export function suggestsChange({ suggested, declared }: PinReport): boolean {
+  return suggested !== null && (declared.length === 0 || declared.some(({ constraint }) => constraint !== suggested));
 }
 
 /** Each distinct constraint with the place that declares it. */
@@ -45,7 +53,7 @@ export function describeDeclared(pins: readonly DeclaredPin[]): Phrase[] {
 export function suggestionDetails(pin: PinReport, report: Report, nameFolder: boolean): Detail[] {
   if (pin.suggested === null) return [];
   const folder = nameFolder && pin.dir !== '.' ? ` in ${pin.dir}` : '';
-  const where = `${pin.subject === 'tofu' ? ' in a .tofu file' : ''}${folder}`;
+  const where = `${fileFor(pin)}${folder}`;
   const line = isTool(pin.subject)
     ? `required_version = "${pin.suggested}"${where && `  #${where}`}`
     : `version = "${pin.suggested}"  # of ${pin.subject}${where}`;
@@ -53,9 +61,10 @@ export function suggestionDetails(pin: PinReport, report: Report, nameFolder: bo
 }
 
 function fullDetails(pin: PinReport, report: Report): Detail[] {
-  const unchanged = pin.standing === 'backed' && pin.declared.some(({ constraint }) => constraint === pin.suggested);
+  const proposal = proposalFor(pin, report);
+  const differs = proposal === null ? suggestsChange(pin) : proposal !== pin.suggested;
   return [
-    ...(unchanged ? [] : suggestionDetails({ ...pin, notRun: [] }, report, false)),
+    ...(differs ? suggestionDetails({ ...pin, notRun: [] }, report, false) : []),
     ...pin.alternatives.map((range) => ({ label: 'or', text: phrase`${quoted(range)}, which also passes` })),
     ...notRunDetails(pin, report, Number.POSITIVE_INFINITY),
     ...pin.notes.map((note) => ({ label: 'note', text: [note] })),
@@ -84,6 +93,10 @@ function describePin(pin: PinReport, report: Report): Phrase {
 function proposalFor({ subject }: PinReport, { settings: { proposed } }: Report): string | null {
   if (isTool(subject)) return proposed.core;
   return Object.entries(proposed.providers).find(([name]) => name === subject)?.[1] ?? null;
+}
+
+function fileFor({ subject }: PinReport): string {
+  return subject === 'tofu' ? ' in a .tofu file' : '';
 }
 
 function quoted(constraint: string): Phrase {

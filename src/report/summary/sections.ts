@@ -4,7 +4,7 @@ import { blamedPins, failureItem } from './failures.js';
 import { differenceItems, findingItems, hazardItems } from './findings.js';
 import type { Item, Section } from './item.js';
 import { limitItems } from './limits.js';
-import { pinItems } from './pins.js';
+import { pinItems, suggestsChange } from './pins.js';
 import { outageItems, untestedItems } from './untested.js';
 
 export interface Depth {
@@ -18,12 +18,14 @@ export function buildSections(report: Report, { allPins, mostDifferences }: Dept
   const groups = groupFailures(report.cells);
   const failures = (kind: FailureKind): Item[] =>
     groups.filter((group) => group.kind === kind).map((group) => failureItem(group, report));
+  const admitted = failures('admitted');
   const covered = groups
     .filter((group) => group.kind === 'admitted')
     .flatMap((group) => blamedPins(group, report))
-    .filter((pin) => pin.suggested !== null);
+    .filter(suggestsChange);
   return [
-    { heading: 'Failures', items: [...findingItems(report, 'error'), ...failures('admitted')] },
+    { heading: 'Failures', items: [...findingItems(report, 'error'), ...admitted.filter((item) => !item.known)] },
+    { heading: 'Failures already in the baseline', items: admitted.filter((item) => item.known) },
     { heading: 'Expected failures', items: failures('expected') },
     { heading: 'Justified: the pin excludes these, and here is why', items: failures('justified') },
     { heading: 'Untested', items: [...untestedItems(report), ...outageItems(report)] },

@@ -54,12 +54,13 @@ export function untestedItems(report: Report): Item[] {
   });
 }
 
-export function outageItems({ outages }: Report): Item[] {
+export function outageItems({ outages, settings }: Report): Item[] {
   return outages.map(({ subject, selector, message }) => ({
     symbol: '?',
     tone: 'warn',
     title: phrase`${isTool(subject) ? TOOL_NAMES[subject] : subject} ${code(selector)} may be out of date`,
     details: [{ label: 'why', text: [message] }],
+    known: settings.allowMissing,
   }));
 }
 

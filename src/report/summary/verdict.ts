@@ -52,13 +52,24 @@ export function tallyCells(cells: readonly Cell[]): string {
 }
 
 function whyPassed(report: Report): string {
-  const kinds = report.cells.map(failureKindOf);
-  const hasOldTrouble = kinds.includes('admitted') || unexcused(report) > 0;
+  const { cells, pins, findings, settings } = report;
+  const kinds = cells.map(failureKindOf);
+  const hasOldTrouble =
+    kinds.includes('admitted') ||
+    unexcused(report) > 0 ||
+    findings.some(({ kind }) => kind in FINDINGS) ||
+    settings.failOn.some((topic) => report[topic].length > 0);
   if (hasOldTrouble && report.changes !== null) return 'nothing is new since the baseline';
   if (kinds.includes('expected')) return 'the pins admit no failure but the expected ones';
-  const { core, providers } = report.settings.proposed;
+  if (!cells.some(({ status, pin }) => status === 'pass' && pin === 'allows')) {
+    return 'no release that the pins admit was tested';
+  }
+  if (pins.some(({ standing, subject }) => standing === 'no-evidence' && subject !== 'tofu')) {
+    return 'the pins admit no failure';
+  }
+  const { core, providers } = settings.proposed;
   if (core !== null || Object.keys(providers).length > 0) return 'the evidence backs the proposed pin';
-  const isPinned = report.pins.some((pin) => pin.declared.length > 0) || kinds.includes('justified');
+  const isPinned = pins.some((pin) => pin.declared.length > 0) || kinds.includes('justified');
   return isPinned ? 'the evidence backs the pins' : 'every release that ran passes';
 }
 
