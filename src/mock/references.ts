@@ -11,7 +11,7 @@ export interface Read {
   readonly field: string;
   /** How the value at `field` is used, where that shows. */
   readonly shape: 'list' | 'map' | null;
-  /** It stands in a `count` or `for_each`, where an unknown value is an error. */
+  /** It stands in a `count` or `for_each`, where an unknown value is an error, or is compared with null. */
   readonly decides: boolean;
 }
 
@@ -23,6 +23,8 @@ export interface References {
    * Any of them may be read from an object that is passed on whole.
    */
   readonly looseNames: ReadonlySet<string>;
+  /** The loose names that are read from a `for` variable in a way that `decides`. */
+  readonly decidingNames: ReadonlySet<string>;
 }
 
 const LIST_USE =
@@ -46,10 +48,11 @@ function scanFiles(files: readonly HclFile[]): References {
     .flatMap((file) => file.blocks)
     .flatMap((block) => (block.type === 'check' ? [block, ...block.blocks] : block));
   const reads = new Map<string, Read[]>(blocks.filter(isDeclaration).map((block) => [ownerOf(block), []]));
-  const looseNames = new Set<string>();
+  const [looseNames, decidingNames] = [new Set<string>(), new Set<string>()];
 
-  function record(traversal: Traversal, self: string | undefined, decides: boolean): void {
+  function record(traversal: Traversal, self: string | undefined, repeats: boolean): void {
     const { root, steps } = traversal;
+    const decides = repeats || /^\s*[!=]=\s*null\b/.test(traversal.after);
     const prefixed = root === 'data' || root === 'ephemeral';
     const owner = root === 'self' ? self : prefixed ? `${root}.${steps[0]?.text}` : `resource.${root}`;
     const known = reads.get(owner ?? '');
@@ -59,20 +62,23 @@ function scanFiles(files: readonly HclFile[]): References {
       return;
     }
     const named = steps.filter(({ kind }) => kind === 'name' || kind === 'key');
-    for (const { text } of named.slice(Object.hasOwn(NAMING_STEPS, root) ? NAMING_STEPS[root] : 0))
-      looseNames.add(text);
+    const naming = Object.hasOwn(NAMING_STEPS, root) ? NAMING_STEPS[root] : 0;
+    for (const { text } of named.slice(naming)) looseNames.add(text);
+    const last = named.at(-1);
+    if (decides && naming === 0 && last) decidingNames.add(last.text);
   }
 
-  function visit(body: Body, self: string | undefined): void {
+  function visit(body: Body, self: string | undefined, type = ''): void {
     for (const { name, value } of body.attributes) {
       if (ADDRESS_ARGUMENTS.has(name)) continue;
-      for (const traversal of findTraversals(value.text))
-        record(traversal, self, name === 'count' || name === 'for_each');
+      // A dynamic block may repeat over an unknown value.
+      const repeats = type !== 'dynamic' && (name === 'count' || name === 'for_each');
+      for (const traversal of findTraversals(value.text)) record(traversal, self, repeats);
       for (const [, key = ''] of value.text.matchAll(/\blookup\([^,]+,\s*"([\w-]+)"/g)) looseNames.add(key);
     }
     for (const block of body.blocks) {
       if (self === undefined && ADDRESS_BLOCKS.has(block.type)) continue;
-      visit(block, self ?? (isDeclaration(block) ? ownerOf(block) : undefined));
+      visit(block, self ?? (isDeclaration(block) ? ownerOf(block) : undefined), block.type);
     }
   }
 
@@ -81,6 +87,7 @@ function scanFiles(files: readonly HclFile[]): References {
     readsOf: (kind, type) => reads.get(`${kind}.${type}`) ?? [],
     declares: (kind, type) => reads.has(`${kind}.${type}`),
     looseNames,
+    decidingNames,
   };
 }
 

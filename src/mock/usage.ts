@@ -11,14 +11,16 @@ export interface Usage {
   /** How many elements it must have, if it is indexed. */
   length: number;
   shape: 'list' | 'map' | null;
-  /** A `count` or `for_each` reads it. */
+  /** As in `Read`. */
   decides: boolean;
+  /** The loose names whose reads decide. */
+  deciding?: ReadonlySet<string> | undefined;
 }
 
 const NONE: ReadonlySet<string> = new Set();
 
-function emptyUsage(loose = NONE): Usage {
-  return { fields: new Map(), loose, length: 0, shape: null, decides: false };
+function emptyUsage(): Usage {
+  return { fields: new Map(), loose: NONE, length: 0, shape: null, decides: false };
 }
 
 const built = new WeakMap<References, Map<string, Usage>>();
@@ -36,6 +38,7 @@ export function usageOf(references: References, kind: Kind, type: string): Usage
         if (typeof step === 'string' && depth === field.split('.').length - 1) usage.shape ??= shape;
       }
       usage.loose = references.looseNames;
+      usage.deciding = references.decidingNames;
       usage.decides ||= decides;
     }
     return root;
@@ -46,5 +49,6 @@ export function usageOf(references: References, kind: Kind, type: string): Usage
 export function usageAt(usage: Usage | undefined, name: string): Usage | undefined {
   const direct = usage?.fields.get(name);
   if (!usage?.loose.has(name)) return direct;
-  return direct ? { ...direct, loose: usage.loose } : emptyUsage(usage.loose);
+  const { loose, deciding } = usage;
+  return { ...(direct ?? { ...emptyUsage(), decides: deciding?.has(name) ?? false }), loose, deciding };
 }

@@ -43,10 +43,12 @@ test('an object that is passed on whole may be read under any loose name', () =>
 test('notes what a count reads, and what self does', () => {
   const references = referencesIn(`resource "x_c" "d" {
   count = x_a.b.flag == null ? 0 : 1
+  dynamic "disk" { for_each = data.x_a.b.disk }
   lifecycle {
     postcondition { condition = self.ready }
   }
 }`);
   expect(references.readsOf('resource', 'x_a')).toMatchObject([{ path: ['flag'], decides: true }]);
+  expect(references.readsOf('data', 'x_a')).toMatchObject([{ path: ['disk'], decides: false }]);
   expect(references.readsOf('resource', 'x_c')).toMatchObject([{ path: ['ready'], decides: false }]);
 });

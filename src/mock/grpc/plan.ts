@@ -46,7 +46,7 @@ function isNull(value: WireValue): boolean {
 
 /**
  * No schema shows an argument's default, or that the provider fills in a block. So whatever the module reads and
- * leaves unset is planned as unknown, except in a `count` or `for_each`, where unknown is certain to fail.
+ * leaves unset is planned as unknown, unless the module is ready for null or needs the value for a `count`.
  */
 function mayBeFilledIn(read: Usage | undefined): boolean {
   return read !== undefined && !read.decides;

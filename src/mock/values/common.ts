@@ -22,7 +22,7 @@ export const COMMON_VALUES: ValueTable = [
   [/private_key(_pem)?$/, '{pem:PRIVATE KEY}'],
   [/public_key_pem$/, '{pem:PUBLIC KEY}'],
   [/[._](pem|cert|certificate|certificate_(body|chain))$/, '{pem:CERTIFICATE}'],
-  [/[._](json|policy|document)$/, '{}'],
+  [/[._](json|document)$|\.policy$/, '{}'],
   [/[._](url|uri|endpoint|issuer)$/, 'https://{name}.example.com'],
   [/[._]e?mail(_address)?$/, '{name}@example.com'],
   [/[._](domain(_name)?|fqdn|host(_?name)?|dns(_name)?|name_server)$/, '{name}.example.com'],

@@ -18,7 +18,7 @@ export const GOOGLE_VALUES: ValueTable = [
   [/^google_container_.*version(\.\w+)?$/, '1.30.{n}-gke.1000'],
   [/^google_container_cluster\.endpoint$|^google_compute_(global_)?address\.address$/, '203.0.113.{n}'],
   [/^google_iam_policy\.policy_data$/, '{"bindings":[{"role":"roles/viewer","members":["user:{name}@example.com"]}]}'],
-  [/^google_service_account\.(id|name)$/, `projects/${PROJECT}/serviceAccounts/${ACCOUNT}`],
+  [/^google_service_account\.(id|name)$|service_account_id$/, `projects/${PROJECT}/serviceAccounts/${ACCOUNT}`],
   [/[._]member$/, `serviceAccount:${ACCOUNT}`],
   [/^google_.*email(_address)?$|service_account(_email)?$/, ACCOUNT],
   [/crypto_key([._]id)?$|kms_key(_name|_id)?$/, `${KEY_RING}/cryptoKeys/{name}`],

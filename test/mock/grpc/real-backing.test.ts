@@ -35,6 +35,9 @@ resource "aws_cloudwatch_log_group" "app" {
     disk = [for server in module.servers.all : server.root_block_device[0].volume_id][0]
   }
 }
+resource "aws_eip" "profiled" {
+  for_each = { for index, server in module.servers.all : index => server if server.user_data_replace_on_change != null }
+}
 module "servers" { source = "./servers" }
 `;
 const SERVERS = `
