@@ -4,6 +4,7 @@ import type { CatalogOptions } from './types.js';
 const DISK_FAULTS: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk quota is used up',
+  EFBIG: 'a file is larger than the system allows',
   EROFS: 'it is read-only',
   EACCES: 'permission is denied',
   EPERM: 'permission is denied',

@@ -77,7 +77,9 @@ export async function extractArchive(archive: string, dir: string, options: Extr
 async function isZip(path: string): Promise<boolean> {
   const file = await open(path);
   try {
-    const { buffer: start } = await file.read(Buffer.alloc(4), 0, 4, 0);
+    const { buffer: start, bytesRead } = await file.read(Buffer.alloc(4), 0, 4, 0);
+    // The tar parser would wait for ever for enough bytes to tell the compression.
+    if (bytesRead < 4) throw new ArchiveError('the archive is empty or cut short');
     return ['PK\x03\x04', 'PK\x05\x06'].includes(start.toString('latin1'));
   } finally {
     await file.close();
@@ -92,7 +94,7 @@ function safeName(name: string): string {
 
 async function targetOf(member: Member): Promise<string> {
   if (member.size > MAX_LINK_BYTES) throw new ArchiveError(`the link ${JSON.stringify(member.name)} is too long`);
-  return (await buffer((await member.open()) as AsyncIterable<Buffer>)).toString();
+  return (await buffer(await member.open())).toString();
 }
 
 /** Links are made last, so that nothing is written through one. Only then can a chain of them be followed. */

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import type { Readable } from 'node:stream';
+import { PassThrough, Readable } from 'node:stream';
 
 /** One entry of an archive. Its content must be read, if at all, before the next is asked for. */
 export interface Member {
@@ -8,7 +8,7 @@ export interface Member {
   readonly size: number;
   readonly executable: boolean;
   /** For a link, the target. */
-  open(): Promise<AsyncIterable<Buffer> | Buffer[]>;
+  open(): Promise<Readable>;
 }
 
 export type Visit = (member: Member) => Promise<void>;
@@ -47,23 +47,25 @@ export async function visitTar(path: string, visit: Visit): Promise<void> {
   const { Parser } = await import('tar');
   const input = createReadStream(path, { highWaterMark: 1 << 16 });
   let visits = Promise.resolve();
-  let current: { destroy(error?: Error): void } | undefined;
+  // The parser's own streams never end once it has failed, so each entry is read through one that can be destroyed.
+  const unread = new Set<PassThrough>();
   try {
     await new Promise<void>((resolve, reject) => {
       const parser = new Parser({
         strict: true,
         onReadEntry(entry) {
+          const content = entry.pipe(new PassThrough());
+          unread.add(content);
           const member: Member = {
             name: entry.path,
             kind: TAR_KINDS[entry.type] ?? 'other',
             size: entry.size,
             executable: ((entry.mode ?? 0) & 0o100) !== 0,
-            open: async () => (entry.linkpath ? [Buffer.from(entry.linkpath)] : entry),
+            open: async () => (entry.linkpath ? Readable.from([Buffer.from(entry.linkpath)]) : content),
           };
           visits = visits.then(async () => {
-            current = entry;
             await visit(member);
-            entry.resume();
+            unread.delete(content.resume());
           });
           visits.catch(reject);
         },
@@ -73,8 +75,7 @@ export async function visitTar(path: string, visit: Visit): Promise<void> {
     });
   } finally {
     input.destroy();
-    // After a failure, a visit may be waiting for data that will not come.
-    current?.destroy();
+    for (const content of unread) content.destroy();
     await visits.catch(() => {});
   }
 }
