@@ -13,7 +13,11 @@ export function readerOf({ tool, version }: Release): Tool {
 }
 
 /** The pins of one folder that a release enforces on a subject: its own tool, or a provider's name. */
-export function ownPins(folder: Pick<FolderInfo, 'pins'>, subject: string, release: Release): FolderPin[] {
+export function ownPins<Pin extends FolderPin>(
+  folder: { readonly pins: readonly Pin[] },
+  subject: string,
+  release: Release,
+): Pin[] {
   const core = isTool(subject);
   const pins = folder.pins.filter(
     (pin) =>

@@ -1,0 +1,16 @@
+# Provider 1.11.0 cannot be configured while the cluster's address is unknown. 1.11.1 can. Their schemas are
+# identical, so only the real provider shows it.
+resource "null_resource" "cluster" {}
+
+provider "kubernetes" {
+  version = "~> 1.10, != 1.11.0"
+
+  load_config_file = false
+  host             = "https://127.0.0.1:1/${null_resource.cluster.id}"
+}
+
+resource "kubernetes_namespace" "apps" {
+  metadata {
+    name = "apps"
+  }
+}

@@ -1,0 +1,48 @@
+import { type Command, Option } from 'commander';
+import { type Flags, withExamples, withFlags } from './flags.js';
+
+interface PruneFlags extends Flags {
+  readonly all?: boolean;
+  readonly olderThan: string;
+}
+
+export function addCache(program: Command): void {
+  const cache = program.command('cache').description('list, verify or prune the cache');
+  withExamples(cache, ['cache ls', 'cache verify', 'cache prune --older-than 7']);
+  const add = (name: string, description: string, ...examples: string[]): Command =>
+    withExamples(withFlags(cache.command(name).description(description), ['config', 'cacheDir']), [
+      `cache ${name}`,
+      ...examples,
+    ]);
+
+  add('ls', 'list what the cache holds').action(async (flags: Flags) => {
+    const { dir, listCache, renderCacheListing } = await open(flags);
+    process.stdout.write(renderCacheListing(listCache(dir)));
+  });
+
+  add('verify', 'hash every executable again, and remove the damaged ones').action(async (flags: Flags) => {
+    const { dir, verifyCache, renderCacheCheck } = await open(flags);
+    const check = await verifyCache(dir);
+    process.stdout.write(renderCacheCheck(check));
+    process.exitCode = check.removed.length > 0 ? 1 : 0;
+  });
+
+  add('prune', 'remove what has not been used lately', 'cache prune --all')
+    .option('--older-than <days>', 'remove what was last used longer ago', '30')
+    .addOption(new Option('--all', 'remove everything').conflicts('olderThan'))
+    .action(async (flags: PruneFlags, command: Command) => {
+      if (!/^\d+(\.\d+)?$/.test(flags.olderThan)) command.error('error: --older-than takes a number of days');
+      const { dir, pruneCache, renderCachePruning } = await open(flags);
+      process.stdout.write(
+        renderCachePruning(await pruneCache(dir, { olderThanDays: flags.all ? null : Number(flags.olderThan) })),
+      );
+    });
+}
+
+type Tools = typeof import('../releases/maintenance.js') & typeof import('../report/commands/cache.js');
+
+async function open({ config, cacheDir }: Flags): Promise<Tools & { dir: string }> {
+  const { findCacheDir } = await import('../workflows/cache.js');
+  const dir = await findCacheDir({ config: config || undefined, cacheDir });
+  return { dir, ...(await import('../releases/maintenance.js')), ...(await import('../report/commands/cache.js')) };
+}

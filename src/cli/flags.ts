@@ -1,0 +1,128 @@
+import { type Command, Option } from 'commander';
+
+/** The flags as commander hands them over. A list flag holds one entry for each time it was given. */
+export interface Flags {
+  readonly config?: string | false;
+  readonly terraform?: string[];
+  readonly tofu?: string[];
+  readonly provider?: string[];
+  readonly providerMode?: string[];
+  readonly providerPin?: string[];
+  readonly scenario?: string[];
+  readonly steps?: string[];
+  readonly var?: string[];
+  readonly varFile?: string[];
+  readonly pin?: string;
+  readonly keepPins?: boolean;
+  readonly allPatches?: boolean;
+  readonly source?: string[];
+  readonly cacheDir?: string;
+  readonly offline?: boolean;
+  readonly cache?: boolean;
+  readonly jobs?: string;
+  readonly timeout?: string;
+  readonly failFast?: boolean;
+  readonly failOn?: string[];
+  readonly allowMissing?: boolean;
+  readonly shard?: string;
+  readonly resolved?: string;
+  readonly baseline?: string;
+  readonly onlyNew?: boolean;
+  readonly json?: string | true;
+  readonly junit?: string;
+  readonly markdown?: string;
+  readonly html?: string;
+  readonly table?: string;
+}
+
+const SELECT = 'What to run:';
+const BINARIES = 'Binaries and speed:';
+const VERDICT = 'The verdict:';
+const OUTPUT = 'Reports (- is standard output):';
+
+/** Syntax, description, help group, and whether it may be repeated. */
+const FLAGS = {
+  config: ['--config <file>', 'default: matrix.yml, from here up to the repository root', SELECT],
+  noConfig: ['--no-config', 'ignore matrix.yml', SELECT],
+  terraform: ['--terraform <list>', 'selectors, such as 0.12,1.5.7,latest or ">= 1.3, < 1.6"', SELECT, true],
+  tofu: ['--tofu <list>', 'OpenTofu selectors; either list replaces both of matrix.yml', SELECT, true],
+  provider: ['--provider <name=list>', 'versions of a provider, one cell each', SELECT, true],
+  providerMode: ['--provider-mode <name=mode>', 'real, mock or inferred; * names every provider', SELECT, true],
+  scenario: ['--scenario <glob>', 'only the scenarios of this name', SELECT, true],
+  steps: ['--steps <list>', 'from init, validate, plan; init always runs', SELECT, true],
+  var: ['--var <name=value>', 'set a variable', SELECT, true],
+  varFile: ['--var-file <file>', 'set variables from a file', SELECT, true],
+  allPatches: ['--all-patches', 'every release of a range, not a sample', SELECT],
+  shard: ['--shard <i/n>', 'only this share of the cells', SELECT],
+  resolved: ['--resolved <text>', 'the versions from "list --github-matrix"', SELECT],
+  source: ['--source <list>', 'in order, from installed, official, conda-forge', BINARIES, true],
+  cacheDir: ['--cache-dir <dir>', "default: the user's cache folder", BINARIES],
+  offline: ['--offline', 'use only what is installed or cached', BINARIES],
+  noCache: ['--no-cache', 'run cached cells again; binaries stay cached', BINARIES],
+  jobs: ['--jobs <n>', 'cells at once; default: the number of cores', BINARIES],
+  timeout: ['--timeout <seconds>', 'for each step; default: 300', BINARIES],
+  failFast: ['--fail-fast', 'start no more cells after a failure', BINARIES],
+  pin: ['--pin <constraint>', 'judge this required_version in place of the declared ones', VERDICT],
+  providerPin: ['--provider-pin <name=constraint>', 'the same for a provider', VERDICT, true],
+  keepPins: ['--keep-pins', 'lift nothing: run the module exactly as written', VERDICT],
+  allowMissing: ['--allow-missing', 'a release that cannot be had does not change the exit code', VERDICT],
+  failOn: ['--fail-on <list>', 'also fail for differences, hazards', VERDICT, true],
+  baseline: ['--baseline <file>', 'an earlier JSON report to compare with', VERDICT],
+  onlyNew: ['--only-new', 'fail only for what the baseline did not have', VERDICT],
+  json: ['--json <file>', 'the full report', OUTPUT],
+  junit: ['--junit <file>', 'JUnit XML', OUTPUT],
+  markdown: ['--markdown <file>', 'the evidence for a pull request', OUTPUT],
+  html: ['--html <file>', 'one self-contained page', OUTPUT],
+  table: ['--table <file>', 'a compatibility table for a README', OUTPUT],
+} satisfies Record<string, readonly [string, string, string, true?]>;
+
+type FlagName = keyof typeof FLAGS;
+
+export const CELL_FLAGS: readonly FlagName[] = [
+  'config',
+  'provider',
+  'providerMode',
+  'var',
+  'varFile',
+  'source',
+  'cacheDir',
+  'offline',
+];
+export const MATRIX_FLAGS: readonly FlagName[] = [
+  ...CELL_FLAGS,
+  'terraform',
+  'tofu',
+  'scenario',
+  'allPatches',
+  'pin',
+  'providerPin',
+];
+export const RUNNING_FLAGS: readonly FlagName[] = ['steps', 'jobs', 'timeout', 'noCache'];
+export const REPORT_FLAGS: readonly FlagName[] = [
+  'allowMissing',
+  'failOn',
+  'json',
+  'junit',
+  'markdown',
+  'html',
+  'table',
+];
+
+export function withFlags(command: Command, names: readonly FlagName[]): Command {
+  for (const [name, [syntax, description, group, repeats]] of Object.entries<readonly [string, string, string, true?]>(
+    FLAGS,
+  )) {
+    if (!names.includes(name as FlagName)) continue;
+    const option = new Option(syntax, description).helpGroup(group);
+    command.addOption(
+      repeats
+        ? option.argParser((value: string, earlier: string[] | undefined) => [...(earlier ?? []), value])
+        : option,
+    );
+  }
+  return command;
+}
+
+export function withExamples(command: Command, examples: readonly string[]): Command {
+  return command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  tfmatrix ${example}`).join('\n')}`);
+}

@@ -1,0 +1,43 @@
+import { type Command, Option } from 'commander';
+import { type Flags, MATRIX_FLAGS, withExamples, withFlags } from './flags.js';
+
+interface ListFlags extends Flags {
+  readonly githubMatrix?: boolean;
+  readonly shards?: string;
+}
+
+const MOST_GITHUB_JOBS = 256;
+
+export function addList(program: Command): void {
+  const command = program
+    .command('list')
+    .description('show the cells that run would run')
+    .argument('[dir...]', 'module folders')
+    .option('--json [file]', 'write the cells as JSON; default: standard output')
+    .addOption(new Option('--github-matrix', 'print the jobs of a GitHub Actions matrix').conflicts(['json', 'shard']))
+    .option('--shards <n>', 'how many jobs; default: one for each binary');
+  withFlags(command, [...MATRIX_FLAGS, 'shard', 'resolved']);
+  withExamples(command, ['list', "list . --terraform '>= 1.3, < 1.6'", 'list --github-matrix --shards 3']).action(
+    async (dirs: string[], flags: ListFlags) => {
+      const { listCells } = await import('../workflows/list.js');
+      const { renderCellList } = await import('../report/commands/list.js');
+      const { checkOutputs, humanStream, readFlags, toJson, withProgress, writeOutput } = await import('./toolkit.js');
+      if (flags.shards !== undefined && !/^[1-9]\d*$/.test(flags.shards))
+        command.error('error: --shards takes a whole number from 1 up');
+      checkOutputs(flags);
+      const { cells, resolved } = await withProgress((watch) => listCells({ ...readFlags(flags), ...watch, dirs }));
+      if (flags.githubMatrix) {
+        // The cells of one binary stay together, so any more jobs would be empty.
+        const binaries = new Set(cells.map(({ tool, version }) => `${tool} ${version}`)).size;
+        const total = Math.min(Number(flags.shards ?? binaries), binaries, MOST_GITHUB_JOBS);
+        writeOutput(
+          '-',
+          `${JSON.stringify({ include: Array.from({ length: total }, (_, index) => ({ shard: `${index + 1}/${total}`, resolved })) })}\n`,
+        );
+        return;
+      }
+      humanStream(flags).write(renderCellList(cells));
+      if (flags.json !== undefined) writeOutput(flags.json, toJson({ schemaVersion: 1, cells }));
+    },
+  );
+}

@@ -1,0 +1,93 @@
+import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, relative, resolve } from 'node:path';
+import { findConfig } from '../config/find-config.js';
+import { messageOf, UsageError } from '../model/errors.js';
+import type { Emit } from '../model/events.js';
+import type { Report } from '../model/report.js';
+import { renderTerminal } from '../report/terminal.js';
+import type { Flags } from './flags.js';
+import { usesColor } from './terminal.js';
+
+const FORMATS = {
+  json: async (report: Report) => toJson(report),
+  junit: async (report: Report) => (await import('../report/junit.js')).renderJunit(report),
+  markdown: async (report: Report) => (await import('../report/markdown.js')).renderMarkdown(report),
+  html: async (report: Report) => (await import('../report/html.js')).renderHtml(report),
+  table: async (report: Report) => (await import('../report/table.js')).renderTable(report),
+};
+type Format = keyof typeof FORMATS;
+
+export function toJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+function targetsOf(flags: Flags): [Format, string][] {
+  return (Object.keys(FORMATS) as Format[]).flatMap((format): [Format, string][] => {
+    const target = flags[format];
+    return target === undefined ? [] : [[format, target === true ? '-' : target]];
+  });
+}
+
+/** Called before the work, so that a long run is not lost to a mistyped path. */
+export function checkOutputs(flags: Flags): void {
+  const seen = new Map<string, Format>();
+  for (const [format, target] of targetsOf(flags)) {
+    const path = target === '-' ? target : resolve(target);
+    if (seen.has(path)) throw new UsageError(`--${seen.get(path)} and --${format} cannot both write to ${target}`);
+    seen.set(path, format);
+    if (target !== '-') checkWritable(`--${format}`, target);
+  }
+}
+
+export function checkWritable(flag: string, target: string): void {
+  if (target.startsWith('--'))
+    throw new UsageError(`${flag} takes a file, or - for standard output, but got ${target}`);
+  const path = resolve(target);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
+    accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+  } catch (error) {
+    throw new UsageError(`${flag}: cannot write ${target}: ${messageOf(error)}`);
+  }
+}
+
+/** Where text for people goes: standard output, unless a report has it. */
+export function humanStream(flags: Flags): NodeJS.WriteStream {
+  return targetsOf(flags).some(([, target]) => target === '-') ? process.stderr : process.stdout;
+}
+
+export function writeOutput(target: string | true, text: string): void {
+  if (target === '-' || target === true) process.stdout.write(text);
+  else writeFileSync(target, text);
+}
+
+export async function readBaseline({ baseline }: Flags, emit: Emit): Promise<Report | null> {
+  if (baseline === undefined) return null;
+  if (existsSync(baseline)) return (await import('../report/read-report.js')).readReport(baseline);
+  emit({ type: 'notice', message: `There is no baseline at ${baseline} yet, so everything counts as new.` });
+  return null;
+}
+
+/** Shows a report, writes every format that was asked for, and sets the exit code. */
+export async function publish(
+  report: Report,
+  flags: Flags,
+  { allPins = false, baseDir = guessBaseDir(flags) } = {},
+): Promise<void> {
+  const stream = humanStream(flags);
+  const columns = stream.columns || Number(process.env.COLUMNS) || 80;
+  stream.write(renderTerminal(report, { columns, color: usesColor(stream), allPins }));
+  for (const [format, target] of targetsOf(flags)) writeOutput(target, await FORMATS[format](report));
+  const { GITHUB_ACTIONS, GITHUB_WORKSPACE = '.', GITHUB_STEP_SUMMARY } = process.env;
+  if (GITHUB_ACTIONS === 'true') {
+    const { renderAnnotations, renderJobSummary } = await import('../report/github.js');
+    stream.write(renderAnnotations(report, { pathPrefix: relative(GITHUB_WORKSPACE, baseDir) }));
+    if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, renderJobSummary(report));
+  }
+  process.exitCode = report.exitCode;
+}
+
+function guessBaseDir({ config }: Flags): string {
+  return dirname(config || findConfig('.') || 'matrix.yml');
+}

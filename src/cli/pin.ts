@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import type { PinSearch } from '../workflows/pin.js';
+import { type Flags, MATRIX_FLAGS, REPORT_FLAGS, RUNNING_FLAGS, withExamples, withFlags } from './flags.js';
+
+interface PinFlags extends Flags {
+  readonly write?: boolean;
+  readonly force?: boolean;
+}
+
+export function addPin(program: Command): void {
+  const command = program
+    .command('pin')
+    .description('search the releases for the pin that the evidence supports')
+    .argument('[dir]', "a module's folder or a scenario; default: the working directory")
+    .option('--write', 'show the diff and change the pins')
+    .option('--force', 'write even though a hazard applies');
+  withFlags(command, [...MATRIX_FLAGS, ...RUNNING_FLAGS, ...REPORT_FLAGS, 'noConfig']);
+  withExamples(command, [
+    'pin',
+    "pin modules/network --terraform '>= 1.0' --write",
+    'pin --provider kubernetes',
+    "pin --provider 'aws=>= 5.0' --markdown evidence.md",
+  ]).action(async (target: string | undefined, flags: PinFlags) => {
+    const { findPin } = await import('../workflows/pin.js');
+    const { parseSelector } = await import('../versions/selector.js');
+    const { checkOutputs, humanStream, publish, readFlags, takeSearchedProvider, withProgress } = await import(
+      './toolkit.js'
+    );
+    const { searched, rest } = takeSearchedProvider(flags);
+    const options = readFlags(rest);
+    // One version fixes a provider while the tools are searched. Several, or a range, are a search of their own.
+    const ranged = Object.entries(options.providers ?? {}).find(
+      ([, [first = '', ...more]]) => more.length > 0 || parseSelector(first)?.kind === 'constraint',
+    );
+    checkOutputs(flags);
+    const search = await withProgress((watch) =>
+      findPin({ ...options, ...watch, target, searchProvider: searched ?? ranged?.[0] }),
+    );
+    await publish(search.report, flags, { allPins: true, baseDir: search.baseDir });
+    if (flags.write && !search.report.interrupted)
+      process.exitCode = await writePins(search, flags.force ?? false, humanStream(flags));
+  });
+}
+
+/** Gives the exit code. Once written, the pins are backed, whatever the old ones were. */
+async function writePins(search: PinSearch, force: boolean, stream: NodeJS.WriteStream): Promise<number> {
+  const { planPinChange } = await import('../workflows/pin-edits.js');
+  const { applyPinEdits } = await import('../evidence/write-pins.js');
+  const { renderPinDiff, renderPinsRefused, renderPinsWritten } = await import('../report/commands/pin.js');
+  const change = planPinChange(search);
+  if (!change) {
+    stream.write('\nNothing was written, as there is no pin to suggest.\n');
+    return search.report.exitCode || 1;
+  }
+  stream.write(renderPinDiff(change.edits));
+  if (change.edits.length > 0 && change.hazards.length > 0 && !force) {
+    stream.write(renderPinsRefused(change.hazards));
+    return 1;
+  }
+  applyPinEdits(change.edits);
+  stream.write(renderPinsWritten(change.edits.map(({ file }) => file)));
+  return change.edits.length > 0 && search.report.exitCode === 1 ? 0 : search.report.exitCode;
+}

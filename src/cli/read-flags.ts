@@ -1,0 +1,84 @@
+import { PROVIDER_MODES, SOURCES, STEPS } from '../model/cell.js';
+import { groupBy } from '../model/collections.js';
+import { UsageError } from '../model/errors.js';
+import { FAIL_ON } from '../model/report.js';
+import { splitSelectorList } from '../versions/selector.js';
+import { checkChoice } from '../workflows/options.js';
+import type { RunOptions } from '../workflows/run.js';
+import type { Flags } from './flags.js';
+
+/** The library's options for the flags that most commands share. */
+export function readFlags(flags: Flags): RunOptions & { readonly noConfig: boolean } {
+  const providers = groupBy(pairsOf('--provider', flags.provider, 'aws=5.100.0'), ([name]) => name);
+  return {
+    config: flags.config || undefined,
+    noConfig: flags.config === false,
+    terraform: selectorsOf('--terraform', flags.terraform),
+    tofu: selectorsOf('--tofu', flags.tofu),
+    scenarios: flags.scenario,
+    providers: Object.fromEntries(
+      [...providers].map(([name, pairs]) => [name, pairs.flatMap(([, list]) => splitSelectorList(list))]),
+    ),
+    providerModes: Object.fromEntries(
+      pairsOf('--provider-mode', flags.providerMode, 'aws=inferred').map(([name, mode]) => [
+        name,
+        checkChoice('--provider-mode', mode, PROVIDER_MODES),
+      ]),
+    ),
+    providerPins: Object.fromEntries(pairsOf('--provider-pin', flags.providerPin, "'aws=~> 5.0'")),
+    vars: Object.fromEntries(pairsOf('--var', flags.var, 'name=demo')),
+    varFiles: flags.varFile,
+    steps: choicesOf('--steps', flags.steps, STEPS),
+    sources: choicesOf('--source', flags.source, SOURCES),
+    failOn: choicesOf('--fail-on', flags.failOn, FAIL_ON),
+    pin: flags.pin,
+    keepPins: flags.keepPins,
+    allPatches: flags.allPatches,
+    cacheDir: flags.cacheDir,
+    offline: flags.offline,
+    cache: flags.cache,
+    jobs: flags.jobs === undefined ? undefined : Number(flags.jobs),
+    timeoutSeconds: flags.timeout === undefined ? undefined : Number(flags.timeout),
+    failFast: flags.failFast,
+    allowMissing: flags.allowMissing,
+    shard: shardOf(flags.shard),
+    resolved: flags.resolved,
+    onlyNew: flags.onlyNew,
+    command: ['tfmatrix', ...process.argv.slice(2)],
+  };
+}
+
+/** For `pin` and `bisect`, where `--provider NAME` with no versions names the provider to search. */
+export function takeSearchedProvider(flags: Flags): { searched: string | undefined; rest: Flags } {
+  const [searched, ...others] = (flags.provider ?? []).filter((word) => !word.includes('='));
+  if (others.length > 0) throw new UsageError('--provider: only one provider can be searched at a time');
+  return { searched, rest: { ...flags, provider: (flags.provider ?? []).filter((word) => word.includes('=')) } };
+}
+
+function pairsOf(flag: string, words: readonly string[] | undefined, example: string): [string, string][] {
+  return (words ?? []).map((word) => {
+    const [, name, value] = /^([^=<>~!\s]+)=(.*)$/s.exec(word) ?? [];
+    if (name === undefined || value === undefined) throw new UsageError(`${flag} takes NAME=VALUE, such as ${example}`);
+    return [name, value];
+  });
+}
+
+function selectorsOf(flag: string, lists: readonly string[] | undefined): string[] | undefined {
+  const selectors = lists?.flatMap(splitSelectorList);
+  if (selectors?.length === 0) throw new UsageError(`${flag} takes a list of versions, such as 1.5,latest`);
+  return selectors;
+}
+
+function choicesOf<Choice extends string>(
+  flag: string,
+  lists: readonly string[] | undefined,
+  choices: readonly Choice[],
+): Choice[] | undefined {
+  return lists?.flatMap((list) => list.split(',')).map((word) => checkChoice(flag, word, choices));
+}
+
+function shardOf(text: string | undefined): RunOptions['shard'] {
+  if (text === undefined) return undefined;
+  const [, index, total] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  return { index: Number(index), total: Number(total) };
+}

@@ -1,0 +1,81 @@
+import { type Command, Option } from 'commander';
+import { CELL_FLAGS, type Flags, withExamples, withFlags } from './flags.js';
+
+interface ReproFlags extends Flags {
+  readonly shell?: boolean;
+  readonly keep?: boolean;
+  readonly log?: string;
+  readonly from?: string;
+  readonly bundle?: string;
+}
+
+export function addRepro(program: Command): void {
+  const command = program
+    .command('repro')
+    .description("run one cell in the open, with each command and Terraform's own output")
+    .usage('[options] <scenario|dir> <version> [-- terraform arguments]')
+    .argument('[words...]')
+    .addOption(new Option('--shell', 'open a shell in the workspace, with the mocks alive').conflicts('bundle'))
+    .option('--keep', 'leave the workspace')
+    .option('--log <level>', "save Terraform's log: trace, debug, info, warn or error")
+    .option('--from <report>', 'take the exact binary and provider versions from a JSON report')
+    .option('--bundle <file.tgz>', 'pack the module, its inputs and the logs for a bug report');
+  withFlags(command, [...CELL_FLAGS, 'noConfig', 'steps', 'timeout', 'keepPins', 'providerPin']);
+  withExamples(command, [
+    'repro complete 1.10.0',
+    'repro . tofu@1.9.1 --provider aws=5.100.0 -- console',
+    'repro complete 1.10.0 --from last.json --shell',
+    'repro . 1.10.0 --log trace --bundle bug.tgz',
+  ]).action(reproduce);
+}
+
+async function reproduce(words: string[], flags: ReproFlags, command: Command): Promise<void> {
+  const { checkWritable, leaveCtrlCToChild, readFlags, withProgress } = await import('./toolkit.js');
+  const { renderReproduction, renderSavedLogs } = await import('../report/commands/repro.js');
+  // Commander drops the `--`, so the words after it are counted in the raw arguments.
+  const args = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--') + 1) : [];
+  const [target, release, ...extra] = words.slice(0, words.length - args.length);
+  if (extra.length > 0)
+    command.error(`error: too many arguments. Put Terraform's own after "--", as in: -- ${extra.join(' ')}`);
+  if (args.length > 0 && (flags.shell || flags.bundle))
+    command.error('error: a Terraform command cannot be used with --shell or --bundle');
+  if (flags.bundle !== undefined) checkWritable('--bundle', flags.bundle);
+  const from =
+    flags.from === undefined
+      ? undefined
+      : { file: flags.from, report: (await import('../report/read-report.js')).readReport(flags.from) };
+
+  await withProgress(async (watch, stopProgress) => {
+    const onOutput = (text: string | Uint8Array, stream: 'stdout' | 'stderr'): void => {
+      stopProgress();
+      process[stream].write(text);
+    };
+    const options = {
+      ...readFlags(flags),
+      ...watch,
+      target,
+      release,
+      from,
+      keep: flags.keep,
+      log: flags.log,
+      onOutput,
+    };
+    if (flags.shell || args.length > 0) {
+      const { reproInteractively } = await import('../workflows/repro/interactive.js');
+      const { exitCode, logs } = await reproInteractively({
+        ...options,
+        args: flags.shell ? undefined : args,
+        onAttach: leaveCtrlCToChild,
+      });
+      process.stderr.write(renderSavedLogs(logs));
+      process.exitCode = watch.signal.aborted ? 130 : exitCode;
+      return;
+    }
+    const reproduction = await (await import('../workflows/repro/steps.js')).repro({
+      ...options,
+      bundle: flags.bundle,
+    });
+    process.stdout.write(renderReproduction(reproduction));
+    process.exitCode = reproduction.cell.status === 'pass' ? 0 : reproduction.cell.reason ? 3 : 1;
+  });
+}

@@ -1,0 +1,137 @@
+import { readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { constantOf } from '../hcl/query.js';
+import { encodeHcl, readHclFile } from '../hcl/read.js';
+import { scanExpression } from '../hcl/scan.js';
+import type { Expression } from '../hcl/syntax.js';
+import { fakeValue } from '../mock/values/fake-value.js';
+import { UsageError } from '../model/errors.js';
+import type { Json } from '../model/json.js';
+import type { Scenario } from '../model/matrix.js';
+import type { Environment } from '../releases/types.js';
+import { statOf } from './folder.js';
+import { findProviderUses } from './requirements.js';
+import type { ModuleTree } from './tree.js';
+import { type Variable, variablesOf } from './variables.js';
+
+export interface InputFile {
+  /** In the scenario's folder. */
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  /** The user's file that it repeats, if any. */
+  readonly label: string | null;
+}
+
+export interface Inputs {
+  /** Named `*.auto.tfvars` and sorted last, so that every command of every release reads them, and they win. */
+  readonly files: readonly InputFile[];
+  /** From `vars` and `--var`. */
+  readonly given: Readonly<Record<string, Json>>;
+  readonly madeUp: Readonly<Record<string, Json>>;
+  /** The environment variables that the scenario passes. */
+  readonly passed: Readonly<Record<string, string>>;
+  readonly sensitiveVariables: readonly string[];
+  /** Text that must appear in no report. */
+  readonly secrets: readonly string[];
+  /** All the values as text, to look for paths in. */
+  readonly text: string;
+}
+
+export const VALUES_FILE = '~tfmatrix-values.auto.tfvars.json';
+// Shorter text turns up by chance, and masking it would garble the report while showing what it is.
+const SHORTEST_SECRET = 4;
+
+export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: string, env: Environment): Inputs {
+  const variables = variablesOf(tree.root);
+  const passed = Object.fromEntries(
+    scenario.env.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])),
+  );
+  const read = (path: string) => readHclFile(path, relative(baseDir, path));
+  const varFiles = scenario.varFiles.map(read);
+  const automatic = readdirSync(scenario.dir)
+    .filter(
+      (name) =>
+        /^(terraform|.*\.auto)\.tfvars(\.json)?$/.test(name) && statOf(join(scenario.dir, name), name)?.isFile(),
+    )
+    .map((name) => read(join(scenario.dir, name)));
+  const assigned = [...automatic, ...varFiles].flatMap((file) => [
+    ...file.attributes,
+    ...file.blocks.map(({ type }) => ({ name: type, value: undefined })),
+  ]);
+
+  const given: Record<string, Json> = {};
+  const madeUp: Record<string, Json> = {};
+  const providers = tree.folders.flatMap(findProviderUses).map(({ source }) => source.type);
+  for (const variable of variables) {
+    const { name, type } = variable;
+    if (Object.hasOwn(scenario.flagVars, name)) given[name] = readFlagValue(variable, scenario.flagVars[name] ?? '');
+    else if (Object.hasOwn(scenario.vars, name)) given[name] = scenario.vars[name] ?? null;
+    else if (!variable.fallback && !assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) {
+      madeUp[name] = variable.firstChoice ?? fakeValue({ owner: 'var', name, type, seed: name, providers });
+    }
+  }
+
+  const sensitive = tree.folders.flatMap(variablesOf).filter((variable) => variable.sensitive);
+  const isOpen = (name: string): boolean =>
+    variables.some((variable) => !variable.sensitive && name === `TF_VAR_${variable.name}`);
+  const secretValues = [
+    ...sensitive.flatMap(({ name, fallback }) => [
+      given[name],
+      scenario.flagVars[name],
+      ...[fallback, ...assigned.filter((item) => item.name === name).map((item) => item.value)].map(constantOrNothing),
+    ]),
+    ...Object.entries(passed).flatMap(([name, value]) =>
+      isOpen(name) ? [] : [value, constantOrNothing(scanExpression(value))],
+    ),
+  ];
+
+  const files = varFiles.map(
+    (file, index): InputFile => ({
+      name: `~tfmatrix-file-${String(index).padStart(3, '0')}.auto.tfvars${file.json ? '.json' : ''}`,
+      bytes: encodeHcl(file, file.text),
+      label: file.path,
+    }),
+  );
+  const values = { ...given, ...madeUp };
+  if (Object.keys(values).length > 0)
+    files.push({ name: VALUES_FILE, bytes: Buffer.from(oneValuePerLine(values)), label: null });
+  return {
+    files,
+    given,
+    madeUp,
+    passed,
+    sensitiveVariables: sensitive.map(({ name }) => name),
+    secrets: [...new Set(secretValues.flatMap(leavesOf))].filter((secret) => secret.length >= SHORTEST_SECRET),
+    text: [JSON.stringify([given, passed]), ...assigned.map(({ value }) => value?.text)].join('\n'),
+  };
+}
+
+/** The variable that a line of the values file sets. */
+export function variableAtLine({ given, madeUp }: Inputs, line: number): string | undefined {
+  return Object.keys({ ...given, ...madeUp })[line - 2];
+}
+
+function oneValuePerLine(values: Readonly<Record<string, Json>>): string {
+  return `{\n${Object.entries(values)
+    .map(([name, value]) => `${JSON.stringify(name)}: ${JSON.stringify(value)}`)
+    .join(',\n')}\n}\n`;
+}
+
+/** As with Terraform's `-var`, the text is HCL for a collection and a plain string otherwise. */
+function readFlagValue({ name, type, fallback }: Variable, text: string): Json {
+  const isCollection =
+    typeof type !== 'string' || (type === 'dynamic' && (fallback?.kind === 'tuple' || fallback?.kind === 'object'));
+  const value = isCollection ? constantOrNothing(scanExpression(text)) : text;
+  if (value === undefined)
+    throw new UsageError(`--var ${name}: this variable takes a list or map of literals, such as ["a", "b"]`);
+  return value;
+}
+
+function constantOrNothing(expression: Expression | undefined): Json | undefined {
+  return expression && constantOf(expression);
+}
+
+function leavesOf(value: Json | undefined): string[] {
+  if (value === null || value === undefined || typeof value === 'boolean') return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
+}

@@ -1,0 +1,61 @@
+import type { Block } from '../hcl/syntax.js';
+import type { ProviderMode } from '../model/cell.js';
+import { groupBy } from '../model/collections.js';
+import type { Scenario } from '../model/matrix.js';
+import { ownPins } from '../model/pins.js';
+import { findProviderUses, type PlacedPin, type ProviderUse, pinsOf } from '../modules/requirements.js';
+import { isLocal, type ModuleTree } from '../modules/tree.js';
+import type { ProviderAddress } from '../releases/types.js';
+import { capabilitiesOf } from '../terraform/capabilities.js';
+import type { Release } from '../versions/version.js';
+
+/** A provider as one release sees it, across the whole module tree. */
+export interface RequiredProvider {
+  /** Its type, or `namespace/type` when another provider of that type comes first. */
+  readonly name: string;
+  readonly address: ProviderAddress;
+  /** What a release without provider sources calls it. */
+  readonly localName: string;
+  readonly blocks: readonly Block[];
+  readonly pins: readonly { readonly pin: PlacedPin; readonly local: boolean }[];
+}
+
+export function findRequiredProviders(tree: ModuleTree, release: Release): RequiredProvider[] {
+  const { legacy, providerSources, defaultRegistry } = capabilitiesOf(release);
+  const addressOf = ({ source }: ProviderUse): ProviderAddress => ({ ...source, host: source.host ?? defaultRegistry });
+  const uses = tree.folders.flatMap(findProviderUses).filter((use) => !(legacy && use.onlyRequired));
+  const groups = groupBy(uses, (use) => (providerSources ? formatAddress(addressOf(use)) : use.localName));
+  const names = new Set<string>();
+  return [...groups.values()].flatMap((group) => {
+    const first = group.find(({ source }) => source.namespace !== 'hashicorp') ?? group[0];
+    if (!first) return [];
+    const address = addressOf(first);
+    const name =
+      [address.type, `${address.namespace}/${address.type}`].find((short) => !names.has(short)) ??
+      formatAddress(address);
+    names.add(name);
+    const pins = group.flatMap(({ folder, localName }) =>
+      ownPins({ pins: pinsOf(folder) }, address.type, release)
+        .filter((pin) => pin.site.name === localName && !(legacy && pin.slot === 'required_providers'))
+        .map((pin) => ({ pin, local: isLocal(folder) })),
+    );
+    return [{ name, address, localName: first.localName, blocks: group.flatMap((use) => use.blocks), pins }];
+  });
+}
+
+export function formatAddress({ host, namespace, type }: ProviderAddress): string {
+  return `${host}/${namespace}/${type}`;
+}
+
+/** These have no effect outside the workspace at plan. */
+const HARMLESS = new Set(['null', 'random', 'template', 'time', 'local', 'archive', 'cloudinit', 'tls']);
+
+/** The mode that the user asked for, if any. */
+export function requestedMode({ providers }: Scenario, { name }: RequiredProvider): ProviderMode | undefined {
+  return providers[name]?.mode ?? providers['*']?.mode;
+}
+
+export function defaultMode({ address, blocks }: RequiredProvider): ProviderMode {
+  const dialsOut = blocks.some(({ type, labels }) => type === 'data' && labels[0] === 'tls_certificate');
+  return address.namespace === 'hashicorp' && HARMLESS.has(address.type) && !dialsOut ? 'real' : 'mock';
+}

@@ -1,0 +1,121 @@
+import type { MockHost } from '../mock/types.js';
+import type { CellProvider, Diagnostic, ProviderMode, Reason } from '../model/cell.js';
+import { Trouble } from '../model/errors.js';
+import type { Scenario } from '../model/matrix.js';
+import type { RunSettings } from '../model/report.js';
+import type { LockedVersion } from '../modules/lock-file.js';
+import { liftedConstraint } from '../modules/rewrite.js';
+import type { Binary, Catalog } from '../releases/types.js';
+import { capabilitiesOf } from '../terraform/capabilities.js';
+import { findAdmittedVersion, providerDialect } from '../versions/provider-constraint.js';
+import type { Release } from '../versions/version.js';
+import { chooseVersion, refuse } from './choose.js';
+import { listedAsSpeaking } from './protocols.js';
+import { defaultMode, formatAddress, type RequiredProvider, requestedMode } from './required.js';
+
+/** Why a cell cannot go past `init`. That step still runs, since a failure there is the truer verdict. */
+export type Obstacle =
+  | { readonly status: 'fail'; readonly diagnostics: readonly Diagnostic[] }
+  | { readonly status: 'untested' | 'not-applicable'; readonly reason: Reason };
+
+export interface ResolvedProvider {
+  readonly required: RequiredProvider;
+  readonly report: CellProvider;
+  /** Null when the schema is inferred, as it also is for the stand-in behind an obstacle. */
+  readonly binary: Binary | null;
+  /** The version that Terraform is told. */
+  readonly offered: string;
+  /** Whether the user's own pins on it are lifted. */
+  readonly lifted: boolean;
+  readonly obstacle: Obstacle | null;
+}
+
+export interface ProviderContext {
+  readonly scenario: Scenario;
+  readonly release: Release;
+  readonly settings: Pick<RunSettings, 'keepPins' | 'proposed'>;
+  /** This cell's version of each provider that has a version list. */
+  readonly listed: Readonly<Record<string, string>>;
+  readonly locked: ReadonlyMap<string, LockedVersion>;
+  /** Versions by name that an earlier run used. They win over the lock file, on every release. */
+  readonly repeated?: ReadonlyMap<string, LockedVersion> | undefined;
+  readonly catalog: Catalog;
+  readonly speaks: MockHost['speaks'];
+}
+
+/** Picks the version and mode of one provider for one cell, and gets its binary. */
+export async function resolveProvider(required: RequiredProvider, context: ProviderContext): Promise<ResolvedProvider> {
+  const { scenario, release, settings, catalog } = context;
+  const { name, address } = required;
+  const { protocols, lockFile } = capabilitiesOf(release);
+  const [listed, proposed] = [context.listed[name], settings.proposed.providers[name]];
+  const judged = listed !== undefined || proposed !== undefined;
+  const lifted = judged && !settings.keepPins;
+  const lifting = { core: 'none', providers: lifted ? { [address.type]: '0.0.0' } : {} } as const;
+  const pins = required.pins
+    .filter(({ pin, local }) => !local || liftedConstraint(pin, release, lifting) === undefined)
+    .map(({ pin }) => pin);
+  const requested = requestedMode(scenario, required);
+  const mode = requested ?? defaultMode(required);
+
+  const resolved = (
+    shown: ProviderMode,
+    version: string | undefined,
+    binary: Binary | null,
+    obstacle: Obstacle | null,
+  ): ResolvedProvider => ({
+    required,
+    report: {
+      version: version ?? null,
+      mode: shown,
+      listed: judged && version !== undefined,
+      source: binary?.source ?? null,
+      sha256: binary?.sha256 ?? null,
+    },
+    binary,
+    offered:
+      version ??
+      findAdmittedVersion(
+        pins.map((pin) => pin.constraint),
+        providerDialect(release),
+      ) ??
+      '0.0.1',
+    lifted,
+    obstacle,
+  });
+
+  let version = listed;
+  try {
+    const locked =
+      context.repeated?.get(name) ?? (lockFile && !judged ? context.locked.get(formatAddress(address)) : undefined);
+    const choice = await chooseVersion(
+      { name, address, pins, proposed, listed, locked },
+      release,
+      mode === 'inferred' ? null : catalog,
+    );
+    if (choice.kind === 'refused')
+      return resolved(mode, version, null, { status: 'fail', diagnostics: choice.diagnostics });
+    if (mode === 'inferred') return resolved(mode, version, null, null);
+    if (choice.kind === 'absent') {
+      if (requested === undefined) return resolved('inferred', undefined, null, null);
+      throw new Trouble('provider-unavailable', `no source has provider ${name}, which mode "${requested}" needs`);
+    }
+    version = choice.version;
+    const known = choice.listing ? listedAsSpeaking(choice.listing, version, protocols) : undefined;
+    const binary = known === false ? null : await catalog.getProvider(choice.address, version);
+    if (binary && (known ?? (await context.speaks(binary, protocols)))) return resolved(mode, version, binary, null);
+
+    const message = `provider ${name} ${version} and ${release.tool} ${release.version} share no plugin protocol`;
+    if (listed !== undefined)
+      return resolved(mode, version, null, { status: 'not-applicable', reason: { code: 'protocol', message } });
+    // Only the full list shows that Terraform itself would have picked this version.
+    if (choice.listing && choice.listing.official !== 'answered') throw new Trouble('provider-unavailable', message);
+    return resolved(mode, version, null, {
+      status: 'fail',
+      diagnostics: refuse(`Incompatible provider version: ${message}`, pins).diagnostics,
+    });
+  } catch (error) {
+    if (!(error instanceof Trouble)) throw error;
+    return resolved(mode, version, null, { status: 'untested', reason: { code: error.code, message: error.message } });
+  }
+}

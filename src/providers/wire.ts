@@ -1,0 +1,57 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import type { MockEndpoint } from '../mock/types.js';
+import { runnablePlatforms } from '../releases/platform.js';
+import { capabilitiesOf } from '../terraform/capabilities.js';
+import type { Release } from '../versions/version.js';
+import { formatAddress } from './required.js';
+import type { ResolvedProvider } from './resolve.js';
+
+export function isMocked({ report, obstacle }: ResolvedProvider): boolean {
+  return report.mode !== 'real' || obstacle !== null;
+}
+
+/**
+ * Offers Terraform exactly one version of each provider, by a link in the plugin folder or by reattach, and gives
+ * the variables for that. `endpoints` holds one entry for each mocked provider, in order.
+ */
+export function wireProviders(
+  providers: readonly ResolvedProvider[],
+  endpoints: readonly MockEndpoint[],
+  release: Release,
+  pluginDir: string,
+): Record<string, string> {
+  const { providerSources } = capabilitiesOf(release);
+  const mocked = providers.filter(isMocked);
+  const reattached: Record<string, unknown> = {};
+  mkdirSync(pluginDir);
+  for (const provider of providers) {
+    const { address, localName } = provider.required;
+    const endpoint = endpoints[mocked.indexOf(provider)];
+    if (endpoint?.kind === 'socket') {
+      reattached[providerSources ? formatAddress(address) : `registry.terraform.io/-/${localName}`] = {
+        Protocol: 'grpc',
+        ProtocolVersion: endpoint.protocol,
+        Pid: process.pid,
+        // Without this, Terraform kills that process when it is done.
+        Test: true,
+        Addr: { Network: 'unix', String: endpoint.socket },
+      };
+      continue;
+    }
+    const executable = endpoint?.path ?? provider.binary?.path;
+    if (executable === undefined) throw new Error(`provider ${provider.required.name} has neither a mock nor a binary`);
+    // Under Rosetta, Terraform looks in the folder of another platform than ours.
+    const dirs = providerSources
+      ? runnablePlatforms().map((platform) => join(pluginDir, formatAddress(address), provider.offered, platform))
+      : [pluginDir];
+    for (const dir of dirs) {
+      mkdirSync(dir, { recursive: true });
+      symlinkSync(
+        executable,
+        join(dir, `terraform-provider-${providerSources ? address.type : localName}_v${provider.offered}`),
+      );
+    }
+  }
+  return Object.keys(reattached).length === 0 ? {} : { TF_REATTACH_PROVIDERS: JSON.stringify(reattached) };
+}

@@ -1,0 +1,48 @@
+import type { Hazard } from '../../model/scenario-info.js';
+import { isTool } from '../../versions/version.js';
+import { TOOL_NAMES } from '../grid.js';
+import { count, formatBytes, oneLine } from '../text.js';
+import { joinLines } from './lines.js';
+
+export interface FirstRound {
+  readonly subject: string;
+  /** How many releases the search may choose from. */
+  readonly all: number;
+  readonly first: number;
+  /** The bytes to download for each release of the first round, where they can be known. */
+  readonly sizes: readonly (number | null)[] | null;
+}
+
+export function describeDownloads({ subject, all, first, sizes }: FirstRound): string {
+  const name = isTool(subject) ? TOOL_NAMES[subject] : `provider ${subject}`;
+  if (all === 0) return `No release of ${name} can be had within the bounds of the search.`;
+  const start = `Searching ${count(all, 'release')} of ${name}, starting with ${first}`;
+  const later = first < all ? ' Narrowing a change takes a few more.' : '';
+  if (sizes === null) return `${start}: up to ${count(first, 'download')}.${later}`;
+  const needed = sizes.filter((size) => size !== 0);
+  const bytes = needed.reduce<number>((sum, size) => sum + (size ?? 0), 0);
+  const amount = bytes === 0 ? '' : `, ${needed.includes(null) ? 'at least ' : ''}${formatBytes(bytes)}`;
+  return `${start}: ${needed.length === 0 ? 'nothing to download' : `${count(needed.length, 'download')}${amount}`}.${later}`;
+}
+
+export function renderPinDiff(edits: readonly { readonly diff: string }[]): string {
+  return joinLines(edits.flatMap(({ diff }) => ['', ...diff.trimEnd().split(/\r?\n/)]));
+}
+
+export function renderPinsWritten(files: readonly string[]): string {
+  return joinLines([
+    '',
+    files.length === 0 ? 'The pins already say this. Nothing was written.' : `Wrote ${count(files.length, 'file')}.`,
+  ]);
+}
+
+export function renderPinsRefused(hazards: readonly Hazard[]): string {
+  const ids = [...new Set(hazards.map(({ id }) => id))].join(', ');
+  const places = hazards.map(({ file, line }) => `    ${oneLine(file)}:${line}`);
+  return joinLines([
+    '',
+    `Nothing was written: the new range has a hazard that no plan can show (${ids}).`,
+    ...places,
+    'Fix these, or add --force.',
+  ]);
+}

@@ -1,0 +1,69 @@
+import { type Cell, isFailure } from '../../model/cell.js';
+import type { RunSettings } from '../../model/report.js';
+import type { Reproduction } from '../../model/reproduction.js';
+import { errorsOf } from '../failures.js';
+import { cellName } from '../grid.js';
+import { joinBlocks } from '../markdown/document.js';
+import { escapeText, writeFenced } from '../markdown/inline.js';
+import { count, oneLine } from '../text.js';
+import { joinLines } from './lines.js';
+
+function describeResult(cell: Cell): string {
+  const result = cell.reason
+    ? `is ${cell.status}: ${cell.reason.message}`
+    : isFailure(cell)
+      ? `${cell.status === 'crash' ? 'crashes' : 'fails'} at ${cell.step}`
+      : 'passes';
+  return oneLine(`${cell.scenario} on ${cellName(cell)} ${result}`);
+}
+
+export function renderSavedLogs(logs: readonly string[]): string {
+  return joinLines(logs.map((path) => `Saved ${path}`));
+}
+
+export function renderReproduction({ cell, logs, bundle }: Reproduction): string {
+  const errors = errorsOf(cell).map(
+    ({ file, line, summary }) =>
+      `    ${oneLine([file && [file, line].filter(Boolean).join(':'), summary].filter(Boolean).join('  '))}`,
+  );
+  const supply = cell.suspects.flatMap(({ yaml }) => yaml.split('\n')).map((line) => `    ${line}`);
+  const contents = bundle
+    ? [
+        `Packed ${count(bundle.packed.length, 'file')} into ${bundle.file}. Read them before you share it:`,
+        ...bundle.packed.map((path) => `    ${oneLine(path)}`),
+        ...bundle.leftOut.map(({ file, why }) => `Left out ${oneLine(file)}: ${why}.`),
+      ]
+    : [];
+  const result = `${cell.reason ? '?' : isFailure(cell) ? '✗' : '✓'} ${describeResult(cell)}${cell.pin === 'excludes' ? ' (the pin excludes it)' : ''}`;
+  return (
+    joinLines([
+      '',
+      result,
+      ...errors,
+      ...(supply.length > 0 ? ['To supply it, under the scenario in matrix.yml:', ...supply] : []),
+      ...contents,
+    ]) + renderSavedLogs(logs)
+  );
+}
+
+/** The README of a bundle, written to be pasted into an upstream report. */
+export function renderBugReport(cell: Cell, { keepPins, steps }: RunSettings): string {
+  const providers = Object.entries(cell.providers).map(
+    ([name, { version, mode }]) => `- ${escapeText(`Provider ${name} ${version ?? ''}`)} (${mode})`,
+  );
+  const flags = [...(keepPins ? ['--keep-pins'] : []), ...(steps.length < 3 ? [`--steps ${steps.join(',')}`] : [])];
+  return joinBlocks([
+    `# ${escapeText(describeResult(cell))}`,
+    [
+      `- ${escapeText(cellName(cell))}, from ${cell.source}, on ${process.platform} ${process.arch}`,
+      `- sha256 of the binary: ${cell.sha256}`,
+      ...providers,
+    ].join('\n'),
+    '## Output',
+    writeFenced(cell.log.trim(), 'text').join('\n'),
+    '## To reproduce',
+    'In this folder, with no account or credentials:',
+    writeFenced(['tfmatrix run', ...flags].join(' '), 'sh').join('\n'),
+    `The configuration is under \`module/\` and its inputs are in \`matrix.yml\`. Sensitive values are masked.${keepPins ? '' : ' Version pins are lifted for the run.'}`,
+  ]);
+}

@@ -1,0 +1,72 @@
+import { utimesSync } from 'node:fs';
+import { isJsonObject } from '../model/json.js';
+import type { RunSettings } from '../model/report.js';
+import type { Environment } from '../releases/types.js';
+import { cachePath } from '../system/cache-layout.js';
+import { readJsonIfValid, sha256, writeFileAtomic } from '../system/files.js';
+import { hashOwnCode } from '../system/package-info.js';
+import { type ReadyCell, transportFor } from './open-cell.js';
+import type { Outcome } from './outcome.js';
+
+export interface ResultCache {
+  /** Null for a cell whose result depends on something that cannot be hashed. */
+  keyOf(ready: ReadyCell): string | null;
+  load(key: string): Outcome | undefined;
+  /** Throws when the cache cannot be written. */
+  save(key: string, outcome: Outcome): void;
+}
+
+/** Run for real, these answer from the network or from a program. */
+const READS_THE_WORLD = new Set(['external', 'http', 'dns']);
+
+export function createResultCache(cacheDir: string, settings: RunSettings, env: Environment): ResultCache {
+  let code: string | undefined;
+  const pathOf = (key: string): string => cachePath(cacheDir, 'results', `${key}.json`);
+  return {
+    keyOf({ prepared, release, binary, providers }) {
+      const unresolved = prepared.whole.tree.folders.some(({ calls }) =>
+        calls.some(({ target }) => target.kind === 'unresolved'),
+      );
+      if (
+        unresolved ||
+        providers.some(({ report, required }) => report.mode === 'real' && READS_THE_WORLD.has(required.address.type))
+      )
+        return null;
+      code ??= hashOwnCode();
+      return sha256(
+        JSON.stringify([
+          code,
+          prepared.cacheDigest,
+          [release.tool, release.version, binary.sha256, transportFor(release, env)],
+          providers.map(({ required, report, offered, lifted, obstacle }) => [
+            required.address,
+            report.mode,
+            report.sha256,
+            offered,
+            lifted,
+            obstacle,
+          ]),
+          [settings.steps, settings.keepPins, settings.proposed.core === null],
+        ]),
+      );
+    },
+    load(key) {
+      const stored = readJsonIfValid(pathOf(key));
+      if (!isJsonObject(stored) || stored.check !== sha256(key + JSON.stringify(stored.outcome))) return undefined;
+      touch(pathOf(key));
+      return stored.outcome as unknown as Outcome;
+    },
+    save(key, outcome) {
+      writeFileAtomic(pathOf(key), JSON.stringify({ check: sha256(key + JSON.stringify(outcome)), outcome }), 0o600);
+    },
+  };
+}
+
+/** `cache prune` goes by last use. */
+function touch(path: string): void {
+  try {
+    utimesSync(path, new Date(), new Date());
+  } catch {
+    // A read-only cache is still good to read.
+  }
+}

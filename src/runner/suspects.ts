@@ -1,0 +1,70 @@
+import { fakeValue } from '../mock/values/fake-value.js';
+import type { Suspect } from '../model/cell.js';
+import type { Json } from '../model/json.js';
+import type { MockRule } from '../model/matrix.js';
+import type { Inputs } from '../modules/inputs.js';
+import { givenOutputs, REMOTE_STATE } from '../modules/redirects.js';
+import type { Origin } from '../modules/trace.js';
+
+const MISSING_FILE =
+  /[Nn]o file exists at "([^"]+)"|[Nn]o file exists at (.+?)(?:;|\.?$)|open (.+?): no such file or directory|could not archive missing (?:file|directory): (\S+)/m;
+
+export function suspectMissingFile(message: string): Suspect[] {
+  const path = MISSING_FILE.exec(message)
+    ?.slice(1)
+    .find((group) => group !== undefined)
+    ?.replace(/^(\.\/)+/, '');
+  return path === undefined ? [] : [{ kind: 'file', name: path, yaml: `files:\n  ${yamlKey(path)}: "..."` }];
+}
+
+export function suspectVariable(name: string, { madeUp }: Inputs): Suspect[] {
+  if (!Object.hasOwn(madeUp, name)) return [];
+  return [
+    {
+      kind: 'variable',
+      name: `var.${name}`,
+      yaml: `vars:\n  ${yamlKey(name)}: ${JSON.stringify(madeUp[name])}  # made up: give a real value`,
+    },
+  ];
+}
+
+/** For an attribute of a mocked provider or of a remote state. Nothing when the user gave its value. */
+export function suspectAttribute(
+  { site: { block }, path }: Extract<Origin, { kind: 'attribute' }>,
+  rules: readonly MockRule[],
+  message: string,
+): Suspect[] {
+  const type = block.labels[0] ?? '';
+  const owner = block.type === 'resource' ? type : `${block.type}.${type}`;
+  const [attribute] = path;
+  // The real provider would not know these at plan either.
+  if (
+    block.type === 'resource' &&
+    (attribute === 'id' || attribute === 'arn') &&
+    /cannot be (determined|computed)|known only after apply/.test(message)
+  )
+    return [];
+  const steps = type === REMOTE_STATE ? ['outputs', ...path.slice(attribute === 'outputs' ? 1 : 0)] : path;
+  const given =
+    type === REMOTE_STATE
+      ? Object.hasOwn(givenOutputs(block, rules), steps[1] ?? '')
+      : rules.some(
+          (rule) =>
+            rule.kind === block.type &&
+            rule.type === type &&
+            rule.origin !== null &&
+            Object.keys(rule.when).length === 0 &&
+            Object.hasOwn(rule.values, attribute ?? ''),
+        );
+  if (given) return [];
+  const example = steps.reduceRight<Json>(
+    (value, step) => ({ [step]: value }),
+    fakeValue({ owner: type, name: path.join('.'), type: 'dynamic', seed: '' }),
+  );
+  const values = steps.length === 0 ? '{}' : JSON.stringify(example, null, 1).replace(/\n\s*/g, ' ');
+  return [{ kind: 'mock', name: [owner, ...path].join('.'), yaml: `mocks:\n  ${owner}: ${values}` }];
+}
+
+function yamlKey(key: string): string {
+  return /^\w[\w./-]*$/.test(key) ? key : JSON.stringify(key);
+}

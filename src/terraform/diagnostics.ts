@@ -1,0 +1,48 @@
+import type { Diagnostic } from '../model/cell.js';
+
+/** A diagnostic as Terraform printed it: `file` is relative to its working directory, or absolute. */
+export interface RawDiagnostic extends Diagnostic {
+  /** The object that it is about, such as `module.vm.aws_instance.a`, where the text names one. */
+  readonly address: string | null;
+}
+
+const HEADING = /^(Error|Warning): /m;
+const BOILERPLATE = /^(Terraform|OpenTofu) encountered problems during initiali[sz]ation/;
+const POSITION = /^ {2}on (.+?) line (\d+)(?:, in .*)?:$/m;
+const SNIPPET = /^ {2}(?:on .* line \d+.*:|with .*,|\(source code not available\))$|^ *\d+:(?: |$)|^ {4}[|│├]/;
+
+/** Reads the `-no-color` text of 0.12 and later. */
+export function readDiagnostics(output: string): RawDiagnostic[] {
+  const parts = output.split(HEADING).slice(1);
+  const diagnostics: RawDiagnostic[] = [];
+  for (let index = 0; index < parts.length; index += 2) {
+    const severity = parts[index] === 'Error' ? 'error' : 'warning';
+    const [head = '', ...rest] = (parts[index + 1] ?? '').split('\n\n');
+    if (BOILERPLATE.test(head)) continue;
+    const body = rest.join('\n\n');
+    const position = POSITION.exec(body);
+    const prose = body
+      .split('\n')
+      .filter((line) => !SNIPPET.test(line))
+      .join('\n')
+      .trim();
+    diagnostics.push({
+      severity,
+      summary: head.replace(/\s+/g, ' ').trim(),
+      // A warning runs on into the command's ordinary output.
+      detail: unwrap(severity === 'warning' ? (prose.split('\n\n')[0] ?? '') : prose),
+      file: position?.[1] ?? null,
+      line: position ? Number(position[2]) : null,
+      address: /^ {2}with (.*),$/m.exec(body)?.[1] ?? null,
+    });
+  }
+  return diagnostics;
+}
+
+/** Terraform hard-wraps prose, at a width that differs between releases. A Go stack is left to the log. */
+function unwrap(text: string): string {
+  return text
+    .replace(/\s*goroutine \d+ \[running\]:[\s\S]*/, '')
+    .replace(/(?<=\S) ?\n(?=\S)/g, ' ')
+    .replace(/\n{3,}/g, '\n\n');
+}

@@ -1,0 +1,65 @@
+import { explainConstraint } from '../evidence/explain.js';
+import { UsageError } from '../model/errors.js';
+import type { Emit } from '../model/events.js';
+import { didYouMean } from '../model/nearest.js';
+import type { ProposedPins } from '../model/report.js';
+import { findProviderUses } from '../modules/requirements.js';
+import { variablesOf } from '../modules/variables.js';
+import type { PreparedScenario } from '../runner/prepare.js';
+import { parseConstraint } from '../versions/constraint.js';
+import type { SessionOptions } from './options.js';
+
+export function checkProposals({ core, providers }: ProposedPins): void {
+  const proposals = [
+    ['--pin', core],
+    ...Object.entries(providers).map(([name, constraint]) => [`--provider-pin ${name}`, constraint]),
+  ];
+  for (const [flag, constraint] of proposals) {
+    if (typeof constraint === 'string' && !parseConstraint(constraint))
+      throw new UsageError(`${flag}: ${explainConstraint(constraint)}`);
+  }
+}
+
+/** A misspelt name would otherwise be passed over, and the run would test something else than was asked. */
+export function checkNames(scenarios: readonly PreparedScenario[], options: SessionOptions, emit: Emit): void {
+  const trees = scenarios.map(({ whole }) => whole.tree);
+  const incomplete = trees.some(({ folders }) =>
+    folders.some(({ calls }) => calls.some(({ target }) => !('folder' in target))),
+  );
+  const providers = new Set(
+    trees
+      .flatMap(({ folders }) => folders.flatMap(findProviderUses))
+      .flatMap(({ source }) => [source.type, `${source.namespace}/${source.type}`]),
+  );
+  const flags = {
+    '--provider': options.providers,
+    '--provider-mode': options.providerModes,
+    '--provider-pin': options.providerPins,
+  };
+  for (const [flag, given] of Object.entries(flags)) {
+    for (const name of Object.keys(given ?? {}).filter((word) => word !== '*' && !providers.has(word) && !incomplete)) {
+      emit({
+        type: 'notice',
+        message: `${flag} ${name} has no effect: no scenario uses that provider.${didYouMean(name, providers)}`,
+      });
+    }
+  }
+  const variables = new Set(trees.flatMap(({ root }) => variablesOf(root).map(({ name }) => name)));
+  for (const name of Object.keys(options.vars ?? {})) {
+    if (!variables.has(name))
+      throw new UsageError(`--var ${name}: no scenario declares that variable.${didYouMean(name, variables)}`);
+  }
+  const named = (pick: (scenario: PreparedScenario['scenario']) => object): Set<string> =>
+    new Set(scenarios.flatMap(({ scenario }) => Object.keys(pick(scenario))));
+  if (options.scenarios?.length || options.dirs?.length) return;
+  for (const name of named(({ vars }) => vars)) {
+    if (!variables.has(name))
+      emit({ type: 'notice', message: `vars: no scenario declares "${name}".${didYouMean(name, variables)}` });
+  }
+  for (const name of named((scenario) => scenario.providers)) {
+    const fromFlag = Object.values(flags).some((given) => given && name in given);
+    if (name !== '*' && !providers.has(name) && !incomplete && !fromFlag) {
+      emit({ type: 'notice', message: `providers: no scenario uses "${name}".${didYouMean(name, providers)}` });
+    }
+  }
+}

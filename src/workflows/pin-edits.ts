@@ -1,0 +1,42 @@
+import { dirname } from 'node:path';
+import { hazardsInRange } from '../evidence/hazards/crossing.js';
+import { type PinEdit, planPinEdits } from '../evidence/write-pins.js';
+import { uniqueBy } from '../model/collections.js';
+import { isTofuFile, reachableFolders } from '../model/pins.js';
+import type { Hazard } from '../model/scenario-info.js';
+import { isTool } from '../versions/version.js';
+import type { PinSearch } from './pin.js';
+
+export interface PinChange {
+  /** Empty when the files already hold the suggestion. */
+  readonly edits: readonly PinEdit[];
+  /** Those that apply to the new range. A plan cannot show them, so a person should look first. */
+  readonly hazards: readonly Hazard[];
+}
+
+/** The edits that would apply a search's suggestion, or null when it has none. Writes nothing. */
+export function planPinChange({ report, dir, baseDir, subjects }: PinSearch): PinChange | null {
+  const scenario = report.scenarios.find(({ folders }) => folders.some((folder) => folder.dir === dir));
+  const pins = report.pins.filter(
+    // A .tofu file hides its .tf twin from OpenTofu, so one is never created.
+    (pin) =>
+      pin.dir === dir &&
+      subjects.includes(pin.subject) &&
+      (pin.subject !== 'tofu' || pin.declared.some(({ file }) => isTofuFile(file))),
+  );
+  const suggestions = pins.flatMap(({ subject, suggested }) =>
+    suggested === null ? [] : { subject, constraint: suggested },
+  );
+  if (!scenario || report.interrupted || suggestions.length === 0) return null;
+  const reached = reachableFolders(scenario.folders, dir).map((folder) => folder.dir);
+  const own = scenario.hazards.filter(({ file }) => reached.includes(dirname(file)));
+  return {
+    edits: suggestions.flatMap((suggestion) => planPinEdits({ baseDir, scenario, dir, ...suggestion })),
+    hazards: uniqueBy(
+      suggestions.flatMap(({ subject, constraint }) =>
+        isTool(subject) ? hazardsInRange(own, constraint, report.releases[subject] ?? [], subject) : [],
+      ),
+      ({ id, file, line }) => `${id} ${file}:${line}`,
+    ),
+  };
+}
