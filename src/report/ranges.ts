@@ -31,7 +31,7 @@ function splitRuns(versions: readonly string[], all: readonly string[]): string[
 }
 
 /**
- * Where some cells ran: `0.12.31, 1.9.8, tofu 1.11.5`, or `1.15.5 with aws 5.0.0 to 5.9.0 (10 releases)`.
+ * Where some cells ran: `0.12.31, 1.9.8, tofu 1.11.5`, or `aws 5.0.0 to 5.9.0 (10 releases) with 1.15.5`.
  * A range never spans a cell of `all` that is not among them.
  */
 export function describeReleases(cells: readonly Cell[], all: readonly Cell[]): string {
@@ -41,7 +41,7 @@ export function describeReleases(cells: readonly Cell[], all: readonly Cell[]): 
   return [...groupBy(rows, (row) => describeCore(row, peers))]
     .map(([core, alike]) => {
       const providers = describeAxes(alike.flat(), peers);
-      return providers === '' ? core : `${core} with ${providers}`;
+      return providers === '' ? core : `${providers} with ${core}`;
     })
     .join('; ');
 }

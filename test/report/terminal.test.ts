@@ -7,6 +7,7 @@ import {
   excluded,
   failing,
   greenReport,
+  HAZARD,
   makeCell,
   makeFinding,
   makePin,
@@ -66,12 +67,12 @@ test('a red run opens with its changes and explains each failure once', () => {
 
     Justified: the pin excludes these, and here is why
     (✗) quoted fails at validate on 0.12.31, 1.9.8, 1.10.0, 1.15.5, tofu 1.11.5
-        error    quoted/main.tf:4 Invalid argument name
-        see it   tfmatrix repro quoted 0.12.31
+        quoted/main.tf:4 Invalid argument name
+        tfmatrix repro quoted 0.12.31
 
     Untested
     ? Release unavailable: user-data on 1.0.11, 1.1.0
-        why      No source has Terraform 1.0.11. (likewise for the rest)
+        why      No source has Terraform 1.0.11; likewise for the rest.
 
     Plan differences
     ≠ user-data: output.quota
@@ -138,7 +139,7 @@ describe('the grid', () => {
 
   test('turns a search of provider versions into ranges', () => {
     const cells = Array.from({ length: 40 }, (_, minor) => makeCell('vpc', '1.15.5', provider('aws', `5.${minor}.0`)));
-    expect(render(makeReport({ cells }))).toContain('✓  1.15.5 with aws 5.0.0 to 5.39.0 (40 releases)');
+    expect(render(makeReport({ cells }))).toContain('✓  aws 5.0.0 to 5.39.0 (40 releases) with 1.15.5');
   });
 
   test('lines up names in wide scripts', () => {
@@ -196,6 +197,13 @@ test('the lines that supply several inputs paste as one piece of YAML', () => {
   ];
   const [, yaml] = /matrix\.yml:\n(.*?)\n {4}see it/s.exec(render(makeReport({ cells, exitCode: 3 })));
   expect(parse(yaml)).toEqual({ vars: { a: 'x', b: ['z', 'z'] }, mocks: { 'data.aws_ami': { id: 'y' } } });
+});
+
+test('one rule is one hazard, with every place that it hits', () => {
+  const hazards = [1, 2, 2, 3].map((line) => ({ ...HAZARD, file: 'a.tf', line, message: `Path ${line} breaks.` }));
+  expect(render(greenReport({ hazards }))).toContain(
+    '▲ Path 1 breaks. Likewise in 2 more places.\n    where    a.tf:1, a.tf:2, a.tf:3\n',
+  );
 });
 
 test('differences are capped', () => {

@@ -48,6 +48,7 @@ function writeDetail(detail: Detail, index: number, details: readonly Detail[]):
   // A detail without a label continues the labelled one before it.
   const continues = label === '' && details.slice(0, index).some((earlier) => earlier.label !== '');
   if ('text' in detail) return [`${continues ? '    ' : '  '}- ${`${label} ${writePhrase(detail.text)}`.trim()}`];
-  const block = writeFenced(detail.paste, detail.language).map((line) => `    ${line}`);
-  return continues ? block : [`  - ${label}`, ...block];
+  const indent = label === '' && index === 0 ? '  ' : '    ';
+  const block = writeFenced(detail.paste, detail.language).map((line) => indent + line);
+  return label === '' ? block : [`  - ${label}`, ...block];
 }

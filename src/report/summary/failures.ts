@@ -16,12 +16,14 @@ export function failureItem(group: FailureGroup, report: Report): Item {
   const steps = STEPS.filter((step) => cells.some((cell) => cell.step === step)).join(' or ');
   const verb = `${sample.status === 'crash' ? 'crashes' : 'fails'}${steps && ` at ${steps}`}`;
   const advice = kind === 'admitted' ? [...pinDetails(group, report), ...suspectDetails(sample)] : [];
+  const details = [...errorDetails(sample, kind !== 'admitted'), ...advice, ...reproDetails(sample)];
   const { symbol, tone } = markOf(sample);
   return {
     symbol,
     tone,
     title: [`${sample.scenario} ${verb} on ${describeReleases(cells, report.cells)}`],
-    details: [...errorDetails(sample, kind !== 'admitted'), ...advice, ...reproDetails(sample)],
+    // A reason and a command explain themselves, and take fewer lines without labels.
+    details: kind === 'admitted' ? details : details.map((detail) => ({ ...detail, label: '' })),
     place: errorsOf(sample)[0],
     cells,
     known: kind !== 'admitted' || isOldNews(group, report),

@@ -1,4 +1,4 @@
-import { groupBy } from '../../model/collections.js';
+import { groupBy, uniqueBy } from '../../model/collections.js';
 import type { Difference, FailOn, Finding, Report } from '../../model/report.js';
 import type { Mark } from '../marks.js';
 import { describeReleases } from '../ranges.js';
@@ -6,7 +6,7 @@ import { count, shorten } from '../text.js';
 import { code, type Detail, type Item, located, phrase, placeName, remark } from './item.js';
 
 const LONGEST_VALUE = 160;
-const MOST_PLACES = 8;
+const MOST_PLACES = 12;
 
 /** Findings of one severity. A pin that is too loose is told with its failures instead. */
 export function findingItems(report: Report, severity: Finding['severity']): Item[] {
@@ -46,21 +46,26 @@ export function differenceDetails({ values }: Difference, report: Report): Detai
   });
 }
 
-/** One item for each rule and message, with every place that it hits. */
+/** One item for each rule, with every place that it hits. */
 export function hazardItems(report: Report, allPlaces: boolean): Item[] {
-  const groups = groupBy(report.hazards, ({ id, message }) => JSON.stringify([id, message]));
+  const groups = groupBy(
+    uniqueBy(report.hazards, (hazard) => `${hazard.id} ${placeName(hazard)}`),
+    ({ id }) => id,
+  );
   return [...groups.values()].flatMap((hazards): Item[] => {
     const [first] = hazards;
     if (!first) return [];
-    const places = [...new Set(hazards.map(placeName))];
+    const places = hazards.map(placeName);
     const shown = allPlaces ? places : places.slice(0, MOST_PLACES);
     const rest = shown.length < places.length ? [` and ${places.length - shown.length} more`] : [];
+    const varies = hazards.some(({ message }) => message !== first.message);
+    const title = [first.message, varies ? ` Likewise in ${count(hazards.length - 1, 'more place')}.` : ''];
     const details: Detail[] = [
       { label: 'where', text: [...shown.flatMap((place) => [', ', code(place)]).slice(1), ...rest] },
       { label: 'affects', text: phrase`Terraform ${code(first.affects)} (${first.id})` },
       ...(first.source === '' ? [] : [{ label: 'source', text: [{ link: first.source }] }]),
     ];
-    return [{ symbol: '▲', tone: toneOf('hazards', report), title: [first.message], details, place: first }];
+    return [{ symbol: '▲', tone: toneOf('hazards', report), title, details, place: first }];
   });
 }
 

@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/collections.js';
 import type { PinReport, Report } from '../../model/report.js';
 import type { DeclaredPin } from '../../model/scenario-info.js';
+import { isInside } from '../../system/files.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import type { Mark } from '../marks.js';
@@ -28,11 +29,12 @@ export function pinItems(report: Report, allPins: boolean, covered: readonly Pin
     const isOnlyTool = !report.pins.some((other) => other.subject === 'terraform' && other.dir === pin.dir);
     if (pin.subject === 'tofu' && pin.suggested === null && !isOnlyTool) return [];
     if (proposalFor(pin, report) !== null) return [full];
-    if (covered.includes(pin) || pin.standing === 'backed') return [];
+    if (covered.includes(pin) || pin.standing === 'backed' || isInnerDetail(pin, report)) return [];
     // Cells that could not run have already said why.
     if (pin.standing === 'no-evidence' && report.exitCode !== 0) return [];
     if (!suggestsChange(pin) || pin.suggested === null) return [full];
-    const advice = phrase`; the evidence supports ${quoted(pin.suggested)}${fileFor(pin)}`;
+    const warning = hasHazard(pin, report) ? ', but mind the hazard' : '';
+    const advice = phrase`; the evidence supports ${quoted(pin.suggested)}${fileFor(pin)}${warning}`;
     return [{ ...full, title: [...title, ...advice], details: [] }];
   });
 }
@@ -93,6 +95,18 @@ function describePin(pin: PinReport, report: Report): Phrase {
 function proposalFor({ subject }: PinReport, { settings: { proposed } }: Report): string | null {
   if (isTool(subject)) return proposed.core;
   return Object.entries(proposed.providers).find(([name]) => name === subject)?.[1] ?? null;
+}
+
+/** A harmless pin of a module inside a scenario's folder, which the scenario's own line already speaks for. */
+function isInnerDetail({ dir, standing }: PinReport, { scenarios }: Report): boolean {
+  if (standing === 'too-loose' || standing === 'invalid') return false;
+  return (
+    scenarios.every((scenario) => scenario.dir !== dir) && scenarios.some((scenario) => isInside(scenario.dir, dir))
+  );
+}
+
+function hasHazard({ dir, subject }: PinReport, { hazards }: Report): boolean {
+  return isTool(subject) && hazards.some(({ file }) => isInside(dir, file));
 }
 
 function fileFor({ subject }: PinReport): string {

@@ -39,7 +39,10 @@ export function untestedItems(report: Report): Item[] {
     const reason = sample.reason ? REASONS[sample.reason.code] : 'No reason recorded';
     const message = shorten(sample.reason?.message ?? '', LONGEST_REASON);
     const varies = group.some((cell) => cell.reason?.message !== sample.reason?.message);
-    const why = message === '' ? [] : [{ label: 'why', text: [message, varies ? ' (likewise for the rest)' : ''] }];
+    const why =
+      message === ''
+        ? []
+        : [{ label: 'why', text: [varies ? `${message.replace(/\.$/, '')}; likewise for the rest.` : message] }];
     const repro = errorsOf(sample).length > 0 || sample.reason?.code === 'timeout' ? reproDetails(sample) : [];
     return [
       {
