@@ -75,7 +75,8 @@ export async function visitTar(path: string, visit: Visit): Promise<void> {
     });
   } finally {
     input.destroy();
-    for (const content of unread) content.destroy();
+    // Without an error, a pipeline would go on waiting for the end of an entry that had fully arrived.
+    for (const content of unread) content.on('error', () => {}).destroy(new Error('the archive was abandoned'));
     await visits.catch(() => {});
   }
 }
