@@ -1,5 +1,5 @@
 import { type Cell, type Diagnostic, isFailure } from '../model/cell.js';
-import { uniqueBy } from '../model/collections.js';
+import { remember, uniqueBy } from '../model/collections.js';
 import type { ScenarioInfo } from '../model/scenario-info.js';
 import { compareVersions, isAtLeast, type Release, TOOLS } from '../versions/version.js';
 
@@ -11,10 +11,12 @@ export interface Coordinate {
 
 /** The tool first, then the listed providers by name. What was not resolved is left out. */
 export function coordinatesOf(cell: Cell): Coordinate[] {
-  const providers = Object.entries(cell.providers)
-    .flatMap(([subject, { listed, version }]) => (listed && version !== null ? [{ subject, version }] : []))
-    .sort((a, b) => compareText(a.subject, b.subject));
-  return cell.version === null ? providers : [{ subject: cell.tool, version: cell.version }, ...providers];
+  const coordinates: Coordinate[] = cell.version === null ? [] : [{ subject: cell.tool, version: cell.version }];
+  for (const subject of Object.keys(cell.providers).sort()) {
+    const provider = cell.providers[subject];
+    if (provider?.listed && provider.version !== null) coordinates.push({ subject, version: provider.version });
+  }
+  return coordinates;
 }
 
 export function keyOf({ subject, version }: Coordinate): string {
@@ -71,11 +73,16 @@ export function compareText(a: string, b: string): number {
 /** The releases at which the rules for reading pins change. */
 const PIN_RULE_CHANGES = ['0.12.0', '0.13.0', '1.2.5', '1.12.0'];
 
+const eras = new Map<string, number>();
+
+/** Equal for releases that read pins by the same rules. */
+export function pinRulesOf({ tool, version }: Release): number {
+  const era = remember(eras, version, () => PIN_RULE_CHANGES.filter((change) => isAtLeast(version, change)).length);
+  return era * TOOLS.length + TOOLS.indexOf(tool);
+}
+
 /** One of the cells' releases for each way of reading pins, in the cells' order. */
 export function pinReaders(cells: readonly Cell[]): Release[] {
-  const releases = cells.flatMap(({ tool, version }) => (version === null ? [] : [{ tool, version }]));
-  return uniqueBy(
-    releases,
-    ({ tool, version }) => `${tool}${PIN_RULE_CHANGES.findLastIndex((change) => isAtLeast(version, change))}`,
-  );
+  const resolved = cells.filter((cell): cell is Cell & Release => cell.version !== null);
+  return uniqueBy(resolved, pinRulesOf).map(({ tool, version }) => ({ tool, version }));
 }

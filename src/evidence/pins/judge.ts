@@ -1,10 +1,10 @@
-import { uniqueBy } from '../../model/collections.js';
+import { remember, uniqueBy } from '../../model/collections.js';
 import { checkConstraints, effectivePins, reachableFolders } from '../../model/pins.js';
 import type { Observations, PinReport } from '../../model/report.js';
 import type { FolderPin } from '../../model/scenario-info.js';
 import { proposedConstraints } from '../../model/verdict.js';
 import { compareVersions, isTool, type Release, sortVersions } from '../../versions/version.js';
-import { pinReaders } from '../cells.js';
+import { pinReaders, pinRulesOf } from '../cells.js';
 import type { FolderEvidence } from './gather.js';
 import { admitsNothing, isMalformed } from './validity.js';
 
@@ -27,7 +27,9 @@ export interface JudgedPin extends Pick<FolderEvidence, 'dir' | 'subject' | 'fol
 export function judgePin(evidence: FolderEvidence, { settings, releases }: Observations): JudgedPin {
   const { dir, subject, folders, combinations } = evidence;
   const readers = pinReaders(evidence.cells).sort((a, b) => compareVersions(a.version, b.version));
-  const pinsOf = (reader: Release): FolderPin[] => effectivePins(folders, dir, subject, reader);
+  const pinsByRules = new Map<number, FolderPin[]>();
+  const pinsOf = (reader: Release): FolderPin[] =>
+    remember(pinsByRules, pinRulesOf(reader), () => effectivePins(folders, dir, subject, reader));
   const constraintsOf = (reader: Release): string[] =>
     proposedConstraints(settings.proposed, subject, reader) ?? pinsOf(reader).map((pin) => pin.constraint);
   const admits = (version: string): boolean =>

@@ -1,3 +1,4 @@
+import { remember } from '../../model/collections.js';
 import type { FolderPin } from '../../model/scenario-info.js';
 import { isTool } from '../../versions/version.js';
 import { admitterOf } from '../bounds.js';
@@ -9,6 +10,9 @@ import type { Suggestion } from './suggest.js';
 
 /** A plain floor says what it means. */
 const PLAIN = /^\s*>=\s*[\d.]+\s*$/;
+
+/** Whether one constraint narrows others, by release list. Examples of one module all ask the same. */
+const narrowers = new WeakMap<readonly string[], Map<string, boolean>>();
 
 /** What the pin admits, and which called modules narrow it. */
 export function describePin(judged: JudgedPin, releases: readonly string[]): string[] {
@@ -24,9 +28,12 @@ export function describePin(judged: JudgedPin, releases: readonly string[]): str
   const others = pins.filter((pin) => !ownPins.includes(pin) && !own.includes(pin.constraint));
   if (others.length === 0) return explain(own);
   const dialect = isTool(subject) ? 'classic' : 'modern';
-  const admitted = releases.filter(admitterOf(own, subject, dialect));
+  const known = remember(narrowers, releases, () => new Map());
   const narrows = ({ constraint }: FolderPin): boolean =>
-    explainMalformed(constraint, subject) !== undefined || !admitted.every(admitterOf([constraint], subject, dialect));
+    remember(known, JSON.stringify([subject, own, constraint]), () => {
+      if (explainMalformed(constraint, subject)) return true;
+      return !releases.filter(admitterOf(own, subject, dialect)).every(admitterOf([constraint], subject, dialect));
+    });
   const narrowing = others.filter(narrows);
   const verb = own.length > 0 ? 'narrows this pin' : "sets this folder's pin";
   return [

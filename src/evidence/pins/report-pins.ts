@@ -50,7 +50,15 @@ export function reportPins(
   });
 }
 
-function questionOf({ dir, subject, folders, readers, passes, failures }: JudgedPin): Omit<PinEvidence, 'releases'> {
+function questionOf({
+  dir,
+  subject,
+  folders,
+  readers,
+  passes,
+  failures,
+  masked,
+}: JudgedPin): Omit<PinEvidence, 'releases'> {
   const [oldest, newest] = [readers[0], readers.at(-1)];
   const declared = (newest ? effectivePins(folders, dir, subject, newest) : [])
     .filter((pin) => subject !== 'tofu' || isTofuFile(pin.file))
@@ -58,5 +66,5 @@ function questionOf({ dir, subject, folders, readers, passes, failures }: Judged
     .filter((constraint) => explainMalformed(constraint, subject) === undefined);
   // Where the two dialects differ, the older admits more.
   const dialect = isTool(subject) || !oldest ? 'classic' : providerDialect(oldest);
-  return { subject, passes, failures, declared, dialect };
+  return { subject, passes, failures, masked, declared, dialect };
 }

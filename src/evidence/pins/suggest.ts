@@ -12,6 +12,8 @@ export interface PinEvidence {
   readonly passes: readonly string[];
   /** A release in both lists fails. */
   readonly failures: readonly string[];
+  /** Releases with no result because a caller's own code fails on them. They do not raise a declared floor. */
+  readonly masked?: readonly string[];
   /** The well-formed constraints that are in force together today. */
   readonly declared?: readonly string[];
   /** A tool (the default) or a provider's name. */
@@ -57,8 +59,13 @@ export function suggestConstraint(evidence: PinEvidence): Suggestion {
 
   const bounds = lowest === undefined ? undefined : boundsOf(termsOf(declared), dialect);
   const unlisted = [LOWEST, bounds?.floor?.version ?? LOWEST, nextMinor(known.at(-1) ?? LOWEST), HIGHEST];
+  const spared = bounds ? sparedBelow(passes[0] ?? LOWEST, known, results, evidence.masked ?? []).filter(admits) : [];
   const points = sortVersions([...known, ...unlisted.filter((version) => bounds && admits(version))]).map(
-    (version): Point => ({ version, result: results.get(version), kept: sound && admits(version) }),
+    (version): Point => ({
+      version,
+      result: spared.includes(version) ? 'pass' : results.get(version),
+      kept: sound && admits(version),
+    }),
   );
   const ranges = findRanges(points, LONGEST_HOLE);
   const word = (range: Range): string => wordRange(range, bounds, sound, known.at(-1) ?? LOWEST);
@@ -82,10 +89,22 @@ function resultsOf({ passes, failures }: PinEvidence, subject: string): Map<stri
   return results;
 }
 
+/** The masked releases that lie below the oldest pass, with no failure between. */
+function sparedBelow(
+  oldestPass: string,
+  known: readonly string[],
+  results: ReadonlyMap<string, Point['result']>,
+  masked: readonly string[],
+): string[] {
+  const below = known.slice(0, known.indexOf(oldestPass));
+  return below.slice(below.findLastIndex((version) => results.has(version)) + 1).filter((one) => masked.includes(one));
+}
+
 function wordRange(range: Range, declared: Bounds | undefined, sound: boolean, newest: string): string {
   const backed = range.admitted.filter(({ result, kept }) => result === 'pass' || kept).map(({ version }) => version);
   const floor = floorOf(range, backed[0] ?? LOWEST, declared);
   const ceiling = ceilingOf(range, backed.at(-1) ?? HIGHEST, declared, sound, newest);
+  if (ceiling === floor.replace('>=', '<=')) return floor.replace('>=', '=');
   const ends = [...(floor === '>= 0.0.0' && ceiling ? [] : [floor]), ...(ceiling ? [ceiling] : [])];
   return [...ends, ...range.holes.map((hole) => `!= ${hole}`)].join(', ');
 }

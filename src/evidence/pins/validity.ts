@@ -1,6 +1,7 @@
+import { remember } from '../../model/collections.js';
 import { checkConstraints } from '../../model/pins.js';
 import type { Observations } from '../../model/report.js';
-import { findAdmittedVersion, providerDialect } from '../../versions/provider-constraint.js';
+import { type Dialect, findAdmittedVersion, providerDialect } from '../../versions/provider-constraint.js';
 import { isTool, lineOf, type Release } from '../../versions/version.js';
 import { admitterOf } from '../bounds.js';
 
@@ -11,14 +12,26 @@ export function isMalformed(constraint: string, subject: string, reader: Release
   return checkConstraints([constraint], subject, reader.version, reader) === 'malformed';
 }
 
+type Releases = Observations['releases'];
+
+/** Most scenarios ask about the same few constraints. */
+const answers = new WeakMap<Releases, Map<string, boolean>>();
+
 /** Whether well-formed constraints contradict each other, or admit only numbers that will never be released. */
 export function admitsNothing(
   constraints: readonly string[],
   subject: string,
   reader: Release,
-  releases: Observations['releases'],
+  releases: Releases,
 ): boolean {
   const dialect = isTool(subject) ? 'classic' : providerDialect(reader);
+  const known = remember(answers, releases, () => new Map());
+  return remember(known, `${subject} ${dialect} ${constraints}`, () =>
+    isEmpty(constraints, subject, dialect, releases),
+  );
+}
+
+function isEmpty(constraints: readonly string[], subject: string, dialect: Dialect, releases: Releases): boolean {
   const admitsSome = (...more: string[]): boolean =>
     findAdmittedVersion([...constraints, ...more], dialect) !== undefined;
   if (!admitsSome()) return true;
