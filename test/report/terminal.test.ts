@@ -180,6 +180,14 @@ describe('failures', () => {
     expect(render(report)).not.toContain('>= 1.5');
   });
 
+  test('point to a search when the suggestion gives up passing releases', () => {
+    const pins = [makePin('user-data', '>= 0.12', 'too-loose', '>= 1.15.5', { alternatives: ['>= 0.12, < 1.10'] })];
+    expect(render(mixedReport({ pins }))).toContain(
+      '">= 0.12, < 1.10", which also passes\n    refine   tfmatrix pin user-data',
+    );
+    expect(render(mixedReport({ pins, command: 'tfmatrix pin user-data' }))).not.toContain('refine');
+  });
+
   test('name a proposed pin in place of the declared one', () => {
     const report = mixedReport({ settings: { proposed: { core: '>= 1.0', providers: {} } } });
     expect(render(report)).toContain('the proposed ">= 1.0" admits it');
@@ -242,6 +250,10 @@ test.each([
   ],
   ['Passed: nothing is new since the baseline.', mixedReport({ exitCode: 0 })],
   ['Failed: a pin is malformed.', { exitCode: 1, findings: [makeFinding('malformed-pin', 'No such operator.')] }],
+  [
+    'Failed: a release fails, and there is no pin to exclude it.',
+    mixedReport({ pins: [makePin('a', null, 'no-pin', null)] }),
+  ],
   ['Failed: a hazard applies.', mixedReport({ findings: [], settings: { failOn: ['hazards'] } })],
   ['Incomplete: a shard is missing.', { exitCode: 3, findings: [makeFinding('missing-shard', 'Shard 2 is missing.')] }],
   ['Incomplete: nothing could be tested.', { exitCode: 3, cells: [] }],

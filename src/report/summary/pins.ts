@@ -1,6 +1,7 @@
 import { groupBy } from '../../model/collections.js';
 import type { PinReport, Report } from '../../model/report.js';
 import type { DeclaredPin } from '../../model/scenario-info.js';
+import { shellCommand } from '../../model/shell.js';
 import { isInside } from '../../system/files.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
@@ -24,12 +25,13 @@ export function pinItems(report: Report, allPins: boolean, covered: readonly Pin
     const { symbol, tone } = STANDINGS[pin.standing];
     const title = describePin(pin, report);
     const full = { symbol, tone, title, details: fullDetails(pin, report), known: true };
-    if (allPins) return [full];
+    if (allPins) return pin.declared.length + full.details.length === 0 && pin.subject === 'tofu' ? [] : [full];
+    if (isInnerDetail(pin, report)) return [];
     // OpenTofu follows the Terraform pin, so it is worth a line only when it needs one of its own.
     const isOnlyTool = !report.pins.some((other) => other.subject === 'terraform' && other.dir === pin.dir);
     if (pin.subject === 'tofu' && pin.suggested === null && !isOnlyTool) return [];
     if (proposalFor(pin, report) !== null) return [full];
-    if (covered.includes(pin) || pin.standing === 'backed' || isInnerDetail(pin, report)) return [];
+    if (covered.includes(pin) || pin.standing === 'backed') return [];
     // Cells that could not run have already said why.
     if (pin.standing === 'no-evidence' && report.exitCode !== 0) return [];
     if (!suggestsChange(pin) || pin.suggested === null) return [full];
@@ -53,24 +55,46 @@ export function describeDeclared(pins: readonly DeclaredPin[]): Phrase[] {
 
 /** The line to write in place of a pin, and how far the evidence for it goes. */
 export function suggestionDetails(pin: PinReport, report: Report, nameFolder: boolean): Detail[] {
+  const search = shellCommand([
+    'tfmatrix',
+    'pin',
+    pin.dir,
+    ...(isTool(pin.subject) ? [] : ['--provider', pin.subject]),
+  ]);
+  // A matrix leaves wide gaps around a failure, and the suggestion must give them up. A search may win them back.
+  const isCoarse = pin.alternatives.length > 0 && !report.command.startsWith('tfmatrix pin');
+  return [
+    ...lineDetails(pin, nameFolder),
+    ...notRunDetails(pin, report, 3),
+    ...pin.alternatives.map(alternativeDetail),
+    ...(isCoarse ? [{ label: 'refine', text: phrase`${code(search)} searches the releases in between` }] : []),
+  ];
+}
+
+function lineDetails(pin: PinReport, nameFolder: boolean): Detail[] {
   if (pin.suggested === null) return [];
   const folder = nameFolder && pin.dir !== '.' ? ` in ${pin.dir}` : '';
   const where = `${fileFor(pin)}${folder}`;
   const line = isTool(pin.subject)
     ? `required_version = "${pin.suggested}"${where && `  #${where}`}`
     : `version = "${pin.suggested}"  # of ${pin.subject}${where}`;
-  return [{ label: 'pin it', paste: line, language: 'hcl' }, ...notRunDetails(pin, report, 3)];
+  return [{ label: 'pin it', paste: line, language: 'hcl' }];
 }
 
 function fullDetails(pin: PinReport, report: Report): Detail[] {
   const proposal = proposalFor(pin, report);
   const differs = proposal === null ? suggestsChange(pin) : proposal !== pin.suggested;
+  const unmentioned = pin.alternatives.filter((range) => !pin.notes.some((note) => note.includes(`"${range}"`)));
   return [
-    ...(differs ? suggestionDetails({ ...pin, notRun: [] }, report, false) : []),
-    ...pin.alternatives.map((range) => ({ label: 'or', text: phrase`${quoted(range)}, which also passes` })),
+    ...(differs ? lineDetails(pin, false) : []),
+    ...unmentioned.map(alternativeDetail),
     ...notRunDetails(pin, report, Number.POSITIVE_INFINITY),
     ...pin.notes.map((note) => ({ label: 'note', text: [note] })),
   ];
+}
+
+function alternativeDetail(range: string): Detail {
+  return { label: 'or', text: phrase`${quoted(range)}, which also passes` };
 }
 
 function notRunDetails({ notRun, subject }: PinReport, report: Report, mostRanges: number): Detail[] {

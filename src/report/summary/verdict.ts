@@ -5,8 +5,10 @@ import { failureKindOf, isExcused } from '../failures.js';
 import type { Mark } from '../marks.js';
 import { count, formatDuration } from '../text.js';
 
+const TOO_LOOSE = 'a pin admits a release that fails';
+
 const FINDINGS: Partial<Record<Finding['kind'], string>> = {
-  'too-loose': 'a pin admits a release that fails',
+  'too-loose': TOO_LOOSE,
   'unmet-expect': 'an expected failure did not happen as written',
   'malformed-pin': 'a pin is malformed',
   'empty-pin': 'a pin admits nothing',
@@ -77,6 +79,8 @@ function whyFailed(report: Report): string {
   const errors = report.findings.filter((finding) => finding.severity === 'error');
   const reasons = new Set(errors.flatMap((finding) => FINDINGS[finding.kind] ?? []));
   const { failOn } = report.settings;
+  const isUnpinned = report.pins.length > 0 && report.pins.every(({ standing }) => standing === 'no-pin');
+  if (isUnpinned && reasons.delete(TOO_LOOSE)) reasons.add('a release fails, and there is no pin to exclude it');
   if (failOn.includes('differences') && report.differences.length > 0) reasons.add('plans differ between releases');
   if (failOn.includes('hazards') && report.hazards.length > 0) reasons.add('a hazard applies');
   return [...reasons].join('; ') || 'the evidence does not back the pins';

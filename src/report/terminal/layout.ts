@@ -8,6 +8,7 @@ export type Paint = (style: Tone | 'bold', text: string) => string;
 const STYLES = { good: 32, bad: 31, warn: 33, quiet: 2, bold: 1 };
 /** Holds the words of a piece of code together. No printable text contains it. */
 const GLUE = '\0';
+const QUOTED_CONSTRAINT = /"[<>=!~][^"]*"/g;
 
 export function createPaint(color: boolean): Paint {
   return (style, text) => (color && text !== '' ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
@@ -42,7 +43,8 @@ export function wrap(text: Phrase, width: number): string[] {
   const words = text
     .map((span) => {
       const line = oneLine(textOfSpan(span));
-      return typeof span !== 'string' && widthOf(line) <= width ? line.replaceAll(' ', GLUE) : line;
+      const glue = (part: string): string => (widthOf(part) <= width ? part.replaceAll(' ', GLUE) : part);
+      return typeof span === 'string' ? line.replace(QUOTED_CONSTRAINT, glue) : glue(line);
     })
     .join('')
     .trim()

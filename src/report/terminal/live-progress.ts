@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { RunEvent } from '../../model/events.js';
 import type { Progress } from '../progress.js';
-import { type Paint, widthOf } from './layout.js';
+import { type Paint, widthOf, wrap } from './layout.js';
 import { drawFrame, type RunState } from './live-frame.js';
 import { drawNotice } from './plain-progress.js';
 
@@ -14,6 +14,7 @@ export function createLiveProgress(stream: NodeJS.WriteStream, paint: Paint): Pr
   let tick = 0;
   let timer: NodeJS.Timeout | undefined;
   let stopped = false;
+  let hasNotices = false;
 
   const show = (lines: readonly string[], kept = ''): void => {
     if (kept === '' && lines.join('\n') === shown.join('\n')) return;
@@ -36,14 +37,19 @@ export function createLiveProgress(stream: NodeJS.WriteStream, paint: Paint): Pr
 
   return {
     emit(event) {
-      if (event.type === 'notice') return show(shown, `${drawNotice(event.message, paint)}\n`);
+      if (event.type === 'notice') {
+        const lines = event.message.split('\n').flatMap((line) => wrap([line], (stream.columns || 80) - 7));
+        hasNotices = true;
+        return show(shown, `${drawNotice(lines.join('\n      '), paint)}\n`);
+      }
       record(state, event);
       if (!stopped) timer ??= setInterval(redraw, FRAME_MS).unref();
     },
     stop() {
-      stopped = true;
       clearInterval(timer);
-      show([]);
+      // A blank line sets the notices apart from what is printed next.
+      show([], hasNotices && !stopped ? '\n' : '');
+      stopped = true;
     },
   };
 }
