@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { conclude } from '../../src/evidence/conclude.js';
-import { findHazards, hazardsInRange } from '../../src/evidence/hazards/find-hazards.js';
+import { hazardsInRange } from '../../src/evidence/hazards/crossing.js';
+import { findHazards } from '../../src/evidence/hazards/find-hazards.js';
 import { scanHcl } from '../../src/hcl/scan.js';
 import { cell, folder, observe, scenario, TERRAFORM, TOFU } from './fixtures.js';
 

@@ -100,11 +100,10 @@ test('a provider is pinned under any local name, and only where it has an entry'
   expect(() => planned({ 'v.tf': pinned('1.0') }, more)).toThrow(/no required_providers entry for kubernetes/);
 });
 
-test('OpenTofu gets a .tofu pin, which hides a .tf file only when its pin is in the way', () => {
+test('OpenTofu gets a .tofu pin that hides no .tf file, unless a .tf pin would narrow it', () => {
   const more = { subject: 'tofu', constraint: '>= 1.9' };
   expect(planned({ 'v.tf': pinned('1.0'), 'v.tofu': pinned('1.0') }, more)).toEqual({ 'v.tofu': pinned('>= 1.9') });
   expect(planned({ 'versions.tf': pinned('>= 1.0') }, more)).toEqual({ 'versions-tofu.tofu': pinned('>= 1.9') });
-  expect(planned({ 'versions.tf': pinned('>= 1.10') }, more)).toEqual({ 'versions.tofu': pinned('>= 1.9') });
   expect(() => planned({ 'main.tf': `${pinned('>= 1.10')}locals {}` }, more)).toThrow(
     /still obey ">= 1.10" \(main.tf:2\)/,
   );

@@ -2,6 +2,7 @@ import type { Cell } from '../../model/cell.js';
 import { groupBy, uniqueBy } from '../../model/collections.js';
 import type { PlanSnapshot } from '../../model/plan.js';
 import type { Difference, Observations } from '../../model/report.js';
+import { MASK } from '../../model/secrets.js';
 import { compareText } from '../cells.js';
 import { ancestorsOf } from './address.js';
 import { comparePlans } from './compare.js';
@@ -42,7 +43,7 @@ function maskSecrets(differences: readonly Difference[], plans: readonly PlanSna
     if (plans.some(({ resources }) => address in resources)) return difference;
     const root = [...ancestorsOf(address), address].find((candidate) => secrets.has(loosely(candidate)));
     if (root === undefined && !holders.has(address)) return difference;
-    const values = difference.values.map(({ cells }) => ({ cells, value: '(sensitive)' }));
+    const values = difference.values.map(({ cells }) => ({ cells, value: MASK }));
     return { ...difference, address: root ?? address, values };
   });
 }

@@ -6,8 +6,6 @@ import { provisionerDefaultConnection } from './rules/provisioner-default-connec
 import { provisionerRemotePath } from './rules/provisioner-remote-path.js';
 import { removedProvisionerSkipped } from './rules/removed-provisioner-skipped.js';
 
-export { hazardsInRange } from './crossing.js';
-
 const RULES = [provisionerRemotePath, provisionerDefaultConnection, removedProvisionerSkipped];
 
 /** Every place in a scenario's files that a documented apply-time change hits, whatever the release. */

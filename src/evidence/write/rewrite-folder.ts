@@ -12,7 +12,8 @@ import { providerTypeOf, type Rewrite } from './add-pin.js';
 
 /** One rewrite for each file of a folder that pins the subject, even where the pin is already right. */
 export function replacePins(files: readonly ModuleFile[], subject: string, constraint: string): Rewrite[] {
-  const rewrites = files.flatMap((file) => {
+  if (subject === 'tofu') refuseNarrowing(files, constraint);
+  return files.flatMap((file) => {
     const sites = findPins(file).filter(({ kind, name }) =>
       isTool(subject)
         ? kind === 'core' && isTofuFile(file.name) === (subject === 'tofu')
@@ -20,7 +21,6 @@ export function replacePins(files: readonly ModuleFile[], subject: string, const
     );
     return sites.length > 0 ? [{ name: file.name, original: file, text: replaced(file, sites, constraint) }] : [];
   });
-  return subject === 'tofu' ? [...rewrites, ...shadowNarrowPins(files, constraint)] : rewrites;
 }
 
 function replaced(file: ModuleFile, sites: readonly PinSite[], constraint: string): string {
@@ -31,23 +31,18 @@ function replaced(file: ModuleFile, sites: readonly PinSite[], constraint: strin
   );
 }
 
-/** OpenTofu obeys a `.tf` pin up to 1.11, so one that would narrow the new pin is hidden behind a `.tofu` copy. */
-function shadowNarrowPins(files: readonly ModuleFile[], constraint: string): Rewrite[] {
+/** Up to 1.11 OpenTofu also obeys the pins of `.tf` files, which a `.tofu` pin beside them cannot loosen. */
+function refuseNarrowing(files: readonly ModuleFile[], constraint: string): void {
   const wanted = bundledReleases('tofu').filter(
     (version) => !isAtLeast(version, IGNORES_TF_PINS) && satisfies(constraint, version),
   );
-  return files.flatMap((file) => {
-    if (isTofuFile(file.name) || !file.readBy.includes('tofu')) return [];
-    const sites = findPins(file).filter(({ kind }) => kind === 'core');
-    const narrow = sites.find((site) => !wanted.every((version) => satisfies(site.constraint, version)));
-    if (!narrow) return [];
-    if (file.blocks.some(({ type }) => type !== 'terraform')) {
-      const pin = citePin({ constraint: narrow.constraint, file: file.path, line: narrow.value.line });
-      throw new UsageError(
-        `OpenTofu would still obey ${pin}. Move that terraform block to a file of its own, so that a .tofu file can replace it.`,
-      );
-    }
-    const name = file.name.replace(/\.tf(\.json)?$/, '.tofu$1');
-    return [{ name, original: undefined, text: replaced(file, sites, constraint) }];
-  });
+  for (const file of files.filter(({ name, readBy }) => !isTofuFile(name) && readBy.includes('tofu'))) {
+    const narrow = findPins(file).find(
+      (site) => site.kind === 'core' && !wanted.every((version) => satisfies(site.constraint, version)),
+    );
+    if (!narrow) continue;
+    const pin = citePin({ constraint: narrow.constraint, file: file.path, line: narrow.value.line });
+    const twin = file.name.replace(/\.tf(\.json)?$/, '.tofu$1');
+    throw new UsageError(`OpenTofu would still obey ${pin}. Copy that file to ${twin}, which it reads instead.`);
+  }
 }
