@@ -16,7 +16,7 @@ const NOT_THE_MODULE: readonly (readonly [RegExp, Reason['code']])[] = [
     'system',
   ],
   [
-    /Failed to download module|Error accessing remote module registry|[Ee]rror downloading '|Failed to retrieve available versions for module/,
+    /Failed to download module|Error accessing remote module registry|[Ee]rror downloading '(?!file:)|Failed to retrieve available versions for module/,
     'module-unavailable',
   ],
   [/Unable to fetch encryption key data/, 'needs-input'],

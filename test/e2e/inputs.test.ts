@@ -1,0 +1,149 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { cli, cliJson, firstError, verdicts } from '../support/cli.js';
+import { writeTree } from '../support/tree.js';
+
+const statuses = (report) => Object.values(verdicts(report));
+const matrix = (lines, versions = '0.11.14, 1.9.8') =>
+  `terraform: [${versions}]\nscenarios:\n  - path: .\n${lines.replace(/^/gm, '    ')}\n`;
+
+test('required variables get values that fit, and the report says so', async () => {
+  const cwd = writeTree({
+    'main.tf': `
+variable "vpc_cidr" {}
+variable "zones" { type = list(string) }
+variable "disk" { type = object({ size = number, kind = optional(string) }) }
+variable "tier" {
+  validation {
+    condition     = contains(["gold", "tin"], var.tier)
+    error_message = "Pick a tier."
+  }
+}
+output "a" { value = [cidrsubnet(var.vpc_cidr, 8, 1), var.zones[0], var.disk.size + 1] }
+`,
+  });
+  const { report, text } = await cliJson(['run', '.', '--terraform', '1.9.8'], { cwd });
+  expect(statuses(report)).toEqual(['pass']);
+  expect(report.scenarios[0].madeUp).toEqual(['vpc_cidr', 'zones', 'disk', 'tier']);
+  expect(text).toMatch(/made.up/i);
+});
+
+test.each([
+  [
+    'a made-up variable',
+    {
+      'main.tf': 'variable "size" {}\nmodule "m" {\n  source = "./m"\n  n = "${var.size}"\n}\n',
+      'm/main.tf': 'variable "n" {}\noutput "a" {\n  value = "${cidrhost(var.n, 1)}"\n}\n',
+    },
+    '',
+    /^vars:\n {2}size: /,
+    'vars: { size: 10.0.0.0/8 }',
+  ],
+  [
+    'a missing file',
+    { 'main.tf': 'output "a" {\n  value = "${file("${path.module}/data/key")}"\n}\n' },
+    '',
+    /^files:\n {2}data\/key: /,
+    'files: { data/key: text }',
+  ],
+  [
+    'a mocked value',
+    {
+      'main.tf':
+        'data "acme_thing" "a" {}\nlocals {\n  b = "${data.acme_thing.a.shape}"\n}\noutput "a" {\n  value = "${cidrhost(local.b, 1)}"\n}\n',
+    },
+    'providers: { acme: { mode: inferred } }\n',
+    /^mocks:\n {2}data\.acme_thing: \{ "shape"/,
+    'mocks: { data.acme_thing: { shape: 10.0.0.0/8 } }',
+  ],
+])('a failure from %s is untested, with the lines that supply it', async (_name, files, settings, yaml, supplied) => {
+  const cwd = writeTree({ ...files, 'matrix.yml': matrix(settings) });
+  const { code, report } = await cliJson(['run'], { cwd });
+  expect([code, ...statuses(report)]).toEqual([3, 'untested: needs-input', 'untested: needs-input']);
+  for (const { suspects } of report.cells) expect(suspects[0].yaml).toMatch(yaml);
+  writeTree({ 'matrix.yml': matrix(settings + supplied) }, cwd);
+  expect(statuses((await cliJson(['run'], { cwd })).report)).toEqual(['pass', 'pass']);
+});
+
+test('a failure beside a made-up value is a failure when the same inputs pass elsewhere, or when it does not read them', async () => {
+  const cwd = writeTree({
+    'a/main.tf':
+      'variable "on" { type = bool }\nvariable "b" {\n  type = object({ n = number })\n  default = null\n}\noutput "a" { value = [var.on, var.b == null || var.b.n > 0] }\n',
+    'b/main.tf': 'variable "unused" {}\nvariable "c" { default = "x" }\noutput "a" { value = cidrhost(var.c, 1) }\n',
+  });
+  const { report } = await cliJson(['run', 'a', 'b', '--terraform', '1.9.8,1.15.5'], { cwd });
+  expect(statuses(report)).toEqual(['fail at plan', 'pass', 'fail at plan', 'fail at plan']);
+});
+
+test('remote state reads the outputs under mocks, and makes up the rest', async () => {
+  const module = (prefix) =>
+    `data "terraform_remote_state" "net" {\n  backend = "s3"\n  config = {\n    key = "net"\n  }\n}\noutput "a" {\n  value = "\${cidrhost(data.terraform_remote_state.net.${prefix}range, 1)}-\${data.terraform_remote_state.net.${prefix}vpc_id}"\n}\n`;
+  for (const [version, prefix] of [
+    ['0.11.14', ''],
+    ['0.12.31, 1.15.5', 'outputs.'],
+  ]) {
+    const cwd = writeTree({
+      'main.tf': module(prefix),
+      'matrix.yml': matrix(
+        'mocks:\n  data.terraform_remote_state:\n    - { when: { config: { key: net } }, values: { outputs: { range: 10.0.0.0/8 } } }',
+        version,
+      ),
+    });
+    expect(new Set(statuses((await cliJson(['run'], { cwd })).report))).toEqual(new Set(['pass']));
+  }
+});
+
+test('--var beats vars, which beat varFiles, which beat tfvars and env', async () => {
+  const cwd = writeTree({
+    'main.tf': `${[...'abcde'].map((name) => `variable "${name}" {}\n`).join('')}variable "f" { type = list(string) }\n`,
+    'terraform.tfvars': 'a = "tfvars"\nb = "tfvars"\n',
+    'ci.tfvars': 'b = "file"\nc = "file"\n',
+    'matrix.yml': matrix('name: s\nvarFiles: [ci.tfvars]\nvars: { c: vars, d: vars }\nenv: [TF_VAR_e]'),
+  });
+  const { stdout } = await cli(['repro', 's', '1.9.8', '--var', 'd=flag', '--var', 'f=["x"]', '--', 'console'], {
+    cwd,
+    env: { TF_VAR_e: 'env' },
+    input: 'join(" ", [var.a, var.b, var.c, var.d, var.e, var.f[0]])',
+  });
+  expect(stdout.trim()).toBe('"tfvars file vars flag env x"');
+});
+
+test("a module's *.tfmock.hcl gives values too", async () => {
+  const cwd = writeTree({
+    'main.tf': 'data "acme_thing" "a" {}\noutput "a" { value = cidrhost(data.acme_thing.a.shape, 1) }\n',
+    'tests/acme/data.tfmock.hcl': 'mock_data "acme_thing" {\n  defaults = { shape = "10.0.0.0/8" }\n}\n',
+  });
+  expect(
+    statuses((await cliJson(['run', '.', '--terraform', '1.9.8', '--provider-mode', '*=inferred'], { cwd })).report),
+  ).toEqual(['pass']);
+});
+
+test('a sensitive value is in no report', async () => {
+  const cwd = writeTree({
+    'a/main.tf': 'variable "token" { sensitive = true }\noutput "a" { value = tonumber(nonsensitive(var.token)) }\n',
+    'b/main.tf':
+      'variable "token" { sensitive = true }\noutput "a" {\n  value = "${var.token} ${yamldecode("1_0")}"\n  sensitive = true\n}\n',
+  });
+  const formats = ['json', 'junit', 'markdown', 'html'];
+  const { text } = await cli(
+    [
+      'run',
+      'a',
+      'b',
+      '--terraform',
+      '1.9.8,1.10.0',
+      '--var',
+      'token=hunter2-canary',
+      ...formats.flatMap((format) => [`--${format}`, format]),
+    ],
+    { cwd },
+  );
+  const written = formats.map((format) => readFileSync(join(cwd, format), 'utf8'));
+  const report = JSON.parse(written[0]);
+  expect(firstError(report.cells[0]).detail).toContain('(sensitive)');
+  expect(report.differences).toMatchObject([
+    { address: 'output.a', values: [{ value: '(sensitive)' }, { value: '(sensitive)' }] },
+  ]);
+  expect([text, ...written].filter((output) => output.includes('hunter2'))).toEqual([]);
+});

@@ -1,0 +1,37 @@
+import { execFileSync } from 'node:child_process';
+import { basename, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { groupBy } from '../../src/model/collections.js';
+import rows from '../data/real-modules.json';
+import { cliJson } from '../support/cli.js';
+import { temporaryDir } from '../support/environment.js';
+
+const clones = process.env.TFMATRIX_TEST_CLONES;
+const groups = [
+  ...groupBy(rows, (row) => `${row.repo} at ${row.ref.slice(0, 8)}, pins ${row.pinLifted ? 'lifted' : 'kept'}`),
+];
+
+for (const [name, group] of groups) {
+  test(`${name} gets the recorded results`, async ({ skip }) => {
+    skip(!clones, 'set TFMATRIX_TEST_CLONES to a folder with clones of the public modules');
+    const [{ repo, commit, dir, providers, pinLifted }] = group;
+    const cwd = temporaryDir();
+    execFileSync('sh', ['-c', 'git -C "$1" archive "$2" | tar -x', 'sh', join(clones, basename(repo)), commit], {
+      cwd,
+    });
+    const versions = group.map(({ version }) => version);
+    const { report } = await cliJson(
+      [
+        ...['run', dir, '--steps', 'init,validate', ...(pinLifted ? [] : ['--keep-pins'])],
+        ...['--terraform', versions.filter((version) => !version.startsWith('tofu-')).join()],
+        ...['--tofu', versions.flatMap((version) => /^tofu-(.*)/.exec(version)?.[1] ?? []).join()],
+        ...Object.entries(providers).flatMap(([provider, version]) => ['--provider', `${provider}=${version}`]),
+      ],
+      { cwd },
+    );
+    const found = report.cells.map(
+      ({ tool, version, status, step }) => `${tool === 'tofu' ? 'tofu-' : ''}${version} ${status} ${step}`,
+    );
+    expect(found).toEqual(group.map(({ version, result, step }) => `${version} ${result} ${step}`));
+  });
+}
