@@ -8,10 +8,6 @@ export function showsError(cell: Cell): boolean {
   return isFailure(cell) || cell.reason?.code === 'needs-input';
 }
 
-export function firstError({ diagnostics }: Cell): Diagnostic | undefined {
-  return diagnostics.find(({ severity }) => severity === 'error');
-}
-
 /** Whether a cell has the same error in the same place. Memory addresses and the tool's name may differ. */
 export function hasSameError(cell: Cell, wanted: Diagnostic): boolean {
   const words = ({ summary }: Diagnostic): string =>

@@ -1,3 +1,4 @@
+import { isJsonObject, type Json } from '../model/json.js';
 import type { Token } from './tokens.js';
 
 export interface StringValue {
@@ -18,9 +19,10 @@ const ESCAPES: Readonly<Record<string, string>> = {
 
 /** The value of a string or heredoc token. */
 export function readString({ kind, text }: Token): StringValue {
-  const inside = kind === 'heredoc' ? heredocBody(text) : decodeEscapes(text.replace(/^"|"$/g, ''));
-  if (/(?<!\$)\$\{|(?<!%)%\{/.test(inside)) return { kind: 'template', value: inside };
-  return { kind: 'literal', value: inside.replace(/([$%])\1\{/g, '$1{') };
+  const written = kind === 'heredoc' ? heredocBody(text) : text.replace(/^"|"$/g, '');
+  const decode = kind === 'heredoc' ? String : decodeEscapes;
+  if (/(?<!\$)\$\{|(?<!%)%\{/.test(written)) return { kind: 'template', value: decode(written) };
+  return { kind: 'literal', value: decode(written.replace(/([$%])\1\{/g, '$1{')) };
 }
 
 function decodeEscapes(text: string): string {
@@ -44,5 +46,16 @@ function heredocBody(text: string): string {
 
 /** Text as a string literal that both dialects read back unchanged. */
 export function quoteHcl(text: string): string {
-  return JSON.stringify(text).replace(/\$\{/g, '$$$${').replace(/%\{/g, '\\u0025{');
+  const codeOf = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return `"${text.replace(/["\\\p{Cc}]|[$%](?=\{)/gu, codeOf)}"`;
+}
+
+/** A value as one line that both dialects read. 0.11 has no null, and misreads lists in JSON. */
+export function writeHclValue(value: Json, legacy: boolean): string {
+  if (value === null) return legacy ? '""' : 'null';
+  if (typeof value !== 'object') return typeof value === 'string' ? quoteHcl(value) : String(value);
+  if (!isJsonObject(value)) return `[${value.map((item) => writeHclValue(item, legacy)).join(', ')}]`;
+  return `{ ${Object.entries(value)
+    .map(([key, item]) => `${quoteHcl(key)} = ${writeHclValue(item, legacy)}`)
+    .join(', ')} }`;
 }

@@ -11,6 +11,8 @@ export interface Read {
   readonly field: string;
   /** How the value at `field` is used, where that shows. */
   readonly shape: 'list' | 'map' | null;
+  /** It is passed to `one()`, which refuses a longer list. */
+  readonly single?: boolean;
   /** It stands in a `count` or `for_each`, where an unknown value is an error, or is compared with null. */
   readonly decides: boolean;
 }
@@ -116,5 +118,11 @@ function toRead({ before, after }: Traversal, all: readonly TraversalStep[], dec
   const key = passed && /\blookup\(\s*$/.test(before) ? /^\s*,\s*"([^"$\\]+)"/.exec(after)?.[1] : undefined;
   const use = !passed ? null : LIST_USE.test(before) ? 'list' : MAP_USE.test(before) ? 'map' : null;
   const shape = bracket ? (bracket.kind === 'key' || /\bkey\b/.test(bracket.text) ? 'map' : 'list') : use;
-  return { path: key === undefined ? path : [...path, key], field, shape, decides };
+  return {
+    path: key === undefined ? path : [...path, key],
+    field,
+    shape,
+    decides,
+    single: passed && /\bone\(\s*$/.test(before),
+  };
 }

@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { constantOf } from '../hcl/query.js';
 import { encodeHcl, readHclFile } from '../hcl/read.js';
 import { scanExpression } from '../hcl/scan.js';
+import { writeHclValue } from '../hcl/strings.js';
 import type { Expression } from '../hcl/syntax.js';
 import { fakeValue } from '../mock/values/fake-value.js';
 import { UsageError } from '../model/errors.js';
@@ -10,6 +11,7 @@ import type { Json } from '../model/json.js';
 import type { Scenario } from '../model/matrix.js';
 import type { Environment } from '../releases/types.js';
 import { statOf } from './folder.js';
+import { GENERATED } from './generated.js';
 import { findProviderUses } from './requirements.js';
 import type { ModuleTree } from './tree.js';
 import { type Variable, variablesOf } from './variables.js';
@@ -18,8 +20,8 @@ export interface InputFile {
   /** In the scenario's folder. */
   readonly name: string;
   readonly bytes: Uint8Array;
-  /** The user's file that it repeats, if any. */
-  readonly label: string | null;
+  /** The user's file that it repeats. */
+  readonly label: string;
 }
 
 export interface Inputs {
@@ -28,6 +30,8 @@ export interface Inputs {
   /** From `vars` and `--var`. */
   readonly given: Readonly<Record<string, Json>>;
   readonly madeUp: Readonly<Record<string, Json>>;
+  /** Variables for a string, number or bool that the user did not set. */
+  readonly unsetScalars: readonly string[];
   /** The environment variables that the scenario passes. */
   readonly passed: Readonly<Record<string, string>>;
   readonly sensitiveVariables: readonly string[];
@@ -37,7 +41,7 @@ export interface Inputs {
   readonly text: string;
 }
 
-export const VALUES_FILE = '~tfmatrix-values.auto.tfvars.json';
+export const VALUES_FILE = `${GENERATED}_values.auto.tfvars`;
 // Shorter text turns up by chance, and masking it would garble the report while showing what it is.
 const SHORTEST_SECRET = 4;
 
@@ -61,13 +65,17 @@ export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: stri
 
   const given: Record<string, Json> = {};
   const madeUp: Record<string, Json> = {};
+  const unsetScalars: string[] = [];
   const providers = tree.folders.flatMap(findProviderUses).map(({ source }) => source.type);
   for (const variable of variables) {
     const { name, type } = variable;
     if (Object.hasOwn(scenario.flagVars, name)) given[name] = readFlagValue(variable, scenario.flagVars[name] ?? '');
     else if (Object.hasOwn(scenario.vars, name)) given[name] = scenario.vars[name] ?? null;
-    else if (!variable.fallback && !assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) {
-      madeUp[name] = variable.firstChoice ?? fakeValue({ owner: 'var', name, type, seed: name, providers });
+    else if (!assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) {
+      if (!variable.fallback)
+        madeUp[name] = variable.firstChoice ?? fakeValue({ owner: 'var', name, type, seed: name, providers });
+      if (variable.fallback ? variable.fallback.kind === 'literal' : typeof madeUp[name] !== 'object')
+        unsetScalars.push(name);
     }
   }
 
@@ -87,18 +95,16 @@ export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: stri
 
   const files = varFiles.map(
     (file, index): InputFile => ({
-      name: `~tfmatrix-file-${String(index).padStart(3, '0')}.auto.tfvars${file.json ? '.json' : ''}`,
+      name: `${GENERATED}_file_${String(index).padStart(3, '0')}.auto.tfvars${file.json ? '.json' : ''}`,
       bytes: encodeHcl(file, file.text),
       label: file.path,
     }),
   );
-  const values = { ...given, ...madeUp };
-  if (Object.keys(values).length > 0)
-    files.push({ name: VALUES_FILE, bytes: Buffer.from(oneValuePerLine(values)), label: null });
   return {
     files,
     given,
     madeUp,
+    unsetScalars,
     passed,
     sensitiveVariables: sensitive.map(({ name }) => name),
     secrets: [...new Set(secretValues.flatMap(leavesOf))].filter((secret) => secret.length >= SHORTEST_SECRET),
@@ -108,13 +114,14 @@ export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: stri
 
 /** The variable that a line of the values file sets. */
 export function variableAtLine({ given, madeUp }: Inputs, line: number): string | undefined {
-  return Object.keys({ ...given, ...madeUp })[line - 2];
+  return Object.keys({ ...given, ...madeUp })[line - 1];
 }
 
-function oneValuePerLine(values: Readonly<Record<string, Json>>): string {
-  return `{\n${Object.entries(values)
-    .map(([name, value]) => `${JSON.stringify(name)}: ${JSON.stringify(value)}`)
-    .join(',\n')}\n}\n`;
+/** The file of given and made-up values, one a line. */
+export function writeValues({ given, madeUp }: Inputs, legacy: boolean): string {
+  return Object.entries({ ...given, ...madeUp })
+    .map(([name, value]) => `${name} = ${writeHclValue(value, legacy)}\n`)
+    .join('');
 }
 
 /** As with Terraform's `-var`, the text is HCL for a collection and a plain string otherwise. */

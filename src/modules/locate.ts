@@ -62,7 +62,7 @@ export function blocksAround(block: Block, line: number): Block[] {
 
 /** The arguments of a block that a message names, in nested blocks too. */
 export function argumentsNamedIn(block: Block, message: string): Attribute[] {
-  const words = new Set(message.match(/(?<=["'.\s]|^)[\w-]+(?=["':.]| to )/g));
+  const words = new Set(message.match(/(?<=["'.\s]|^)[\w-]+(?=["':.]| to |$)/g));
   const search = (body: Block): Attribute[] => [
     ...body.attributes.filter(({ name }) => words.has(name)),
     ...body.blocks.flatMap(search),

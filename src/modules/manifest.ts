@@ -5,6 +5,7 @@ import { isInside } from '../system/files.js';
 import { statOf } from './folder.js';
 import { labelOf, placeOf } from './mounts.js';
 import type { Needs } from './needs.js';
+import { isOwnFile } from './own-files.js';
 import type { ModuleFolder, ModuleTree, Mount } from './tree.js';
 
 export type Entry =
@@ -33,6 +34,7 @@ export function listWorkspace(tree: ModuleTree, needs: Needs, baseDir: string): 
   let totalBytes = 0;
 
   function addFile(mount: Mount, path: string, { size, mode }: Stats): void {
+    if (!needs.names.has(basename(path)) && isOwnFile(path)) return;
     totalBytes += size;
     if (totalBytes > MAX_BYTES || entries.size > MAX_ENTRIES) {
       const limit = totalBytes > MAX_BYTES ? '2 GiB' : `${MAX_ENTRIES} files`;

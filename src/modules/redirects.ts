@@ -9,12 +9,12 @@ import { UsageError } from '../model/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../model/json.js';
 import type { MockRule } from '../model/matrix.js';
 import { typeOfJson } from '../wire/cty.js';
+import { GENERATED } from './generated.js';
 import { findProviderUses } from './requirements.js';
 import { type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
 
 export const REMOTE_STATE = 'terraform_remote_state';
-// Overrides apply in order of name, and `~` sorts after every letter.
-const OVERRIDE_FILE = '~tfmatrix_override.tf';
+const OVERRIDE_FILE = `${GENERATED}_override.tf`;
 
 /**
  * The files, by name, that keep a folder away from real state: its backend and every `terraform_remote_state` are
@@ -37,7 +37,7 @@ export function redirectState(
     .filter(({ labels }) => labels[0] === REMOTE_STATE && /^[\w-]+$/.test(labels[1] ?? ''));
   for (const block of uniqueBy(reads, ({ labels }) => labels[1])) {
     const name = block.labels[1];
-    const stateFile = `~tfmatrix-${name}.state.json`;
+    const stateFile = `${GENERATED}_${name}.state.json`;
     const outputs = { ...inventOutputs(tree, legacy), ...givenOutputs(block, rules) };
     files[stateFile] = JSON.stringify(legacy ? legacyState(outputs) : modernState(outputs));
     const workspaces = ['workspace', 'environment']

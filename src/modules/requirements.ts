@@ -23,7 +23,7 @@ export interface ProviderUse {
   readonly onlyRequired: boolean;
 }
 
-export function sourceOf(folder: ModuleFolder, localName: string): ProviderSource {
+export function sourceOf(folder: Pick<ModuleFolder, 'files'>, localName: string): ProviderSource {
   const written = folder.files
     .flatMap(requiredProviders)
     .flatMap(

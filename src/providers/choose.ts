@@ -34,7 +34,7 @@ export type Choice =
       readonly address: ProviderAddress;
       readonly listing: Listing | null;
     }
-  /** No source has the provider, and no registry is among them. */
+  /** No source has the provider, and no registry was asked. */
   | { readonly kind: 'absent' }
   | { readonly kind: 'refused'; readonly diagnostics: readonly Diagnostic[] };
 

@@ -40,6 +40,8 @@ export interface ProviderContext {
   /** Versions by name that an earlier run used. They win over the lock file, on every release. */
   readonly repeated?: ReadonlyMap<string, LockedVersion> | undefined;
   readonly catalog: Catalog;
+  /** Whether a registry is among the sources, even if `--offline` keeps it from being asked. */
+  readonly hasRegistry: boolean;
   readonly speaks: MockHost['speaks'];
 }
 
@@ -97,8 +99,11 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
       return resolved(mode, version, null, { status: 'fail', diagnostics: choice.diagnostics });
     if (mode === 'inferred') return resolved(mode, version, null, null);
     if (choice.kind === 'absent') {
-      if (requested === undefined) return resolved('inferred', undefined, null, null);
-      throw new Trouble('provider-unavailable', `no source has provider ${name}, which mode "${requested}" needs`);
+      if (requested === undefined && !context.hasRegistry) return resolved('inferred', undefined, null, null);
+      throw new Trouble(
+        'provider-unavailable',
+        `no source has provider ${name}. To run without it, use --provider-mode ${name}=inferred`,
+      );
     }
     version = choice.version;
     const known = choice.listing ? listedAsSpeaking(choice.listing, version, protocols) : undefined;

@@ -24,7 +24,7 @@ export function wireProviders(
   const { providerSources } = capabilitiesOf(release);
   const mocked = providers.filter(isMocked);
   const reattached: Record<string, unknown> = {};
-  mkdirSync(pluginDir);
+  mkdirSync(pluginDir, { recursive: true });
   for (const provider of providers) {
     const { address, localName } = provider.required;
     const endpoint = endpoints[mocked.indexOf(provider)];

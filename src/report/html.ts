@@ -22,7 +22,7 @@ export function renderHtml(report: Report): string {
   const notices = { heading: 'Notices', items: report.notices.map((notice) => remark([notice])) };
   const started = report.startedAt.replace(/^(.{10})T(.{5}).*Z$/, '$1 $2 UTC');
   return html`<!doctype html>
-<html lang="en">
+<html lang="en" data-tfmatrix>
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">

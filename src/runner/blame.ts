@@ -31,7 +31,7 @@ const FROM_SCHEMA =
 const MOST_DIAGNOSTICS = 50;
 const MOST_SUSPECTS = 6;
 
-interface Placed {
+export interface Placed {
   readonly diagnostic: Diagnostic;
   readonly site: BlockSite | undefined;
   readonly raw: RawDiagnostic;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { GENERATED } from '../modules/generated.js';
 import { LOCAL_MOUNT, labelOf } from '../modules/mounts.js';
 import { isInside } from '../system/files.js';
 import type { PreparedScenario, ScenarioView } from './prepare.js';
@@ -39,7 +40,7 @@ export function namePaths({ mirror, cwd, home }: Workspace, prepared: PreparedSc
     const written = resolve(cwd, path);
     const dir = existsSync(dirname(written)) ? realpathSync(dirname(written)) : dirname(written);
     const name = basename(written);
-    if (name.startsWith('~tfmatrix')) return view.inputs.files.find((file) => file.name === name)?.label ?? null;
+    if (name.startsWith(GENERATED)) return view.inputs.files.find((file) => file.name === name)?.label ?? null;
     const place = join('/', relative(mirror, dir), name);
     const mount =
       view.tree.folders

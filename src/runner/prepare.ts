@@ -69,11 +69,13 @@ export async function prepareScenario(
       rules.map(({ origin: _origin, ...rule }) => rule),
       [...locked],
       scenario.files,
+      Object.entries(inputs.given).filter(([name]) => !inputs.sensitiveVariables.includes(name)),
       inputs.files.map(({ bytes }) => mask(Buffer.from(bytes).toString())),
     ]),
   );
   const unshared = [
     inputs.files.map(({ bytes }) => sha256(bytes)),
+    inputs.given,
     inputs.passed,
     await Promise.all(needs.absolute.map(hashIfSmall)),
   ];

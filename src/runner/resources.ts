@@ -75,6 +75,7 @@ export class Resources {
       repeated,
       settings: this.#options.settings,
       catalog: this.catalog,
+      hasRegistry: this.#options.sources.includes('official'),
       speaks,
     };
     return Promise.all(

@@ -4,15 +4,17 @@ import { readerOf } from '../model/pins.js';
 import type { PlanSnapshot } from '../model/plan.js';
 import { shellCommand } from '../model/shell.js';
 import type { Obstacle } from '../providers/resolve.js';
-import { type Command, type ProcessResult, runProcess } from '../system/process.js';
+import { type Command, runProcess } from '../system/process.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import type { RawDiagnostic } from '../terraform/diagnostics.js';
 import { stepArguments } from '../terraform/invocation.js';
-import { readStepResult } from '../terraform/step-result.js';
+import { readStepResult, type StepResult } from '../terraform/step-result.js';
 import { answeringFolders, type BlameContext, blameFailure, keepDiagnostics, placeDiagnostics } from './blame.js';
+import { logOf, shortenLog } from './log.js';
 import type { OpenCell, ReadyCell } from './open-cell.js';
 import { EMPTY_OUTCOME, type Outcome } from './outcome.js';
 import { namePaths } from './path-names.js';
+import { unknownDefaults } from './unknown-defaults.js';
 
 export interface StepOptions {
   readonly steps: readonly Step[];
@@ -22,8 +24,6 @@ export interface StepOptions {
   readonly onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
   readonly onNotice: (message: string) => void;
 }
-
-const LOG_CHARACTERS = 12_000;
 
 /** Runs the steps in an open cell, and stops at the first that fails. */
 export async function runSteps(
@@ -41,29 +41,50 @@ export async function runSteps(
   let step: Step = 'init';
   let end: Pick<Outcome, 'status' | 'reason'> = { status: 'pass', reason: null };
 
-  for (step of obstacle ? (['init'] as const) : options.steps) {
-    const command = { file: ready.binary.path, args: stepArguments(step, workspace), cwd: workspace.cwd, env };
+  const contextNow = (): BlameContext => ({
+    view,
+    rules: prepared.rules,
+    providers,
+    names: namePaths(workspace, prepared, view),
+    legacy,
+  });
+  const execute = async (extra: readonly string[]): Promise<StepResult> => {
+    const command = {
+      file: ready.binary.path,
+      args: [...stepArguments(step, workspace), ...extra],
+      cwd: workspace.cwd,
+      env,
+    };
     options.onStep(step, command);
     const result = await runProcess(command, options);
     log += `$ ${shellCommand([release.tool, ...command.args])}\n${logOf(result)}`;
     const fault = mocks?.faults()[0];
-    const read = readStepResult(result, legacy);
     if (result.timedOut)
-      end = {
+      return {
         status: 'untested',
         reason: { code: 'timeout', message: `${step} took more than ${options.timeoutMs / 1000} s (see --timeout)` },
       };
-    else if (fault !== undefined) end = { status: 'untested', reason: { code: 'mock-fault', message: fault } };
-    else if (read.status === 'untested') end = read;
-    else {
-      raws.push(...read.diagnostics);
-      end = { status: read.status, reason: null };
+    return fault === undefined
+      ? readStepResult(result, legacy)
+      : { status: 'untested', reason: { code: 'mock-fault', message: fault } };
+  };
+
+  for (step of obstacle ? (['init'] as const) : options.steps) {
+    let read = await execute([]);
+    // With a plan to follow, the values count anyway.
+    if (legacy && read.status === 'fail' && step === 'validate' && !options.steps.includes('plan')) {
+      const unknowns = unknownDefaults(placeDiagnostics(read.diagnostics, contextNow()), contextNow());
+      const warnings = read.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: 'warning' as const }));
+      if (unknowns.length > 0 && (await execute(unknowns)).status === 'pass')
+        read = { status: 'pass', diagnostics: warnings };
     }
+    end = { status: read.status, reason: read.status === 'untested' ? read.reason : null };
+    if (read.status !== 'untested') raws.push(...read.diagnostics);
     if (end.status !== 'pass') break;
   }
 
-  const names = namePaths(workspace, prepared, view);
-  const context: BlameContext = { view, rules: prepared.rules, providers, names, legacy };
+  const context = contextNow();
+  const { names } = context;
   const placed = placeDiagnostics(raws, context);
   const outcome: Outcome = {
     ...EMPTY_OUTCOME,
@@ -71,7 +92,7 @@ export async function runSteps(
     reason: end.reason && { ...end.reason, message: names.tidy(end.reason.message) },
     step,
     diagnostics: keepDiagnostics(placed),
-    log: shorten(names.tidy(log)),
+    log: shortenLog(names.tidy(log)),
     durationMs: Math.round(performance.now() - started),
   };
   if (obstacle?.status === 'fail' && end.status !== 'untested') {
@@ -109,20 +130,4 @@ function worstObstacle({ providers }: ReadyCell): Obstacle | undefined {
   const obstacles = providers.flatMap(({ obstacle }) => obstacle ?? []);
   const order: Obstacle['status'][] = ['not-applicable', 'fail', 'untested'];
   return obstacles.sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status))[0];
-}
-
-/** A plan's listing is left out: it is long, and releases before 0.14 print secrets in it. */
-function logOf({ exitCode, stdout, stderr }: ProcessResult): string {
-  const summary = /^(Plan: .*|No changes\..*|Success!.*|.* successfully initialized!)$/m.exec(stdout)?.[0];
-  const beforeListing = stdout.split(
-    /^.*(?:will perform the following actions|planned the following actions|Changes to Outputs)/m,
-  )[0];
-  const text = (exitCode === 0 ? (summary ?? '') : `${beforeListing?.trim()}\n${stderr.trim()}`).trim();
-  return text && `${text}\n`;
-}
-
-function shorten(log: string): string {
-  return log.length <= LOG_CHARACTERS
-    ? log
-    : `${log.slice(0, LOG_CHARACTERS / 2)}\n[...]\n${log.slice(-LOG_CHARACTERS / 2)}`;
 }

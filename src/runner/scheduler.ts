@@ -60,18 +60,23 @@ export class Scheduler {
 
   async #run(spec: CellSpec, fresh: boolean): Promise<CellResult> {
     const { emit, signal, settings, reproCommand, failFast } = this.#options;
+    const judge = (seen: Outcome): Outcome => {
+      this.#stopped ||= failFast && turnsRunRed(toCell(spec, attempt, seen, settings.proposed, null));
+      return seen;
+    };
     const attempt: Attempt = { cached: false };
     let key: string | null = null;
     let outcome: Outcome;
     this.#unfinished++;
     try {
       const ready = await this.#getReady(spec, attempt);
-      if ('status' in ready) outcome = ready;
+      if ('status' in ready) outcome = judge(ready);
       else {
         key = this.#cache?.keyOf(ready) ?? null;
         const stored = key === null || fresh ? undefined : this.#cache?.load(key);
         attempt.cached = stored !== undefined;
-        outcome = stored ?? (await this.#slots(() => this.#execute(spec, ready)));
+        // Judged within the slot, so that --fail-fast stops the very next cell.
+        outcome = stored ? judge(stored) : await this.#slots(async () => judge(await this.#execute(spec, ready)));
       }
     } catch (error) {
       this.#stopped ||= error instanceof UsageError;
@@ -84,10 +89,6 @@ export class Scheduler {
     const cell = toCell(spec, attempt, outcome, settings.proposed, reproCommand(spec));
     const save = (): void => this.#save(key, outcome);
     if (!attempt.cached && cell.status !== 'untested') save();
-    this.#stopped ||=
-      failFast &&
-      ((isFailure(cell) && cell.pin !== 'excludes' && !cell.expected) ||
-        (cell.status !== 'untested' && cell.unmetExpect !== null));
     if (!fresh) emit({ type: 'cell', cell });
     return {
       spec,
@@ -160,4 +161,11 @@ export class Scheduler {
       });
     }
   }
+}
+
+function turnsRunRed(cell: Cell): boolean {
+  return (
+    cell.status !== 'untested' &&
+    (cell.unmetExpect !== null || (isFailure(cell) && cell.pin !== 'excludes' && !cell.expected))
+  );
 }

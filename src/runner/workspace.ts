@@ -2,6 +2,7 @@ import { constants, copyFileSync, mkdirSync, symlinkSync, writeFileSync } from '
 import { dirname, join, relative, resolve } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import { readerOf } from '../model/pins.js';
+import { VALUES_FILE, writeValues } from '../modules/inputs.js';
 import type { Entry } from '../modules/manifest.js';
 import { placeOf } from '../modules/mounts.js';
 import { redirectState } from '../modules/redirects.js';
@@ -36,8 +37,11 @@ export function writeWorkspace(dir: string, prepared: PreparedScenario, release:
 
   for (const [place, bytes] of rewriteFiles(tree, release, lifting)) put(place, bytes);
   for (const { name, bytes } of inputs.files) put(join(scenario.dir, name), bytes);
+  const { legacy } = capabilitiesOf(release);
+  const values = writeValues(inputs, legacy);
+  if (values !== '') put(join(scenario.dir, VALUES_FILE), values);
   for (const folder of tree.folders) {
-    const redirects = redirectState(tree, folder, prepared.rules, capabilitiesOf(release).legacy);
+    const redirects = redirectState(tree, folder, prepared.rules, legacy);
     for (const [name, text] of Object.entries(redirects)) put(join(placeOf(folder.mount, folder.dir), name), text);
   }
 
@@ -59,13 +63,9 @@ export function writeWorkspace(dir: string, prepared: PreparedScenario, release:
       text,
     );
   }
-  return {
-    mirror,
-    cwd: join(mirror, scenario.dir),
-    home,
-    pluginDir: join(dir, 'plugins'),
-    planFile: join(dir, 'plan'),
-  };
+  // 0.11's console forgets `-plugin-dir`, and looks only in the usual places.
+  const pluginDir = join(home, '.terraform.d/plugins');
+  return { mirror, cwd: join(mirror, scenario.dir), home, pluginDir, planFile: join(dir, 'plan') };
 }
 
 function writeEntry(path: string, entry: Entry, place: string): void {

@@ -9,6 +9,8 @@ export interface RawDiagnostic extends Diagnostic {
 const HEADING = /^(Error|Warning): /m;
 const BOILERPLATE = /^(Terraform|OpenTofu) encountered problems during initiali[sz]ation/;
 const POSITION = /^ {2}on (.+?) line (\d+)(?:, in .*)?:$/m;
+/** When a module does not load, 0.12 and 0.13 put the position in the prose. */
+const POSITION_IN_PROSE = /^On (.+?) line (\d+): /;
 const SNIPPET = /^ {2}(?:on .* line \d+.*:|with .*,|\(source code not available\))$|^ *\d+:(?: |$)|^ {4}[|│├]/;
 
 /** Reads the `-no-color` text of 0.12 and later. */
@@ -20,17 +22,18 @@ export function readDiagnostics(output: string): RawDiagnostic[] {
     const [head = '', ...rest] = (parts[index + 1] ?? '').split('\n\n');
     if (BOILERPLATE.test(head)) continue;
     const body = rest.join('\n\n');
-    const position = POSITION.exec(body);
     const prose = body
       .split('\n')
       .filter((line) => !SNIPPET.test(line))
       .join('\n')
       .trim();
+    // A warning runs on into the command's ordinary output.
+    const detail = unwrap(severity === 'warning' ? (prose.split('\n\n')[0] ?? '') : prose);
+    const position = POSITION.exec(body) ?? POSITION_IN_PROSE.exec(detail);
     diagnostics.push({
       severity,
       summary: head.replace(/\s+/g, ' ').trim(),
-      // A warning runs on into the command's ordinary output.
-      detail: unwrap(severity === 'warning' ? (prose.split('\n\n')[0] ?? '') : prose),
+      detail: detail.replace(POSITION_IN_PROSE, ''),
       file: position?.[1] ?? null,
       line: position ? Number(position[2]) : null,
       address: /^ {2}with (.*),$/m.exec(body)?.[1] ?? null,

@@ -1,6 +1,6 @@
 import type { RawDiagnostic } from './diagnostics.js';
 
-const SYNTAX = /Error (?:parsing|loading) (.+?\.(?:tf|tfvars)(?:\.json)?): (?:At (\d+):\d+: )?(.*)/;
+const SYNTAX = /Error (?:parsing|loading) ((?:(?!: ).)+?\.(?:tf|tfvars)(?:\.json)?): (?:At (\d+):\d+: )?(.*)/;
 const ADDRESS = /^((?:module\.[\w-]+\.)*(?:data\.)?[\w-]+\.[\w-]+)(?:\[\d+\]|\.[\w-]+)?: /;
 const QUOTED_OBJECT =
   /^(?:module (?!root)([\w.-]+): )?(resource|output|module|variable|local|provider(?: config)?) ['"]?([\w.-]+)['"]?(?: [\w ]+)?: /;

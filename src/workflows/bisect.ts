@@ -1,6 +1,7 @@
 import { bisectReleases } from '../evidence/bisect.js';
+import { firstError } from '../evidence/cells.js';
 import { settleCells } from '../evidence/settle.js';
-import { firstError, hasSameError, outputOf, showsError } from '../evidence/symptoms.js';
+import { hasSameError, outputOf, showsError } from '../evidence/symptoms.js';
 import type { Bisection } from '../model/bisection.js';
 import { Trouble, UsageError } from '../model/errors.js';
 import { findProviderUses } from '../modules/requirements.js';

@@ -87,6 +87,8 @@ test('init, fetch, an offline run and prune work together', async () => {
 test.each([
   ['matrix', matrixJsonSchema],
   ['report', reportJsonSchema],
-])('schemas/%s.schema.json is what the validator gives (npm run schemas)', (name, generate) => {
-  expect(JSON.parse(readFileSync(join(projectDir, `schemas/${name}.schema.json`), 'utf8'))).toEqual(generate());
+])('schemas/%s.schema.json is what the validator gives (npm run schemas)', async (name, generate) => {
+  await expect(`${JSON.stringify(generate(), null, 2)}\n`).toMatchFileSnapshot(
+    join(projectDir, `schemas/${name}.schema.json`),
+  );
 });

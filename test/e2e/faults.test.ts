@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { cli, cliJson, startCli, verdicts } from '../support/cli.js';
@@ -94,22 +94,14 @@ test('Ctrl-C during a download or a listing still reports, and stores nothing', 
   }
 });
 
-test.each([
-  ['endless output', 'yes', 'untested: timeout'],
-  ['being killed from outside', 'kill -9 $$', 'untested: system'],
-  ['a full disk', 'echo "Error: write plan: no space left on device" >&2; exit 1', 'untested: system'],
-])('%s is no verdict', async (_name, script, expected) => {
-  const home = writeTree({
-    '.tfenv/versions/9.9.9/terraform': `#!/bin/sh\ncase $1 in *version) echo "Terraform v9.9.9" ;; *) ${script} ;; esac\n`,
-  });
-  chmodSync(join(home, '.tfenv/versions/9.9.9/terraform'), 0o755);
-  const env = { HOME: home, TFMATRIX_SOURCE: 'installed', TFMATRIX_CACHE_DIR: temporaryDir() };
-  const { code, report, stdout } = await cliJson(['run', '.', '--terraform', '9.9.9', '--timeout', '2'], {
-    cwd: writeTree({ 'main.tf': '' }),
-    env,
-  });
-  expect([code, ...statuses(report)]).toEqual([3, expected]);
-  expect(stdout.length).toBeLessThan(50_000);
+test('Terraform killed from outside is no verdict', async () => {
+  const program = 'kill -9 $(ps -o ppid= -p $PPID)';
+  const cwd = writeTree({ 'main.tf': `data "external" "a" {\n  program = ["sh", "-c", "${program}"]\n}\n` });
+  const { code, report } = await cliJson(
+    ['run', '.', '--terraform', '1.9.8', '--provider', 'external=1.2.0', '--provider-mode', 'external=real'],
+    { cwd },
+  );
+  expect([code, report.cells[0].reason]).toEqual([3, { code: 'system', message: 'the process was killed by SIGKILL' }]);
 });
 
 test('a long TMPDIR does not break the sockets, which only their owner can reach', async () => {

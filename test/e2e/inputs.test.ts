@@ -147,3 +147,16 @@ test('a sensitive value is in no report', async () => {
   ]);
   expect([text, ...written].filter((output) => output.includes('hunter2'))).toEqual([]);
 });
+
+test.each(['0.11.14', '1.9.8'])('on %s, values arrive as they were written', async (version) => {
+  const text = 'a "${b}" %{c} \\ é\n';
+  const cwd = writeTree({
+    'main.tf': 'variable "rules" {\n  default = []\n}\nvariable "text" {}\n',
+    'matrix.yml': `vars: ${JSON.stringify({ rules: [{ port: '22' }, { port: '80' }], text })}\n`,
+  });
+  const { stdout } = await cli(['repro', '.', version, '--', 'console'], {
+    cwd,
+    input: 'base64encode("${jsonencode(var.rules)}${var.text}")',
+  });
+  expect(Buffer.from(stdout, 'base64').toString()).toBe(`[{"port":"22"},{"port":"80"}]${text}`);
+});

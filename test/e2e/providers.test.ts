@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { realBinary } from '../support/binaries.js';
 import { cli, cliJson, firstError, verdicts } from '../support/cli.js';
 import { temporaryDir } from '../support/environment.js';
 import { startProviderRegistry } from '../support/provider-registry.js';
@@ -130,4 +131,37 @@ test('a remote module that cannot be had is untested', async () => {
   const cwd = writeTree({ 'main.tf': 'module "a" {\n  source = "http://127.0.0.1:1/a.zip"\n}\n' });
   const { code, report } = await cliJson(['run', '.', '--terraform', '1.9.8'], { cwd });
   expect([code, ...statuses(report)]).toEqual([3, 'untested: module-unavailable']);
+});
+
+test('on 0.11 a placeholder default fails a plan, but not a run that only validates', async () => {
+  const vpc = (extra) =>
+    `variable "cidr" {\n  default = "0.0.0.0/0"\n}\nresource "aws_vpc" "a" {\n  cidr_block = "\${var.cidr}"\n${extra}}\n`;
+  const cwd = writeTree({ 'a/main.tf': vpc(''), 'b/main.tf': vpc('  tagz = "a"\n') });
+  const run = async (...flags) =>
+    statuses(
+      (await cliJson(['run', 'a', 'b', '--terraform', '0.11.14', '--provider', 'aws=2.70.0', ...flags], { cwd }))
+        .report,
+    );
+  expect(await run()).toEqual(['fail at validate', 'fail at validate']);
+  expect(await run('--steps', 'validate')).toEqual(['pass', 'fail at validate']);
+  expect(await run('--steps', 'validate', '--var', 'cidr=0.0.0.0/0')).toEqual(['fail at validate', 'fail at validate']);
+});
+
+test('a list that is passed to one() is faked with one element', async () => {
+  const cwd = writeTree({
+    'main.tf':
+      'data "aws_ssoadmin_instances" "a" {}\noutput "a" {\n  value = one(data.aws_ssoadmin_instances.a.arns)\n}\n',
+  });
+  expect(
+    statuses((await cliJson(['run', '.', '--terraform', '1.9.8', '--provider', 'aws=5.100.0'], { cwd })).report),
+  ).toEqual(['pass']);
+});
+
+test('offline, a provider that is not cached is untested and not inferred', async () => {
+  const cwd = writeTree({ 'main.tf': 'resource "acme_a" "a" {}\n' });
+  const env = { TFMATRIX_SOURCE: 'official,conda-forge' };
+  await realBinary('terraform', '1.9.8');
+  expect(statuses((await cliJson(['run', '.', '--terraform', '1.9.8', '--offline'], { cwd, env })).report)).toEqual([
+    'untested: provider-unavailable',
+  ]);
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../src/index.js';
 import { realBinary, realProvider } from '../support/binaries.js';
-import { cliEnvironment, cliJson } from '../support/cli.js';
+import { cli, cliEnvironment, cliJson } from '../support/cli.js';
 import { projectDir, temporaryDir } from '../support/environment.js';
 import { writeTree } from '../support/tree.js';
 
@@ -103,4 +103,12 @@ test('an untested cell is never cached', async () => {
   const cwd = writeTree({ 'main.tf': `# ${randomUUID()}\noutput "a" { value = file("absent") }\n` });
   const once = async () => (await cliJson(['run', '.', '--terraform', '0.13.7'], { cwd, cache: true })).report.cells[0];
   expect([await once(), await once()]).toMatchObject(Array(2).fill({ status: 'untested', cached: false }));
+});
+
+test('reports and matrix.yml beside a root module are not among its files', async () => {
+  const cwd = writeTree({ 'main.tf': `# ${randomUUID()}\n`, 'matrix.yml': 'terraform: 0.13.7\n' });
+  const flags = ['--json', 'a.json', '--junit', 'a.xml', '--html', 'a.html', '--markdown', 'a.md', '--table', 'b.md'];
+  expect((await cli(['run', ...flags], { cwd })).code).toBe(0);
+  appendFileSync(join(cwd, 'matrix.yml'), '# a remark\n');
+  expect(await started(cwd)).toEqual([]);
 });

@@ -147,7 +147,7 @@ test('any input gives true positions, and edits keep the number of lines', () =>
 });
 
 test('a quoted string reads back unchanged', () => {
-  const text = fc.string({ unit: fc.constantFrom(...'a"\\\n {}é') });
+  const text = fc.string({ unit: fc.constantFrom(...'a"\\\n\b $%{}é') });
   fc.assert(
     fc.property(text, (value) => void expect(constantOf(scanExpression(quoteHcl(value)))).toBe(value)),
     { seed: 4 },

@@ -60,7 +60,7 @@ test('a red run opens with its changes and explains each failure once', () => {
     ✗ user-data fails at validate on 1.10.0
         error    user-data/main.tf:7 Error in function call
                  Call to "templatefile" failed.
-        pin      ">= 0.12" (user-data/versions.tf:2) admits it
+        pin      ">= 0.12" (user-data/versions.tf:2) admits it: too loose
         pin it   required_version = ">= 0.12, != 1.10.0, != 1.10.1"
         not run  2 releases that it admits: 1.0.11, 1.1.0
         see it   tfmatrix repro user-data 1.10.0
@@ -175,7 +175,7 @@ describe('failures', () => {
       exitCode: 1,
     });
     expect(render(report)).toContain(
-      '">= 0.13" (module/versions.tf:2) admits it\n    pin it   required_version = ">= 1.3.0"',
+      '">= 0.13" (module/versions.tf:2) admits it: too loose\n    pin it   required_version = ">= 1.3.0"',
     );
     expect(render(report)).not.toContain('>= 1.5');
   });

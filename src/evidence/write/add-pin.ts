@@ -5,7 +5,6 @@ import { UsageError } from '../../model/errors.js';
 import { isTofuFile } from '../../model/pins.js';
 import type { ModuleFile } from '../../modules/folder.js';
 import { sourceOf } from '../../modules/requirements.js';
-import type { ModuleFolder } from '../../modules/tree.js';
 import type { Tool } from '../../versions/version.js';
 import { insertArgument, lineEndOf, terraformBlock } from './insert.js';
 
@@ -44,7 +43,7 @@ function unshadowingName(files: readonly ModuleFile[]): string {
 export function addProviderPin(files: readonly ModuleFile[], provider: string, constraint: string): Rewrite[] {
   return files.flatMap((file) => {
     const edits = requiredProviders(file).flatMap(({ name, value }) => {
-      if (value.kind !== 'object' || providerTypeOf(files, name) !== provider) return [];
+      if (value.kind !== 'object' || sourceOf({ files }, name).type !== provider) return [];
       refuseComputed(file, attributeOf({ attributes: value.items }, 'version'));
       return insertArgument(
         file,
@@ -60,9 +59,4 @@ export function addProviderPin(files: readonly ModuleFile[], provider: string, c
 function refuseComputed(file: ModuleFile, pin: { readonly name: string; readonly line: number } | undefined): void {
   if (pin)
     throw new UsageError(`${file.path}:${pin.line}: ${pin.name} is not a plain string, so it was not rewritten.`);
-}
-
-/** The provider behind a name that a folder gives it. Only the folder's files decide that. */
-export function providerTypeOf(files: readonly ModuleFile[], localName: string): string {
-  return sourceOf({ files } as ModuleFolder, localName).type;
 }

@@ -3,12 +3,13 @@ import { findPins, type PinSite } from '../../hcl/pin-sites.js';
 import { UsageError } from '../../model/errors.js';
 import { isTofuFile } from '../../model/pins.js';
 import type { ModuleFile } from '../../modules/folder.js';
+import { sourceOf } from '../../modules/requirements.js';
 import { bundledReleases } from '../../releases/bundled-releases.js';
 import { satisfies } from '../../versions/constraint.js';
 import { isAtLeast, isTool } from '../../versions/version.js';
 import { IGNORES_TF_PINS } from '../pins/tofu.js';
 import { citePin } from '../words.js';
-import { providerTypeOf, type Rewrite } from './add-pin.js';
+import type { Rewrite } from './add-pin.js';
 
 /** One rewrite for each file of a folder that pins the subject, even where the pin is already right. */
 export function replacePins(files: readonly ModuleFile[], subject: string, constraint: string): Rewrite[] {
@@ -17,7 +18,7 @@ export function replacePins(files: readonly ModuleFile[], subject: string, const
     const sites = findPins(file).filter(({ kind, name }) =>
       isTool(subject)
         ? kind === 'core' && isTofuFile(file.name) === (subject === 'tofu')
-        : kind === 'provider' && providerTypeOf(files, name) === subject,
+        : kind === 'provider' && sourceOf({ files }, name).type === subject,
     );
     return sites.length > 0 ? [{ name: file.name, original: file, text: replaced(file, sites, constraint) }] : [];
   });

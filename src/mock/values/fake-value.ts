@@ -67,7 +67,7 @@ function invent(request: FakeRequest, index: number | undefined): Json {
       );
     return Object.fromEntries(keys.map((key) => [key, entry(key)]));
   }
-  const length = Math.max(typeof element.type === 'string' ? LIST_LENGTH : 1, usage?.length ?? 0);
+  const length = Math.max(typeof element.type === 'string' && !usage?.single ? LIST_LENGTH : 1, usage?.length ?? 0);
   const items = Array.from({ length: Math.min(length, MAX_LIST_LENGTH) }, (_, place) => invent(element, place));
   return type[0] === 'set' ? [...new Set(items)] : items;
 }

@@ -57,7 +57,7 @@ function pinDetails(group: FailureGroup, report: Report): Detail[] {
     textOf,
   );
   const them = group.cells.length === 1 ? 'it' : 'them';
-  const admits = phrase`${joinPhrases(pins, ' and ')} ${pins.length === 1 ? 'admits' : 'admit'} ${them}`;
+  const admits = phrase`${joinPhrases(pins, ' and ')} ${pins.length === 1 ? 'admits' : 'admit'} ${them}: too loose`;
   return [
     { label: 'pin', text: pins.length === 0 ? ['none, so every release is admitted'] : admits },
     ...blamed.filter(suggestsChange).flatMap((pin) => suggestionDetails(pin, report, blamed.length > 1)),

@@ -1,0 +1,174 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { measure } from './measure.js';
+import {
+  checkSameResources,
+  cliPath,
+  projectDir,
+  type Side,
+  shellLoop,
+  tfmatrix,
+  warmUp,
+  workDir,
+  writeFiles,
+} from './sides.js';
+
+/** `ours` against `theirs`: it must be so many times faster, or take at most so many times as long. */
+export interface Target {
+  readonly ours: Side;
+  readonly theirs: Side;
+  readonly faster?: number;
+  readonly atMost?: number;
+  readonly ownMegabytes?: number;
+}
+
+export interface Contest {
+  /** All the sides of these are interleaved. */
+  readonly targets: readonly Target[];
+  /** For work so brief that a few rounds would be noise. */
+  readonly rounds?: number;
+  /** Called with the folder of each finished run. */
+  readonly check?: (side: Side, dir: string) => void;
+}
+
+const FROM_1_3 = '1.3.9,1.5.7,1.7.5,1.9.8,1.10.3,1.11.2,1.13.5,1.15.5';
+const FROM_1_7 = '1.7.5,1.8.5,1.9.8,1.10.3,1.11.2,1.13.5,1.14.9,1.15.5';
+const PLAN = 'plan -input=false -no-color -lock=false -out=plan';
+const awsModule = join(projectDir, 'bench/aws-module');
+
+const REAL_PROVIDER = `provider "aws" {
+  region                      = "us-east-1"
+  access_key                  = "fake"
+  secret_key                  = "fake"
+  skip_credentials_validation = true
+  skip_metadata_api_check     = true
+  skip_region_validation      = true
+  skip_requesting_account_id  = true
+  endpoints {
+${['ec2', 'iam', 'logs', 'sts'].map((service) => `    ${service} = "http://127.0.0.1:1"`).join('\n')}
+  }
+}
+`;
+
+function plainModule(index: number): string {
+  return `variable "size" {\n  default = ${index}\n}\noutput "ranges" {\n  value = [for n in range(3) : cidrsubnet("10.0.0.0/8", 12, var.size + n)]\n}\n`;
+}
+
+function plainMatrix(cells: number): string {
+  const scenarios = Array.from({ length: cells / 8 }, (_, index) => [`s${index}/main.tf`, plainModule(index)]);
+  return writeFiles({ ...Object.fromEntries(scenarios), 'matrix.yml': `terraform: [${FROM_1_3}]\nscenarios: s*\n` });
+}
+
+export const CONTESTS: Readonly<Record<string, () => Promise<Contest>>> = {
+  async real() {
+    const ours = tfmatrix('the module on 8 releases from 1.3', awsModule, ['.', '--terraform', FROM_1_3, '--no-cache']);
+    const report = warmUp(ours);
+    if (report.differences.length > 0) throw new Error('the plans differ between releases');
+    const theirs = shellLoop('a shell loop with the real provider', {
+      report,
+      baseDir: awsModule,
+      last: PLAN,
+      files: { 'provider.tf': REAL_PROVIDER },
+    });
+    return {
+      targets: [{ ours, theirs, faster: 15 }],
+      check: (side, dir) => side === theirs && checkSameResources(report, dir),
+    };
+  },
+
+  async test() {
+    const ours = tfmatrix('the module on 8 releases from 1.7', awsModule, ['.', '--terraform', FROM_1_7, '--no-cache']);
+    const report = warmUp(ours);
+    const loop = {
+      report,
+      baseDir: awsModule,
+      files: { 'plan.tftest.hcl': 'mock_provider "aws" {}\nrun "plan" {\n  command = plan\n}\n' },
+    };
+    // Printing the plan costs their side time, so it is done once, untimed.
+    const listing = shellLoop('listing', { ...loop, last: 'test -no-color -verbose' }).prepare();
+    await measure(listing);
+    checkSameResources(report, listing.cwd);
+    return {
+      targets: [
+        {
+          ours,
+          theirs: shellLoop('terraform test with mock_provider', { ...loop, last: 'test -no-color' }),
+          faster: 8,
+        },
+      ],
+    };
+  },
+
+  async cells() {
+    const baseDir = plainMatrix(200);
+    const [ours, cached] = [
+      tfmatrix('200 cells with no provider', baseDir, ['--no-cache']),
+      tfmatrix('200 cells, all cached', baseDir, []),
+    ];
+    const loop = { report: warmUp(cached), baseDir, last: PLAN };
+    return {
+      targets: [
+        { ours, theirs: shellLoop('xargs -P', loop), atMost: 1.1 },
+        {
+          ours,
+          theirs: shellLoop('xargs -P with our GOGC and GOMAXPROCS', {
+            ...loop,
+            env: { GOGC: '400', GOMAXPROCS: '1' },
+          }),
+        },
+        { ours: cached, theirs: ours, faster: 30 },
+        {
+          ours: tfmatrix('2,000 cells', plainMatrix(2000), ['--no-cache']),
+          theirs: ours,
+          atMost: 11,
+          ownMegabytes: 300,
+        },
+      ],
+    };
+  },
+
+  async version() {
+    const node = (name: string, ...args: string[]): Side => ({
+      name,
+      prepare: () => ({ words: [process.execPath, ...args], cwd: workDir }),
+    });
+    return {
+      targets: [
+        { ours: node('tfmatrix --version', cliPath, '--version'), theirs: node('node -e 0', '-e', '0'), atMost: 2.5 },
+      ],
+      rounds: 31,
+    };
+  },
+
+  async repository() {
+    const files = { 'main.tf': plainModule(1), 'examples/a/main.tf': 'module "a" {\n  source = "../.."\n}\n' };
+    const unrelated = Array.from({ length: 20_000 }, (_, index) => [
+      `${['docs', 'test', 'web'][index % 3]}/${index % 200}/${index}.txt`,
+      String(index),
+    ]);
+    const [ours, theirs] = [{ ...files, ...Object.fromEntries(unrelated) }, files].map((tree, index) => {
+      const dir = writeFiles(tree);
+      execFileSync('git', ['init', '-q'], { cwd: dir });
+      return tfmatrix(index === 0 ? 'a scenario among 20,000 files' : 'the scenario alone', dir, [
+        'examples/a',
+        '--terraform',
+        '1.15.5',
+        '--no-cache',
+      ]);
+    }) as [Side, Side];
+    warmUp(theirs);
+    return { targets: [{ ours, theirs, atMost: 1.3 }], rounds: 11 };
+  },
+
+  async first() {
+    const warm = tfmatrix('the same with binaries and schemas cached', awsModule, [
+      '.',
+      '--terraform',
+      FROM_1_3,
+      '--no-cache',
+    ]);
+    warmUp(warm);
+    const prepare: Side['prepare'] = () => ({ ...warm.prepare(), env: { TFMATRIX_CACHE_DIR: writeFiles({}) } });
+    return { targets: [{ ours: { name: 'the module on 8 releases, from an empty cache', prepare }, theirs: warm }] };
+  },
+};

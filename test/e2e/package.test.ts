@@ -1,0 +1,52 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { cliEnvironment } from '../support/cli.js';
+import { projectDir, temporaryDir } from '../support/environment.js';
+import { writeTree } from '../support/tree.js';
+
+const env = Object.fromEntries(Object.entries(cliEnvironment()).filter(([name]) => !name.startsWith('npm_')));
+const exec = (cwd, file, ...args) => execFileSync(file, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+const CONSUMER = `
+import { type Report, run } from 'tfmatrix';
+const report: Report = await run({ dirs: ['module'], terraform: ['1.15.5'], providerModes: { '*': 'inferred' } });
+// @ts-expect-error: this fails to compile if the types are missing.
+const wrong: number = report.cells[0]?.status;
+console.log(wrong);
+`;
+
+const SOURCES = {
+  'a tarball': () => {
+    const dir = temporaryDir();
+    exec(projectDir, 'npm', 'pack', '--pack-destination', dir);
+    return join(dir, readdirSync(dir)[0]);
+  },
+  git: () => `git+file://${projectDir}`,
+};
+
+// It installs from the npm registry and rebuilds dist/, so it has a script of its own.
+test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
+  'installed from %s, the command and the library work',
+  (source) => {
+    const cwd = writeTree({ 'package.json': '{ "type": "module", "private": true }', 'use.ts': CONSUMER });
+    cpSync(join(projectDir, 'scenarios/mocked-network'), join(cwd, 'module'), { recursive: true });
+    exec(cwd, 'npm', 'install', '--no-audit', '--no-fund', SOURCES[source]());
+    const flags = ['--terraform', '0.11.14,1.15.5', '--provider-mode', '*=inferred', '--no-cache', '--json', '-'];
+    const { cells } = JSON.parse(exec(cwd, 'node_modules/.bin/tfmatrix', 'run', 'module', ...flags));
+    expect(cells.map(({ status, resources }) => [status, resources])).toEqual(Array(2).fill(['pass', 5]));
+    exec(
+      cwd,
+      join(projectDir, 'node_modules/.bin/tsc'),
+      '--strict',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2022',
+      'use.ts',
+    );
+    expect(exec(cwd, process.execPath, 'use.js')).toBe('pass\n');
+    expect(existsSync(join(cwd, 'node_modules/tfmatrix/schemas/report.schema.json'))).toBe(true);
+  },
+);
