@@ -72,8 +72,8 @@ runs:
         IDENTITY: ${{ inputs.command }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
         SHARD: ${{ inputs.shard }}
       run: |
-        if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20012 ? 1 : 0)'; then
-          echo "::error::tfmatrix needs Node.js 20.12 or newer on PATH. Add actions/setup-node before it."
+        if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)'; then
+          echo "::error::tfmatrix needs Node.js 20.19 or newer on PATH. Add actions/setup-node before it."
           exit 2
         fi
         if [[ -n $SHARD && ! $SHARD =~ ^[0-9]+/[0-9]+$ ]]; then

@@ -19,8 +19,11 @@ export type Entry =
 /** What goes into a workspace, by place. */
 export type Manifest = ReadonlyMap<string, Entry>;
 
-const NEVER =
-  /^(\.git|\.terraform|\.terraform\.lock\.hcl|terraform\.tfstate\.d|\.terraform\.tfstate\.lock\.info|tfmatrix-v\d+)$|\.tfstate(\.[^/]*backup)?$/;
+const STATE = /^(\.terraform|terraform\.tfstate\.d|\.terraform\.tfstate\.lock\.info)$|\.tfstate(\.[^/]*backup)?$/;
+/** `init` would install what a module's tests need, which none of its users do. */
+const TESTS = /\.(tftest|tofutest|tfquery)\.(hcl|json)$/;
+/** The lock file's versions are honoured, but its hashes fit only the registry's builds. */
+const NEVER = [STATE, TESTS, /^(\.git|\.terraform\.lock\.hcl|tfmatrix-v\d+)$/];
 const CONFIG = /\.(tf|tofu|tfvars)(\.json)?$/;
 const SMALL_BYTES = 1024 * 1024;
 const HELD_BYTES = 16 * SMALL_BYTES;
@@ -61,7 +64,7 @@ export function listWorkspace(tree: ModuleTree, needs: Needs, baseDir: string): 
   }
 
   function addAll(mount: Mount, path: string): void {
-    if (NEVER.test(basename(path))) return;
+    if (NEVER.some((pattern) => pattern.test(basename(path)))) return;
     const stats = statOf(path, labelOf(mount, path, baseDir));
     // Terraform judges a dangling link, so it stays one.
     if (!stats) return void entries.set(placeOf(mount, path), { kind: 'link', to: `${placeOf(mount, path)}.missing` });

@@ -22,7 +22,7 @@ export function findModuleObstacle(tree: ModuleTree): Outcome | undefined {
       status: 'fail',
       step: 'init',
       diagnostics: [diagnostic],
-      errorDirs: answeringFolders(tree, { diagnostic }),
+      errorDirs: answeringFolders(tree, diagnostic),
     };
   }
   const trouble = calls.flatMap(({ target }) => (target.kind === 'unavailable' ? target.trouble : []))[0];

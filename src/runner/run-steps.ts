@@ -1,19 +1,17 @@
 import type { Step } from '../model/cell.js';
-import { messageOf } from '../model/errors.js';
 import { readerOf } from '../model/pins.js';
-import type { PlanSnapshot } from '../model/plan.js';
 import { shellCommand } from '../model/shell.js';
-import type { Obstacle } from '../providers/resolve.js';
 import { type Command, runProcess } from '../system/process.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import type { RawDiagnostic } from '../terraform/diagnostics.js';
 import { stepArguments } from '../terraform/invocation.js';
 import { readStepResult, type StepResult } from '../terraform/step-result.js';
-import { answeringFolders, type BlameContext, blameFailure, keepDiagnostics, placeDiagnostics } from './blame.js';
-import { logOf, shortenLog } from './log.js';
+import { placeDiagnostics } from './diagnostics.js';
+import { logOf } from './log.js';
 import type { OpenCell, ReadyCell } from './open-cell.js';
-import { EMPTY_OUTCOME, type Outcome } from './outcome.js';
+import type { Outcome } from './outcome.js';
 import { namePaths } from './path-names.js';
+import { readOutcome } from './read-outcome.js';
 import { unknownDefaults } from './unknown-defaults.js';
 
 export interface StepOptions {
@@ -26,29 +24,14 @@ export interface StepOptions {
 }
 
 /** Runs the steps in an open cell, and stops at the first that fails. */
-export async function runSteps(
-  ready: ReadyCell,
-  { workspace, env, mocks }: OpenCell,
-  options: StepOptions,
-): Promise<Outcome> {
+export async function runSteps(ready: ReadyCell, open: OpenCell, options: StepOptions): Promise<Outcome> {
   const { prepared, release, providers } = ready;
+  const { workspace, env, mocks } = open;
   const { legacy } = capabilitiesOf(release);
-  const view = prepared.viewFor(readerOf(release));
-  const obstacle = worstObstacle(ready);
   const started = performance.now();
-  const raws: RawDiagnostic[] = [];
   let log = '';
-  let step: Step = 'init';
-  let end: Pick<Outcome, 'status' | 'reason'> = { status: 'pass', reason: null };
 
-  const contextNow = (): BlameContext => ({
-    view,
-    rules: prepared.rules,
-    providers,
-    names: namePaths(workspace, prepared, view),
-    legacy,
-  });
-  const execute = async (extra: readonly string[]): Promise<StepResult> => {
+  async function execute(step: Step, extra: readonly string[] = []): Promise<StepResult> {
     const command = {
       file: ready.binary.path,
       args: [...stepArguments(step, workspace), ...extra],
@@ -67,67 +50,38 @@ export async function runSteps(
     return fault === undefined
       ? readStepResult(result, legacy)
       : { status: 'untested', reason: { code: 'mock-fault', message: fault } };
-  };
-
-  for (step of obstacle ? (['init'] as const) : options.steps) {
-    let read = await execute([]);
-    // With a plan to follow, the values count anyway.
-    if (legacy && read.status === 'fail' && step === 'validate' && !options.steps.includes('plan')) {
-      const unknowns = unknownDefaults(placeDiagnostics(read.diagnostics, contextNow()), contextNow());
-      const warnings = read.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: 'warning' as const }));
-      if (unknowns.length > 0 && (await execute(unknowns)).status === 'pass')
-        read = { status: 'pass', diagnostics: warnings };
-    }
-    end = { status: read.status, reason: read.status === 'untested' ? read.reason : null };
-    if (read.status !== 'untested') raws.push(...read.diagnostics);
-    if (end.status !== 'pass') break;
   }
 
-  const context = contextNow();
-  const { names } = context;
-  const placed = placeDiagnostics(raws, context);
-  const outcome: Outcome = {
-    ...EMPTY_OUTCOME,
-    status: end.status,
-    reason: end.reason && { ...end.reason, message: names.tidy(end.reason.message) },
-    step,
-    diagnostics: keepDiagnostics(placed),
-    log: shortenLog(names.tidy(log)),
-    durationMs: Math.round(performance.now() - started),
-  };
-  if (obstacle?.status === 'fail' && end.status !== 'untested') {
-    const diagnostics = [...obstacle.diagnostics, ...outcome.diagnostics];
-    // Pins clash only where they meet, so no one module answers for it. One pin alone belongs to its folder.
-    const errorDirs =
-      obstacle.diagnostics.length > 1
-        ? [view.tree.root.label]
-        : obstacle.diagnostics.flatMap((diagnostic) => answeringFolders(view.tree, { diagnostic }));
-    return { ...outcome, status: 'fail', diagnostics, errorDirs };
-  }
-  if (end.status === 'fail' || end.status === 'crash')
-    return { ...outcome, ...blameFailure(end.status, step, placed, context) };
-  if (end.status !== 'pass') return outcome;
-  if (obstacle) return { ...outcome, ...obstacle };
-  if (step !== 'plan') return outcome;
-
-  let plan: PlanSnapshot | null = null;
-  try {
-    const { readPlan } = await import('../terraform/plan/read-plan.js');
-    plan = await readPlan(workspace.planFile, {
-      secrets: view.inputs.secrets,
-      sensitiveNames: mocks?.sensitiveNames ?? new Set(),
-      paths: names.replacements,
-    });
-  } catch (error) {
-    options.onNotice(
-      `The plans of ${release.tool} ${release.version} cannot be read, so they are not counted or compared: ${messageOf(error)}`,
+  async function validateForAnyInput(): Promise<StepResult> {
+    const result = await execute('validate');
+    if (result.status !== 'fail') return result;
+    const view = prepared.viewFor(readerOf(release));
+    const unknowns = unknownDefaults(
+      placeDiagnostics(result.diagnostics, view, namePaths(workspace, prepared, view)),
+      view,
     );
+    if (unknowns.length === 0 || (await execute('validate', unknowns)).status !== 'pass') return result;
+    return {
+      status: 'pass',
+      diagnostics: result.diagnostics.map((diagnostic) => ({ ...diagnostic, severity: 'warning' })),
+    };
   }
-  return { ...outcome, plan };
-}
 
-function worstObstacle({ providers }: ReadyCell): Obstacle | undefined {
-  const obstacles = providers.flatMap(({ obstacle }) => obstacle ?? []);
-  const order: Obstacle['status'][] = ['not-applicable', 'fail', 'untested'];
-  return obstacles.sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status))[0];
+  const diagnostics: RawDiagnostic[] = [];
+  let step: Step = 'init';
+  let last: StepResult = { status: 'pass', diagnostics };
+  for (step of providers.some(({ obstacle }) => obstacle) ? (['init'] as const) : options.steps) {
+    // With a plan to follow, the variables' values count anyway.
+    last = await (legacy && step === 'validate' && !options.steps.includes('plan')
+      ? validateForAnyInput()
+      : execute(step));
+    if (last.status !== 'untested') diagnostics.push(...last.diagnostics);
+    if (last.status !== 'pass') break;
+  }
+  return readOutcome(
+    ready,
+    open,
+    { step, last, diagnostics, log, durationMs: Math.round(performance.now() - started) },
+    options.onNotice,
+  );
 }

@@ -1,5 +1,6 @@
 import { traceOrigins } from '../modules/trace.js';
-import type { BlameContext, Placed } from './blame.js';
+import type { Placed } from './diagnostics.js';
+import type { ScenarioView } from './prepare.js';
 
 /** What 0.11 puts in the place of a value that is not known yet. */
 const UNKNOWN = '74D93920-ED26-11E3-AC10-0800200C9A66';
@@ -9,7 +10,7 @@ const UNKNOWN = '74D93920-ED26-11E3-AC10-0800200C9A66';
  * `cidr = "0.0.0.0/0"` fails a module that works. These arguments make the variables behind the errors unknown
  * instead. Empty when no such variable is involved.
  */
-export function unknownDefaults(errors: readonly Placed[], { view }: BlameContext): string[] {
+export function unknownDefaults(errors: readonly Placed[], view: ScenarioView): string[] {
   const names = errors.flatMap(({ site, diagnostic }) =>
     site
       ? traceOrigins(view.tree, site, diagnostic.line ?? 0, diagnostic.summary).flatMap((origin) =>

@@ -160,3 +160,15 @@ test.each(['0.11.14', '1.9.8'])('on %s, values arrive as they were written', asy
   });
   expect(Buffer.from(stdout, 'base64').toString()).toBe(`[{"port":"22"},{"port":"80"}]${text}`);
 });
+
+test('a made-up value that a validation refuses is untested wherever it is checked', async () => {
+  const cwd = writeTree({
+    'a/main.tf':
+      'variable "code" {\n  validation {\n    condition = can(regex("^[A-Z]{9}$", var.code))\n    error_message = "It takes nine capitals."\n  }\n}\n',
+    'b/main.tf': 'variable "code" { type = string }\noutput "a" { value = cidrhost(var.code, 1) }\n',
+    'c/main.tf': 'variable "code" { type = string }\nresource "acme_a" "a" { for_each = jsondecode(var.code) }\n',
+  });
+  const flags = ['--terraform', '0.13.7,1.9.8,1.15.5', '--tofu', '1.11.5', '--provider-mode', 'acme=inferred'];
+  const { report } = await cliJson(['run', 'a', 'b', 'c', ...flags], { cwd });
+  expect(statuses(report)).toEqual(Array(12).fill('untested: needs-input'));
+});

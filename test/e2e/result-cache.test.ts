@@ -110,5 +110,5 @@ test('reports and matrix.yml beside a root module are not among its files', asyn
   const flags = ['--json', 'a.json', '--junit', 'a.xml', '--html', 'a.html', '--markdown', 'a.md', '--table', 'b.md'];
   expect((await cli(['run', ...flags], { cwd })).code).toBe(0);
   appendFileSync(join(cwd, 'matrix.yml'), '# a remark\n');
-  expect(await started(cwd)).toEqual([]);
+  expect((await cliJson(['run'], { cwd, cache: true })).report.cells).toMatchObject([{ cached: true }]);
 });

@@ -142,3 +142,21 @@ test('a cloud block plans locally, and still fails where it is not understood', 
   const { report } = await cliJson(['run', '.', '--terraform', '0.13.7,1.9.8'], { cwd });
   expect(statuses(report)).toEqual(['fail at init', 'pass']);
 });
+
+test("a module's own tests are left out, as init would install what they need", async () => {
+  const cwd = writeTree({
+    'main.tf': 'output "files" { value = fileset(path.module, "**") }\n',
+    'a.tftest.hcl': 'run "a" {\n  module { source = "./tests/setup" }\n}\n',
+    'tests/setup/main.tf': 'resource "acme_a" "a" {}\n',
+  });
+  expect(statuses((await cliJson(['run', '.', '--terraform', '1.9.8'], { cwd })).report)).toEqual(['pass']);
+});
+
+test('a provider that the scanner did not see is untested', async () => {
+  const files = { 'more.tf': 'resource "acme_a" "a" {}\n' };
+  const cwd = writeTree({ 'main.tf': '', 'matrix.yml': JSON.stringify({ scenarios: [{ path: '.', files }] }) });
+  const { report } = await cliJson(['run', '--terraform', '0.11.14,0.12.31,0.13.7,1.15.5', '--tofu', '1.11.5'], {
+    cwd,
+  });
+  expect(statuses(report)).toEqual(Array(5).fill('untested: provider-unavailable'));
+});
