@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import type { Matrix, Scenario } from '../model/matrix.js';
+import { didYouMean } from '../model/nearest.js';
 import type { ConfigFile } from './config-file.js';
 import { dropRepeats, type Entry, nameEntries } from './entries.js';
 import { findConfig } from './find-config.js';
@@ -81,7 +82,6 @@ async function pickScenarios(scenarios: Scenario[], globs: readonly string[]): P
     // A name is not a path, so `*` crosses the slash in examples/basic.
     const matches = names.filter((name) => glob !== '' && picomatch.isMatch(name, glob, { bash: true, dot: true }));
     if (matches.length === 0) {
-      const { didYouMean } = await import('../model/nearest.js');
       throw new UsageError(`--scenario: ${JSON.stringify(glob)} matches no scenario.${didYouMean(glob, names)}`);
     }
     for (const name of matches) picked.add(name);

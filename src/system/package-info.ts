@@ -3,8 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const codeDir = fileURLToPath(new URL('..', import.meta.url));
-const manifest = readFileSync(join(codeDir, '../package.json'), 'utf8');
+const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+/** The library's code lies in the folders around this file, and the bundled command's in one folder. */
+const codeDir = fileURLToPath(new URL(/\/system\/[^/]+$/.test(import.meta.url) ? '..' : '.', import.meta.url));
 
 export const VERSION = (JSON.parse(manifest) as { version: string }).version;
 
