@@ -42,7 +42,7 @@ export function addPin(program: Command): void {
   });
 }
 
-/** Gives the exit code. Once written, the pins are backed, whatever the old ones were. */
+/** Gives the exit code, which judges the pins as they are afterwards. */
 async function writePins(search: PinSearch, force: boolean, stream: NodeJS.WriteStream): Promise<number> {
   const { planPinChange } = await import('../workflows/pin-edits.js');
   const { applyPinEdits } = await import('../evidence/write-pins.js');
@@ -59,5 +59,5 @@ async function writePins(search: PinSearch, force: boolean, stream: NodeJS.Write
   }
   applyPinEdits(change.edits);
   stream.write(renderPinsWritten(change.edits.map(({ file }) => file)));
-  return change.edits.length > 0 && search.report.exitCode === 1 ? 0 : search.report.exitCode;
+  return change.exitCode;
 }

@@ -54,7 +54,7 @@ export interface Diagnostic {
 
 /** An invented input that a failure may come from. */
 export interface Suspect {
-  readonly kind: 'variable' | 'mock' | 'file';
+  readonly kind: 'variable' | 'unset' | 'mock' | 'file';
   /** `var.name`, `data.aws_ami.id`, or the file's path. */
   readonly name: string;
   /** The lines that would supply it, to go under the scenario in matrix.yml. */

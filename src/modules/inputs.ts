@@ -12,7 +12,7 @@ import type { Scenario } from '../model/matrix.js';
 import type { Environment } from '../releases/types.js';
 import { statOf } from './folder.js';
 import { GENERATED } from './generated.js';
-import { findProviderUses } from './requirements.js';
+import { providerSourcesOf } from './requirements.js';
 import type { ModuleTree } from './tree.js';
 import { type Variable, variablesOf } from './variables.js';
 
@@ -66,7 +66,7 @@ export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: stri
   const given: Record<string, Json> = {};
   const madeUp: Record<string, Json> = {};
   const unsetScalars: string[] = [];
-  const providers = tree.folders.flatMap(findProviderUses).map(({ source }) => source.type);
+  const providers = providerSourcesOf(tree).map(({ type }) => type);
   for (const variable of variables) {
     const { name, type } = variable;
     if (Object.hasOwn(scenario.flagVars, name)) given[name] = readFlagValue(variable, scenario.flagVars[name] ?? '');

@@ -10,7 +10,7 @@ import { isJsonObject, type Json, type JsonObject } from '../model/json.js';
 import type { MockRule } from '../model/matrix.js';
 import { typeOfJson } from '../wire/cty.js';
 import { GENERATED } from './generated.js';
-import { findProviderUses } from './requirements.js';
+import { providerSourcesOf } from './requirements.js';
 import { type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
 
 export const REMOTE_STATE = 'terraform_remote_state';
@@ -80,7 +80,7 @@ function inventOutputs(tree: ModuleTree, legacy: boolean): JsonObject {
   const whole = usageOf(findReferences(tree.folders.flatMap(({ files }) => files)), 'data', REMOTE_STATE);
   // 0.11 has the outputs as attributes of the data source itself.
   const usage = legacy ? whole : whole.fields.get('outputs');
-  const providers = tree.folders.flatMap(findProviderUses).map(({ source }) => source.type);
+  const providers = providerSourcesOf(tree).map(({ type }) => type);
   const names = usage?.fields.size ? [...usage.fields.keys()] : [...(usage?.loose ?? [])];
   return Object.fromEntries(
     names.map((name) => [

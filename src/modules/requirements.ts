@@ -1,7 +1,7 @@
 import { findPins, type PinSite, requiredProviders } from '../hcl/pin-sites.js';
 import { attributeOf, blocksOf, stringOf } from '../hcl/query.js';
 import type { Block } from '../hcl/syntax.js';
-import { remember } from '../model/collections.js';
+import { remember, uniqueBy } from '../model/collections.js';
 import type { FolderInfo, FolderPin } from '../model/scenario-info.js';
 import type { ModuleFile } from './folder.js';
 import { calleeOf, isLocal, type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
@@ -116,4 +116,12 @@ export function describeFolders(tree: ModuleTree): FolderInfo[] {
     calls: [...new Set(folder.calls.flatMap((call) => (call.target.kind === 'local' && calleeOf(call)?.label) || []))],
     pins: pinsOf(folder).map(({ site: _site, source: _source, ...pin }) => pin),
   }));
+}
+
+/** The providers that a module tree uses, each once. */
+export function providerSourcesOf({ folders }: ModuleTree): ProviderSource[] {
+  return uniqueBy(
+    folders.flatMap(findProviderUses).map(({ source }) => source),
+    (source) => JSON.stringify(source),
+  );
 }

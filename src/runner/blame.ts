@@ -44,7 +44,7 @@ export function blameFailure(status: 'fail' | 'crash', placed: readonly Placed[]
 }
 
 function describeSuspect({ kind, name }: Suspect): string {
-  return `the ${{ variable: 'made-up', mock: 'mocked', file: 'missing file' }[kind]} ${name}`;
+  return `the ${{ variable: 'made-up', unset: 'unset', mock: 'mocked', file: 'missing file' }[kind]} ${name}`;
 }
 
 /** The local folders that hold an error. One in a remote module belongs to the local folders that call it. */

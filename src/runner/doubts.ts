@@ -6,7 +6,7 @@ import type { BlockSite } from '../modules/tree.js';
 import type { ResolvedProvider } from '../providers/resolve.js';
 import type { Placed } from './diagnostics.js';
 import type { ScenarioView } from './prepare.js';
-import { suspectAttribute, suspectMissingFile, suspectVariable } from './suspects.js';
+import { suspectAttribute, suspectMissingFile, suspectNullDefault, suspectVariable } from './suspects.js';
 
 export interface DoubtContext {
   readonly view: ScenarioView;
@@ -77,5 +77,10 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
     : readsInferred && step === 'validate' && !legacy;
   if (step !== 'init' && fromInference && !suspects.some(({ kind }) => kind === 'file'))
     return { code: 'inference', suspects };
-  return suspects.length > 0 ? { code: 'needs-input', suspects } : undefined;
+  if (suspects.length === 0) return undefined;
+  // Failing on its own defaults is a module's fault, so these raise no doubt. Beside one, they are the likelier cure.
+  return {
+    code: 'needs-input',
+    suspects: [...variables.flatMap((name) => suspectNullDefault(name, view, message)), ...suspects],
+  };
 }

@@ -4,7 +4,10 @@ import type { Json } from '../model/json.js';
 import type { MockRule } from '../model/matrix.js';
 import type { Inputs } from '../modules/inputs.js';
 import { givenOutputs, REMOTE_STATE } from '../modules/redirects.js';
+import { providerSourcesOf } from '../modules/requirements.js';
 import type { Origin } from '../modules/trace.js';
+import { variablesOf } from '../modules/variables.js';
+import type { ScenarioView } from './prepare.js';
 
 const MISSING_FILE =
   /[Nn]o file exists at "([^"]+)"|[Nn]o file exists at (.+?)(?:;|\.?$)|open (.+?): no such file or directory|could not archive missing (?:file|directory): (\S+)/m;
@@ -26,6 +29,16 @@ export function suspectVariable(name: string, { madeUp }: Inputs): Suspect[] {
       yaml: `vars:\n  ${yamlKey(name)}: ${JSON.stringify(madeUp[name])}  # made up: give a real value`,
     },
   ];
+}
+
+/** A variable that was left at `default = null`, where the error is about a null. */
+export function suspectNullDefault(name: string, { tree, inputs }: ScenarioView, message: string): Suspect[] {
+  const variable = variablesOf(tree.root).find((candidate) => candidate.name === name);
+  if (variable?.fallback?.text !== 'null' || !inputs.unsetScalars.includes(name) || !/\bnull\b/.test(message))
+    return [];
+  const providers = providerSourcesOf(tree).map(({ type }) => type);
+  const example = JSON.stringify(fakeValue({ owner: 'var', name, type: variable.type, seed: name, providers }));
+  return [{ kind: 'unset', name: `var.${name}`, yaml: `vars:\n  ${yamlKey(name)}: ${example}  # null by default` }];
 }
 
 /** For an attribute of a mocked provider or of a remote state. Nothing when the user gave its value. */

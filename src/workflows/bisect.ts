@@ -4,7 +4,7 @@ import { settleCells } from '../evidence/settle.js';
 import { hasSameError, outputOf, showsError } from '../evidence/symptoms.js';
 import type { Bisection } from '../model/bisection.js';
 import { Trouble, UsageError } from '../model/errors.js';
-import { findProviderUses } from '../modules/requirements.js';
+import { providerSourcesOf } from '../modules/requirements.js';
 import { mentionsError } from '../runner/expectations.js';
 import type { CellResult } from '../runner/scheduler.js';
 import { compareVersions, isPrerelease, isTool } from '../versions/version.js';
@@ -135,9 +135,7 @@ function linkReleaseNotes(
   subject: string,
   versions: readonly string[],
 ): Record<string, string> {
-  const source = scenarios
-    .flatMap(({ whole }) => whole.tree.folders.flatMap(findProviderUses))
-    .find((use) => use.source.type === subject)?.source;
+  const source = scenarios.flatMap(({ whole }) => providerSourcesOf(whole.tree)).find(({ type }) => type === subject);
   // The public registries publish a provider from the GitHub repository of this name.
   const isPublic = source && (source.host === null || /^registry\.(terraform\.io|opentofu\.org)$/.test(source.host));
   const repository = isTool(subject)

@@ -3,7 +3,7 @@ import { UsageError } from '../model/errors.js';
 import type { Emit } from '../model/events.js';
 import { didYouMean } from '../model/nearest.js';
 import type { ProposedPins } from '../model/report.js';
-import { findProviderUses } from '../modules/requirements.js';
+import { providerSourcesOf } from '../modules/requirements.js';
 import { variablesOf } from '../modules/variables.js';
 import type { PreparedScenario } from '../runner/prepare.js';
 import { parseConstraint } from '../versions/constraint.js';
@@ -27,9 +27,7 @@ export function checkNames(scenarios: readonly PreparedScenario[], options: Sess
     folders.some(({ calls }) => calls.some(({ target }) => !('folder' in target))),
   );
   const providers = new Set(
-    trees
-      .flatMap(({ folders }) => folders.flatMap(findProviderUses))
-      .flatMap(({ source }) => [source.type, `${source.namespace}/${source.type}`]),
+    trees.flatMap(providerSourcesOf).flatMap(({ namespace, type }) => [type, `${namespace}/${type}`]),
   );
   const flags = {
     '--provider': options.providers,

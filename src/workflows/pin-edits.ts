@@ -1,8 +1,10 @@
 import { dirname } from 'node:path';
 import { hazardsInRange } from '../evidence/hazards/crossing.js';
+import { rejudge } from '../evidence/rejudge.js';
 import { type PinEdit, planPinEdits } from '../evidence/write-pins.js';
 import { uniqueBy } from '../model/collections.js';
 import { isTofuFile, reachableFolders } from '../model/pins.js';
+import type { ExitCode } from '../model/report.js';
 import type { Hazard } from '../model/scenario-info.js';
 import { isTool } from '../versions/version.js';
 import type { PinSearch } from './pin.js';
@@ -12,6 +14,8 @@ export interface PinChange {
   readonly edits: readonly PinEdit[];
   /** Those that apply to the new range. A plan cannot show them, so a person should look first. */
   readonly hazards: readonly Hazard[];
+  /** What the same results give once the edits are made. A failure in an example's own code, for one, remains. */
+  readonly exitCode: ExitCode;
 }
 
 /** The edits that would apply a search's suggestion, or null when it has none. Writes nothing. */
@@ -32,6 +36,7 @@ export function planPinChange({ report, dir, baseDir, subjects }: PinSearch): Pi
   const own = scenario.hazards.filter(({ file }) => reached.includes(dirname(file)));
   return {
     edits: suggestions.flatMap((suggestion) => planPinEdits({ baseDir, scenario, dir, ...suggestion })),
+    exitCode: rejudge(report, dir, suggestions).exitCode,
     hazards: uniqueBy(
       suggestions.flatMap(({ subject, constraint }) =>
         isTool(subject) ? hazardsInRange(own, constraint, report.releases[subject] ?? [], subject) : [],

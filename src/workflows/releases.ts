@@ -2,7 +2,7 @@ import { readSelector } from '../config/selectors.js';
 import { Trouble, UsageError } from '../model/errors.js';
 import { didYouMean } from '../model/nearest.js';
 import { checkConstraints, effectivePins } from '../model/pins.js';
-import { findProviderUses } from '../modules/requirements.js';
+import { providerSourcesOf } from '../modules/requirements.js';
 import type { Listing } from '../releases/types.js';
 import { expandScenario, providerLister } from '../runner/expand.js';
 import { isPrerelease, isTool, type Release } from '../versions/version.js';
@@ -22,9 +22,7 @@ export function listerFor({ scenarios, catalog }: Session, subject: string): () 
     .map((prepared) => providerLister(prepared, subject, catalog))
     .find((lister) => lister !== undefined);
   if (list) return list;
-  const used = scenarios
-    .flatMap(({ whole }) => whole.tree.folders.flatMap(findProviderUses))
-    .map(({ source }) => source.type);
+  const used = scenarios.flatMap(({ whole }) => providerSourcesOf(whole.tree)).map(({ type }) => type);
   throw new UsageError(`the module uses no provider "${subject}".${didYouMean(subject, used)}`);
 }
 

@@ -172,3 +172,12 @@ test('a made-up value that a validation refuses is untested wherever it is check
   const { report } = await cliJson(['run', 'a', 'b', 'c', ...flags], { cwd });
   expect(statuses(report)).toEqual(Array(12).fill('untested: needs-input'));
 });
+
+test('a null default is named first beside a made-up value, and alone is a failure', async () => {
+  const module = (other) =>
+    `variable "region" { default = null }\nvariable "id" { ${other} }\noutput "a" { value = "\${var.id}/\${var.region}" }\n`;
+  const cwd = writeTree({ 'a/main.tf': module(''), 'b/main.tf': module('default = "x"') });
+  const { report } = await cliJson(['run', 'a', 'b', '--terraform', '1.9.8'], { cwd });
+  expect(statuses(report)).toEqual(['untested: needs-input', 'fail at plan']);
+  expect(report.cells[0].suspects.map(({ name }) => name)).toEqual(['var.region', 'var.id']);
+});

@@ -86,3 +86,21 @@ test('--write refuses while a hazard applies, and with --force changes the pins 
   expect(refused.stdout).toMatch(/\+ {2}required_version = ">= 1\.9\.8"[\s\S]*Nothing was written[\s\S]*m\/main\.tf:7/);
   expect([(await cli([...args, '--force'], { cwd })).code, contents()]).toEqual([0, files('>= 1.9.8')]);
 });
+
+test.each([
+  ['the module', '', 0],
+  ["an example's own code too", 'output "a" { value = strcontains("a", "a") }\n', 1],
+])('after --write for a failure in %s, the exit code is that of a new run', async (_name, own, exitCode) => {
+  const cwd = writeTree({
+    'main.tf': 'output "a" { value = startswith("a", "a") }\n',
+    'a/main.tf': 'module "m" { source = "../" }\n',
+    'b/main.tf': `module "m" { source = "../" }\n${own}`,
+    'matrix.yml': 'scenarios: [a, b]\n',
+  });
+  const flags = ['--terraform', '0.13.7,1.3.9,1.9.8'];
+  const codes = [(await cli(['pin', '--write', ...flags], { cwd })).code, (await cli(['run', ...flags], { cwd })).code];
+  expect([codes, readFileSync(join(cwd, 'versions.tf'), 'utf8')]).toEqual([
+    [exitCode, exitCode],
+    expect.stringContaining('">= 1.3.9"'),
+  ]);
+});

@@ -42,7 +42,7 @@ export const cell = z.object({
     .nullable()
     .describe('Why it is untested or not applicable'),
   diagnostics: z.array(diagnostic),
-  suspects: list(z.object({ kind: z.enum(['variable', 'mock', 'file']), name: z.string(), yaml: z.string() })),
+  suspects: list(z.object({ kind: z.enum(['variable', 'unset', 'mock', 'file']), name: z.string(), yaml: z.string() })),
   resources: whole.nullable().describe('Managed resources in the plan'),
   cached: z.boolean(),
   durationMs: z.number().nonnegative().default(0),

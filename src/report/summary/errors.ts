@@ -23,7 +23,7 @@ export function errorDetails(cell: Cell, brief: boolean): Detail[] {
 /** The invented inputs that an error may come from, and the lines that replace them. */
 export function suspectDetails({ suspects }: Cell): Detail[] {
   if (suspects.length === 0) return [];
-  const kinds = { variable: 'made up', mock: 'mocked', file: 'missing' };
+  const kinds = { variable: 'made up', unset: 'null by default', mock: 'mocked', file: 'missing' };
   const names = suspects.map(({ kind, name }) => phrase`${code(name)} (${kinds[kind]})`);
   return [
     { label: 'suspect', text: joinPhrases(names, ', ') },
