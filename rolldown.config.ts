@@ -1,25 +1,25 @@
 import { defineConfig } from 'rolldown';
+import manifest from './package.json' with { type: 'json' };
 
-/** Every run loads these. The other libraries are loaded on demand, from node_modules. */
+/** The libraries that every run loads are bundled. The others stay in node_modules, and are loaded on demand. */
 const EVERY_RUN = [
   '@exodus/bytes',
   'commander',
   'fastest-levenshtein',
-  'fdir',
   'get-east-asian-width',
   'p-limit',
   'picomatch',
   'tinyglobby',
   'yaml',
-  'yocto-queue',
   'zod',
 ];
+const ON_DEMAND = Object.keys(manifest.dependencies).filter((name) => !EVERY_RUN.includes(name));
 
 // Finding and loading hundreds of small modules takes a third of a fully cached run, so the command is bundled.
 export default defineConfig({
   input: 'src/cli/main.ts',
   platform: 'node',
-  external: (id) => !/^(\.|\/|src\/)/.test(id) && !EVERY_RUN.some((name) => id === name || id.startsWith(`${name}/`)),
+  external: (id) => ON_DEMAND.some((name) => id === name || id.startsWith(`${name}/`)),
   output: {
     dir: 'dist/cli',
     cleanDir: true,
