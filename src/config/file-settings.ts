@@ -3,7 +3,8 @@ import { resolve } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import { isJsonObject, type JsonObject } from '../model/json.js';
 import type { MockRule } from '../model/matrix.js';
-import { findVarFile, statIfPresent } from './folders.js';
+import { statIfPresent } from '../system/files.js';
+import { findVarFile } from './folders.js';
 import type { ScenarioData } from './schema.js';
 import type { Settings } from './settings.js';
 

@@ -1,10 +1,9 @@
-import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf, systemCodeOf, UsageError } from '../model/errors.js';
+import { isConfigFile } from '../modules/folder.js';
 import { cacheRoot } from '../system/cache-layout.js';
-
-// Terraform skips hidden files and editors' leftovers.
-const TERRAFORM_FILE = /^[^.#].*\.(?:tf|tofu)(?:\.json)?$/;
+import { statIfPresent } from '../system/files.js';
 
 export interface Folder {
   /** Absolute, with symlinks as written: a scenario is named after this. */
@@ -13,21 +12,9 @@ export interface Folder {
   readonly isGlobbed: boolean;
 }
 
-/** `where` starts the message of an error: a `file:line`, or a flag. */
-export function statIfPresent(path: string, where: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
-    throw new UsageError(`${where}: ${messageOf(error)}`);
-  }
-}
-
 export function hasTerraformFiles(dir: string): boolean {
   try {
-    return readdirSync(dir, { withFileTypes: true }).some(
-      (file) => !file.isDirectory() && TERRAFORM_FILE.test(file.name),
-    );
+    return readdirSync(dir, { withFileTypes: true }).some((file) => !file.isDirectory() && isConfigFile(file.name));
   } catch (error) {
     if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return false;
     throw new UsageError(`cannot read a folder: ${messageOf(error)}`);

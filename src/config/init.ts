@@ -1,9 +1,9 @@
 import { lstatSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { messageOf, UsageError } from '../model/errors.js';
-import { isInside } from '../system/files.js';
+import { isInside, statIfPresent } from '../system/files.js';
 import { CONFIG_NAMES } from './find-config.js';
-import { globTerraformFolders, hasTerraformFiles, statIfPresent } from './folders.js';
+import { globTerraformFolders, hasTerraformFiles } from './folders.js';
 
 /** Writes a first matrix.yml. `scenarios` are the folders that it lists, relative to `dir`. */
 export async function initMatrix(dir: string): Promise<{ file: string; scenarios: string[] }> {

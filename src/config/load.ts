@@ -3,11 +3,12 @@ import { relative, resolve } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import type { Matrix, Scenario } from '../model/matrix.js';
 import { didYouMean } from '../model/nearest.js';
+import { statIfPresent } from '../system/files.js';
 import type { ConfigFile } from './config-file.js';
 import { dropRepeats, type Entry, nameEntries } from './entries.js';
 import { findConfig } from './find-config.js';
 import { type Flags, flagSettings } from './flags.js';
-import { findFolders, hasTerraformFiles, statIfPresent } from './folders.js';
+import { findFolders, hasTerraformFiles } from './folders.js';
 import { buildScenario } from './settings.js';
 
 export interface MatrixRequest extends Flags {

@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join, posix, relative, resolve } from 'node:path';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { SourceFile } from '../hcl/read.js';
 import { uniqueBy } from '../model/collections.js';
 import { messageOf, UsageError } from '../model/errors.js';
@@ -68,8 +68,6 @@ function refuseUnreadable({ path, error, text }: ModuleFile): void {
 }
 
 function toEdit({ name, original, text }: Rewrite, dir: string, location: string): PinEdit {
-  // Loaded here, since every command would otherwise pay for it at start-up.
-  const { createTwoFilesPatch, FILE_HEADERS_ONLY }: typeof import('diff') = createRequire(import.meta.url)('diff');
   const file = posix.join(dir, name);
   const before = original?.text ?? null;
   return {

@@ -49,7 +49,7 @@ export function tokenize(text: string, json: boolean): Tokens {
   return { tokens, code: code.join('') + text.slice(copied) };
 }
 
-export function countLineEnds(text: string): number {
+function countLineEnds(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) count++;
   return count;

@@ -11,8 +11,8 @@ export interface Read {
   readonly field: string;
   /** How the value at `field` is used, where that shows. */
   readonly shape: 'list' | 'map' | null;
-  /** It is passed to `one()`, which refuses a longer list. */
-  readonly single?: boolean;
+  /** The function that it is passed to, where that shows. */
+  readonly passedTo?: string | undefined;
   /** It stands in a `count` or `for_each`, where an unknown value is an error, or is compared with null. */
   readonly decides: boolean;
 }
@@ -123,6 +123,6 @@ function toRead({ before, after }: Traversal, all: readonly TraversalStep[], dec
     field,
     shape,
     decides,
-    single: passed && /\bone\(\s*$/.test(before),
+    passedTo: passed ? /(\w+)\(\s*$/.exec(before)?.[1] : undefined,
   };
 }

@@ -10,8 +10,8 @@ export interface Usage {
   loose: ReadonlySet<string>;
   /** How many elements it must have, if it is indexed. */
   length: number;
-  /** It must have no more than one. */
-  single: boolean;
+  /** The functions that it is passed to, some of which need a value of a certain form. */
+  readonly passedTo: Set<string>;
   shape: 'list' | 'map' | null;
   /** As in `Read`. */
   decides: boolean;
@@ -22,7 +22,7 @@ export interface Usage {
 const NONE: ReadonlySet<string> = new Set();
 
 function emptyUsage(): Usage {
-  return { fields: new Map(), loose: NONE, length: 0, single: false, shape: null, decides: false };
+  return { fields: new Map(), loose: NONE, length: 0, passedTo: new Set(), shape: null, decides: false };
 }
 
 const built = new WeakMap<References, Map<string, Usage>>();
@@ -32,7 +32,7 @@ export function usageOf(references: References, kind: Kind, type: string): Usage
   const byType = remember(built, references, () => new Map());
   return remember(byType, `${kind}.${type}`, () => {
     const root = emptyUsage();
-    for (const { path, field, shape, decides, single = false } of references.readsOf(kind, type)) {
+    for (const { path, field, shape, decides, passedTo } of references.readsOf(kind, type)) {
       let usage = root;
       for (const [depth, step] of path.entries()) {
         if (typeof step === 'number') usage.length = Math.max(usage.length, step + 1);
@@ -42,7 +42,7 @@ export function usageOf(references: References, kind: Kind, type: string): Usage
       usage.loose = references.looseNames;
       usage.deciding = references.decidingNames;
       usage.decides ||= decides;
-      usage.single ||= single;
+      if (passedTo) usage.passedTo.add(passedTo);
     }
     return root;
   });

@@ -1,8 +1,9 @@
-import { readdirSync, type Stats, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readHclFile, type SourceFile } from '../hcl/read.js';
-import { systemCodeOf, UsageError } from '../model/errors.js';
+import { UsageError } from '../model/errors.js';
 import { isTofuFile } from '../model/pins.js';
+import { statIfPresent } from '../system/files.js';
 import type { Tool } from '../versions/version.js';
 
 export interface ModuleFile extends SourceFile {
@@ -14,7 +15,7 @@ export interface ModuleFile extends SourceFile {
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 /** Terraform skips hidden files and editors' leftovers. */
-function isConfigFile(name: string): boolean {
+export function isConfigFile(name: string): boolean {
   return /^[^.#].*\.(tf|tofu)(\.json)?$/.test(name);
 }
 
@@ -23,7 +24,7 @@ export function readModuleFiles(dir: string, labelOf: (path: string) => string):
   const names = readdirSync(dir).filter(isConfigFile).sort();
   const files = names.flatMap((name): ModuleFile[] => {
     const path = join(dir, name);
-    const stats = statOf(path, labelOf(path));
+    const stats = statIfPresent(path, labelOf(path));
     if (!stats?.isFile()) return [];
     if (stats.size > MAX_FILE_BYTES)
       throw new UsageError(`${labelOf(path)} is over the limit of 32 MiB for one Terraform file`);
@@ -34,16 +35,4 @@ export function readModuleFiles(dir: string, labelOf: (path: string) => string):
     ];
   });
   return [...files.filter((file) => !file.override), ...files.filter((file) => file.override)];
-}
-
-/** Follows symlinks. Undefined when nothing is there. */
-export function statOf(path: string, label: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch (error) {
-    const code = systemCodeOf(error);
-    if (code === 'ELOOP') throw new UsageError(`${label} is a symlink loop`);
-    if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG') return undefined;
-    throw error;
-  }
 }

@@ -10,7 +10,7 @@ import { UsageError } from '../model/errors.js';
 import type { Json } from '../model/json.js';
 import type { Scenario } from '../model/matrix.js';
 import type { Environment } from '../releases/types.js';
-import { statOf } from './folder.js';
+import { statIfPresent } from '../system/files.js';
 import { GENERATED } from './generated.js';
 import { providerSourcesOf } from './requirements.js';
 import type { ModuleTree } from './tree.js';
@@ -55,7 +55,7 @@ export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: stri
   const automatic = readdirSync(scenario.dir)
     .filter(
       (name) =>
-        /^(terraform|.*\.auto)\.tfvars(\.json)?$/.test(name) && statOf(join(scenario.dir, name), name)?.isFile(),
+        /^(terraform|.*\.auto)\.tfvars(\.json)?$/.test(name) && statIfPresent(join(scenario.dir, name), name)?.isFile(),
     )
     .map((name) => read(join(scenario.dir, name)));
   const assigned = [...automatic, ...varFiles].flatMap((file) => [

@@ -6,8 +6,8 @@ import { groupBy, remember } from '../model/collections.js';
 import { Trouble, UsageError } from '../model/errors.js';
 import type { Scenario } from '../model/matrix.js';
 import { isTofuFile } from '../model/pins.js';
-import { isInside, sha256 } from '../system/files.js';
-import { type ModuleFile, readModuleFiles, statOf } from './folder.js';
+import { isInside, sha256, statIfPresent } from '../system/files.js';
+import { type ModuleFile, readModuleFiles } from './folder.js';
 import { LOCAL_MOUNT, labelOf } from './mounts.js';
 import type { FetchedModule, ModuleFetcher } from './remote/fetcher.js';
 import { isLocalSource, mapSource } from './remote/source.js';
@@ -119,7 +119,7 @@ function argumentOf({ blocks }: Pick<ModuleCall, 'blocks'>, name: string): Expre
 }
 
 function realFolder(path: string, label: string): string | undefined {
-  return statOf(path, label)?.isDirectory() ? realpathSync(path) : undefined;
+  return statIfPresent(path, label)?.isDirectory() ? realpathSync(path) : undefined;
 }
 
 function withoutSubdirAndSecrets(source: string): string {

@@ -1,8 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { UsageError } from '../model/errors.js';
-import { isInside } from '../system/files.js';
-import { statOf } from './folder.js';
+import { isInside, statIfPresent } from '../system/files.js';
 import { labelOf, placeOf } from './mounts.js';
 import type { Needs } from './needs.js';
 import { isOwnFile } from './own-files.js';
@@ -65,7 +64,7 @@ export function listWorkspace(tree: ModuleTree, needs: Needs, baseDir: string): 
 
   function addAll(mount: Mount, path: string): void {
     if (NEVER.some((pattern) => pattern.test(basename(path)))) return;
-    const stats = statOf(path, labelOf(mount, path, baseDir));
+    const stats = statIfPresent(path, labelOf(mount, path, baseDir));
     // Terraform judges a dangling link, so it stays one.
     if (!stats) return void entries.set(placeOf(mount, path), { kind: 'link', to: `${placeOf(mount, path)}.missing` });
     // A link in a remote package must not pull in the user's files.
@@ -86,7 +85,7 @@ export function listWorkspace(tree: ModuleTree, needs: Needs, baseDir: string): 
       const path = join(dir, item.name);
       const wanted = needs.open.has(folder) || needs.names.has(item.name);
       if (item.isDirectory() && !wanted) continue;
-      const stats = statOf(path, labelOf(mount, path, baseDir));
+      const stats = statIfPresent(path, labelOf(mount, path, baseDir));
       if (
         item.isSymbolicLink() &&
         stats?.isDirectory() &&
@@ -104,7 +103,11 @@ export function listWorkspace(tree: ModuleTree, needs: Needs, baseDir: string): 
   }
   for (const folder of tree.folders) addModule(folder);
   for (const { mount, path } of needs.outside) {
-    if (!isInside(mount.dir, path) || path.split(sep).includes('.git') || !statOf(path, labelOf(mount, path, baseDir)))
+    if (
+      !isInside(mount.dir, path) ||
+      path.split(sep).includes('.git') ||
+      !statIfPresent(path, labelOf(mount, path, baseDir))
+    )
       continue;
     addAll(mount, join(addLinks(mount, dirname(path)), basename(path)));
   }

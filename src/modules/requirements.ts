@@ -36,7 +36,7 @@ export function sourceOf(folder: Pick<ModuleFolder, 'files'>, localName: string)
 }
 
 /** The name of the provider that a block belongs to, within its own folder. */
-export function localProviderName(block: Block): string {
+function localProviderName(block: Block): string {
   const label = block.labels[0] ?? '';
   if (block.type === 'provider' || block.type === 'provider_meta') return label;
   return firstWord(attributeOf(block, 'provider')?.value.text ?? '') ?? label.split('_')[0] ?? label;

@@ -1,6 +1,16 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { createReadStream, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  createReadStream,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { messageOf, systemCodeOf, UsageError } from '../model/errors.js';
 
 export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');
@@ -38,4 +48,15 @@ export function readJsonIfValid(path: string): unknown {
 export function isInside(dir: string, path: string): boolean {
   const way = relative(dir, path);
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** Follows symlinks. Undefined when nothing is there. `where` starts an error's message: a path, a `file:line` or a flag. */
+export function statIfPresent(path: string, where: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch (error) {
+    const code = systemCodeOf(error);
+    if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG') return undefined;
+    throw new UsageError(`${where}: ${code === 'ELOOP' ? 'it is a symlink loop' : messageOf(error)}`);
+  }
 }

@@ -165,3 +165,14 @@ test('offline, a provider that is not cached is untested and not inferred', asyn
     'untested: provider-unavailable',
   ]);
 });
+
+test('a string that the module decodes is faked as JSON with the keys that it reads', async () => {
+  const reader = (type, attribute, argument) =>
+    `data "${type}" "a" {\n  ${argument} = "a"\n}\nlocals {\n  secret = jsondecode(data.${type}.a.${attribute})\n}\noutput "a" {\n  value = [local.secret.user, cidrhost(jsondecode(data.${type}.a.${attribute})["cidr"], 1)]\n  sensitive = true\n}\n`;
+  const cwd = writeTree({
+    'a/main.tf': reader('aws_secretsmanager_secret_version', 'secret_string', 'secret_id'),
+    'b/main.tf': reader('acme_a', 'reply', 'uri'),
+  });
+  const flags = ['--terraform', '1.9.8', '--provider', 'aws=5.100.0', '--provider-mode', 'acme=inferred'];
+  expect(statuses((await cliJson(['run', 'a', 'b', ...flags], { cwd })).report)).toEqual(['pass', 'pass']);
+});

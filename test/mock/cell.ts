@@ -9,7 +9,7 @@ import { realBinary } from '../support/binaries.js';
 import { sharedCacheDir, temporaryDir } from '../support/environment.js';
 import { writeTree } from '../support/tree.js';
 
-export function hostOptions(overrides = {}) {
+function hostOptions(overrides = {}) {
   const signal = new AbortController().signal;
   return { cacheDir: sharedCacheDir, scratchDir: temporaryDir(), timeoutMs: 300_000, signal, ...overrides };
 }

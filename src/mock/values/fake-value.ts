@@ -1,4 +1,4 @@
-import type { Json } from '../../model/json.js';
+import type { Json, JsonObject } from '../../model/json.js';
 import type { CtyType } from '../../wire/cty.js';
 import { type Usage, usageAt } from '../usage.js';
 import { AWS_VALUES } from './aws.js';
@@ -40,12 +40,13 @@ export function fakeValue(request: FakeRequest): Json {
 /** `index` is set within a list. */
 function invent(request: FakeRequest, index: number | undefined): Json {
   const { name, seed, usage } = request;
-  const type = request.type === 'dynamic' ? guessType(name, usage, index !== undefined) : request.type;
+  const type =
+    request.type === 'dynamic' && !isDecoded(usage) ? guessType(name, usage, index !== undefined) : request.type;
   if (type === 'bool') return /(^|[._])(create|enable)|enabled$/.test(name);
   if (type === 'number') {
     return (NUMBERS.find(([pattern]) => pattern.test(subjectOf(request, index)))?.[1] ?? 1) + (index ?? 0);
   }
-  if (typeof type === 'string') return inventString(request, index);
+  if (typeof type === 'string') return isDecoded(usage) ? inventDocument(request, index) : inventString(request, index);
   if (type[0] === 'tuple') return type[1].map((item, place) => invent({ ...request, type: item }, place));
   if (type[0] === 'object') {
     const field = (key: string, item: CtyType): Json =>
@@ -67,9 +68,27 @@ function invent(request: FakeRequest, index: number | undefined): Json {
       );
     return Object.fromEntries(keys.map((key) => [key, entry(key)]));
   }
-  const length = Math.max(typeof element.type === 'string' && !usage?.single ? LIST_LENGTH : 1, usage?.length ?? 0);
+  const length = Math.max(
+    typeof element.type === 'string' && !usage?.passedTo.has('one') ? LIST_LENGTH : 1,
+    usage?.length ?? 0,
+  );
   const items = Array.from({ length: Math.min(length, MAX_LIST_LENGTH) }, (_, place) => invent(element, place));
   return type[0] === 'set' ? [...new Set(items)] : items;
+}
+
+function isDecoded(usage: Usage | undefined): boolean {
+  return ['jsondecode', 'yamldecode'].some((name) => usage?.passedTo.has(name));
+}
+
+/** JSON, which is also YAML: a table's document, with every key that the module may read. A policy stays as it is. */
+function inventDocument(request: FakeRequest, index: number | undefined): string {
+  const known = inventString(request, index);
+  if (/^\[|"(Statement|bindings)"/.test(known)) return known;
+  const keys = [...(request.usage?.loose ?? [])];
+  const read = Object.fromEntries(
+    keys.map((name) => [name, fakeValue({ ...request, name, type: 'dynamic', usage: undefined })]),
+  );
+  return JSON.stringify({ ...read, ...(known.startsWith('{') && (JSON.parse(known) as JsonObject)) });
 }
 
 function inventString(request: FakeRequest, index: number | undefined): string {

@@ -19,7 +19,7 @@ export function parseSums(content: Uint8Array): Map<string, string> {
 }
 
 /** A bucket that hides its listing says 403 for a file that it does not have. */
-export function isMissing({ status }: Reply): boolean {
+function isMissing({ status }: Reply): boolean {
   return [403, 404, 410].includes(status);
 }
 

@@ -58,11 +58,11 @@ export function untestedItems(report: Report): Item[] {
 }
 
 export function outageItems({ outages, settings }: Report): Item[] {
-  return outages.map(({ subject, selector, message }) => ({
+  return [...groupBy(outages, ({ subject }) => subject)].map(([subject, own]) => ({
     symbol: '?',
     tone: 'warn',
-    title: phrase`${isTool(subject) ? TOOL_NAMES[subject] : subject} ${code(selector)} may be out of date`,
-    details: [{ label: 'why', text: [message] }],
+    title: phrase`${isTool(subject) ? TOOL_NAMES[subject] : subject} ${code(own.map(({ selector }) => selector).join(', '))} may be out of date`,
+    details: [{ label: 'why', text: [own[0]?.message ?? ''] }],
     known: settings.allowMissing,
   }));
 }

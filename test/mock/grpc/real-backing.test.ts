@@ -185,7 +185,12 @@ output "all" {
     };
     const { errors, outputs } = await planWith(startHost(), '1.15.5', module, providers);
     expect(errors).toBe('');
-    expect(outputs.all).toEqual([expect.stringMatching(/^vpc-/), 200, {}, expect.stringMatching(/^[0-9a-f]{40}$/)]);
+    expect(outputs.all).toEqual([
+      expect.stringMatching(/^vpc-/),
+      200,
+      expect.objectContaining({ vpc_id: expect.stringMatching(/^vpc-/) }),
+      expect.stringMatching(/^[0-9a-f]{40}$/),
+    ]);
   });
 
   test('lays a call that it cannot answer to itself', async () => {
