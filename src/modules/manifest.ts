@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from 'node:fs';
+import { accessSync, constants, lstatSync, readdirSync, readFileSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import { isInside, statIfPresent } from '../system/files.js';
@@ -94,7 +94,8 @@ export function listWorkspace(tree: ModuleTree, needs: Needs, baseDir: string): 
       ) {
         throw new UsageError(`${labelOf(mount, path, baseDir)} is a symlink loop: it leads to a folder that holds it`);
       }
-      if (wanted || CONFIG.test(item.name) || (stats?.isFile() && stats.size <= SMALL_BYTES)) addAll(mount, path);
+      if (wanted || CONFIG.test(item.name) || (stats?.isFile() && stats.size <= SMALL_BYTES && isReadable(path)))
+        addAll(mount, path);
     }
   }
 
@@ -112,4 +113,14 @@ export function listWorkspace(tree: ModuleTree, needs: Needs, baseDir: string): 
     addAll(mount, join(addLinks(mount, dirname(path)), basename(path)));
   }
   return entries;
+}
+
+/** Another user's file beside a module is no reason to stop, unless the module names it. */
+function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

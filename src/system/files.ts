@@ -57,6 +57,6 @@ export function statIfPresent(path: string, where: string): Stats | undefined {
   } catch (error) {
     const code = systemCodeOf(error);
     if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG') return undefined;
-    throw new UsageError(`${where}: ${code === 'ELOOP' ? 'it is a symlink loop' : messageOf(error)}`);
+    throw new UsageError(`${where}: ${code === 'ELOOP' ? `a symlink loop at ${path}` : messageOf(error)}`);
   }
 }

@@ -81,7 +81,7 @@ describe('finding what to run', () => {
     symlinkSync('.', join(dir, 'self'));
     const matrix = await loadMatrix({ cwd: dir, config: 'self/matrix.yml' });
     expect(matrix).toMatchObject({ baseDir: dir, scenarios: [{ name: 'network', dir: join(dir, 'vendor/vpc') }] });
-    expect(await refusal(loadMatrix({ cwd: dir, dirs: ['loop'] }))).toContain('symbolic links');
+    expect(await refusal(loadMatrix({ cwd: dir, dirs: ['loop'] }))).toContain(`a symlink loop at ${dir}/loop`);
   });
 
   test('takes spaces, accents and brackets in paths as they are, and globs skip hidden folders', async () => {

@@ -1,3 +1,4 @@
+import { statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { remember } from '../../model/collections.js';
 import { Trouble } from '../../model/errors.js';
@@ -58,6 +59,11 @@ export function createCondaSource(options: CatalogOptions): Source {
     try {
       await createPrefix(client, `${packageOf(subject)}==${version}`, prefix, options);
       ok = true;
+    } catch (error) {
+      // The client does not say so when it runs out of room.
+      const { bavail, bsize } = statfsSync(dir);
+      if (bavail * bsize >= (size ?? 1)) throw error;
+      throw new Trouble('system', `Cannot write to the cache folder ${cacheDir}: the disk is full`, { cause: error });
     } finally {
       emit({ type: 'download-end', label, ok });
     }
