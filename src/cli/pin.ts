@@ -13,7 +13,7 @@ export function addPin(program: Command): void {
     .description('search the releases for the pin that the evidence supports')
     .argument('[dir]', "a module's folder or a scenario; default: the working directory")
     .option('--write', 'show the diff and change the pins')
-    .option('--force', 'write even though a hazard applies');
+    .option('--force', 'write even though a hazard applies, or the provider versions differ');
   withFlags(command, [...MATRIX_FLAGS, ...RUNNING_FLAGS, ...REPORT_FLAGS, 'noConfig']);
   withExamples(command, [
     'pin',
@@ -55,6 +55,10 @@ async function writePins(search: PinSearch, force: boolean, stream: NodeJS.Write
   stream.write(renderPinDiff(change.edits));
   if (change.edits.length > 0 && change.hazards.length > 0 && !force) {
     stream.write(renderPinsRefused(change.hazards));
+    return 1;
+  }
+  if (change.edits.length > 0 && !force && search.report.findings.some(({ kind }) => kind === 'provider-differs')) {
+    stream.write('\nNothing was written: the failures ran with another provider version. Fix that, or add --force.\n');
     return 1;
   }
   applyPinEdits(change.edits);

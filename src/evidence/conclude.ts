@@ -5,7 +5,7 @@ import { sortCells } from './cells.js';
 import { excuseKnownFindings, findChanges } from './changes.js';
 import { findDifferences } from './differences/find-differences.js';
 import { exitCodeOf } from './exit-code.js';
-import { findBreaches, findUnmetExpects, findWeakPasses } from './findings/in-cells.js';
+import { findBreaches, findProviderConfounds, findUnmetExpects, findWeakPasses } from './findings/in-cells.js';
 import { findInvalidPins, findRejectedProposal } from './findings/in-pins.js';
 import { crossedHazards } from './hazards/crossing.js';
 import { reportPins } from './pins/report-pins.js';
@@ -60,6 +60,7 @@ function findAll(observations: CarriedObservations, byScenario: ReadonlyMap<stri
       ...findBreaches(scenario, cells, observations.settings.proposed),
       ...findUnmetExpects(scenario, cells),
       ...(whole ? findRejectedProposal(scenario, cells, observations) : []),
+      ...findProviderConfounds(scenario, cells),
       ...findWeakPasses(scenario, cells),
     ];
   });

@@ -34,3 +34,9 @@ export function constantOf(expression: Expression): Json | undefined {
   if (expression.name === 'jsonencode') return JSON.stringify(items[0]);
   return ['toset', 'tolist', 'tomap'].includes(expression.name) ? items[0] : undefined;
 }
+
+/** The parts of an expression that are not collections or calls. */
+export function leavesOf(expression: Expression): Expression[] {
+  if (expression.kind === 'object') return expression.items.flatMap(({ value }) => leavesOf(value));
+  return 'items' in expression ? expression.items.flatMap(leavesOf) : [expression];
+}

@@ -95,6 +95,7 @@ export const FINDING_KINDS = [
   'missing-shard',
   'no-resources',
   'provider-not-exercised',
+  'provider-differs',
 ] as const;
 
 /** A conclusion that a person should read. Errors decide the exit code. */

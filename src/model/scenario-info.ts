@@ -52,6 +52,8 @@ export interface ScenarioInfo {
   readonly digest: string;
   /** Required variables that were given a made-up value. */
   readonly madeUp: readonly string[];
+  /** What was pointed at local state, and so not checked: `backend "s3"`, `cloud`, `terraform_remote_state`. */
+  readonly redirected: readonly string[];
   readonly declaresResources: boolean;
   /** Every hazard in its files, whether or not the run crosses that release. */
   readonly hazards: readonly Hazard[];

@@ -13,8 +13,9 @@ import type { Environment } from '../releases/types.js';
 import { statIfPresent } from '../system/files.js';
 import { GENERATED } from './generated.js';
 import { providerSourcesOf } from './requirements.js';
+import { findSensitive } from './sensitive.js';
 import type { ModuleTree } from './tree.js';
-import { type Variable, variablesOf } from './variables.js';
+import { typeToInvent, type Variable, variablesOf } from './variables.js';
 
 export interface InputFile {
   /** In the scenario's folder. */
@@ -68,26 +69,28 @@ export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: stri
   const unsetScalars: string[] = [];
   const providers = providerSourcesOf(tree).map(({ type }) => type);
   for (const variable of variables) {
-    const { name, type } = variable;
+    const { name } = variable;
     if (Object.hasOwn(scenario.flagVars, name)) given[name] = readFlagValue(variable, scenario.flagVars[name] ?? '');
     else if (Object.hasOwn(scenario.vars, name)) given[name] = scenario.vars[name] ?? null;
     else if (!assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) {
       if (!variable.fallback)
-        madeUp[name] = variable.firstChoice ?? fakeValue({ owner: 'var', name, type, seed: name, providers });
+        madeUp[name] =
+          variable.firstChoice ??
+          fakeValue({ owner: 'var', name, type: typeToInvent(variable, tree.root), seed: name, providers });
       if (variable.fallback ? variable.fallback.kind === 'literal' : typeof madeUp[name] !== 'object')
         unsetScalars.push(name);
     }
   }
 
-  const sensitive = tree.folders.flatMap(variablesOf).filter((variable) => variable.sensitive);
+  const sensitive = findSensitive(tree);
   const isOpen = (name: string): boolean =>
-    variables.some((variable) => !variable.sensitive && name === `TF_VAR_${variable.name}`);
+    variables.some((variable) => !sensitive.names.has(variable.name) && name === `TF_VAR_${variable.name}`);
   const secretValues = [
-    ...sensitive.flatMap(({ name, fallback }) => [
-      given[name],
-      scenario.flagVars[name],
-      ...[fallback, ...assigned.filter((item) => item.name === name).map((item) => item.value)].map(constantOrNothing),
-    ]),
+    ...[...sensitive.names].flatMap((name) => [given[name], scenario.flagVars[name]]),
+    ...[
+      ...sensitive.expressions,
+      ...assigned.filter(({ name }) => sensitive.names.has(name)).map(({ value }) => value),
+    ].map(constantOrNothing),
     ...Object.entries(passed).flatMap(([name, value]) =>
       isOpen(name) ? [] : [value, constantOrNothing(scanExpression(value))],
     ),
@@ -106,7 +109,7 @@ export function gatherInputs(scenario: Scenario, tree: ModuleTree, baseDir: stri
     madeUp,
     unsetScalars,
     passed,
-    sensitiveVariables: sensitive.map(({ name }) => name),
+    sensitiveVariables: [...sensitive.names],
     secrets: [...new Set(secretValues.flatMap(leavesOf))].filter((secret) => secret.length >= SHORTEST_SECRET),
     text: [JSON.stringify([given, passed]), ...assigned.map(({ value }) => value?.text)].join('\n'),
   };

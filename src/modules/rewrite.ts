@@ -3,11 +3,13 @@ import { applyEdits, type Edit, removeAttribute, replaceWithString } from '../hc
 import { attributeOf } from '../hcl/query.js';
 import { encodeHcl } from '../hcl/read.js';
 import { remember } from '../model/collections.js';
+import { capabilitiesOf } from '../terraform/capabilities.js';
 import { checkCoreConstraint } from '../versions/core-constraint.js';
 import { isProviderConstraintMalformed, providerDialect } from '../versions/provider-constraint.js';
 import { isPrerelease, type Release } from '../versions/version.js';
 import type { ModuleFile } from './folder.js';
 import { placeOf } from './mounts.js';
+import { wrapStateConfigs } from './redirects.js';
 import { parseRegistryAddress, splitSource } from './remote/address.js';
 import { type PlacedPin, pinsOf } from './requirements.js';
 import { isLocal, type ModuleTree } from './tree.js';
@@ -23,7 +25,7 @@ export interface Lifting {
 // Deleting the line would change results: an empty provider block means something else than one with a version.
 const ANY_VERSION = '>= 0.0.0';
 
-/** The files that differ in the workspace, by place: pins are lifted and remote sources lead to their copies. */
+/** The files that differ in the workspace, by place: pins are lifted, and remote sources and states lead to local ones. */
 export function rewriteFiles(tree: ModuleTree, release: Release, lifting: Lifting): Map<string, Uint8Array> {
   const rewritten = new Map<string, Uint8Array>();
   for (const folder of tree.folders) {
@@ -33,6 +35,7 @@ export function rewriteFiles(tree: ModuleTree, release: Release, lifting: Liftin
       const lifted = liftedConstraint(pin, release, lifting);
       if (lifted !== undefined) add(pin.source, replaceWithString(pin.source, pin.site.value, lifted));
     }
+    if (!capabilitiesOf(release).legacy) for (const { file, edit } of wrapStateConfigs(folder)) add(file, edit);
     const place = placeOf(folder.mount, folder.dir);
     for (const { target, blocks } of folder.calls) {
       if (target.kind !== 'remote') continue;

@@ -1,4 +1,4 @@
-import { attributeOf, blocksOf, constantOf } from '../hcl/query.js';
+import { allAttributes, attributeOf, blocksOf, constantOf, leavesOf } from '../hcl/query.js';
 import { scanExpression } from '../hcl/scan.js';
 import type { Block, Expression } from '../hcl/syntax.js';
 import { groupBy } from '../model/collections.js';
@@ -39,6 +39,21 @@ export function variablesOf(folder: ModuleFolder): Variable[] {
       firstChoice: blocks.map(findFirstChoice).find((choice) => choice !== undefined),
     };
   });
+}
+
+/**
+ * A variable with no type gets a value that fits its name, unless the module treats it as text. On 0.11 it is always
+ * a string, so that goes for one that is only ever read inside quotes too.
+ */
+export function typeToInvent({ name, type }: Variable, { files }: ModuleFolder): CtyType {
+  if (type !== 'dynamic') return type;
+  const reference = `\\bvar\\.${name.replace(/[^\w-]/g, '')}(?![\\w-])`;
+  const values = files.flatMap(allAttributes).map(({ value }) => value);
+  const isSplit = values.some(({ text }) => new RegExp(`\\bsplit\\("[^"]*",\\s*${reference}`).test(text));
+  const isBare = values
+    .flatMap(leavesOf)
+    .some(({ kind, text }) => (kind === 'other' ? new RegExp(reference) : new RegExp(`${reference}\\.`)).test(text));
+  return isSplit || !isBare ? 'string' : 'dynamic';
 }
 
 function readType(expression: Expression | undefined): CtyType {

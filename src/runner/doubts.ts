@@ -1,12 +1,18 @@
 import type { ProviderMode, Step, Suspect } from '../model/cell.js';
 import type { MockRule } from '../model/matrix.js';
-import { REMOTE_STATE } from '../modules/redirects.js';
-import { traceOrigins } from '../modules/trace.js';
+import { REMOTE_STATE } from '../modules/remote-state.js';
+import { argumentsAt, traceOrigins } from '../modules/trace.js';
 import type { BlockSite } from '../modules/tree.js';
 import type { ResolvedProvider } from '../providers/resolve.js';
 import type { Placed } from './diagnostics.js';
 import type { ScenarioView } from './prepare.js';
-import { suspectAttribute, suspectMissingFile, suspectNullDefault, suspectVariable } from './suspects.js';
+import {
+  suspectAttribute,
+  suspectMissingFile,
+  suspectNullDefault,
+  suspectVariable,
+  suspectWorkspace,
+} from './suspects.js';
 
 export interface DoubtContext {
   readonly view: ScenarioView;
@@ -49,11 +55,12 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   if (FROM_PLUGIN.test(summary) && ownModes.some((mode) => mode !== 'real'))
     return { code: 'mock-fault', suspects: [] };
 
-  const origins = site ? traceOrigins(view.tree, site, line ?? 0, message) : [];
+  const origins = site ? traceOrigins(view.tree, site, argumentsAt(site, line ?? 0, message), step === 'plan') : [];
   const attributes = origins.filter((origin) => origin.kind === 'attribute');
-  const named = site
-    ? []
-    : Object.keys(view.inputs.madeUp).filter((name) => new RegExp(`(var\\.|variable ["']?)${name}\\b`).test(message));
+  // An error with no position could come from any made-up value.
+  const isBlamed = (name: string): boolean =>
+    step === 'plan' || new RegExp(`(var\\.|variable ["']?)${name}\\b`).test(message);
+  const named = site ? [] : Object.keys(view.inputs.madeUp).filter(isBlamed);
   const variables = [...origins.flatMap((origin) => (origin.kind === 'variable' ? origin.name : [])), ...named];
   const byValue = !NOT_FROM_VALUES.test(summary);
   // From 0.12 a variable has no value before the plan, except where it is checked early or names a module's source.
@@ -64,6 +71,7 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   const suspects = [
     ...(step === 'init' ? [] : suspectMissingFile(message)),
     ...(byValue && hasVariables ? variables.flatMap((name) => suspectVariable(name, view.inputs)) : []),
+    ...(byValue && origins.some(({ kind }) => kind === 'workspace') ? suspectWorkspace(view.inputs) : []),
     ...(byValue && step === 'plan'
       ? attributes
           .filter((origin) => modeOf(origin.site) !== 'real')

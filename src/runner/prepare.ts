@@ -7,15 +7,17 @@ import type { MockRule, Scenario } from '../model/matrix.js';
 import { isTofuFile } from '../model/pins.js';
 import type { ScenarioInfo } from '../model/scenario-info.js';
 import { createMasker } from '../model/secrets.js';
+import { gatherFiles } from '../modules/gather-files.js';
 import { gatherInputs, type Inputs } from '../modules/inputs.js';
 import { loadTree, type TreeContext } from '../modules/load-tree.js';
 import { type LockedVersion, readLockFile } from '../modules/lock-file.js';
-import { listWorkspace, type Manifest } from '../modules/manifest.js';
+import type { Manifest } from '../modules/manifest.js';
 import { readMockFiles } from '../modules/mock-files.js';
-import { findNeeds } from '../modules/needs.js';
-import { checkRemoteStateRules } from '../modules/redirects.js';
+import { describeRedirects } from '../modules/redirects.js';
+import { checkRemoteStateRules } from '../modules/remote-state.js';
 import { describeFolders } from '../modules/requirements.js';
 import { type ModuleTree, sitesOf, viewTree } from '../modules/tree.js';
+import { namesIn } from '../releases/disk.js';
 import type { Environment } from '../releases/types.js';
 import { sha256, sha256OfFile } from '../system/files.js';
 import type { Tool } from '../versions/version.js';
@@ -39,6 +41,8 @@ export interface PreparedScenario {
   readonly locked: ReadonlyMap<string, LockedVersion>;
   /** Covers what `info.digest` does and what belongs in no report: secrets, and this machine's own files. */
   readonly cacheDigest: string;
+  /** False when it may read what no digest covers: a module that Terraform fetches, or any file of a folder outside. */
+  readonly cacheable: boolean;
   readonly mask: (text: string) => string;
   viewFor(reader: Tool): ScenarioView;
 }
@@ -57,8 +61,7 @@ export async function prepareScenario(
   });
   const whole = toView(await loadTree(scenario, context));
   const { tree, inputs } = whole;
-  const needs = findNeeds(tree, inputs.text);
-  const manifest = listWorkspace(tree, needs, baseDir);
+  const { manifest, needs } = gatherFiles(tree, inputs.text, baseDir);
   const rules = [...scenario.mocks, ...readMockFiles(tree)];
   const locked = readLockFile(tree.root);
   const mask = createMasker(inputs.secrets);
@@ -91,6 +94,7 @@ export async function prepareScenario(
       digest,
       madeUp: Object.keys(inputs.madeUp),
       declaresResources: tree.folders.some((folder) => sitesOf(folder, 'resource').length > 0),
+      redirected: describeRedirects(tree),
       hazards: [],
     },
     whole,
@@ -107,6 +111,9 @@ export async function prepareScenario(
         inputs.files.map(({ label }) => label),
       ]),
     ),
+    cacheable:
+      !tree.folders.some(({ calls }) => calls.some(({ target }) => target.kind === 'unresolved')) &&
+      !(needs.readsAnywhere && needs.absolute.some((path) => namesIn(path).length > 0)),
     mask,
     viewFor: (reader) => (sameForBoth ? whole : remember(views, reader, () => toView(viewTree(tree, reader)))),
   };

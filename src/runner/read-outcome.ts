@@ -11,6 +11,7 @@ import { shortenLog } from './log.js';
 import type { OpenCell, ReadyCell } from './open-cell.js';
 import { EMPTY_OUTCOME, type Outcome } from './outcome.js';
 import { namePaths } from './path-names.js';
+import { blankVolatileValues } from './volatile-values.js';
 
 /** What a cell's steps did, in Terraform's own terms. */
 export interface StepsRun {
@@ -69,7 +70,7 @@ export async function readOutcome(
       sensitiveNames: mocks?.sensitiveNames ?? new Set<string>(),
       paths: names.replacements,
     };
-    return { ...outcome, plan: await readPlan(workspace.planFile, masking) };
+    return { ...outcome, plan: blankVolatileValues(await readPlan(workspace.planFile, masking), view) };
   } catch (error) {
     onNotice(
       `A plan of ${release.tool} ${release.version} cannot be read, so it is not counted or compared: ${names.tidy(messageOf(error))}`,

@@ -24,11 +24,8 @@ export function createResultCache(cacheDir: string, settings: RunSettings, env: 
   const pathOf = (key: string): string => cachePath(cacheDir, 'results', `${key}.json`);
   return {
     keyOf({ prepared, release, binary, providers }) {
-      const unresolved = prepared.whole.tree.folders.some(({ calls }) =>
-        calls.some(({ target }) => target.kind === 'unresolved'),
-      );
       if (
-        unresolved ||
+        !prepared.cacheable ||
         providers.some(({ report, required }) => report.mode === 'real' && READS_THE_WORLD.has(required.address.type))
       )
         return null;

@@ -3,7 +3,7 @@ import type { Suspect } from '../model/cell.js';
 import type { Json } from '../model/json.js';
 import type { MockRule } from '../model/matrix.js';
 import type { Inputs } from '../modules/inputs.js';
-import { givenOutputs, REMOTE_STATE } from '../modules/redirects.js';
+import { givenOutputs, REMOTE_STATE } from '../modules/remote-state.js';
 import { providerSourcesOf } from '../modules/requirements.js';
 import type { Origin } from '../modules/trace.js';
 import { variablesOf } from '../modules/variables.js';
@@ -27,6 +27,17 @@ export function suspectVariable(name: string, { madeUp }: Inputs): Suspect[] {
       kind: 'variable',
       name: `var.${name}`,
       yaml: `vars:\n  ${yamlKey(name)}: ${JSON.stringify(madeUp[name])}  # made up: give a real value`,
+    },
+  ];
+}
+
+export function suspectWorkspace({ passed }: Inputs): Suspect[] {
+  if ('TF_WORKSPACE' in passed) return [];
+  return [
+    {
+      kind: 'variable',
+      name: 'terraform.workspace',
+      yaml: "env:\n  - TF_WORKSPACE  # set it to a real workspace's name",
     },
   ];
 }

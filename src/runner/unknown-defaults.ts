@@ -1,4 +1,4 @@
-import { traceOrigins } from '../modules/trace.js';
+import { argumentsAt, traceOrigins } from '../modules/trace.js';
 import type { Placed } from './diagnostics.js';
 import type { ScenarioView } from './prepare.js';
 
@@ -13,7 +13,7 @@ const UNKNOWN = '74D93920-ED26-11E3-AC10-0800200C9A66';
 export function unknownDefaults(errors: readonly Placed[], view: ScenarioView): string[] {
   const names = errors.flatMap(({ site, diagnostic }) =>
     site
-      ? traceOrigins(view.tree, site, diagnostic.line ?? 0, diagnostic.summary).flatMap((origin) =>
+      ? traceOrigins(view.tree, site, argumentsAt(site, diagnostic.line ?? 0, diagnostic.summary)).flatMap((origin) =>
           origin.kind === 'variable' ? origin.name : [],
         )
       : [],

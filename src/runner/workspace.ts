@@ -45,6 +45,11 @@ export function writeWorkspace(dir: string, prepared: PreparedScenario, release:
     for (const [name, text] of Object.entries(redirects)) put(join(placeOf(folder.mount, folder.dir), name), text);
   }
 
+  // A local backend knows a workspace by its folder.
+  const { TF_WORKSPACE = '' } = inputs.passed;
+  if (/^\w[\w.-]*$/.test(TF_WORKSPACE))
+    entries.set(join(scenario.dir, 'terraform.tfstate.d', TF_WORKSPACE), { kind: 'folder' });
+
   const made = new Set<string>();
   const makeDir = (path: string): void => {
     if (!made.has(path)) mkdirSync(path, { recursive: true });

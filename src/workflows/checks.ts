@@ -3,7 +3,7 @@ import { UsageError } from '../model/errors.js';
 import type { Emit } from '../model/events.js';
 import { didYouMean } from '../model/nearest.js';
 import type { ProposedPins } from '../model/report.js';
-import { providerSourcesOf } from '../modules/requirements.js';
+import { findProviderUses, providerSourcesOf } from '../modules/requirements.js';
 import { variablesOf } from '../modules/variables.js';
 import type { PreparedScenario } from '../runner/prepare.js';
 import { parseConstraint } from '../versions/constraint.js';
@@ -29,6 +29,11 @@ export function checkNames(scenarios: readonly PreparedScenario[], options: Sess
   const providers = new Set(
     trees.flatMap(providerSourcesOf).flatMap(({ namespace, type }) => [type, `${namespace}/${type}`]),
   );
+  const uses = trees.flatMap(({ folders }) => folders.flatMap(findProviderUses));
+  const hintFor = (name: string): string => {
+    const type = uses.find(({ localName }) => localName === name)?.source.type;
+    return type === undefined ? didYouMean(name, providers) : ` Name it by its type, "${type}".`;
+  };
   const flags = {
     '--provider': options.providers,
     '--provider-mode': options.providerModes,
@@ -38,7 +43,7 @@ export function checkNames(scenarios: readonly PreparedScenario[], options: Sess
     for (const name of Object.keys(given ?? {}).filter((word) => word !== '*' && !providers.has(word) && !incomplete)) {
       emit({
         type: 'notice',
-        message: `${flag} ${name} has no effect: no scenario uses that provider.${didYouMean(name, providers)}`,
+        message: `${flag} ${name} has no effect: no scenario uses that provider.${hintFor(name)}`,
       });
     }
   }
@@ -57,7 +62,7 @@ export function checkNames(scenarios: readonly PreparedScenario[], options: Sess
   for (const name of named((scenario) => scenario.providers)) {
     const fromFlag = Object.values(flags).some((given) => given && name in given);
     if (name !== '*' && !providers.has(name) && !incomplete && !fromFlag) {
-      emit({ type: 'notice', message: `providers: no scenario uses "${name}".${didYouMean(name, providers)}` });
+      emit({ type: 'notice', message: `providers: no scenario uses "${name}".${hintFor(name)}` });
     }
   }
 }

@@ -29,6 +29,7 @@ export function scenario(name, folders = [folder(name)], more = {}) {
     folders,
     digest: name,
     madeUp: [],
+    redirected: [],
     declaresResources: false,
     hazards: [],
     ...more,

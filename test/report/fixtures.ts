@@ -52,7 +52,17 @@ export function makeScenario(name, constraint, fields = {}) {
   const pin = { constraint, file: `${name}/versions.tf`, line: 2, kind: 'core', name: 'required_version', slot: '' };
   const pins = constraint === null ? [] : [{ ...pin, readBy: ['terraform', 'tofu'], override: false }];
   const folders = [{ dir: name, calls: [], pins }];
-  return { name, dir: name, folders, digest: 'd', madeUp: [], declaresResources: true, hazards: [], ...fields };
+  return {
+    name,
+    dir: name,
+    folders,
+    digest: 'd',
+    madeUp: [],
+    redirected: [],
+    declaresResources: true,
+    hazards: [],
+    ...fields,
+  };
 }
 
 export function makePin(dir, constraint, standing, suggested, fields = {}) {

@@ -1,7 +1,7 @@
 import type { Cell } from '../../model/cell.js';
 import type { Finding } from '../../model/report.js';
 
-const WARNINGS: readonly Finding['kind'][] = ['no-resources', 'provider-not-exercised'];
+const WARNINGS: readonly Finding['kind'][] = ['no-resources', 'provider-not-exercised', 'provider-differs'];
 
 export function makeFinding(
   kind: Finding['kind'],

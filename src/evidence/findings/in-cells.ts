@@ -1,10 +1,10 @@
-import { type Cell, hasVerdict } from '../../model/cell.js';
+import { type Cell, hasVerdict, isFailure } from '../../model/cell.js';
 import { groupBy } from '../../model/collections.js';
 import { answeringDirs, checkConstraints, effectivePins } from '../../model/pins.js';
 import type { Finding, ProposedPins } from '../../model/report.js';
 import type { ScenarioInfo } from '../../model/scenario-info.js';
 import { proposedConstraints } from '../../model/verdict.js';
-import { isTool } from '../../versions/version.js';
+import { isAtLeast, isTool } from '../../versions/version.js';
 import { coordinatesOf, failureKey, firstError, isBreach } from '../cells.js';
 import { labelOf, listOf, quote } from '../words.js';
 import { makeFinding } from './finding.js';
@@ -68,4 +68,30 @@ export function findWeakPasses(scenario: ScenarioInfo, cells: readonly Cell[]): 
     findings.push(makeFinding('provider-not-exercised', scenario.name, message, uses));
   }
   return findings;
+}
+
+/**
+ * Failures that ran with a provider version that no pass had, as when a lock file binds only from 0.14.
+ * 0.11 is left out, since its protocol always gives it other versions.
+ */
+export function findProviderConfounds(scenario: ScenarioInfo, cells: readonly Cell[]): Finding[] {
+  const uses = cells
+    .filter(({ version, step }) => version !== null && isAtLeast(version, '0.12.0') && step !== 'init')
+    .flatMap((cell) =>
+      Object.entries(cell.providers).flatMap(([name, { version, listed }]) =>
+        listed || version === null ? [] : { cell, name, version },
+      ),
+    );
+  return [...groupBy(uses, ({ name }) => name)].flatMap(([name, own]) => {
+    const passing = new Set(own.filter(({ cell }) => cell.status === 'pass').map(({ version }) => version));
+    const failing = own.filter(({ cell, version }) => isFailure(cell) && passing.size > 0 && !passing.has(version));
+    if (!failing[0]) return [];
+    const message = `The failures ran with ${name} ${failing[0].version} and the passes with ${listOf([...passing])}, so the provider may be the cause and not the release. A lock file counts only from 0.14. To compare like with like, use --provider ${name}=VERSION.`;
+    return makeFinding(
+      'provider-differs',
+      scenario.name,
+      message,
+      failing.map(({ cell }) => cell),
+    );
+  });
 }

@@ -27,6 +27,7 @@ export const scenario = z.object({
   folders: list(z.object({ dir: z.string(), calls: strings, pins: list(folderPin) })),
   digest: text,
   madeUp: strings,
+  redirected: strings,
   declaresResources: z.boolean().default(false),
   hazards: list(hazard),
 });

@@ -11,11 +11,13 @@ export function limitItems(report: Report): Item[] {
   const steps = [...STEPS.filter((step) => !report.settings.steps.includes(step)), 'apply'];
   const [mocked, inferred] = [fakedProviders(ran, ['mock']), fakedProviders(ran, ['inferred'])];
   const releases = releasesNotRun(report, ran);
+  const redirected = [...new Set(report.scenarios.flatMap((scenario) => scenario.redirected))].join(', ');
   const lines = [
     `${steps.length === 1 ? 'Step' : 'Steps'} not run: ${steps.join(', ')}.`,
     releases && `Releases not run: ${releases}.`,
     mocked && `Mocked, so never configured or asked to plan: ${mocked}.`,
     inferred && `Mocked from an inferred schema, so arguments go unchecked: ${inferred}.`,
+    redirected && `Pointed at local state, so their settings go unchecked: ${redirected}.`,
     ...report.scenarios
       .filter(({ madeUp }) => madeUp.length > 0)
       .map(({ name, madeUp }) => `Variables made up for ${name}: ${listSome(madeUp, 8)}.`),

@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { applyEdits, type Edit, replaceWithString } from '../../hcl/edit.js';
-import { allAttributes, attributeOf, blocksOf } from '../../hcl/query.js';
+import { allAttributes, attributeOf, blocksOf, leavesOf } from '../../hcl/query.js';
 import { scanHcl } from '../../hcl/scan.js';
-import type { Expression } from '../../hcl/syntax.js';
 import { groupBy } from '../../model/collections.js';
 import { messageOf, UsageError } from '../../model/errors.js';
 import type { Entry } from '../../modules/manifest.js';
@@ -93,9 +92,4 @@ export function maskFile(path: string, bytes: Buffer, { whole, mask }: PreparedS
     }),
   );
   return Buffer.from(applyEdits(text, edits).replace(KEY_BLOCK, (block) => MASKED + block.replace(/[^\n]/g, '')));
-}
-
-function leavesOf(expression: Expression): Expression[] {
-  if (expression.kind === 'object') return expression.items.flatMap(({ value }) => leavesOf(value));
-  return 'items' in expression ? expression.items.flatMap(leavesOf) : [expression];
 }
