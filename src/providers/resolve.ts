@@ -2,11 +2,12 @@ import type { MockHost } from '../mock/types.js';
 import type { CellProvider, Diagnostic, ProviderMode, Reason } from '../model/cell.js';
 import { Trouble } from '../model/errors.js';
 import type { Scenario } from '../model/matrix.js';
-import type { RunSettings } from '../model/report.js';
+import type { Outage, RunSettings } from '../model/report.js';
 import type { LockedVersion } from '../modules/lock-file.js';
 import { liftedConstraint } from '../modules/rewrite.js';
 import type { Binary, Catalog } from '../releases/types.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
+import { parseConstraint } from '../versions/constraint.js';
 import { findAdmittedVersion, providerDialect } from '../versions/provider-constraint.js';
 import type { Release } from '../versions/version.js';
 import { chooseVersion, refuse } from './choose.js';
@@ -28,6 +29,8 @@ export interface ResolvedProvider {
   /** Whether the user's own pins on it are lifted. */
   readonly lifted: boolean;
   readonly obstacle: Obstacle | null;
+  /** Set when the version is only the newest at hand, as its registry could not be reached. */
+  readonly outage?: Outage;
 }
 
 export interface ProviderContext {
@@ -108,7 +111,21 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
     version = choice.version;
     const known = choice.listing ? listedAsSpeaking(choice.listing, version, protocols) : undefined;
     const binary = known === false ? null : await catalog.getProvider(choice.address, version);
-    if (binary && (known ?? (await context.speaks(binary, protocols)))) return resolved(mode, version, binary, null);
+    if (binary && (known ?? (await context.speaks(binary, protocols)))) {
+      const usable = resolved(mode, version, binary, null);
+      const isFixed =
+        (listed ?? locked) !== undefined ||
+        pins.some((pin) => parseConstraint(pin.constraint)?.some(({ operator }) => operator === '='));
+      if (isFixed || choice.listing?.official !== 'unreachable') return usable;
+      return {
+        ...usable,
+        outage: {
+          subject: name,
+          selector: version,
+          message: 'its registry cannot be reached, so a newer version may be missing',
+        },
+      };
+    }
 
     const message = `provider ${name} ${version} and ${release.tool} ${release.version} share no plugin protocol`;
     if (listed !== undefined)

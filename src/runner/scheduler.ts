@@ -4,6 +4,7 @@ import { type Cell, isFailure } from '../model/cell.js';
 import { messageOf, UsageError } from '../model/errors.js';
 import { readerOf } from '../model/pins.js';
 import type { PlanSnapshot } from '../model/plan.js';
+import type { Outage } from '../model/report.js';
 import { type CellSpec, describeSpec } from './cell-spec.js';
 import { findModuleObstacle } from './module-obstacles.js';
 import { openCell, type ReadyCell } from './open-cell.js';
@@ -25,6 +26,7 @@ export interface CellResult {
   readonly spec: CellSpec;
   readonly cell: Cell;
   readonly plan: PlanSnapshot | null;
+  readonly outages: readonly Outage[];
   /** Caches an untested outcome after all, once other cells have shown it to be a true failure. */
   readonly keep?: () => void;
 }
@@ -94,6 +96,7 @@ export class Scheduler {
       spec,
       cell,
       plan: outcome.plan,
+      outages: attempt.providers?.flatMap(({ outage }) => outage ?? []) ?? [],
       ...(cell.reason?.code === 'needs-input' && !attempt.cached && { keep: save }),
     };
   }

@@ -1,5 +1,6 @@
 import { findHazards } from '../evidence/hazards/find-hazards.js';
 import { settleCells } from '../evidence/settle.js';
+import { uniqueBy } from '../model/collections.js';
 import type { Observations, Shard } from '../model/report.js';
 import { MASK } from '../model/secrets.js';
 import { shellCommand } from '../model/shell.js';
@@ -34,7 +35,10 @@ export async function observe(
     cells: results.map(({ cell }) => cell),
     plans: Object.fromEntries(results.flatMap(({ cell, plan }) => (plan ? [[cell.id, plan]] : []))),
     notices: [...session.notices],
-    outages: session.selection.outages,
+    outages: uniqueBy(
+      [...session.selection.outages, ...results.flatMap(({ outages }) => outages)],
+      ({ subject, selector }) => `${subject} ${selector}`,
+    ),
     shard,
     interrupted: engine.signal.aborted,
     durationMs: Date.now() - startedAt.getTime(),

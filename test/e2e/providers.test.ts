@@ -101,6 +101,12 @@ test("a registry's provider runs, its unknown one fails, and its outage is untes
   expect(statuses(report)).toEqual(['pass', 'fail at init']);
   expect(report.cells[0].providers.null).toMatchObject({ version: '2.1.2', mode: 'real', source: 'official' });
   await registry.close();
+  const stale = await cliJson(['run', 'known', '--terraform', '0.13.7'], { cwd, env });
+  expect([stale.code, ...statuses(stale.report), stale.report.outages]).toMatchObject([
+    3,
+    'pass',
+    [{ subject: 'null' }],
+  ]);
   expect(statuses((await cliJson(['run', 'unknown', '--terraform', '0.13.7'], { cwd, env })).report)).toEqual([
     'untested: provider-unavailable',
   ]);
