@@ -16,6 +16,6 @@ export function readHclFile(location: string, path: string = location): SourceFi
 }
 
 /** The bytes of a file's edited text. */
-export function encodeHcl(file: SourceFile, text: string): Buffer {
+export function encodeHcl(file: SourceFile, text: string): Uint8Array {
   return Buffer.from(text, file.encoding);
 }
