@@ -54,7 +54,7 @@ ${report.cells.map((cell, index) => html`<template id="cell-${index}">${writeCel
 
 function writeDialog(): Markup {
   return html`<dialog aria-labelledby="panel-title"><div class="sheet">
-<button type="button" class="close" autofocus>Close</button><div id="panel"></div>
+<button type="button" class="close">Close</button><div id="panel"></div>
 </div></dialog>`;
 }
 
