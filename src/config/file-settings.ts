@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { mapValues } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import { isJsonObject, type JsonObject } from '../model/json.js';
 import type { MockRule } from '../model/matrix.js';
@@ -50,13 +51,6 @@ function findModule(written: string, baseDir: string, where: string): string {
   const path = resolve(baseDir, written);
   if (statIfPresent(path, where)?.isDirectory()) return realpathSync(path);
   throw new UsageError(`${where}: no module folder ${JSON.stringify(written)} (looked for ${path}).`);
-}
-
-function mapValues<From, To>(
-  map: Readonly<Record<string, From>> | null | undefined,
-  convert: (value: From, key: string) => To,
-): Record<string, To> {
-  return Object.fromEntries(Object.entries(map ?? {}).map(([key, value]) => [key, convert(value, key)]));
 }
 
 /** A key with nothing after it counts as left out. */

@@ -1,5 +1,5 @@
 import { type Cell, type Diagnostic, isFailure } from '../model/cell.js';
-import { remember, uniqueBy } from '../model/collections.js';
+import { compareText, remember, uniqueBy } from '../model/collections.js';
 import type { ScenarioInfo } from '../model/scenario-info.js';
 import { compareVersions, isAtLeast, type Release, TOOLS } from '../versions/version.js';
 
@@ -63,11 +63,6 @@ function compareCoordinates(a: readonly Coordinate[], b: readonly Coordinate[]):
     if (order !== 0) return order;
   }
   return a.length - b.length;
-}
-
-/** Unlike `localeCompare`, the same on every machine. */
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }
 
 /** The releases at which the rules for reading pins change. */

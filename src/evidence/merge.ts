@@ -1,10 +1,9 @@
 import { type Cell, hasVerdict } from '../model/cell.js';
-import { groupBy, uniqueBy } from '../model/collections.js';
+import { compareText, groupBy, uniqueBy } from '../model/collections.js';
 import { UsageError } from '../model/errors.js';
 import type { Finding, Report, RunSettings, Shard } from '../model/report.js';
 import type { ScenarioInfo } from '../model/scenario-info.js';
 import { sortVersions } from '../versions/version.js';
-import { compareText } from './cells.js';
 import type { CarriedObservations } from './conclude.js';
 import { makeFinding } from './findings/finding.js';
 import { listOf, quote } from './words.js';

@@ -22,3 +22,15 @@ export function remember<Key, Value>(memory: Memory<Key, Value>, key: Key, make:
   if (!memory.has(key)) memory.set(key, make());
   return memory.get(key) as Value;
 }
+
+export function mapValues<From, To>(
+  record: Readonly<Record<string, From>> | null | undefined,
+  convert: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record ?? {}).map(([key, value]) => [key, convert(value, key)]));
+}
+
+/** Unlike `localeCompare`, the same on every machine. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

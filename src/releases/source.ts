@@ -79,6 +79,11 @@ export function isReleaseNumber(text: unknown): text is `${number}.${string}` {
   return typeof text === 'string' && /^\d{1,9}\.\d{1,9}\.\d{1,9}(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$/.test(text);
 }
 
+export const PUBLIC_REGISTRIES: Readonly<Record<Tool, string>> = {
+  terraform: 'registry.terraform.io',
+  tofu: 'registry.opentofu.org',
+};
+
 export function isPublicRegistry(host: string): boolean {
-  return host === 'registry.terraform.io' || host === 'registry.opentofu.org';
+  return Object.values(PUBLIC_REGISTRIES).includes(host);
 }

@@ -1,5 +1,5 @@
 import { type Cell, type Diagnostic, isFailure } from '../model/cell.js';
-import { groupBy, uniqueBy } from '../model/collections.js';
+import { compareText, groupBy, uniqueBy } from '../model/collections.js';
 import type { Report } from '../model/report.js';
 
 /** `admitted` breaks the pin's promise, `expected` is a known failure, and the pin excludes a `justified` one. */
@@ -51,8 +51,4 @@ export function isExcused(cell: Cell, report: Report): boolean {
 
 function signatureOf({ file, line, summary }: Diagnostic): string {
   return JSON.stringify([file, line, summary]);
-}
-
-function compareText(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
 }

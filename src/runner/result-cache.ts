@@ -1,6 +1,7 @@
 import { utimesSync } from 'node:fs';
 import { isJsonObject } from '../model/json.js';
 import type { RunSettings } from '../model/report.js';
+import { ifWritable } from '../releases/disk.js';
 import type { Environment } from '../releases/types.js';
 import { cachePath } from '../system/cache-layout.js';
 import { readJsonIfValid, sha256, writeFileAtomic } from '../system/files.js';
@@ -50,20 +51,12 @@ export function createResultCache(cacheDir: string, settings: RunSettings, env: 
     load(key) {
       const stored = readJsonIfValid(pathOf(key));
       if (!isJsonObject(stored) || stored.check !== sha256(key + JSON.stringify(stored.outcome))) return undefined;
-      touch(pathOf(key));
+      // `cache prune` goes by last use.
+      ifWritable(() => utimesSync(pathOf(key), new Date(), new Date()));
       return stored.outcome as unknown as Outcome;
     },
     save(key, outcome) {
       writeFileAtomic(pathOf(key), JSON.stringify({ check: sha256(key + JSON.stringify(outcome)), outcome }), 0o600);
     },
   };
-}
-
-/** `cache prune` goes by last use. */
-function touch(path: string): void {
-  try {
-    utimesSync(path, new Date(), new Date());
-  } catch {
-    // A read-only cache is still good to read.
-  }
 }

@@ -1,8 +1,8 @@
-import { lstatSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
+import { lstatSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf, systemCodeOf, UsageError } from '../model/errors.js';
-import { sha256 } from '../system/files.js';
+import { messageOf, UsageError } from '../model/errors.js';
+import { ownedName, ownerState } from '../system/lock.js';
 
 /** A run's private folders, which only their owner can enter. */
 export interface Scratch {
@@ -13,8 +13,7 @@ export interface Scratch {
 }
 
 const LONGEST_SOCKET_BASE = 24;
-// Containers can share a temporary folder, and a process id means something on its own host only.
-const PREFIX = `tfmatrix-${sha256(hostname()).slice(0, 4)}-`;
+const PREFIX = 'tfmatrix-';
 
 export function createScratch(): Scratch {
   const base = tmpdir();
@@ -28,9 +27,10 @@ export function createScratch(): Scratch {
 
 function createPrivateDir(base: string): string {
   try {
-    const dir = realpathSync(mkdtempSync(join(base, `${PREFIX}${process.pid}-`)));
+    const dir = join(base, PREFIX + ownedName());
+    mkdirSync(dir, { mode: 0o700 });
     removeLeftovers(base);
-    return dir;
+    return realpathSync(dir);
   } catch (error) {
     throw new UsageError(`cannot use the temporary folder ${base} (set TMPDIR to another): ${messageOf(error)}`);
   }
@@ -39,19 +39,13 @@ function createPrivateDir(base: string): string {
 /** Clears what a killed run of ours left. */
 function removeLeftovers(base: string): void {
   for (const name of readdirSync(base)) {
-    const pid = name.startsWith(PREFIX) ? /^(\d+)-\w{6}$/.exec(name.slice(PREFIX.length))?.[1] : undefined;
     const path = join(base, name);
-    if (pid && isGone(Number(pid)) && lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.())
+    if (
+      name.startsWith(PREFIX) &&
+      ownerState(name) === 'dead' &&
+      lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.()
+    )
       removeTree(path);
-  }
-}
-
-function isGone(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return systemCodeOf(error) === 'ESRCH';
   }
 }
 

@@ -1,3 +1,4 @@
+import { PUBLIC_REGISTRIES } from '../releases/source.js';
 import { isAtLeast, type Release } from '../versions/version.js';
 
 /** Everything that tfmatrix does differently from one release to another. */
@@ -22,6 +23,6 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     protocols: since('1.0.3') ? [5, 6] : since('0.12.0') ? [5] : [4],
     providerSources: since('0.13.0'),
     lockFile: since('0.14.0'),
-    defaultRegistry: tool === 'tofu' ? 'registry.opentofu.org' : 'registry.terraform.io',
+    defaultRegistry: PUBLIC_REGISTRIES[tool],
   };
 }

@@ -1,4 +1,5 @@
 import { Decoder, Encoder, ExtData } from '@msgpack/msgpack';
+import { mapValues } from '../model/collections.js';
 import { isJsonObject, type Json } from '../model/json.js';
 import { type CtyType, convertPrimitive, elementsOf, typeOfJson } from './cty.js';
 
@@ -77,11 +78,4 @@ function dropTypes(value: WireValue): WireValue {
   if (isTyped(value)) return dropTypes(value[1]);
   if (Array.isArray(value)) return value.map(dropTypes);
   return isWireObject(value) ? mapValues(value, dropTypes) : value;
-}
-
-function mapValues<From, To>(
-  object: Readonly<Record<string, From>>,
-  map: (item: From, key: string) => To,
-): Record<string, To> {
-  return Object.fromEntries(Object.entries(object).map(([key, item]) => [key, map(item, key)]));
 }

@@ -5,6 +5,7 @@ import { hasSameError, outputOf, showsError } from '../evidence/symptoms.js';
 import type { Bisection } from '../model/bisection.js';
 import { Trouble, UsageError } from '../model/errors.js';
 import { providerSourcesOf } from '../modules/requirements.js';
+import { isPublicRegistry } from '../releases/source.js';
 import { mentionsError } from '../runner/expectations.js';
 import type { CellResult } from '../runner/scheduler.js';
 import { compareVersions, isPrerelease, isTool } from '../versions/version.js';
@@ -137,7 +138,7 @@ function linkReleaseNotes(
 ): Record<string, string> {
   const source = scenarios.flatMap(({ whole }) => providerSourcesOf(whole.tree)).find(({ type }) => type === subject);
   // The public registries publish a provider from the GitHub repository of this name.
-  const isPublic = source && (source.host === null || /^registry\.(terraform\.io|opentofu\.org)$/.test(source.host));
+  const isPublic = source && (source.host === null || isPublicRegistry(source.host));
   const repository = isTool(subject)
     ? { terraform: 'hashicorp/terraform', tofu: 'opentofu/opentofu' }[subject]
     : isPublic && `${source.namespace}/terraform-provider-${subject}`;

@@ -1,9 +1,8 @@
 import type { Cell } from '../../model/cell.js';
-import { groupBy, uniqueBy } from '../../model/collections.js';
+import { compareText, groupBy, uniqueBy } from '../../model/collections.js';
 import type { PlanSnapshot } from '../../model/plan.js';
 import type { Difference, Observations } from '../../model/report.js';
 import { MASK } from '../../model/secrets.js';
-import { compareText } from '../cells.js';
 import { ancestorsOf } from './address.js';
 import { comparePlans } from './compare.js';
 

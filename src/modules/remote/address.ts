@@ -15,12 +15,6 @@ export interface RegistryAddress {
   readonly path: string;
 }
 
-export const DEFAULT_REGISTRIES = { terraform: 'registry.terraform.io', tofu: 'registry.opentofu.org' } as const;
-
-export function isDefaultRegistry(host: string): boolean {
-  return Object.values<string>(DEFAULT_REGISTRIES).includes(host);
-}
-
 export function splitSource(source: string): SourceParts {
   const queryAt = source.includes('?') ? source.indexOf('?') : source.length;
   const [path, query] = [source.slice(0, queryAt), source.slice(queryAt)];

@@ -3,9 +3,10 @@ import { ArchiveError } from '../../releases/archive/extract.js';
 import { toTrouble } from '../../releases/faults.js';
 import { createHttpClient } from '../../releases/http/client.js';
 import { HttpError } from '../../releases/http/types.js';
+import { PUBLIC_REGISTRIES } from '../../releases/source.js';
 import type { CatalogOptions } from '../../releases/types.js';
 import { isInside } from '../../system/files.js';
-import { DEFAULT_REGISTRIES, joinSubdirs, parseRegistryAddress, splitSource } from './address.js';
+import { joinSubdirs, parseRegistryAddress, splitSource } from './address.js';
 import type { FetchedModule, ModuleCall, ModuleFetcher } from './fetcher.js';
 import { Refusal, redact, Unavailable } from './outcome.js';
 import { createPackageGetter } from './packages.js';
@@ -23,7 +24,7 @@ export function createFetchCall(options: CatalogOptions): ModuleFetcher['fetch']
     const parts = splitSource(source);
     const address = parseRegistryAddress(parts);
     if (!address) return { ...(await getPackage(source)), version: null };
-    const release = await getRelease({ host: address.host ?? DEFAULT_REGISTRIES[tool], path: address.path }, version);
+    const release = await getRelease({ host: address.host ?? PUBLIC_REGISTRIES[tool], path: address.path }, version);
     return { ...release, subdir: joinSubdirs(release.subdir, parts.subdir) };
   }
 

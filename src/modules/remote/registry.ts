@@ -4,11 +4,11 @@ import { normalizeHost, readCliConfig } from '../../releases/cli-config.js';
 import { jsonOf } from '../../releases/http/body.js';
 import { type BufferedReply, type HttpClient, showStatus } from '../../releases/http/types.js';
 import { createDiscovery } from '../../releases/registry/discovery.js';
+import { isPublicRegistry } from '../../releases/source.js';
 import { openNote } from '../../releases/store/notes.js';
 import type { CatalogOptions } from '../../releases/types.js';
 import { parseConstraint, satisfiesTerms, type Term } from '../../versions/constraint.js';
 import { isPrerelease, parseVersion, sortVersions, toVersion } from '../../versions/version.js';
-import { isDefaultRegistry } from './address.js';
 import { Refusal, Unavailable } from './outcome.js';
 import type { GetPackage } from './packages.js';
 import type { Package, PackageStore } from './store.js';
@@ -36,7 +36,7 @@ export function createRegistry(
   const overrideOf = (host: string): unknown =>
     readCliConfig(options.env).services.get(normalizeHost(host))?.['modules.v1'];
   const isLeftOut = (host: string): boolean =>
-    isDefaultRegistry(host) && !options.sources.includes('official') && !overrideOf(host);
+    isPublicRegistry(host) && !options.sources.includes('official') && !overrideOf(host);
 
   /** A host that is pointed elsewhere is another registry, and two that are pointed at one place are the same. */
   function keyOf({ host, path }: RegistryModule): string {

@@ -1,4 +1,5 @@
-import { expandShorthand, isDefaultRegistry, parseRegistryAddress, type SourceParts, splitSource } from './address.js';
+import { isPublicRegistry } from '../../releases/source.js';
+import { expandShorthand, parseRegistryAddress, type SourceParts, splitSource } from './address.js';
 
 /** Whether Terraform reads the module in place, as a part of its caller's package. */
 export function isLocalSource(source: string): boolean {
@@ -26,6 +27,6 @@ function normalize(source: string): SourceParts {
   const parts = expandShorthand(splitSource(source));
   const address = parseRegistryAddress(parts);
   if (!address) return { ...parts, base: parts.base.replace(/(?:\.git)?\/?$/, '') };
-  const host = address.host === undefined || isDefaultRegistry(address.host) ? '' : `${address.host}/`;
+  const host = address.host === undefined || isPublicRegistry(address.host) ? '' : `${address.host}/`;
   return { ...parts, base: `${host}${address.path.toLowerCase()}` };
 }
