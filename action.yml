@@ -20,6 +20,12 @@ inputs:
   tofu:
     description: OpenTofu selectors, in place of those in matrix.yml.
     default: ""
+  apply:
+    description: Also apply, plan again and destroy, with no cloud.
+    default: "false"
+  test:
+    description: Also run the module's own test files.
+    default: "false"
   args:
     description: More flags. Quotes group words; nothing is expanded.
     default: ""
@@ -70,6 +76,8 @@ runs:
       shell: bash
       env:
         IDENTITY: ${{ inputs.command }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
+        APPLY: ${{ inputs.apply }}
+        TEST: ${{ inputs.test }}
         SHARD: ${{ inputs.shard }}
       run: |
         if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)'; then
@@ -86,6 +94,8 @@ runs:
           npm run build
         fi
         # Uses with other inputs keep caches and baselines of their own.
+        [[ $APPLY != true ]] || IDENTITY+=' apply'
+        [[ $TEST != true ]] || IDENTITY+=' test'
         id=$(node -p 'crypto.createHash("sha256").update(process.env.IDENTITY).digest("hex").slice(0, 12)')
         dir="$RUNNER_TEMP/tfmatrix-$id"
         rm -rf "$dir/reports"
@@ -127,6 +137,8 @@ runs:
         TERRAFORM: ${{ inputs.terraform }}
         TOFU: ${{ inputs.tofu }}
         ARGS: ${{ inputs.args }}
+        APPLY: ${{ inputs.apply }}
+        TEST: ${{ inputs.test }}
         ONLY_NEW: ${{ inputs.only-new }}
         SHARDS: ${{ inputs.shards }}
         SHARD: ${{ inputs.shard }}
@@ -139,10 +151,13 @@ runs:
         }
         [[ $COMMAND =~ ^(run|list|report)$ ]] || refuse "The command input must be run, list or report."
         [[ $ONLY_NEW =~ ^(true|false)$ ]] || refuse "The only-new input must be true or false."
+        [[ $APPLY,$TEST =~ ^(true|false),(true|false)$ ]] || refuse "The apply and test inputs must be true or false."
 
         words=("$COMMAND")
         [[ -z $TERRAFORM ]] || words+=(--terraform "$TERRAFORM")
         [[ -z $TOFU ]] || words+=(--tofu "$TOFU")
+        [[ $COMMAND != run || $APPLY == false ]] || words+=(--apply)
+        [[ $COMMAND != run || $TEST == false ]] || words+=(--test)
         [[ -z $RESOLVED ]] || words+=(--resolved "$RESOLVED")
         if [[ $COMMAND == list ]]; then
           words+=(--github-matrix --shards "$SHARDS")

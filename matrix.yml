@@ -11,7 +11,11 @@ scenarios:
       vsphere: { mode: inferred }
       ignition: { mode: inferred }
 
-  - scenarios/sub-module-pins
+  - path: scenarios/sub-module-pins
+    apply: true
+    # Up to 1.0.x the machine's shell expands $HOME in the path of an upload.
+    expect:
+      - { terraform: ">= 1.1.0", tofu: latest, error: "scp: $HOME/.ssh: No such file or directory" }
 
   - scenarios/templated-user-data
 

@@ -45,7 +45,7 @@ export { Trouble, UsageError } from './support/errors.js';
 export { VERSION } from './support/package-info.js';
 export type { Reason, ReasonCode } from './support/reason.js';
 export type { Diagnostic } from './terraform/diagnostics.js';
-export type { Step } from './terraform/steps/step.js';
+export type { Step, TestRun } from './terraform/steps/step.js';
 export type { Bisection } from './verdict/bisection.js';
 export type { Cell, Probe, Status, Suspect } from './verdict/cell/cell.js';
 export type { Changes, Difference, ExitCode, Finding, PinReport, Report } from './verdict/report.js';

@@ -96,7 +96,7 @@ test.each(['verdict', 'report'])('%s/ reaches no file system, process or clock',
   const pure = ['node:crypto', 'node:path', 'node:util', 'fastest-levenshtein', 'string-width', 'zod'];
   expect(reached.filter((name) => !code.has(name) && !pure.includes(name))).toEqual([]);
   const impure =
-    /\bprocess\.\w+|\bDate\.now|new Date\(\)|\bperformance\.|\bset(?:Timeout|Interval)\b|Math\.random|\brandom(?:Bytes|UUID)\b|\bfetch\(/;
+    /\bprocess\.(?!js')\w+|\bDate\.now|new Date\(\)|\bperformance\.|\bset(?:Timeout|Interval)\b|Math\.random|\brandom(?:Bytes|UUID)\b|\bfetch\(/;
   expect(
     matching(
       impure,

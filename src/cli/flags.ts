@@ -14,7 +14,14 @@ const FLAGS = {
   provider: ['--provider <name=list>', 'versions of a provider, one cell each', SELECT, true],
   providerMode: ['--provider-mode <name=mode>', 'real, mock, faked or inferred; * names every provider', SELECT, true],
   scenario: ['--scenario <glob>', 'only the scenarios of this name', SELECT, true],
-  steps: ['--steps <list>', 'from init, validate, plan; init always runs', SELECT, true],
+  steps: [
+    '--steps <list>',
+    'from init, validate, plan, apply, replan, destroy, test; each brings what it needs',
+    SELECT,
+    true,
+  ],
+  apply: ['--apply', 'also apply, plan again and destroy, with no cloud', SELECT],
+  test: ['--test', "also run the module's own test files", SELECT],
   var: ['--var <name=value>', 'set a variable', SELECT, true],
   varFile: ['--var-file <file>', 'set variables from a file', SELECT, true],
   allPatches: ['--all-patches', 'every release of a range, not a sample', SELECT],
@@ -77,7 +84,7 @@ export const MATRIX_FLAGS: readonly FlagName[] = [
   'pin',
   'providerPin',
 ];
-export const RUNNING_FLAGS: readonly FlagName[] = ['steps', 'jobs', 'timeout', 'sandbox', 'noCache'];
+export const RUNNING_FLAGS: readonly FlagName[] = ['steps', 'apply', 'test', 'jobs', 'timeout', 'sandbox', 'noCache'];
 export const REPORT_FLAGS: readonly FlagName[] = [
   'allowMissing',
   'failOn',

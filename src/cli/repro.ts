@@ -20,7 +20,17 @@ export function addRepro(program: Command): void {
     .option('--log <level>', "save Terraform's log: trace, debug, info, warn or error")
     .option('--from <report>', 'take the exact binary and provider versions from a JSON report')
     .option('--bundle <file.tgz>', 'pack the module, its inputs and the logs for a bug report');
-  withFlags(command, [...CELL_FLAGS, 'noConfig', 'steps', 'timeout', 'sandbox', 'keepPins', 'providerPin']);
+  withFlags(command, [
+    ...CELL_FLAGS,
+    'noConfig',
+    'steps',
+    'apply',
+    'test',
+    'timeout',
+    'sandbox',
+    'keepPins',
+    'providerPin',
+  ]);
   withExamples(command, [
     'repro complete 1.10.0',
     'repro . tofu@1.9.1 --provider aws=5.100.0 -- console',

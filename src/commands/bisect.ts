@@ -4,6 +4,7 @@ import { bisectReleases } from '../pins/bisect.js';
 import { Trouble, UsageError } from '../support/errors.js';
 import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
 import type { Bisection } from '../verdict/bisection.js';
+import { cures } from '../verdict/blame.js';
 import type { Cell } from '../verdict/cell/cell.js';
 import { mentionsError } from '../verdict/cell/expectations.js';
 import { judgeCell } from '../verdict/cell/judge-cell.js';
@@ -113,10 +114,12 @@ function followError(good: Tried, bad: Tried, text: string | undefined): (result
     requirePass(bad, '--bad');
     throw new UsageError(`--bad must fail, but ${bad.cell.id} passes. To follow a changed value, use --output NAME.`);
   }
+  if (!cures(good.cell, bad.cell))
+    throw new UsageError(`--good must pass its tests, but ${good.cell.id} ${good.cell.testsSkipped}`);
   if (text !== undefined && !mentionsError(bad.cell, text))
     throw new UsageError(`${bad.cell.id} fails, but not with "${text}". Its error is: ${wanted.summary}`);
   return ({ cell }) => {
-    if (cell.status === 'pass') return 'good';
+    if (cell.status === 'pass') return cures(cell, bad.cell) ? 'good' : 'skip';
     return showsError(cell) && (text === undefined ? hasSameError(cell, wanted) : mentionsError(cell, text))
       ? 'bad'
       : 'skip';

@@ -1,7 +1,7 @@
 import { availableParallelism, homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { MatrixRequest } from '../config/load.js';
-import type { Matrix } from '../config/matrix.js';
+import type { Matrix, Scenario } from '../config/matrix.js';
 import type { ExecutionOptions } from '../execution/options.js';
 import { SOURCES, type SourceName } from '../install/types.js';
 import { checkProposals } from '../matrix/checks.js';
@@ -10,7 +10,7 @@ import type { Environment } from '../support/environment.js';
 import { UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
 import { SANDBOX_MODES, type SandboxMode } from '../support/sandbox.js';
-import { chooseSteps } from '../terraform/steps/choose.js';
+import { chooseSteps, type StepChoice } from '../terraform/steps/choice.js';
 import { STEPS, type Step } from '../terraform/steps/step.js';
 import { FAIL_ON, type FailOn, type RunSettings } from '../verdict/report.js';
 
@@ -26,8 +26,7 @@ export interface StoreOptions {
 }
 
 /** What every command that runs cells takes. Each option stands for the flag of the same name. */
-export interface SessionOptions extends StoreOptions, Omit<MatrixRequest, 'cwd'> {
-  readonly steps?: readonly Step[] | undefined;
+export interface SessionOptions extends StoreOptions, StepChoice, Omit<MatrixRequest, 'cwd'> {
   readonly pin?: string | undefined;
   readonly providerPins?: Readonly<Record<string, string>> | undefined;
   readonly keepPins?: boolean | undefined;
@@ -113,15 +112,24 @@ export function resolveOptions(
   };
 }
 
-export function settingsOf(options: SessionOptions): RunSettings {
+/** `--steps` sets the scenario's own keys aside. */
+export function stepsOf({ steps, apply, test }: StepChoice, scenario: Scenario): Step[] {
+  return chooseSteps(
+    steps
+      ? { steps: steps.map((step) => checkChoice('--steps', step, STEPS)), apply, test }
+      : { apply: apply ?? scenario.apply, test: test ?? scenario.test },
+  );
+}
+
+export function settingsOf(options: SessionOptions, { scenarios }: Matrix): RunSettings {
   const { pin = null, providerPins = {}, keepPins = false, allowMissing = false } = options;
   if (keepPins && (pin !== null || Object.keys(providerPins).length > 0)) {
     throw new UsageError('--keep-pins runs the declared pins, so it cannot be used with a proposed one');
   }
   checkProposals({ core: pin, providers: providerPins });
-  const steps = (options.steps ?? STEPS).map((step) => checkChoice('--steps', step, STEPS));
+  const chosen = scenarios.map((scenario) => stepsOf(options, scenario));
   return {
-    steps: chooseSteps(steps).map(({ name }) => name),
+    steps: (chosen[0] ?? []).filter((step) => chosen.every((own) => own.includes(step))),
     keepPins,
     allowMissing,
     failOn: (options.failOn ?? []).map((word) => checkChoice('--fail-on', word, FAIL_ON)),

@@ -112,11 +112,7 @@ async function findBase(session: Session, options: PinOptions): Promise<Cell | u
     releases.at(-1);
   const jobs = session.scenarios.flatMap((prepared) =>
     release
-      ? createCellJob(
-          prepared,
-          { ...release, providers: {}, selectors: { [release.tool]: [release.version] } },
-          session.steps,
-        )
+      ? createCellJob(prepared, { ...release, providers: {}, selectors: { [release.tool]: [release.version] } })
       : [],
   );
   const { cells, probes = [] } = await reachVerdict(session, await runCells(session, jobs));

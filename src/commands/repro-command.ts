@@ -23,6 +23,8 @@ export function createReproCommand(
     ...(options.varFiles ?? []).flatMap((file) => ['--var-file', file]),
     ...(options.keepPins ? ['--keep-pins'] : []),
     ...(options.steps ? ['--steps', options.steps.join(',')] : []),
+    ...(options.apply ? ['--apply'] : []),
+    ...(options.test ? ['--test'] : []),
     ...(options.sandbox ? ['--sandbox', options.sandbox] : []),
     ...(options.sources ? ['--source', options.sources.join(',')] : []),
   ];

@@ -46,11 +46,12 @@ export function createSearch(session: Session, options: SessionOptions, base?: C
       (await combineProviders(prepared, session, subject)).flatMap((others) =>
         releases.map((release) => {
           const selectors = { ...others.selectors, [release.tool]: [release.version] };
-          return createCellJob(
-            prepared,
-            { ...others, ...release, selectors, providers: { ...others.providers, ...heldFor(prepared), ...own } },
-            session.steps,
-          );
+          return createCellJob(prepared, {
+            ...others,
+            ...release,
+            selectors,
+            providers: { ...others.providers, ...heldFor(prepared), ...own },
+          });
         }),
       ),
     );

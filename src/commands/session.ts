@@ -12,10 +12,9 @@ import { decodeResolution, Selection } from '../matrix/selection.js';
 import type { Emit } from '../report/events.js';
 import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
-import { chooseSteps } from '../terraform/steps/choose.js';
 import type { CellContext } from '../verdict/cell/judge-cell.js';
 import type { RunSettings } from '../verdict/report.js';
-import { resolveOptions, type SessionOptions, settingsOf } from './options.js';
+import { resolveOptions, type SessionOptions, settingsOf, stepsOf } from './options.js';
 import { createReproCommand } from './repro-command.js';
 
 /** One command's scenarios, ready to run, and the machinery to run them. Every option in it is resolved. */
@@ -44,8 +43,8 @@ export async function withSession<Result>(
   loaded?: Matrix,
 ): Promise<Result> {
   const startedAt = new Date();
-  const settings = settingsOf(options);
   const matrix = loaded ?? (await loadMatrixFor(options));
+  const settings = settingsOf(options, matrix);
 
   const notices = new Set<string>();
   const emit: Emit = (event) => {
@@ -61,12 +60,13 @@ export async function withSession<Result>(
   try {
     if (execution.sandbox === 'require') await executor.supplies.sandbox();
     const context = createPrepareContext(matrix.baseDir, execution);
-    const scenarios = await Promise.all(matrix.scenarios.map((scenario) => prepareScenario(scenario, context)));
+    const scenarios = await Promise.all(
+      matrix.scenarios.map((scenario) => prepareScenario(scenario, context, stepsOf(options, scenario))),
+    );
     checkNames(scenarios, options, emit);
     return await work({
       ...execution,
       settings,
-      steps: chooseSteps(settings.steps),
       failFast: options.failFast ?? false,
       probes: (options.probes ?? true) && !options.failFast,
       command: maskCommand(options.command ?? ['tfmatrix', 'run'], scenarios),

@@ -33,6 +33,8 @@ export function toSettings(data: Partial<ScenarioData>, dir: string, baseDir: st
     modules: mapValues(data.modules, (folder, source) => findModule(folder, baseDir, locate('modules', source))),
     expect: data.expect?.map(withoutEmpty),
     reproduces: data.reproduces ?? undefined,
+    apply: data.apply ?? undefined,
+    test: data.test ?? undefined,
   };
 }
 

@@ -49,6 +49,9 @@ function render(scenarios: readonly string[]): string {
   return `# What \`tfmatrix run\` runs. Every key is described in tfmatrix's docs/matrix-yml.md.
 version: 1
 
+# Also apply, plan again and destroy. No cloud is reached, and no provisioner runs.
+apply: true
+
 # With no list, the releases at the edges of required_version are run, and the latest.
 # terraform: [0.13, 1.5.7, ">= 1.9", latest]
 # tofu: [latest]

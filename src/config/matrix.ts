@@ -30,6 +30,8 @@ export interface Profile {
   readonly network: readonly string[];
   /** Types that read files, each with the arguments that name what it writes. */
   readonly files: Readonly<Record<string, readonly string[]>>;
+  /** Resource types that only compute, and are really applied. Their result is stored, unless it rests on the clock. */
+  readonly applies?: Readonly<Record<string, 'chance' | 'clock' | 'plain'>>;
   /** What the trap answers, by path. */
   readonly answers: JsonObject;
 }
@@ -84,6 +86,9 @@ export interface Scenario {
   readonly modules: Readonly<Record<string, string>>;
   readonly expect: readonly Expectation[];
   readonly reproduces?: Failure | undefined;
+  /** As the flags of these names. `--steps` sets both aside. */
+  readonly apply?: boolean | undefined;
+  readonly test?: boolean | undefined;
 }
 
 export interface Matrix {

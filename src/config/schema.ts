@@ -79,7 +79,11 @@ const filePath = z
 
 const variableName = z.string().regex(/^[^=\s]+$/, 'expected the name of an environment variable, with no value.');
 
+const flag = z.boolean({ error: 'expected true or false.' });
+
 const shared = {
+  apply: optional(flag, 'Also apply, plan again and destroy, with no cloud.'),
+  test: optional(flag, "Also run the module's own test files."),
   terraform: optional(selectorList(true), `Terraform releases. ${SELECTORS}`),
   tofu: optional(selectorList(false), `OpenTofu releases. ${SELECTORS}`),
   vars: optional(valueMap, 'Values of input variables.'),

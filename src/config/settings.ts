@@ -22,6 +22,8 @@ export function buildScenario(name: string, dir: string, layers: readonly Settin
     modules: mergeMaps(all('modules')),
     expect: all('expect').flat(),
     reproduces: all('reproduces').at(-1),
+    apply: all('apply').at(-1),
+    test: all('test').at(-1),
   };
 }
 

@@ -10,7 +10,8 @@ import { KnownFunctions } from './known-functions.js';
 import { type OpenPhase, type Surroundings, withOpenPhase } from './open-phase.js';
 import type { ExecutionOptions } from './options.js';
 import { ResultCache } from './result-cache.js';
-import { runSteps, type StepWatcher } from './run-steps.js';
+import type { StepWatcher } from './run-command.js';
+import { runSteps } from './run-steps.js';
 import { Supplies } from './supplies.js';
 
 /** Runs a job in the open, once, with no part for the result cache. */
@@ -69,11 +70,10 @@ export class Executor {
     try {
       signal.throwIfAborted();
       for (const phase of job.phases) supplied.push(await this.supplies.supply(phase));
-      const lacksModule = job.phases.some(({ prepared, release }) => findMissingModule(prepared.viewFor(release).tree));
       const [lack] = supplied.flatMap(({ providers }) =>
         providers.flatMap(({ obstacle }) => (obstacle && 'reason' in obstacle ? obstacle.reason : [])),
       );
-      if (supplied.length === 0 || lacksModule) return record([], 1);
+      if (supplied.length === 0 || job.phases.some((phase) => !phase.apart && lacksModule(phase))) return record([], 1);
       if (lack && job.probe !== undefined) return record([], 1, lack);
       if (!options.attendant)
         unknownFunctions = await this.#functions.findUnknown(job.phases[0] as Phase, (supplied[0] as Supplied).binary);
@@ -111,15 +111,21 @@ export class Executor {
     const phases: PhaseFacts[] = [];
     let state: Uint8Array | null = null;
     for (const [index, phase] of job.phases.entries()) {
+      const hasFailed = phases.some(({ steps }) => steps.at(-1)?.exitCode !== 0 || steps.at(-1)?.trouble);
+      if (phase.apart ? lacksModule(phase) : hasFailed) break;
+      if (phase.apart) state = null;
       const snapshot = phase.prepared.project.forCell(attendant?.handedOver ?? false);
       const around: Surroundings = { options, supplies: this.supplies, folder, threads, snapshot, state };
       await withOpenPhase(phase, supplied[index] as Supplied, around, async (open) => {
         phases.push(await (attendant ? attendant.around(open, run) : run(open)));
         state = existsSync(open.copy.stateFile) ? readFileSync(open.copy.stateFile) : null;
       });
-      if (troubleOf(phases) || phases[index]?.steps.at(-1)?.exitCode !== 0) break;
     }
     this.#idleFolders.push(folder);
     return phases;
   }
+}
+
+function lacksModule({ prepared, release }: Phase): boolean {
+  return findMissingModule(prepared.viewFor(release).tree) !== undefined;
 }

@@ -1,3 +1,4 @@
+import type { Position } from '../hcl/syntax.js';
 import type { FunctionCall } from '../module/function-calls.js';
 import type { MisfitPart } from '../providers/mock/rules.js';
 import type { MockFacts } from '../providers/mock/types.js';
@@ -20,7 +21,10 @@ export interface PhaseFacts {
   readonly steps: readonly StepFacts[];
   /** Of what the working copy keeps from `init`, what the release did not check. Absent where no check was due. */
   readonly unchecked?: readonly string[] | undefined;
+  /** After an apply, with its outputs and what its provisioners would have done. */
   readonly plan: PlanSnapshot | null;
+  /** The provisioners that could not be steered, and were left out. */
+  readonly skipped: readonly (Position & { readonly why: string })[];
   readonly misfits: readonly MisfitPart[];
   /** By the name of each mocked provider. */
   readonly mocks: Readonly<Record<string, MockFacts>>;
@@ -44,5 +48,5 @@ export interface JobFacts<Ran extends Job = Job> {
 }
 
 export function troubleOf(phases: readonly PhaseFacts[]): Reason | null {
-  return phases.at(-1)?.steps.at(-1)?.trouble ?? null;
+  return phases.flatMap(({ steps }) => steps.at(-1)?.trouble ?? [])[0] ?? null;
 }

@@ -6,6 +6,7 @@ import type { Inputs } from '../module/inputs.js';
 import type { LockedVersion, LockFile } from '../module/lock-file.js';
 import type { ModuleTree } from '../module/tree.js';
 import type { ResolvedProvider } from '../providers/resolve.js';
+import { capabilitiesOf } from '../terraform/capabilities.js';
 import type { StepDefinition } from '../terraform/steps/step.js';
 import type { Release } from '../versions/version.js';
 import type { ScenarioInfo } from './scenario-info.js';
@@ -22,6 +23,9 @@ export interface PreparedScenario {
   readonly scenario: Scenario;
   readonly baseDir: string;
   readonly info: ScenarioInfo;
+  readonly steps: readonly StepDefinition[];
+  /** Where its tests are to run: the scenario with its test files and their modules, and with no value made up. */
+  readonly withTests?: PreparedScenario | undefined;
   /** With the files of both tools. */
   readonly whole: ScenarioView;
   readonly project: ProjectFiles;
@@ -42,6 +46,8 @@ export interface Phase {
   /** Versions by name that stand in for the lock file's, on every release. */
   readonly repeated?: ReadonlyMap<string, LockedVersion> | undefined;
   readonly steps: readonly StepDefinition[];
+  /** It starts from no state, and runs however the phases before it ended. */
+  readonly apart?: boolean;
 }
 
 /** Phases in order, each handing its state to the next. The one thing that is scheduled, run and cached. */
@@ -56,4 +62,9 @@ export interface Job {
 export interface Supplied {
   readonly binary: Binary;
   readonly providers: readonly ResolvedProvider[];
+}
+
+/** Whether one of its steps applies, and so runs provisioners. */
+export function usesObjects({ steps, release }: Phase): boolean {
+  return steps.some(({ uses }) => uses(capabilitiesOf(release)).objects);
 }

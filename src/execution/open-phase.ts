@@ -1,3 +1,4 @@
+import { basename, join } from 'node:path';
 import type { MockRule } from '../config/matrix.js';
 import type { Lifting } from '../pins/lift.js';
 import { Misfit, type MisfitPart, withoutPart } from '../providers/mock/rules.js';
@@ -9,10 +10,12 @@ import { type Confinement, confine } from '../support/sandbox.js';
 import { type Capabilities, capabilitiesOf } from '../terraform/capabilities.js';
 import { cellEnvironment } from '../terraform/environment.js';
 import type { Release } from '../versions/version.js';
+import { Announcements } from './announcements.js';
 import type { CopyFolder } from './copy/folder.js';
 import { type CopyRequest, type WorkingCopy, writeWorkingCopy } from './copy/working-copy.js';
-import type { Phase, Supplied } from './job.js';
+import { type Phase, type Supplied, usesObjects } from './job.js';
 import type { ExecutionOptions } from './options.js';
+import type { Provisioners } from './provisioners/provisioners.js';
 import { confineCell, type Sight, sightOf } from './sandbox/sight.js';
 import type { Supplies } from './supplies.js';
 
@@ -28,6 +31,9 @@ export interface OpenPhase extends Supplied {
     readonly sight: Sight;
     readonly wrapper: readonly string[];
   } | null;
+  readonly announcements: Announcements;
+  /** Null unless a step of the phase applies. */
+  readonly provisioners: Provisioners | null;
   /** What was left out of `mocks:`, as these provider versions have no place for it. */
   readonly misfits: readonly MisfitPart[];
 }
@@ -43,6 +49,11 @@ export interface Surroundings extends Omit<CopyRequest, 'lifting'> {
 export function transportFor(release: Release, env: Environment): Capabilities['transport'] {
   const { transport } = capabilitiesOf(release);
   return transport === 'reattach' && env.TFMATRIX_FORCE_STUB ? 'stub' : transport;
+}
+
+/** The words to put before Terraform's. */
+export function wrapperOf({ sandbox, provisioners }: OpenPhase): string[] | undefined {
+  return sandbox ? [...sandbox.wrapper, ...(provisioners?.relay ?? [])] : undefined;
 }
 
 /** Opens a phase for some work, and ends its mocks afterwards. */
@@ -64,6 +75,12 @@ export async function withOpenPhase<Result>(
   const sight = sandbox && sightOf(sandbox, prepared, snapshot);
   const inCell = sandbox && sight && confineCell(sandbox, sight, { binary, providers }, folder.dir, options.env.PATH);
   const copy = writeWorkingCopy(folder, phase, { snapshot: sight?.snapshot ?? snapshot, lifting, state });
+  const announcements = new Announcements();
+  const applies = usesObjects(phase);
+  const sockets = applies && sandbox ? supplies.socketDir(`p${basename(supplies.newFolder())}`) : null;
+  const provisioners = applies
+    ? new (await import('./provisioners/provisioners.js')).Provisioners(copy, sockets && join(sockets, 's'))
+    : null;
   const request: Omit<MockRequest, 'rules'> = {
     cell: { ...copy, confinement: inCell },
     release,
@@ -77,6 +94,7 @@ export async function withOpenPhase<Result>(
       otherVersions: () => findOtherVersions(supplies.catalog, address, offered),
     })),
     files,
+    addressOf: applies ? announcements.addressOf : undefined,
   };
   const misfits: MisfitPart[] = [];
   const openMocks = async (rules: readonly MockRule[]): Promise<MockSession> =>
@@ -89,7 +107,11 @@ export async function withOpenPhase<Result>(
   try {
     const confinement = inCell && {
       ...inCell,
-      readable: [...inCell.readable, ...(mocks?.folders.readable ?? [])],
+      readable: [
+        ...inCell.readable,
+        ...(mocks?.folders.readable ?? []),
+        ...(sockets ? [sockets, process.execPath] : []),
+      ],
       writable: [...inCell.writable, ...(mocks?.folders.writable ?? [])],
     };
     const env = {
@@ -105,8 +127,20 @@ export async function withOpenPhase<Result>(
       ...wireProviders(providers, mocks?.endpoints ?? [], release, copy.pluginDir, sandbox ? 1 : process.pid),
     };
     const confined = confinement && sight && { confinement, sight, wrapper: confine(confinement) };
-    return await work({ phase, binary, providers, copy, mocks, misfits, env, sandbox: confined });
+    return await work({
+      phase,
+      binary,
+      providers,
+      copy,
+      mocks,
+      misfits,
+      env,
+      announcements,
+      provisioners,
+      sandbox: confined,
+    });
   } finally {
+    provisioners?.close();
     await mocks?.close();
   }
 }

@@ -1,6 +1,7 @@
 import type { Failure } from '../config/matrix.js';
 import type { Hazard } from '../module/hazards/hazard.js';
 import type { FolderInfo } from '../pins/pin.js';
+import type { Step } from '../terraform/steps/step.js';
 
 /** What the report keeps of a scenario: enough to judge its pins again without its files. */
 export interface ScenarioInfo {
@@ -15,7 +16,9 @@ export interface ScenarioInfo {
   /** What was pointed at local state, and so never configured: `backend "s3"`, `cloud`, `terraform_remote_state`. */
   readonly redirected: readonly string[];
   readonly declaresResources: boolean;
-  /** Those of its local modules. None is run. */
+  /** Absent in a report of 0.1.0, where every scenario runs those of the settings. */
+  readonly steps?: readonly Step[] | undefined;
+  /** Those of its local modules. Only its own folder's are ever run. */
   readonly testFiles?: readonly string[] | undefined;
   readonly reproduces?: Failure | undefined;
   /** Every hazard in its files, whether or not the run crosses that release. */

@@ -1,7 +1,11 @@
 import { allAttributes } from '../hcl/query.js';
+import type { Attribute } from '../hcl/syntax.js';
 import { locateAddress } from '../module/locate.js';
 import { traceOrigins } from '../module/trace.js';
-import { remember } from '../support/collections.js';
+import type { BlockSite, ModuleTree } from '../module/tree.js';
+import { isVolatileType } from '../providers/profiles/utility.js';
+import { mapValues, remember } from '../support/collections.js';
+import { withoutKeys } from '../terraform/address.js';
 import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
 import type { ScenarioView } from './job.js';
 
@@ -11,28 +15,51 @@ const VOLATILE = /\b(?:(?:plan)?timestamp|uuid|bcrypt)\(|(?<!basename\()\b(?:abs
 /** Without indexes: the module path and the object, then its argument. */
 const ADDRESS = /^((?:module\.[^.]+\.)*[^.]+\.[^.]+)(?:\.([^.]+))?/;
 
-/** Makes the values that depend on the clock or on the copy's path unknown, as they differ between any two cells. */
-export function blankVolatileValues(plan: PlanSnapshot, { tree, files }: ScenarioView): PlanSnapshot {
-  if (!files.some(({ text }) => VOLATILE.test(text))) return plan;
+/** Whether some arguments rest on something that differs between any two cells. With `isApplied`, objects do too. */
+export function isVolatile(tree: ModuleTree, site: BlockSite, from: readonly Attribute[], isApplied: boolean): boolean {
+  return traceOrigins(tree, site, from, false, () => isApplied).some((origin) =>
+    origin.kind === 'expression'
+      ? VOLATILE.test(origin.text)
+      : isApplied && origin.kind === 'attribute' && isVolatileObject(origin.site, origin.path),
+  );
+}
+
+/** Terraform's own `terraform_data` gets a random id. */
+function isVolatileObject(
+  {
+    block: {
+      type,
+      labels: [name = ''],
+    },
+  }: BlockSite,
+  [attribute = 'id']: readonly string[],
+): boolean {
+  return type === 'resource' && ((name === 'terraform_data' && attribute === 'id') || isVolatileType(name));
+}
+
+/** Makes such values unknown, so that they are not compared. */
+export function blankVolatileValues(
+  plan: PlanSnapshot | null,
+  { tree, files }: ScenarioView,
+  isApplied = false,
+): PlanSnapshot | null {
+  if (!plan || (!isApplied && !files.some(({ text }) => VOLATILE.test(text)))) return plan;
   const known = new Map<string, boolean>();
-  const isVolatile = (address: string): boolean => {
-    const [whole = '', object = '', argument] =
-      ADDRESS.exec(address.replace(/\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/g, '')) ?? [];
-    return remember(known, whole, () => {
+  const isBlank = (address: string): boolean => {
+    const [whole = '', object = '', argument] = ADDRESS.exec(withoutKeys(address)) ?? [];
+    return remember(known, object.startsWith('output.') ? object : whole, () => {
       const site = locateAddress(tree, object)?.site;
       if (!site) return false;
       const { type, attributes, blocks } = site.block;
       const nested = blocks.filter((block) => (block.labels[0] ?? block.type) === argument).flatMap(allAttributes);
       const from = attributes.filter(({ name }) => name === (type === 'output' ? 'value' : argument));
-      return traceOrigins(tree, site, [...from, ...nested]).some(
-        (origin) => origin.kind === 'expression' && VOLATILE.test(origin.text),
-      );
+      return isVolatile(tree, site, [...from, ...nested], isApplied);
     });
   };
+  // An apply changes only the outputs.
+  const isDue = (address: string): boolean => !isApplied || address.startsWith('output.');
   return {
     ...plan,
-    values: Object.fromEntries(
-      Object.entries(plan.values).map(([address, leaf]) => [address, isVolatile(address) ? { unknown: true } : leaf]),
-    ),
+    values: mapValues(plan.values, (leaf, address) => (isDue(address) && isBlank(address) ? { unknown: true } : leaf)),
   };
 }

@@ -1,5 +1,7 @@
-import { quoteHcl } from './strings.js';
-import type { Attribute, Expression, HclFile } from './syntax.js';
+import type { Json, JsonObject } from '../support/json.js';
+import { quoteHcl, writeHclValue } from './strings.js';
+import type { Attribute, Block, Expression, HclFile, Span } from './syntax.js';
+import { countLineEnds } from './tokens.js';
 
 export interface Edit {
   readonly start: number;
@@ -17,9 +19,56 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
   return result + text.slice(copied);
 }
 
-/** Puts a string in the place of an expression. Every later line keeps its number. */
-export function replaceWithString(file: HclFile, { start, end }: Expression, value: string): Edit {
-  return { start, end, text: (file.json ? JSON.stringify(value) : quoteHcl(value)) + lineEndsOf(file, start, end) };
+/** The line that one of an edited text had before. A line that was added counts as the one that it was added to. */
+export function originalLine(text: string, edits: readonly Edit[], line: number): number {
+  let added = 0;
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
+    const at = countLineEnds(text.slice(0, edit.start)) + 1;
+    if (line - added <= at) break;
+    added += Math.min(line - added - at, countLineEnds(edit.text) - countLineEnds(text.slice(edit.start, edit.end)));
+  }
+  return line - added;
+}
+
+/** Every later line keeps its number. */
+export function replaceWith(file: HclFile, { start, end }: Span, text: string): Edit {
+  return { start, end, text: text + lineEndsOf(file, start, end) };
+}
+
+/** Puts a string in the place of an expression. */
+export function replaceWithString(file: HclFile, expression: Expression, value: string): Edit {
+  return replaceWith(file, expression, file.json ? JSON.stringify(value) : quoteHcl(value));
+}
+
+/** Gives a block these arguments, in place of any of their names in any case, and adds these nested blocks. */
+export function setArguments(
+  file: HclFile,
+  block: Block,
+  values: JsonObject,
+  blocks: Readonly<Record<string, JsonObject>> = {},
+): Edit[] {
+  const write = (value: Json): string => (file.json ? JSON.stringify(value) : writeHclValue(value, false));
+  const linesOf = (body: JsonObject): string[] =>
+    Object.entries(body).map(([name, value]) => `${name} = ${write(value)}`);
+  const lacking: Record<string, Json> = {};
+  const edits = Object.entries(values).flatMap(([name, value]) => {
+    const written = block.attributes.filter((attribute) => attribute.name.toLowerCase() === name.toLowerCase());
+    if (written.length === 0) lacking[name] = value;
+    return written.map((attribute) => replaceWith(file, attribute.value, write(value)));
+  });
+  const insert = (at: number, text: string): Edit => ({ start: at, end: at, text });
+  if (file.json) {
+    const members = JSON.stringify({ ...lacking, ...blocks }).slice(1, -1);
+    const isEmpty = /^\s*\}/.test(file.text.slice(block.bodyStart));
+    return [insert(block.bodyStart, members && (isEmpty ? members : `${members},`)), ...edits];
+  }
+  const nested = Object.entries(blocks).flatMap(([type, body]) => [`${type} {`, ...linesOf(body), '}']);
+  // A block on one line has to become one of several.
+  return [
+    insert(block.bodyStart, ['', ...linesOf(lacking), ...nested, ''].join('\n')),
+    ...edits,
+    insert(block.end - 1, '\n'),
+  ];
 }
 
 /** Takes an argument out. Every later line keeps its number. */

@@ -4,7 +4,7 @@ export function isConfigFile(name: string): boolean {
 }
 
 export function isTofuFile(file: string): boolean {
-  return /\.tofu(\.json)?$/.test(file);
+  return /\.tofu(test\.hcl|(test)?\.json)?$/.test(file);
 }
 
 export function isOverrideFile(name: string): boolean {

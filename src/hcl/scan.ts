@@ -10,7 +10,7 @@ export function scanHcl(path: string, text: string): HclFile {
     const root = parser.wholeExpression();
     const items = root?.kind === 'object' ? root.items : undefined;
     const error = parser.error ?? (items ? null : { line: 1, message: 'expected a JSON object' });
-    const body = /\.(tf|tofu)\.json$/.test(path)
+    const body = /\.(tf|tofu)(test)?\.json$/.test(path)
       ? liftBlocks(items ?? [], '')
       : { attributes: items ?? [], blocks: [] };
     return { path, text, json, error, ...body };

@@ -26,7 +26,7 @@ export function checkNames(
   options: Omit<MatrixRequest, 'cwd'> & { readonly providerPins?: ProposedPins['providers'] | undefined },
   emit: CatalogOptions['emit'],
 ): void {
-  const trees = scenarios.map(({ whole }) => whole.tree);
+  const trees = scenarios.map((prepared) => (prepared.withTests ?? prepared).whole.tree);
   const incomplete = trees.some(({ folders }) =>
     folders.some(({ calls }) => calls.some(({ target }) => !('folder' in target))),
   );

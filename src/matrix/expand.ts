@@ -8,7 +8,6 @@ import { findRequiredProviders } from '../providers/required.js';
 import { compareText, groupBy } from '../support/collections.js';
 import { Trouble, UsageError } from '../support/errors.js';
 import { BEFORE_SOURCES, MODERN } from '../terraform/capabilities.js';
-import type { StepDefinition } from '../terraform/steps/step.js';
 import type { Selector } from '../versions/selector.js';
 import { compareVersions, TOOLS } from '../versions/version.js';
 import { type CellJob, type Coordinates, createCellJob } from './cell-job.js';
@@ -20,7 +19,6 @@ export interface ExpandContext {
   readonly selection: Selection;
   readonly proposed: ProposedPins;
   readonly emit: CatalogOptions['emit'];
-  readonly steps: readonly StepDefinition[];
 }
 
 interface Picked {
@@ -56,7 +54,7 @@ export async function expandScenario(prepared: PreparedScenario, context: Expand
     byTool.flat().map(({ tool, version, selectors }) => {
       const missing = { code: 'unavailable', message: `no ${tool} release matches "${selectors[0]}"` } as const;
       const at = { ...combination, tool, version, selectors: { ...combination.selectors, [tool]: selectors } };
-      return createCellJob(prepared, version === null ? { ...at, missing } : at, context.steps);
+      return createCellJob(prepared, version === null ? { ...at, missing } : at);
     }),
   );
 }
@@ -122,11 +120,13 @@ async function pickVersions(
 
 /** The releases of a provider that a scenario uses, or undefined when it uses none of that name. */
 export function providerLister(
-  { whole }: PreparedScenario,
+  prepared: PreparedScenario,
   name: string,
   catalog: Catalog,
 ): (() => Promise<Listing>) | undefined {
-  const address = findRequiredProviders(whole.tree, MODERN).find((required) => required.name === name)?.address;
+  const address = findRequiredProviders((prepared.withTests ?? prepared).whole.tree, MODERN).find(
+    (required) => required.name === name,
+  )?.address;
   return address && (async () => (await findListing(address, BEFORE_SOURCES, catalog)).listing);
 }
 

@@ -6,7 +6,7 @@ import { isTofuFile } from '../hcl/file-names.js';
 import type { CatalogOptions } from '../install/types.js';
 import { hashSnapshot } from '../module/files/fingerprint.js';
 import { findProjectFiles, type ProjectContext } from '../module/files/project.js';
-import { listTestFiles } from '../module/files/test-files.js';
+import { listTestFiles, testsOf } from '../module/files/test-files.js';
 import { findHazards } from '../module/hazards/find-hazards.js';
 import { gatherInputs } from '../module/inputs.js';
 import { loadTree, type TreeContext } from '../module/load-tree.js';
@@ -23,6 +23,9 @@ import { Trouble } from '../support/errors.js';
 import { sha256 } from '../support/hash.js';
 import { createMasker } from '../support/secrets.js';
 import { capabilitiesOf, MODERN, pinRulesOf } from '../terraform/capabilities.js';
+import { applies, DEFAULT_STEPS, runsTests } from '../terraform/steps/choice.js';
+import { definitionsOf, TEST_PHASE } from '../terraform/steps/definitions.js';
+import type { Step } from '../terraform/steps/step.js';
 import { makeUpValue } from './made-up.js';
 
 export interface PrepareContext extends TreeContext, ProjectContext {
@@ -41,22 +44,45 @@ export function createPrepareContext(baseDir: string, options: CatalogOptions): 
   return { baseDir, env: options.env, fetcher: { fetch }, scanned: new Map(), fingerprints: new Map() };
 }
 
-export async function prepareScenario(scenario: Scenario, context: PrepareContext): Promise<PreparedScenario> {
+export async function prepareScenario(
+  scenario: Scenario,
+  context: PrepareContext,
+  steps = DEFAULT_STEPS,
+): Promise<PreparedScenario> {
+  const prepared = await prepare(scenario, steps, context, false);
+  return runsTests(steps) && testsOf(scenario.dir).length > 0
+    ? { ...prepared, withTests: await prepare(scenario, steps, context, true) }
+    : prepared;
+}
+
+/** Tests set their own variables and say where their mock data applies, so `forTests` adds neither. */
+async function prepare(
+  scenario: Scenario,
+  steps: readonly Step[],
+  context: PrepareContext,
+  forTests: boolean,
+): Promise<PreparedScenario> {
   const { baseDir, env } = context;
   checkRemoteStateRules(scenario.mocks);
   const toView = async (tree: ModuleTree): Promise<ScenarioView> => ({
     tree,
     files: tree.folders.flatMap((folder) => folder.files),
-    inputs: await gatherInputs(scenario, tree, baseDir, env, makeUpValue),
+    inputs: await gatherInputs(scenario, tree, baseDir, env, forTests ? null : makeUpValue),
   });
-  const whole = await toView(await loadTree(scenario, context));
+  const whole = await toView(await loadTree(scenario, context, forTests));
   const { tree, inputs } = whole;
   const views = whole.files.some(({ path }) => isTofuFile(path))
     ? { terraform: await toView(viewTree(tree, 'terraform')), tofu: await toView(viewTree(tree, 'tofu')) }
     : { terraform: whole, tofu: whole };
-  const rules = [...scenario.mocks, ...readMockFiles(tree)];
+  const rules = [...scenario.mocks, ...(forTests ? [] : readMockFiles(tree))];
   const isFree = findRequiredProviders(tree, MODERN).some((required) => actsFreely(scenario, required));
-  const project = findProjectFiles(scenario, tree, inputs, { rules, actsFreely: isFree }, context);
+  const project = findProjectFiles(
+    scenario,
+    tree,
+    inputs,
+    { rules, actsFreely: isFree, applies: forTests || applies(steps) },
+    context,
+  );
   const lockFile = readLockFile(tree.root);
   const mask = createMasker(inputs.secrets);
 
@@ -87,6 +113,7 @@ export async function prepareScenario(scenario: Scenario, context: PrepareContex
   return {
     scenario,
     baseDir,
+    steps: forTests ? TEST_PHASE : definitionsOf(steps),
     info: {
       name: scenario.name,
       dir: tree.root.label,
@@ -94,6 +121,7 @@ export async function prepareScenario(scenario: Scenario, context: PrepareContex
       digest: DIGEST_METHOD + digest,
       madeUp: Object.keys(inputs.madeUp),
       declaresResources: tree.folders.some((folder) => sitesOf(folder, 'resource').length > 0),
+      steps,
       testFiles: listTestFiles(tree),
       ...(scenario.reproduces && { reproduces: scenario.reproduces }),
       redirected: describeRedirects(tree),

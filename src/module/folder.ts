@@ -15,15 +15,18 @@ export interface ModuleFile extends SourceFile {
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 /** Scans a folder's configuration files, in the order that Terraform reads them: by name, overrides last. */
-export function readModuleFiles(dir: string, labelOf: (path: string) => string): ModuleFile[] {
-  const names = readdirSync(dir).filter(isConfigFile).sort();
+export function readModuleFiles(
+  dir: string,
+  labelOf: (path: string) => string,
+  names = readdirSync(dir).filter(isConfigFile).sort(),
+): ModuleFile[] {
   const files = names.flatMap((name): ModuleFile[] => {
     const path = join(dir, name);
     const stats = statIfPresent(path, labelOf(path));
     if (!stats?.isFile()) return [];
     if (stats.size > MAX_FILE_BYTES)
       throw new UsageError(`${labelOf(path)} is over the limit of 32 MiB for one Terraform file`);
-    const shadowed = names.includes(name.replace(/\.tf(\.json)?$/, '.tofu$1'));
+    const shadowed = names.includes(name.replace(/\.tf((test\.hcl|(test)?\.json)?)$/, '.tofu$1'));
     const readBy: Tool[] = isTofuFile(name) ? ['tofu'] : shadowed ? ['terraform'] : ['terraform', 'tofu'];
     return [{ ...readHclFile(path, labelOf(path)), name, readBy, override: isOverrideFile(name) }];
   });

@@ -53,7 +53,7 @@ export async function gatherInputs(
   tree: ModuleTree,
   baseDir: string,
   env: Environment,
-  makeUp: (variable: Variable, tree: ModuleTree) => Promise<Json>,
+  makeUp: ((variable: Variable, tree: ModuleTree) => Promise<Json>) | null,
 ): Promise<Inputs> {
   const variables = variablesOf(tree.root);
   const passed = Object.fromEntries(
@@ -83,7 +83,7 @@ export async function gatherInputs(
       if (value !== undefined) given[name] = value;
     } else if (Object.hasOwn(scenario.vars, name)) given[name] = scenario.vars[name] ?? null;
     else if (!assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) {
-      if (!variable.fallback) madeUp[name] = await makeUp(variable, tree);
+      if (!variable.fallback && makeUp) madeUp[name] = await makeUp(variable, tree);
       if (variable.fallback ? variable.fallback.kind === 'literal' : typeof madeUp[name] !== 'object')
         unsetScalars.push(name);
     }

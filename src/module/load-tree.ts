@@ -1,20 +1,28 @@
 import { realpathSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import type { Scenario } from '../config/matrix.js';
 import { isTofuFile } from '../hcl/file-names.js';
 import { attributeOf, blocksOf } from '../hcl/query.js';
-import type { Expression } from '../hcl/syntax.js';
+import type { Block, Expression } from '../hcl/syntax.js';
 import { groupBy, remember } from '../support/collections.js';
 import { Trouble, UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import { sha256 } from '../support/hash.js';
 import { isInside } from '../support/paths.js';
+import { testsOf } from './files/test-files.js';
 import { type ModuleFile, readModuleFiles } from './folder.js';
 import { LOCAL_MOUNT, labelOf } from './mounts.js';
 import type { FetchedModule, ModuleFetcher } from './remote/outcome.js';
 import { isLocalSource, mapSource } from './remote/source.js';
 import { staticString } from './static-value.js';
-import type { CallTarget, ModuleCall, ModuleFolder, ModuleTree, Mount } from './tree.js';
+import {
+  type CallTarget,
+  type ModuleCall,
+  type ModuleFolder,
+  type ModuleTree,
+  type Mount,
+  runCallName,
+} from './tree.js';
 import { variablesOf } from './variables.js';
 
 export interface TreeContext {
@@ -27,8 +35,12 @@ export interface TreeContext {
 
 const MAX_FOLDERS = 2000;
 
-/** Scans a scenario and every module that it reaches, fetching the remote ones. */
-export async function loadTree(scenario: Scenario, { baseDir, fetcher, scanned }: TreeContext): Promise<ModuleTree> {
+/** Scans a scenario and every module that it reaches, fetching the remote ones. `withTests` counts its tests among its files. */
+export async function loadTree(
+  scenario: Scenario,
+  { baseDir, fetcher, scanned }: TreeContext,
+  withTests = false,
+): Promise<ModuleTree> {
   const folders = new Map<string, ModuleFolder>();
   const tool = scenario.terraform.length === 0 && scenario.tofu.length > 0 ? 'tofu' : 'terraform';
 
@@ -36,7 +48,8 @@ export async function loadTree(scenario: Scenario, { baseDir, fetcher, scanned }
     const label = labelOf(mount, dir, baseDir);
     const key = `${mount.place}\0${dir}`;
     const known = folders.get(key);
-    if (known && callers.includes(known)) {
+    // A test may run an example, which calls the module under test.
+    if (known && callers.includes(known) && !(withTests && known === callers[0])) {
       throw new UsageError(
         `modules call each other in a cycle: ${[...callers.map((caller) => caller.label), label].join(' -> ')}`,
       );
@@ -44,9 +57,11 @@ export async function loadTree(scenario: Scenario, { baseDir, fetcher, scanned }
     if (known) return known;
     if (folders.size >= MAX_FOLDERS)
       throw new UsageError(`${scenario.name} is over the limit of ${MAX_FOLDERS} module folders`);
-    const files = remember(scanned, `${mount.source}\0${dir}`, () =>
-      readModuleFiles(dir, (path) => labelOf(mount, path, baseDir)),
-    );
+    const read = (names?: string[]): ModuleFile[] =>
+      readModuleFiles(dir, (path) => labelOf(mount, path, baseDir), names);
+    const own = remember(scanned, `${mount.source}\0${dir}`, read);
+    const files =
+      withTests && callers.length === 0 ? [...own, ...read(testsOf(dir).map((path) => relative(dir, path)))] : own;
     const calls: ModuleCall[] = [];
     const folder: ModuleFolder = { dir, mount, label, files, calls };
     folders.set(key, folder);
@@ -109,7 +124,14 @@ export async function loadTree(scenario: Scenario, { baseDir, fetcher, scanned }
 }
 
 function findCalls(files: readonly ModuleFile[]): Omit<ModuleCall, 'target'>[] {
-  const blocks = files.flatMap((file) => blocksOf(file, 'module').map((block) => ({ file, block })));
+  // The module of a test's run block is called by the run's own name.
+  const ofRuns = (file: ModuleFile): Block[] =>
+    blocksOf(file, 'run').flatMap((run) =>
+      blocksOf(run, 'module').map((block) => ({ ...block, labels: [runCallName(file, run.labels[0] ?? '')] })),
+    );
+  const blocks = files.flatMap((file) =>
+    [...blocksOf(file, 'module'), ...ofRuns(file)].map((block) => ({ file, block })),
+  );
   return [...groupBy(blocks, ({ file, block }) => `${isTofuFile(file.name)} ${block.labels[0]}`).values()].map(
     (group) => ({
       name: group[0]?.block.labels[0] ?? '',

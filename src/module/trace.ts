@@ -1,8 +1,8 @@
-import { allAttributes, attributeOf } from '../hcl/query.js';
+import { allAttributes, attributeOf, blocksOf } from '../hcl/query.js';
 import type { Attribute, Block } from '../hcl/syntax.js';
 import { findTraversals } from '../hcl/traversals.js';
 import { argumentsNamedIn, blocksAround, findDeclaration } from './locate.js';
-import { type BlockSite, calleeOf, callsTo, type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
+import { type BlockSite, calleeOf, callsTo, type ModuleFolder, type ModuleTree, runCallName, sitesOf } from './tree.js';
 
 /** Where a value comes from. */
 export type Origin =
@@ -42,8 +42,9 @@ export function traceOrigins(
       origins.push({ kind: 'expression', folder: site.folder, text: attribute.value.text });
       for (const { root, steps } of findTraversals(attribute.value.text)) {
         const names = steps.filter(({ kind }) => kind === 'name' || kind === 'key').map(({ text }) => text);
-        const found = root === 'self' ? { site, rest: names } : findDeclaration(site.folder, [root, ...names]);
-        if (found) followDeclaration(found.site, names[0] ?? '', found.rest);
+        const found = root === 'self' ? { site, rest: names } : findDeclaration(scopeOf(site), [root, ...names]);
+        if (root === 'run') followRun(site, names);
+        else if (found) followDeclaration(found.site, names[0] ?? '', found.rest);
         else if (root === 'terraform' && names[0] === 'workspace') origins.push({ kind: 'workspace' });
         else followAll(site, repetitionsOf(site.block, attribute.line, root));
       }
@@ -56,14 +57,20 @@ export function traceOrigins(
       followAll(site, named(block, 'default'));
       followVariable(folder, name);
     } else if (block.type === 'locals') followAll(site, named(block, name));
-    else if (block.type === 'module') followOutputs(folder, name, rest[0]);
+    else if (block.type === 'module')
+      followOutputs(
+        folder.calls.flatMap((call) => (call.name === name && calleeOf(call)) || []),
+        rest[0],
+      );
+    else if (block.type === 'output') followAll(site, named(block, 'value'));
     else {
       const configured = named(block, rest[0] ?? '');
       if (configured.length === 0) origins.push({ kind: 'attribute', site, path: rest });
       // What a data source returns depends on what it is asked.
       followAll(
         site,
-        configured.length === 0 && (block.type === 'data' || derives(site, rest))
+        configured.length === 0 &&
+          (block.type === 'data' || (block.labels[0] === 'terraform_data' && rest[0] !== 'id') || derives(site, rest))
           ? allAttributes(block)
           : [...configured, ...named(block, ...GATES)],
       );
@@ -80,12 +87,26 @@ export function traceOrigins(
   function followVariable(folder: ModuleFolder, name: string): void {
     if (folder === tree.root) origins.push({ kind: 'variable', name });
     followCalls(folder, name);
+    for (const site of sitesOf(tree.root, 'variables', 'run'))
+      followAll(
+        site,
+        [site.block, ...blocksOf(site.block, 'variables')].flatMap((block) =>
+          block.type === 'run' ? [] : named(block, name),
+        ),
+      );
   }
 
-  function followOutputs(folder: ModuleFolder, name: string, output: string | undefined): void {
-    const outputs = folder.calls
-      .flatMap((call) => (call.name === name && calleeOf(call)) || [])
-      .flatMap((callee) => sitesOf(callee, 'output'));
+  /** `run.NAME.OUTPUT`, in a test. */
+  function followRun({ file, ...site }: BlockSite, [name, output]: readonly string[]): void {
+    const runs = blocksOf(file, 'run').filter(({ labels }) => labels[0] === name);
+    followOutputs(
+      runs.map((block) => scopeOf({ ...site, file, block })),
+      output,
+    );
+  }
+
+  function followOutputs(callees: readonly ModuleFolder[], output: string | undefined): void {
+    const outputs = callees.flatMap((callee) => sitesOf(callee, 'output'));
     const wanted = outputs.filter(({ block }) => block.labels[0] === output);
     for (const site of wanted.length > 0 ? wanted : outputs) followAll(site, named(site.block, 'value'));
   }
@@ -101,6 +122,13 @@ export function traceOrigins(
     for (const folder of folders) for (const caller of followCalls(folder, ...GATES)) folders.add(caller);
   }
   return origins;
+}
+
+/** The module whose names a block uses. A test's `run` block may name another than the one that it lies in. */
+function scopeOf({ folder, file, block }: BlockSite): ModuleFolder {
+  const call =
+    block.type === 'run' && folder.calls.find(({ name }) => name === runCallName(file, block.labels[0] ?? ''));
+  return (call && calleeOf(call)) || folder;
 }
 
 const GATES = ['count', 'for_each'];

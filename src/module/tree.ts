@@ -1,3 +1,4 @@
+import { isTestFile } from '../hcl/file-names.js';
 import { attributeOf } from '../hcl/query.js';
 import type { Block } from '../hcl/syntax.js';
 import type { Trouble } from '../support/errors.js';
@@ -57,6 +58,11 @@ export function calleeOf({ target }: ModuleCall): ModuleFolder | undefined {
   return 'folder' in target ? target.folder : undefined;
 }
 
+/** The name of the call that a test's `run` block makes with its `module` block. */
+export function runCallName({ name }: Pick<ModuleFile, 'name'>, run: string): string {
+  return `${name}/${run}`;
+}
+
 export function isLocal(folder: ModuleFolder): boolean {
   return folder.mount.source === null;
 }
@@ -90,10 +96,12 @@ export function sitesOf(folder: ModuleFolder, ...types: string[]): BlockSite[] {
   );
 }
 
-/** The calls that lead to a folder. */
+/** The calls that lead to a folder. A test runs a module as a root, and may run one that calls its own, so it is no caller. */
 export function callsTo(tree: ModuleTree, callee: ModuleFolder): { caller: ModuleFolder; call: ModuleCall }[] {
   return tree.folders.flatMap((caller) =>
-    caller.calls.filter((call) => calleeOf(call) === callee).map((call) => ({ caller, call })),
+    caller.calls
+      .filter((call) => calleeOf(call) === callee && !isTestFile(call.blocks[0]?.file.name ?? ''))
+      .map((call) => ({ caller, call })),
   );
 }
 

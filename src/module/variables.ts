@@ -1,3 +1,4 @@
+import { isTestFile } from '../hcl/file-names.js';
 import { attributeOf, blocksOf } from '../hcl/query.js';
 import { scanExpression } from '../hcl/scan.js';
 import type { Expression, HclFile } from '../hcl/syntax.js';
@@ -11,17 +12,19 @@ export interface Variable {
   /** Undefined for a required variable. */
   readonly fallback: Expression | undefined;
   readonly sensitive: boolean;
+  readonly ephemeral: boolean;
 }
 
 /** A folder's variables, with overrides applied. */
 export function variablesOf(folder: ModuleFolder): Variable[] {
   const declarations = groupBy(
-    sitesOf(folder, 'variable').map(({ block }) => block),
+    sitesOf(folder, 'variable').flatMap(({ file, block }) => (isTestFile(file.name) ? [] : block)),
     (block) => block.labels[0] ?? '',
   );
   return [...declarations].map(([name, blocks]) => {
     const last = (argument: string): Expression | undefined =>
       blocks.flatMap((block) => attributeOf(block, argument) ?? []).at(-1)?.value;
+    const isSet = (argument: string): boolean => /^"?true"?$/.test(last(argument)?.text ?? '');
     // 0.11 allows a map's default to be written as a block.
     const blockDefault = blocks.some((block) => blocksOf(block, 'default').length > 0)
       ? scanExpression('{}')
@@ -30,9 +33,8 @@ export function variablesOf(folder: ModuleFolder): Variable[] {
       name,
       type: readType(last('type')),
       fallback: last('default') ?? blockDefault,
-      sensitive: [last('sensitive'), last('ephemeral')].some(
-        (flag) => flag?.kind === 'literal' && String(flag.value) === 'true',
-      ),
+      sensitive: isSet('sensitive') || isSet('ephemeral'),
+      ephemeral: isSet('ephemeral'),
     };
   });
 }

@@ -1,5 +1,6 @@
 import { compareText, groupBy, uniqueBy } from '../support/collections.js';
 import type { Diagnostic } from '../terraform/diagnostics.js';
+import type { TestRun } from '../terraform/steps/step.js';
 import { isProbe } from '../verdict/blame.js';
 import { type Cell, isFailure } from '../verdict/cell/cell.js';
 import type { Report } from '../verdict/report.js';
@@ -60,4 +61,8 @@ export function isExcused(cell: Cell, report: Report): boolean {
 
 function signatureOf({ file, line, summary, argument }: Diagnostic): string {
   return JSON.stringify([file, line, summary, argument]);
+}
+
+export function errorsOfRun(cell: Cell, { file, run }: TestRun): Diagnostic[] {
+  return errorsOf(cell).filter(({ test }) => test?.file === file && test.run === run);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../support/json.js';
+import { DEFAULT_STEPS } from '../terraform/steps/choice.js';
 import { STEPS } from '../terraform/steps/step.js';
 import { FAIL_ON, FINDING_KINDS, PIN_STANDINGS, type Report } from '../verdict/report.js';
 import { cell, plan, probe } from './schema/cell.js';
@@ -7,7 +8,7 @@ import { json, list, strings, text, version, whole } from './schema/parts.js';
 import { declaredPin, hazard, scenario } from './schema/scenario.js';
 
 const settings = z.object({
-  steps: z.array(z.enum(STEPS)).default([...STEPS]),
+  steps: z.array(z.enum(STEPS)).default([...DEFAULT_STEPS]),
   keepPins: z.boolean().default(false),
   allowMissing: z.boolean().default(false),
   failOn: list(z.enum(FAIL_ON)),

@@ -3,7 +3,7 @@ import { joinBlocks, writeSection } from './markdown/document.js';
 import { writePhrase } from './markdown/inline.js';
 import { writeResults } from './markdown/results.js';
 import { changesSection } from './summary/changes.js';
-import { nameProviders } from './summary/limits.js';
+import { hasApplied, nameProviders } from './summary/limits.js';
 import { listGaps } from './summary/shown.js';
 
 /**
@@ -13,7 +13,7 @@ import { listGaps } from './summary/shown.js';
 export function renderTable(report: Report): string {
   const hasChanges = Object.values(report.changes ?? {}).some((ids) => ids.length > 0);
   const faked = nameProviders(report.cells, ({ mode }) => mode !== 'real');
-  const scope = `Checked by tfmatrix with ${report.settings.steps.join(', ')}; not with apply.`;
+  const scope = `Checked by tfmatrix with ${report.settings.steps.join(', ')}${hasApplied(report) ? '' : '; not with apply'}.`;
   const gaps = listGaps(report).join(', ');
   return joinBlocks([
     ...writeSection(hasChanges ? changesSection(report) : null, Number.POSITIVE_INFINITY),

@@ -13,6 +13,10 @@ export const REASON_CODES = [
   'mock-fault',
   /** The module may read something that the sandbox hid. */
   'sandbox',
+  /** An apply or a test could not be kept from acting for real, so it did not run. */
+  'unsafe',
+  /** The plan after apply differs from the state that we faked, with the same arguments. */
+  'faked-state',
   'timeout',
   'interrupted',
   /** Left out by --fail-fast. */

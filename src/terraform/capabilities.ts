@@ -28,12 +28,14 @@ export interface Capabilities {
   readonly protocols: readonly (4 | 5 | 6)[];
   /** The protocols in which a provider can claim the old SDK's licence to plan what was not configured. */
   readonly lenientProtocols: readonly (5 | 6)[];
+  /** At apply, a value may fill in a type that its plan left open inside a tuple or an object. */
+  readonly fillsOpenTypes: boolean;
   /** Providers have a `source`, and the plugin folder is laid out by it. */
   readonly providerSources: boolean;
   readonly defaultRegistry: string;
   /** The registries whose entries in a lock file choose the version of a HashiCorp provider. None: it has no lock file. */
   readonly lockedRegistries: readonly string[];
-  /** `init` reads the root module's test files. */
+  /** It has the test command, and `init` reads the root module's test files. */
   readonly readsTests: boolean;
   /** A backend may use variables and locals. */
   readonly evaluatesBackend: boolean;
@@ -61,6 +63,7 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     transport: since('0.12.26') ? 'reattach' : since('0.12.0') ? 'stub' : 'netrpc',
     protocols: since('1.0.3') ? [5, 6] : since('0.12.0') ? [5] : [4],
     lenientProtocols: since('1.1.5') ? [5, 6] : [5],
+    fillsOpenTypes: since('0.14.11'),
     providerSources: since('0.13.0'),
     defaultRegistry: registry,
     lockedRegistries: tofuSince('1.10.0') ? [registry, PUBLIC_REGISTRIES.terraform] : since('0.14.0') ? [registry] : [],

@@ -13,6 +13,8 @@ export interface Diagnostic {
   readonly similar?: number | undefined;
   /** A warning that comes from a file or a value of ours. */
   readonly incidental?: true | undefined;
+  /** The `run` block of a test that it came in. */
+  readonly test?: { readonly file: string; readonly run: string } | undefined;
 }
 
 /** A diagnostic as Terraform printed it: `file` is relative to its working directory, or absolute. */
@@ -36,6 +38,8 @@ const BOILERPLATE = /^(Terraform|OpenTofu) encountered problems during initiali[
 const POSITION = /^ {2}on (.+?) line (\d+)(?:, in .*)?:$/m;
 /** When a module does not load, 0.12 and 0.13 put the position in the prose. */
 const POSITION_IN_PROSE = /^On (.+?) line (\d+): /;
+/** Its complaints about a provider's answer at apply have no position. */
+const ADDRESS_IN_PROSE = /^When (?:expanding the plan for|applying changes to) (.+?)(?: to include|, provider)/;
 const SNIPPET = /^ {2}(?:on .* line \d+.*:|with .*,|\(source code not available\))$|^ *\d+:(?: |$)|^ {4}[|│├]/;
 const SIMILAR = /^\(and (one|\d+) more similar warnings? elsewhere\)$/m;
 /** A warning runs on into the command's ordinary output, at times with no empty line between. */
@@ -65,7 +69,7 @@ export function readDiagnostics(output: string): RawDiagnostic[] {
       detail: detail.replace(POSITION_IN_PROSE, ''),
       file: position?.[1] ?? null,
       line: position ? Number(position[2]) : null,
-      address: /^ {2}with (.*),$/m.exec(body)?.[1] ?? null,
+      address: /^ {2}with (.*),$/m.exec(body)?.[1] ?? ADDRESS_IN_PROSE.exec(detail)?.[1] ?? null,
       ...(similar && { similar: Number(similar) || 1 }),
     });
   }

@@ -1,10 +1,11 @@
 import type { RawDiagnostic } from './diagnostics.js';
 
 const SYNTAX = /Error (?:parsing|loading) ((?:(?!: ).)+?\.(?:tf|tfvars)(?:\.json)?): (?:At (\d+):\d+: )?(.*)/;
-const ADDRESS = /^((?:module\.[\w-]+\.)*(?:data\.)?[\w-]+\.[\w-]+)(?:\[\d+\]|\.[\w-]+)?: /;
+const ADDRESS = /^((?:module\.[\w-]+\.)*(?:data\.)?[\w-]+\.[\w-]+)(?:\[\d+\]|\.[\w-]+)?(?: \([\w #]+\))?: /;
 const QUOTED_OBJECT =
   /^(?:module (?!root)([\w.-]+): )?(resource|output|module|variable|local|provider(?: config)?) ['"]?([\w.-]+)['"]?(?: [\w ]+)?: /;
 const COUNTER = /\d+ errors?(?:\(s\))? occurred:\s*$/;
+const AFTER_APPLY = /^Terraform does not automatically rollback[\s\S]*/m;
 const PROSE = /^(There are some problems with the configuration|The Terraform configuration must be valid)/;
 
 /** Reads the errors of 0.11. Only syntax errors have a position; the others name an object. */
@@ -18,7 +19,10 @@ export function readLegacyErrors(stderr: string): RawDiagnostic[] {
         line: syntax[2] ? Number(syntax[2]) : null,
       },
     ];
-  const items = stderr.split(/^(?:Error: |\s*\* (?=\S+.*: ))/m).map((item) => item.trim());
+  const items = stderr
+    .replace(AFTER_APPLY, '')
+    .split(/^(?:Error: |\s*\* (?=\S+.*: ))/m)
+    .map((item) => item.trim());
   return items
     .filter((item) => item !== '' && !COUNTER.test(item) && !PROSE.test(item))
     .map((item) => toDiagnostic('error', item));

@@ -31,8 +31,17 @@ export function placeDiagnostics(raws: readonly RawDiagnostic[], tree: ModuleTre
 export function sortDiagnostics<Some extends Diagnostic & { readonly address?: string | null }>(
   diagnostics: readonly Some[],
 ): Some[] {
-  const keyOf = ({ severity, file, line, summary, detail, address }: Some): string =>
-    [severity, file ?? '\uffff', String(line).padStart(9), summary, detail, file ?? address].join('\0');
+  const keyOf = ({ severity, file, line, summary, detail, address, test }: Some): string =>
+    [
+      severity,
+      file ?? '\uffff',
+      String(line).padStart(9),
+      summary,
+      detail,
+      file ?? address,
+      test?.file,
+      test?.run,
+    ].join('\0');
   // Each step counts a warning's likes anew, and the highest count is the fullest.
   const fullestFirst = diagnostics.toSorted((a, b) => (b.similar ?? 0) - (a.similar ?? 0));
   return uniqueBy(fullestFirst, keyOf).sort((a, b) => compareText(keyOf(a), keyOf(b)));

@@ -1,5 +1,6 @@
 import { groupBy, mapValues, uniqueBy } from '../support/collections.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
+import { runsTests } from '../terraform/steps/choice.js';
 import { isLaterStep, runsProviders } from '../terraform/steps/step.js';
 import { isTool } from '../versions/version.js';
 import { type Cell, isFailure, type Probe } from './cell/cell.js';
@@ -33,12 +34,20 @@ export function isEvidence(run: Cell): boolean {
   return !isProbe(run) || run.asks === 'floor' || run.asks === 'blame';
 }
 
-/** Whether a run is free of a failure: it passes, or gets past that step and stops only at something that we made up. */
+/**
+ * Whether a run is free of a failure: it passes, or gets past that step and stops only at something that we made up.
+ * Only passing tests cure failing ones, as a release with no test command passes too.
+ */
 export function cures(run: Cell, failure: Cell): boolean {
-  const isOurs = run.reason?.code === 'needs-input' || run.reason?.code === 'inference';
-  return (
-    isEvidence(run) && (run.status === 'pass' || (isOurs && isFailure(failure) && isLaterStep(run.step, failure.step)))
-  );
+  if (!isEvidence(run)) return false;
+  if (runsTests([failure.step]))
+    return (
+      run.tests?.every(({ status }) => status === 'pass') === true &&
+      !isFailure(run) &&
+      !runsTests([run.reason && run.step])
+    );
+  const isOurs = /^(needs-input|inference|faked-state)$/.test(run.reason?.code ?? '');
+  return run.status === 'pass' || (isOurs && isFailure(failure) && isLaterStep(run.step, failure.step));
 }
 
 export function repeatsOf({ id }: Cell, runs: readonly Cell[]): Cell[] {
@@ -74,6 +83,11 @@ export function assignBlame<Run extends Cell>(runs: readonly Run[]): Run[] {
       return {
         ...run,
         ...(run.reason && { status: 'fail', reason: null }),
+        ...(run.reason &&
+          run.tests &&
+          runsTests([run.step]) && {
+            tests: run.tests.map((some) => (some.status === 'untested' ? { ...some, status: 'fail' } : some)),
+          }),
         blame: shown.map(({ subject }) => subject),
       };
     if (run.reason) return run;
@@ -83,7 +97,8 @@ export function assignBlame<Run extends Cell>(runs: readonly Run[]): Run[] {
     const onAxes = (suspects.length > 0 ? suspects : axes).filter((at) =>
       axes.some((axis) => keyOf(axis) === keyOf(at)),
     );
-    const isKnown = passes.length > 0 && !isProbe(run) && (isLegacy || onAxes.length >= suspects.length);
+    const isKnown =
+      passes.some((pass) => cures(pass, run)) && !isProbe(run) && (isLegacy || onAxes.length >= suspects.length);
     return { ...run, blame: isKnown ? onAxes.map(({ subject }) => subject) : [] };
   });
 }

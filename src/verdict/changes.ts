@@ -1,5 +1,6 @@
 import type { Hazard } from '../module/hazards/hazard.js';
 import { groupBy } from '../support/collections.js';
+import { isLaterStep } from '../terraform/steps/step.js';
 import { compareVersions } from '../versions/version.js';
 import { type Cell, isFailure, type Probe } from './cell/cell.js';
 import { coordinatesOf, isBreach, keyOf, sortCells } from './cells.js';
@@ -41,7 +42,9 @@ export function findChanges(cells: readonly Cell[], baseline: Report, probes: re
   return {
     newlyFailing,
     ...(newlyFailingProbes.length > 0 && { newlyFailingProbes }),
-    fixed: idsWhere((cell, old) => cell.status === 'pass' && old !== undefined && isFailure(old)),
+    fixed: idsWhere(
+      (cell, old) => cell.status === 'pass' && old !== undefined && isFailure(old) && !isLaterStep(old.step, cell.step),
+    ),
     newlyReleased: idsWhere((cell) => coordinatesOf(cell).some((at) => !seen.has(keyOf(at)))),
     newlyUntested: idsWhere(
       (cell, old) =>

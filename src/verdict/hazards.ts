@@ -7,6 +7,7 @@ import { checkCoreConstraint } from '../pins/core-constraint.js';
 import type { ProposedPins } from '../pins/pin.js';
 import { groupBy, uniqueBy } from '../support/collections.js';
 import { FORK_POINT } from '../terraform/capabilities.js';
+import { applies } from '../terraform/steps/choice.js';
 import { satisfies } from '../versions/constraint.js';
 import { findAdmittedVersion } from '../versions/provider-constraint.js';
 import { type Release, sortVersions, TOOLS, type Tool } from '../versions/version.js';
@@ -70,6 +71,8 @@ export function crossedHazards(
   const { dir, folders } = scenario;
   const tofu = cells.findLast((cell): cell is Cell & Release => cell.tool === 'tofu' && cell.version !== null);
   return hazardsOf(scenario, cells).filter((hazard) => {
+    // An apply that fails there has shown it.
+    if (cells.some((cell) => isShownBy(cell, hazard))) return false;
     if (cells.some(({ tool, version }) => version !== null && isAffected(hazard, { tool, version }))) return true;
     // Nearly every pin admits some OpenTofu release, which matters only to those who run it.
     const reader = hazard.tool === 'tofu' ? tofu : FORK_POINT;
@@ -84,4 +87,15 @@ export function crossedHazards(
     });
     return pins.some((pin) => findAdmittedVersion([...pin, hazard.affects], 'classic') !== undefined);
   });
+}
+
+function isShownBy({ status, step, tool, version, diagnostics }: Cell, hazard: Hazard): boolean {
+  return (
+    status === 'fail' &&
+    applies([step]) &&
+    version !== null &&
+    isAffected(hazard, { tool, version }) &&
+    hazard.id.startsWith('provisioner-') &&
+    diagnostics.some(({ file, argument }) => file === hazard.file && argument?.startsWith('provisioner'))
+  );
 }

@@ -3,7 +3,7 @@ import type { CellJob } from '../matrix/cell-job.js';
 import { groupBy, uniqueBy } from '../support/collections.js';
 import { isProbe } from './blame.js';
 import { isFailure } from './cell/cell.js';
-import { answeringOf, describeFallbacks } from './cell/faked.js';
+import { describeStandIns } from './cell/faked.js';
 import { type CellContext, judgeCell } from './cell/judge-cell.js';
 import { type ConcludeOptions, conclude } from './conclude.js';
 import { askBlame } from './probes/cure.js';
@@ -40,8 +40,9 @@ export function judge({ jobs, probing, reproCommand, ...facts }: RunFacts, optio
   const misfits = inquiries.flatMap((inquiry) => judgeMisfits(inquiry.runs));
   const fallbacks = inquiries
     .flatMap((inquiry) => inquiry.runs)
-    .flatMap(({ facts: { supplied, phases } }) => answeringOf(supplied[0]?.providers, phases[0]?.mocks))
-    .flatMap(describeFallbacks);
+    .flatMap(({ facts: { supplied, phases } }) =>
+      phases.flatMap((phase, index) => describeStandIns(supplied[index], phase)),
+    );
   const notices = [...new Set([...facts.notices, ...misfits, ...fallbacks])];
   const runs = inquiries.flatMap((inquiry) => inquiry.blamed());
   // What is untested is never taken from the cache, and a fault of a mock is not taken from one run.

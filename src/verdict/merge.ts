@@ -101,6 +101,8 @@ function mergeScenarios(reports: readonly Report[], cells: readonly Cell[]): Sce
     ({ name }) => name,
   );
   for (const [name, copies] of byName) {
+    if (new Set(copies.flatMap(({ steps }) => (steps ? String(steps) : []))).size > 1)
+      throw new UsageError(`These reports cannot be merged: the steps of scenario ${quote(name)} differ.`);
     if (copies.some((a) => copies.some((b) => differInSource(a, b)))) {
       throw new UsageError(`These reports cannot be merged: the files or inputs of scenario ${quote(name)} differ.`);
     }

@@ -12,6 +12,7 @@ export type FailOn = (typeof FAIL_ON)[number];
 
 /** The choices that a verdict depends on. */
 export interface RunSettings {
+  /** Those that every scenario runs. */
   readonly steps: readonly Step[];
   readonly keepPins: boolean;
   readonly allowMissing: boolean;
@@ -136,4 +137,11 @@ export interface Report extends Observations {
   /** Null without a baseline. */
   readonly changes: Changes | null;
   readonly exitCode: ExitCode;
+}
+
+export function stepsIn(
+  { scenarios, settings }: Pick<Observations, 'scenarios' | 'settings'>,
+  scenario: string,
+): readonly Step[] {
+  return scenarios.find(({ name }) => name === scenario)?.steps ?? settings.steps;
 }

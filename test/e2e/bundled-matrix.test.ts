@@ -65,8 +65,20 @@ describe('matrix.yml', () => {
     expect(results.sort()).toEqual([...Array(4).fill('1.11.0 fail plan'), ...Array(4).fill('1.11.1 pass plan')]);
   });
 
-  test('the upload to $HOME is a hazard', () => {
-    expect(run.report.hazards).toMatchObject([
+  test('the upload to $HOME passes on 0.13 and fails from 1.1, by the apply itself', () => {
+    const [passing, ...later] = cellsOf('sub-module-pins').slice(2);
+    expect([passing.status, passing.step, run.report.hazards]).toEqual(['pass', 'destroy', []]);
+    const failing = later.filter(({ selector }) => selector !== '1.0.x');
+    expect(failing.length).toBeGreaterThan(3);
+    for (const cell of failing) {
+      expect(cell).toMatchObject({ status: 'fail', step: 'apply', expected: true });
+      expect(firstError(cell)).toMatchObject({ file: 'scenarios/sub-module-pins/modules/bastion/main.tf', line: 10 });
+    }
+  });
+
+  test('without apply, that upload is a hazard', async () => {
+    const { report } = await cliJson(['run', '--scenario', 'sub-*', '--steps', 'plan', '--terraform', '0.13.7,1.3.9']);
+    expect(report.hazards).toMatchObject([
       { id: 'provisioner-remote-path', file: 'scenarios/sub-module-pins/modules/bastion/main.tf', line: 12 },
     ]);
   });

@@ -1,24 +1,18 @@
-import { execFileSync } from 'node:child_process';
-import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { groupBy } from '../../src/support/collections.js';
 import rows from '../data/real-modules.json';
 import { cliJson } from '../helpers/cli.js';
-import { temporaryDir } from '../helpers/environment.js';
+import { checkOut, clones, NO_CLONES } from '../helpers/clones.js';
 
-const clones = process.env.TFMATRIX_TEST_CLONES;
 const groups = [
   ...groupBy(rows, (row) => `${row.repo} at ${row.ref.slice(0, 8)}, pins ${row.pinLifted ? 'lifted' : 'kept'}`),
 ];
 
 for (const [name, group] of groups) {
   test(`${name} gets the recorded results`, async ({ skip }) => {
-    skip(!clones, 'set TFMATRIX_TEST_CLONES to a folder with clones of the public modules');
+    skip(!clones, NO_CLONES);
     const [{ repo, commit, dir, providers, pinLifted }] = group;
-    const cwd = temporaryDir();
-    execFileSync('sh', ['-c', 'git -C "$1" archive "$2" | tar -x', 'sh', join(clones, basename(repo)), commit], {
-      cwd,
-    });
+    const cwd = checkOut(repo, commit);
     const versions = group.map(({ version }) => version);
     const { report } = await cliJson(
       [

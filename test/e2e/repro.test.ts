@@ -35,7 +35,7 @@ test.each(['apply', 'destroy'])('-- %s is refused', async (word) => {
   const { code, stderr } = await cli(['repro', 'mocked-network', '1.15.5', '--', word, '-auto-approve']);
   expect([code, stderr]).toEqual([
     2,
-    `tfmatrix: "${word}" is refused: provisioners and real providers act for real at apply\n`,
+    `tfmatrix: "${word}" is refused: provisioners act for real at apply, unless --apply or --test disarms them\n`,
   ]);
 });
 

@@ -98,12 +98,14 @@ test('coverage counts each block that a release reads once', async () => {
     { planned: 3, declared: 4 },
   ];
   expect(report.cells.map(({ coverage }) => coverage)).toEqual([terraform, terraform, tofu]);
-  expect(text).toContain('Not shown: apply, 1 test file, up to 1 of 3 resource blocks.');
+  expect(text).toContain('Not shown: apply (--apply), 1 test file (--test), up to 1 of 3 resource blocks.');
 });
 
 test('a pin is backed from its floor to the newest release that can be had', async () => {
   const cwd = writeTree({ 'main.tf': 'terraform { required_version = ">= 1.5.7" }\n' });
   const run = async (releases) => (await cli(['run', '.', '--terraform', releases], { cwd })).text;
   expect(await run('1.5.7,latest')).toContain('The evidence backs the Terraform pin.');
-  expect(await run('1.9.8,latest')).toMatch(/Passed: [^:]*\d\. Not shown: apply, a pin's end \(Terraform 1\.5\.7\)\./);
+  expect(await run('1.9.8,latest')).toMatch(
+    /Passed: [^:]*\d\. Not shown: apply \(--apply\), a pin's end \(Terraform 1\.5\.7\)\./,
+  );
 });

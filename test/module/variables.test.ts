@@ -16,7 +16,7 @@ test.each([
   ['object(1)', 'dynamic'],
 ])('type = %s', async (written, type) => {
   expect(await variablesIn({ 'main.tf': `variable "a" { type = ${written} }` })).toEqual([
-    { name: 'a', type, fallback: undefined, sensitive: false },
+    { name: 'a', type, fallback: undefined, sensitive: false, ephemeral: false },
   ]);
 });
 

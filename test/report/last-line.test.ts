@@ -45,7 +45,7 @@ test('a range names its holes, and the steps are those that ran', () => {
     makeCell('vpc', '1.10.0', { ...failing('x'), ...excluded }),
   ];
   expect(lastLine({ cells, settings: { steps: ['init', 'validate'] } })).toBe(
-    "Passed: 4 of 5 cells validate, on 4 Terraform releases from 1.3.9 to 1.15.9 but not 1.10.0; 1 fails outside the pins. Not shown: plan, apply, a pin's end (Terraform 1.3.0).",
+    "Passed: 4 of 5 cells validate, on 4 Terraform releases from 1.3.9 to 1.15.9 but not 1.10.0; 1 fails outside the pins. Not shown: plan, apply (--apply), a pin's end (Terraform 1.3.0).",
   );
 });
 
@@ -57,7 +57,7 @@ test('it stays short for a large matrix', () => {
     }),
   );
   expect(lastLine({ cells, pins: [] })).toMatch(
-    /^.{0,260}6 more providers\. Not shown: apply, up to 79 of 79 resource blocks in a scenario\.$/,
+    /^.{0,260}6 more providers\. Not shown: apply \(--apply\), up to 79 of 79 resource blocks in a scenario\.$/,
   );
 });
 
@@ -77,7 +77,7 @@ test.each([terminal, renderMarkdown, renderHtml, renderJunit])(
     );
     for (const words of [
       'with random 2.3.0 and 3.9.0.',
-      'Not shown: apply, a provider floor.',
+      'Not shown: apply (--apply), a provider floor.',
       'random 2.3.0 stood in for the floor 2.0.0',
       '1 probe to find the version to blame',
       'No answer from 1 probe to try provider floors: vpc on random 1.0.0 with 1.15.5 (offline)',

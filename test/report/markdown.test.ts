@@ -14,7 +14,7 @@ test('the evidence holds the changes first, the grid, the reasons, the pin, the 
     '<code>user-data/main.tf:7</code> Error in function call',
     '"language-hcl">required_version = &quot;&gt;= 0.12, != 1.10.0, != 1.10.1&quot;\n</code>',
     '"language-sh">tfmatrix repro user-data 1.10.0\n</code>',
-    'Step not run: apply.',
+    'Step not run: apply (--apply).',
     '"language-sh">tfmatrix run\n</code>',
   ].map((text) => page.indexOf(text));
   expect(places).not.toContain(-1);

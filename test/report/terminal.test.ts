@@ -34,11 +34,11 @@ test('a green run is short', () => {
     ✓ passes
 
     Not tested
-    · Step not run: apply.
+    · Step not run: apply (--apply).
 
     3 cells in 14 s: 3 passed
     ✓ Passed: 3 cells plan, on Terraform 1.3.9 and 1.15.5, and OpenTofu 1.11.5.
-      Not shown: apply.
+      Not shown: apply (--apply).
     "
   `);
 });
@@ -88,7 +88,7 @@ test('a red run opens with its changes and explains each failure once', () => {
         source   https://developer.hashicorp.com/terraform/language/v1.1.x/upgrade-guides
 
     Not tested
-    · Step not run: apply.
+    · Step not run: apply (--apply).
     · Releases not run: 3 of 8 for Terraform.
     · Mocked, so never configured or asked to plan: aws.
     · Mocked from an inferred schema, so arguments go unchecked: vsphere.
@@ -252,17 +252,20 @@ test('a pin is told briefly, or with allPins in full', () => {
 });
 
 test.each([
-  ['Passed: 3 cells plan, on Terraform 1.3.9 and 1.15.5, and OpenTofu 1.11.5. Not shown: apply.', { pins: [] }],
   [
-    'Passed: no release that the pins admit was tested. Not shown: apply.',
+    'Passed: 3 cells plan, on Terraform 1.3.9 and 1.15.5, and OpenTofu 1.11.5. Not shown: apply (--apply).',
+    { pins: [] },
+  ],
+  [
+    'Passed: no release that the pins admit was tested. Not shown: apply (--apply).',
     { cells: [makeCell('a', '1.0.0', { ...failing('x'), ...excluded })] },
   ],
   [
-    'Passed: the pins admit no failure but the expected ones. Not shown: apply.',
+    'Passed: the pins admit no failure but the expected ones. Not shown: apply (--apply).',
     { cells: [makeCell('a', '1.0.0', { ...failing('x'), expected: true })] },
   ],
   [
-    'Passed: nothing is new since the baseline. 6 of 14 cells plan, on 4 Terraform releases from 0.11.14 to 1.15.5 but not 1.0.11, 1.1.0, 1.10.0, and OpenTofu 1.11.5 (not every scenario on each), with aws 5.100.0; 5 fail outside the pins; 1 fails inside the pins. Not shown: apply, the real schema of vsphere, 2 untested cells.',
+    'Passed: nothing is new since the baseline. 6 of 14 cells plan, on 4 Terraform releases from 0.11.14 to 1.15.5 but not 1.0.11, 1.1.0, 1.10.0, and OpenTofu 1.11.5 (not every scenario on each), with aws 5.100.0; 5 fail outside the pins; 1 fails inside the pins. Not shown: apply (--apply), the real schema of vsphere, 2 untested cells.',
     mixedReport({ exitCode: 0 }),
   ],
   ['Failed: a pin is malformed.', { exitCode: 1, findings: [makeFinding('malformed-pin', 'No such operator.')] }],

@@ -4,7 +4,6 @@ import { loadMatrix } from '../../src/config/load.js';
 import { createCellJob } from '../../src/matrix/cell-job.js';
 import { createPrepareContext, prepareScenario } from '../../src/matrix/prepare.js';
 import { findRequiredProviders } from '../../src/providers/required.js';
-import { chooseSteps } from '../../src/terraform/steps/choose.js';
 import { judge } from '../../src/verdict/judge.js';
 import { compareVersions } from '../../src/versions/version.js';
 import { writeTree } from '../helpers/tree.js';
@@ -27,11 +26,11 @@ const listings = new Map([
   ['terraform', listing(RELEASES)],
   ...['a', 'b'].map((name) => [`registry.terraform.io/hashicorp/${name}`, listing(VERSIONS)]),
 ]);
-const STEPS = chooseSteps(['validate']);
+const STEPS = ['init', 'validate'];
 
 async function prepare() {
   const { scenarios, baseDir } = await loadMatrix({ cwd: writeTree({ 'main.tf': MAIN }), dirs: ['.'] });
-  return prepareScenario(scenarios[0], createPrepareContext(baseDir, { env: {} }));
+  return prepareScenario(scenarios[0], createPrepareContext(baseDir, { env: {} }), STEPS);
 }
 
 /** The facts of a job in a world where `passes` says what works, and a provider that is not listed is the newest. */
@@ -71,7 +70,7 @@ function factsOf(job, passes) {
   return {
     job,
     supplied: [{ binary: { source: 'official', sha256: 'x' }, providers }],
-    phases: [{ steps, plan: null, misfits: [], unchecked: [], log: '', durationMs: 1 }],
+    phases: [{ steps, plan: null, misfits: [], skipped: [], unchecked: [], log: '', durationMs: 1 }],
     trouble: null,
     runs: 1,
   };
@@ -79,7 +78,7 @@ function factsOf(job, passes) {
 
 function settle(prepared, releases, passes) {
   const jobs = releases.map((version) =>
-    factsOf(createCellJob(prepared, { tool: 'terraform', version, providers: {}, selectors: {} }, STEPS), passes),
+    factsOf(createCellJob(prepared, { tool: 'terraform', version, providers: {}, selectors: {} }), passes),
   );
   const {
     cells: _cells,

@@ -10,7 +10,7 @@ import { combineProviders } from '../../matrix/expand.js';
 import { Trouble, UsageError } from '../../support/errors.js';
 import { shellCommand } from '../../support/shell.js';
 import type { Cell } from '../../verdict/cell/cell.js';
-import { answeringOf, describeFallbacks } from '../../verdict/cell/faked.js';
+import { describeStandIns } from '../../verdict/cell/faked.js';
 import { judgeCell } from '../../verdict/cell/judge-cell.js';
 import { isTool, type Tool } from '../../versions/version.js';
 import { checkChoice } from '../options.js';
@@ -29,7 +29,7 @@ export interface AttendOptions extends ReproTarget {
   readonly onOutput?: ((text: string | Uint8Array, stream: 'stdout' | 'stderr') => void) | undefined;
 }
 
-/** A cell whose steps have run, and whose copy and mocks are still there. */
+/** A cell whose steps have run. Its mocks are still there only where it is handed over. */
 export interface Attended {
   readonly session: Session;
   readonly open: OpenPhase;
@@ -38,11 +38,12 @@ export interface Attended {
   logs(): Record<string, string>;
 }
 
-/** Runs one cell in the open, built as `run` builds it. With `handOver`, only its first step. Rejects with `Trouble` when it cannot be built. */
+/** Runs one cell in the open, built as `run` builds it. With `handOver`, only the first step of its last phase. Rejects with `Trouble` when it cannot be built. */
 export async function attendCell<Result>(
   given: AttendOptions,
   handOver: boolean,
   afterwards: (attended: Attended) => Promise<Result>,
+  beforehand?: (job: CellJob) => void,
 ): Promise<Result> {
   const { from, onOutput, keep = false } = given;
   const level = given.log === undefined ? undefined : checkChoice('--log', given.log, LOG_LEVELS).toUpperCase();
@@ -60,12 +61,15 @@ export async function attendCell<Result>(
   const { matrix, options } = await findTarget(target, 'one', folder);
 
   const attend = async (session: Session): Promise<Result> => {
-    const steps = handOver ? session.steps.slice(0, 1) : session.steps;
-    const job = await findCell(session, tool, selector, steps, from && earlier && repeatedVersions(from, earlier));
+    const whole = await findCell(session, tool, selector, from && earlier && repeatedVersions(from, earlier));
+    const job = handOver ? { ...whole, phases: whole.phases.slice(-1) } : whole;
+    beforehand?.(job);
     const { mask } = job.prepared;
     const show = (words: readonly string[]): void => onOutput?.(`$ ${mask(shellCommand(words))}\n`, 'stdout');
     let [binary, chunks]: [string, Uint8Array[]] = ['', []];
     let result: Promise<Result> | undefined;
+    let last: OpenPhase | undefined;
+    const saved: Record<string, string> = {};
     const attendant: Attendant = {
       dir: keep ? createKeptDir('repro') : undefined,
       handedOver: handOver || keep,
@@ -95,21 +99,33 @@ export async function attendCell<Result>(
           'export',
           ...Object.entries(open.env).flatMap(([name, value]) => (name === 'PATH' ? [] : `${name}=${value}`)),
         ]);
-        const phases = [await runSteps(open)] as const;
-        for (const message of answeringOf(open.providers, phases[0].mocks).flatMap(describeFallbacks))
-          session.emit({ type: 'notice', message });
-        const cell = judgeCell({ job, supplied: [open], phases, trouble: troubleOf(phases), runs: 1 }, session);
+        const steps = open.phase.steps.slice(0, handOver ? 1 : undefined);
+        const phase = await runSteps({ ...open, phase: { ...open.phase, steps } });
+        for (const message of describeStandIns(open, phase)) session.emit({ type: 'notice', message });
         const logs = (): Record<string, string> => ({
-          ...(existsSync(logFile) && { 'terraform.log': mask(readFileSync(logFile, 'utf8')) }),
-          ...(cell.status === 'crash' && { 'crash.log': mask(Buffer.concat(chunks).toString()) }),
+          ...saved,
+          ...(existsSync(logFile) && {
+            'terraform.log': (saved['terraform.log'] ?? '') + mask(readFileSync(logFile, 'utf8')),
+          }),
+          ...((phase.steps.at(-1)?.exitCode ?? 0) > 1 && { 'crash.log': mask(Buffer.concat(chunks).toString()) }),
         });
-        result = afterwards({ session, open, cell, logs });
-        await result;
-        return phases[0];
+        last = open;
+        if (!handOver) Object.assign(saved, logs());
+        else {
+          const cell = judgeCell(
+            { job, supplied: [open], phases: [phase], trouble: troubleOf([phase]), runs: 1 },
+            session,
+          );
+          result = afterwards({ session, open, cell, logs });
+          await result;
+        }
+        return phase;
       },
     };
-    const { reason, diagnostics } = judgeCell(await session.executor.run(job, { attendant }), session);
+    const cell = judgeCell(await session.executor.run(job, { attendant }), session);
     if (result) return result;
+    if (last && cell.step !== null) return afterwards({ session, open: last, cell, logs: () => saved });
+    const { reason, diagnostics } = cell;
     session.signal.throwIfAborted();
     throw new Trouble(
       reason?.code ?? 'module-unavailable',
@@ -119,13 +135,7 @@ export async function attendCell<Result>(
   return withSession(options, attend, matrix);
 }
 
-async function findCell(
-  session: Session,
-  tool: Tool,
-  selector: string,
-  steps: Phase['steps'],
-  repeated: Phase['repeated'],
-): Promise<CellJob> {
+async function findCell(session: Session, tool: Tool, selector: string, repeated: Phase['repeated']): Promise<CellJob> {
   const [prepared] = session.scenarios;
   if (!prepared) throw new UsageError('there is no scenario to run');
   const version = await resolveOne(session, tool, selector);
@@ -139,7 +149,6 @@ async function findCell(
   return createCellJob(
     prepared,
     { ...listed, tool, version, selectors: { ...listed.selectors, [tool]: [selector] } },
-    steps,
     repeated,
   );
 }

@@ -5,6 +5,7 @@ import { labelOf } from '../../providers/mock/schema.js';
 import type { ResolvedProvider } from '../../providers/resolve.js';
 import { groupBy, mapValues } from '../../support/collections.js';
 import { isJsonObject, type Json, type JsonObject, mapText } from '../../support/json.js';
+import { choiceOf } from '../../terraform/steps/choice.js';
 import type { Cell } from '../../verdict/cell/cell.js';
 import { recordFailure } from '../../verdict/reproduction.js';
 import type { Release } from '../../versions/version.js';
@@ -71,8 +72,11 @@ export function writeBundleMatrix(
     reproduces: recordFailure(cell) ?? {},
   };
   const filled = Object.entries(entry).filter(([, value]) => Object.keys(value).length > 0);
+  const { apply, test } = choiceOf(prepared.info.steps ?? []);
   const document = new Document({
     version: 1,
+    ...(apply && { apply }),
+    ...(test && { test }),
     [release.tool]: [release.version],
     scenarios: [Object.fromEntries(filled)],
   });

@@ -6,7 +6,7 @@ import { UTILITY_PROFILES } from '../../providers/profiles/utility.js';
 import type { Emit } from '../../report/events.js';
 import { UsageError } from '../../support/errors.js';
 import { type Cell, isFailure } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
+import { type Report, stepsIn } from '../../verdict/report.js';
 import { sourcesOf } from '../options.js';
 import { splitSubject } from '../releases.js';
 import type { TargetOptions } from '../target.js';
@@ -58,7 +58,7 @@ export function findEarlierCell({ report, file }: EarlierRun, { target, release,
 export function optionsOfEarlier({ report }: EarlierRun, cell: Cell, target: ReproTarget): ReproTarget {
   const providers = Object.entries(cell.providers);
   const sources = sourcesOf(target);
-  const { steps, keepPins } = report.settings;
+  const { keepPins } = report.settings;
   // 0.1.0, which knew no sandbox, ran these for real unasked.
   const wasDefault = (name: string, mode: string): boolean =>
     cell.sandboxed === undefined && mode === 'real' && Object.hasOwn(UTILITY_PROFILES, name);
@@ -75,7 +75,7 @@ export function optionsOfEarlier({ report }: EarlierRun, cell: Cell, target: Rep
       ...Object.fromEntries(providers.flatMap(([name, { mode }]) => (wasDefault(name, mode) ? [] : [[name, mode]]))),
       ...target.providerModes,
     },
-    steps: target.steps ?? steps,
+    steps: target.steps ?? stepsIn(report, cell.scenario),
     keepPins: target.keepPins ?? keepPins,
   };
 }

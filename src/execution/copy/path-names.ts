@@ -4,14 +4,16 @@ import { GENERATED } from '../../module/generated.js';
 import { variableAtLine } from '../../module/inputs.js';
 import { LOCAL_MOUNT, labelOf } from '../../module/mounts.js';
 import { isInside } from '../../support/paths.js';
+import { withoutKeys } from '../../terraform/address.js';
 import type { RawDiagnostic } from '../../terraform/diagnostics.js';
-import type { PreparedScenario, ScenarioView } from '../job.js';
-import type { WorkingCopy } from './working-copy.js';
+import type { OpenPhase } from '../open-phase.js';
 
 /** Turns the paths of a working copy back into those that the user knows. */
 export interface PathNames {
   /** The same in the user's terms. One in our file of values is about that variable. */
   place(diagnostic: RawDiagnostic): RawDiagnostic;
+  /** Null for a file of our own making. */
+  label(path: string): string | null;
   /** What to replace in text and in plan values, longest first. */
   readonly replacements: Readonly<Record<string, string>>;
   /** Also masks secrets. */
@@ -19,11 +21,12 @@ export interface PathNames {
 }
 
 /** Call it after `init`, which on 0.11 puts every module behind a link named by a hash. */
-export function namePaths(
-  { mirror, cwd, home }: WorkingCopy,
-  prepared: PreparedScenario,
-  view: ScenarioView,
-): PathNames {
+export function namePaths({
+  copy: { mirror, cwd, home },
+  phase: { prepared, release },
+  provisioners,
+}: OpenPhase): PathNames {
+  const view = prepared.viewFor(release);
   const linkDir = join(cwd, '.terraform/modules');
   const links = (existsSync(linkDir) ? readdirSync(linkDir) : [])
     .filter((name) => /^[0-9a-f]{32}$/.test(name) && existsSync(join(linkDir, name)))
@@ -42,14 +45,16 @@ export function namePaths(
     [dirname(mirror), '$COPY'],
   ]) as Record<string, string>;
 
-  /** Null for a file of our own making. */
+  function locate(path: string): string {
+    const dir = dirname(resolve(cwd, path));
+    return join(existsSync(dir) ? realpathSync(dir) : dir, basename(path));
+  }
+
   function labelFile(path: string): string | null {
     if (path.startsWith('<')) return null;
-    const written = resolve(cwd, path);
-    const dir = existsSync(dirname(written)) ? realpathSync(dirname(written)) : dirname(written);
-    const name = basename(written);
+    const name = basename(path);
     if (name.includes(GENERATED)) return view.inputs.files.find((file) => file.name === name)?.label ?? null;
-    const place = join('/', relative(mirror, dir), name);
+    const place = join('/', relative(mirror, locate(path)));
     const mount =
       view.tree.folders
         .map((folder) => folder.mount)
@@ -59,7 +64,7 @@ export function namePaths(
 
   const tidy = (text: string): string =>
     prepared.mask(Object.entries(replacements).reduce((result, [from, to]) => result.replaceAll(from, to), text));
-  function place({ severity, summary, detail, file, line, address, similar }: RawDiagnostic): RawDiagnostic {
+  function place({ severity, summary, detail, file, line, address, similar, test }: RawDiagnostic): RawDiagnostic {
     const label = file === null ? null : labelFile(file);
     const variable =
       basename(file ?? '') === view.inputs.valuesFile
@@ -70,13 +75,13 @@ export function namePaths(
       summary: tidy(summary).slice(0, 2000),
       detail: tidy(detail).slice(0, 4000),
       file: label,
-      line: label === null ? null : line,
+      line: label === null ? null : line && (provisioners?.lineOf(locate(file ?? ''), line) ?? line),
       ...(similar && { similar }),
+      ...(test && { test }),
       ...(severity === 'warning' && label === null && !variable && file?.includes(GENERATED) && { incidental: true }),
       // An instance's key may be a secret.
-      address:
-        variable === undefined ? (address?.replace(/\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/g, '') ?? null) : `var.${variable}`,
+      address: variable === undefined ? address && withoutKeys(address) : `var.${variable}`,
     };
   }
-  return { place, replacements, tidy };
+  return { place, label: labelFile, replacements, tidy };
 }

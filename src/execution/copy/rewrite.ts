@@ -1,25 +1,25 @@
 import { join, relative } from 'node:path';
 import { applyEdits, type Edit, removeAttribute, replaceWithString } from '../../hcl/edit.js';
-import { attributeOf } from '../../hcl/query.js';
+import { attributeOf, blocksOf } from '../../hcl/query.js';
 import { encodeHcl } from '../../hcl/read.js';
 import type { ModuleFile } from '../../module/folder.js';
 import { placeOf } from '../../module/mounts.js';
 import { parseRegistryAddress, splitSource } from '../../module/remote/address.js';
-import { isLocal, type ModuleFolder, type ModuleTree, sitesOf } from '../../module/tree.js';
+import { isLocal, type ModuleFolder, sitesOf } from '../../module/tree.js';
 import { type Lifting, liftedConstraint } from '../../pins/lift.js';
 import { pinsOf } from '../../pins/read.js';
 import { remember } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
-import type { Release } from '../../versions/version.js';
+import type { Phase } from '../job.js';
 import { wrapStateConfigs } from './redirects.js';
 
 /** The files that differ in the copy, by place: pins are lifted, and remote sources, states and archives lead to local ones. */
 export function rewriteFiles(
-  tree: ModuleTree,
-  release: Release,
+  { prepared, release, steps }: Phase,
   lifting: Lifting,
   mirror: string,
 ): Map<string, Uint8Array> {
+  const { tree } = prepared.viewFor(release);
   const rewritten = new Map<string, Uint8Array>();
   for (const folder of tree.folders) {
     const edits = new Map<ModuleFile, Edit[]>();
@@ -32,6 +32,7 @@ export function rewriteFiles(
     for (const { file, edit } of [
       ...(legacy ? [] : wrapStateConfigs(folder)),
       ...confineArchives(folder, mirror, legacy),
+      ...(steps.some(({ destroys }) => destroys) ? allowDestroy(folder) : []),
     ])
       add(file, edit);
     const place = placeOf(folder.mount, folder.dir);
@@ -49,6 +50,15 @@ export function rewriteFiles(
       rewritten.set(join(place, file.name), encodeHcl(file, applyEdits(file.text, changes)));
   }
   return rewritten;
+}
+
+function allowDestroy(folder: ModuleFolder): { file: ModuleFile; edit: Edit }[] {
+  return sitesOf(folder, 'resource').flatMap(({ file, block }) =>
+    blocksOf(block, 'lifecycle')
+      .flatMap((lifecycle) => attributeOf(lifecycle, 'prevent_destroy')?.value ?? [])
+      // Whether a release takes an expression there is for it to say.
+      .flatMap(({ kind, start, end }) => (kind === 'literal' ? { file, edit: { start, end, text: 'false' } } : [])),
+  );
 }
 
 /** The archive provider writes at plan. An absolute `output_path` is moved into the mirror, unless it lies there. */

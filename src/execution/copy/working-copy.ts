@@ -27,7 +27,7 @@ export interface WorkingCopy {
   readonly stateFile: string;
   /** Starts the name of our override file in `cwd`, which sorts after all of the user's. */
   readonly overridePrefix: string;
-  /** By path. They are held back, as `init` would install what a module's tests need, which none of its users do. */
+  /** By path. Unless they are to run, they are held back, as `init` would install what a module's tests need, which none of its users do. */
   readonly testFiles: ReadonlyMap<string, Uint8Array>;
 }
 
@@ -41,9 +41,10 @@ export interface CopyRequest {
 /** Writes a phase's copy of its scenario. */
 export function writeWorkingCopy(
   folder: CopyFolder,
-  { prepared, release }: Phase,
+  phase: Phase,
   { snapshot, lifting, state }: CopyRequest,
 ): WorkingCopy {
+  const { prepared, release } = phase;
   const { scenario, lockFile, rules } = prepared;
   const { tree, inputs } = prepared.viewFor(release);
   const { legacy } = capabilitiesOf(release);
@@ -58,7 +59,7 @@ export function writeWorkingCopy(
   const put = (path: string, content: Uint8Array | string): void =>
     void entries.set(path, { kind: 'bytes', bytes: Buffer.from(content), mode: 0o644 });
 
-  for (const [place, bytes] of rewriteFiles(tree, release, lifting, mirror)) put(join(mirror, place), bytes);
+  for (const [place, bytes] of rewriteFiles(phase, lifting, mirror)) put(join(mirror, place), bytes);
   for (const { name, bytes } of inputs.files) put(join(cwd, name), bytes);
   const values = writeValues(inputs, legacy);
   if (values !== '') put(join(cwd, inputs.valuesFile), values);
@@ -78,7 +79,10 @@ export function writeWorkingCopy(
   }
 
   const testFiles = new Map<string, Uint8Array>();
-  const testFolders = testFoldersOf(scenario.dir).map((dir) => join(mirror, realFolder(dir, snapshot)));
+  const runsTests = tree.root.files.some(({ name }) => isTestFile(name));
+  const testFolders = (runsTests ? [] : testFoldersOf(scenario.dir)).map((dir) =>
+    join(mirror, realFolder(dir, snapshot)),
+  );
   for (const [path, entry] of entries) {
     if (!isTestFile(path) || entry.kind === 'folder' || !testFolders.includes(dirname(path))) continue;
     if (entry.kind === 'bytes' || entry.kind === 'copy') testFiles.set(path, bytesOf(entry));

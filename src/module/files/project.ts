@@ -44,13 +44,17 @@ const CLOCK_OR_CHANCE = /\b(?:(?:plan)?timestamp|uuid|bcrypt)\s*\(/;
 
 /**
  * A cell sees the whole project, unless every path that the module uses is written out. `actsFreely` says that a
- * real provider may read, write or ask anything.
+ * real provider may read, write or ask anything, and `applies` that resources and provisioners use their files too.
  */
 export function findProjectFiles(
   scenario: Scenario,
   tree: ModuleTree,
   inputs: Inputs,
-  { rules, actsFreely }: { readonly rules: readonly MockRule[]; readonly actsFreely: boolean },
+  {
+    rules,
+    actsFreely,
+    applies = false,
+  }: { readonly rules: readonly MockRule[]; readonly actsFreely: boolean; readonly applies?: boolean },
   { baseDir, fingerprints }: ProjectContext,
 ): ProjectFiles {
   const given = new Map(Object.entries(scenario.files).map(([name, text]) => [resolve(scenario.dir, name), text]));
@@ -60,7 +64,7 @@ export function findProjectFiles(
     JSON.stringify(rules),
     ...[...given].flatMap(([path, text]) => (isAutoVarFile(basename(path)) ? text : [])),
   ].join('\n');
-  const reads = findReads(tree, values, textOf);
+  const reads = findReads(tree, values, textOf, applies);
   // `-var-file` in TF_CLI_ARGS and the like. So is a Terraform file from `files:`, which is not scanned.
   const isSteered =
     Object.entries(inputs.passed).some(

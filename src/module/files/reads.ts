@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { allAttributes } from '../../hcl/query.js';
+import { allAttributes, blocksOf } from '../../hcl/query.js';
 import type { Attribute } from '../../hcl/syntax.js';
 import { type BlockSite, hasComputedSource, type ModuleFolder, type ModuleTree, type Mount } from '../tree.js';
 
@@ -34,6 +34,8 @@ const PATH_ARGUMENTS = new Map([
   ['template_file', ['filename']],
 ]);
 
+const UPLOADED = ['source', 'script', 'scripts'];
+
 const FILE_CALL = /\b(templatefile|direxists|file(?:set|exists|base64\w*|md5|sha\d+)?)\s*(?:\(|\/\*)\s*/g;
 /** The one shape that proves which file is meant. `a/../b` is none, since what it means depends on `a`. */
 export const WRITTEN_OUT = /^"(?:\$\{path\.(module|root)\}\/)?((?:\.\.?\/)*(?:(?!\.\.[/"])[^"$%\\])+)"\s*(?:[,)]|$)/;
@@ -44,7 +46,7 @@ export function isReadingTemplate(text: string): boolean {
 }
 
 /** `textOf` gives a file's content as a cell will see it. */
-export function findReads(tree: ModuleTree, inputs: string, textOf: (path: string) => string): Reads {
+export function findReads(tree: ModuleTree, inputs: string, textOf: (path: string) => string, applies = false): Reads {
   const named = new Map<string, MountedPath>();
   const computed: Reads['computed'][number][] = [];
   const texts = [inputs];
@@ -72,17 +74,25 @@ export function findReads(tree: ModuleTree, inputs: string, textOf: (path: strin
     for (const file of folder.files) {
       for (const block of file.blocks.flatMap((top) => (top.type === 'check' ? top.blocks : top))) {
         const takesPaths = PATH_ARGUMENTS.get(block.labels[0] ?? '') ?? [];
+        const paths = [
+          ...block.attributes.filter(({ name: argument }) => takesPaths.includes(argument)),
+          ...(applies ? blocksOf(block, 'provisioner') : []).flatMap(({ attributes }) =>
+            attributes.filter(({ name: argument }) => UPLOADED.includes(argument)),
+          ),
+        ];
+        const writes =
+          block.labels[0] === 'archive_file' || (applies && block.type === 'resource' && takesPaths.length > 0);
         for (const attribute of allAttributes(block)) {
           const { kind, text: written } = attribute.value;
           const text = file.json
             ? written.replace(/\\u(\w{4})/g, (_, code: string) => String.fromCharCode(+`0x${code}`))
             : written;
-          const isPath = block.attributes.includes(attribute) && takesPaths.includes(attribute.name);
+          const isPath = paths.includes(attribute);
           const isProse = kind === 'literal' && !isReadingTemplate(text);
           const isProven = isPath ? name(text, folder) : isProse || namesAll(text, folder);
           if (!isProse) texts.push(text);
           if (!isProven) computed.push({ site: { folder, file, block }, attribute });
-          unconfined ||= isPath && block.labels[0] === 'archive_file' && (!isProven || text.startsWith('"/'));
+          unconfined ||= isPath && writes && (!isProven || text.startsWith('"/'));
         }
       }
     }

@@ -1,5 +1,5 @@
 import { basename, join, relative, resolve } from 'node:path';
-import { isMockDataFile, isTestFile } from '../../hcl/file-names.js';
+import { isAutoVarFile, isMockDataFile, isTestFile } from '../../hcl/file-names.js';
 import { attributeOf, blocksOf, leavesOf } from '../../hcl/query.js';
 import { scanHcl } from '../../hcl/scan.js';
 import { namesIn } from '../../support/disk.js';
@@ -10,7 +10,7 @@ export function testFoldersOf(root: string): string[] {
   return [root, join(root, 'tests')];
 }
 
-/** What `init` reads of a root module's tests: their files, and the folders and files of their mock data. */
+/** What Terraform reads of a root module's tests: their files and values, and the folders and files of their mock data. */
 export function findTestFiles(root: string, textOf: (path: string) => string): { files: string[]; folders: string[] } {
   const tests = testsOf(root);
   const sources = tests.flatMap((path) => {
@@ -23,7 +23,11 @@ export function findTestFiles(root: string, textOf: (path: string) => string): {
       .flatMap((attribute) => (attribute ? leavesOf(attribute.value) : []))
       .flatMap((leaf) => (leaf.kind === 'literal' ? resolve(root, String(leaf.value)) : []));
   });
-  return { files: [...tests, ...[...sources, ...sources.flatMap(pathsIn)].filter(isMockDataFile)], folders: sources };
+  const mocks = [...sources, ...sources.flatMap(pathsIn)].filter(isMockDataFile);
+  const values = testFoldersOf(root)
+    .flatMap(pathsIn)
+    .filter((path) => tests.length > 0 && isAutoVarFile(basename(path)));
+  return { files: [...tests, ...mocks, ...values], folders: sources };
 }
 
 /** The test files of all the user's own modules, as reports name them. */
@@ -33,7 +37,7 @@ export function listTestFiles({ folders }: ModuleTree): string[] {
     .flatMap(({ dir, label }) => testsOf(dir).map((path) => join(label, relative(dir, path))));
 }
 
-function testsOf(root: string): string[] {
+export function testsOf(root: string): string[] {
   return testFoldersOf(root)
     .flatMap(pathsIn)
     .filter((path) => isTestFile(basename(path)));

@@ -29,6 +29,10 @@ export class Ledger {
     return null;
   }
 
+  isReal(label: string): boolean {
+    return this.#types.real.has(label) && !this.#types.faked.has(label);
+  }
+
   hasFallenBack(label: string): boolean {
     return this.#fallbacks.has(label);
   }
@@ -40,7 +44,7 @@ export class Ledger {
     return mixed.length > 0;
   }
 
-  facts(): MockFacts {
+  facts(): Omit<MockFacts, 'invented' | 'drifted'> {
     const { real, refused, faked } = this.#types;
     return {
       real: [...real].sort(),

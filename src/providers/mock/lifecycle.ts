@@ -4,12 +4,13 @@ import type { JsonObject } from '../../support/json.js';
 import { chooseSettings } from '../profiles/settings.js';
 import { keepInside } from './keep-inside.js';
 import { Ledger } from './ledger.js';
+import { Objects } from './objects.js';
 import { type Configured, type ConfiguredRequest, NoAnswer, type Question, type Refusal } from './real/configured.js';
 import { ruleValues } from './rules.js';
 import { type Kind, labelOf } from './schema.js';
 import type { MockedProvider, MockRequest } from './types.js';
 
-/** A plan or a read, whose answer may hold the provider's error. */
+/** A plan, a read or an apply, whose answer may hold the provider's error. */
 export interface Call<Client> extends Question<Client> {
   refuses(answer: Buffer): boolean;
 }
@@ -19,12 +20,15 @@ export interface Call<Client> extends Question<Client> {
  * null for what the adapter is to fake.
  */
 export interface Instance<Client> {
+  readonly objects: Objects;
   /** Gives the errors that are the module's own. `block` has `UNKNOWN_TEXT` for what is not known. */
   configure(block: JsonObject): Promise<readonly Refusal[]>;
   /** What its profile made of the block, for faked values to agree with. */
   settings(): JsonObject;
   /** A validation or a function call. With null, it is for the provider that was never configured. */
   consult(label: string, question: Question<Client>): Promise<Buffer | null>;
+  /** A question of our own, which may well have no answer. */
+  inquire(question: Question<Client>): Promise<Buffer | null>;
   /** `call` is null for an object that we invented. */
   plan(type: string, call: Call<Client> | null): Promise<Buffer | null>;
   /** `callWith` gets the arguments that have to change. */
@@ -34,21 +38,30 @@ export interface Instance<Client> {
     config: JsonObject,
     callWith: (changed: JsonObject) => Call<Client>,
   ): Promise<Buffer | null>;
+  /** A create or an update. `seed` is the object's own. */
+  apply(
+    type: string,
+    config: JsonObject,
+    seed: string,
+    callWith: (changed: JsonObject) => Call<Client>,
+  ): Promise<Buffer | null>;
 }
 
 /** The life of one mocked provider in one cell. */
 export interface Lifecycle<Client> {
   readonly ledger: Ledger;
+  readonly objects: Objects;
   start(): Instance<Client>;
   end(): Promise<void>;
 }
 
 export function createLifecycle<Client>(
   { binary, profile, otherVersions }: MockedProvider,
-  { rules, cell }: MockRequest,
+  { rules, cell, addressOf }: MockRequest,
   configured: (request: ConfiguredRequest) => Configured<Client>,
 ): Lifecycle<Client> {
   const ledger = new Ledger();
+  const objects = new Objects(addressOf);
   const readers = new Map<string, Configured<Client>>();
   const needsNetwork = (label: string): boolean => profile?.network.includes(label) ?? false;
 
@@ -89,14 +102,15 @@ export function createLifecycle<Client>(
       return to.ask(question).catch((error: unknown) => ledger.fallBack(label, error));
     }
 
-    async function answer(label: string, call: Call<Client> | null): Promise<Buffer | null> {
+    async function answer(label: string, call: Call<Client> | null, to = processFor(label)): Promise<Buffer | null> {
       if (needsNetwork(label)) ledger.fallBack(label, new NoAnswer('it calls the network', true));
-      const given = call && (await forward(label, call, processFor(label)));
+      const given = call && (await forward(label, call, to));
       ledger.note(label, !given ? 'faked' : call.refuses(given) ? 'refused' : 'real');
       return given;
     }
 
     return {
+      objects,
       async configure(block) {
         if (!binary || !profile) return [];
         const setup = chooseSettings(profile, block);
@@ -116,10 +130,14 @@ export function createLifecycle<Client>(
       settings: () => settings ?? {},
       consult: async (label, question) =>
         needsNetwork(label) ? null : forward(label, question, label.startsWith('function.') ? processFor(label) : real),
+      inquire: async (question) =>
+        (await real
+          ?.ask(question)
+          .catch((error: unknown) => (error instanceof NoAnswer ? null : Promise.reject(error)))) ?? null,
       plan(type, call) {
         // The adapter lays a rule's values over the real plan.
         if (rules.some((rule) => rule.kind === 'resource' && rule.type === type)) ledger.note(type, 'faked');
-        return answer(type, call);
+        return answer(type, real ? call : null, real);
       },
       read(kind, type, config, callWith) {
         const label = labelOf(kind, type);
@@ -129,8 +147,21 @@ export function createLifecycle<Client>(
         const moved = isListed && !isRuled ? keepInside(cell, written ?? [], config) : null;
         return answer(label, moved && { ...callWith(moved), isEphemeral: kind === 'ephemeral' });
       },
+      async apply(type, config, seed, callWith) {
+        const restsOn = profile?.applies?.[type];
+        const moved = restsOn && ledger.isReal(type) && keepInside(cell, profile.files[type] ?? [], config);
+        if (!moved) return null;
+        // Stored by the object and not by the request, so that every release and every run gets the same dice.
+        const request = JSON.stringify([type, seed, config]);
+        return answer(type, { ...callWith(moved), request, isEphemeral: restsOn === 'clock' });
+      },
     };
   }
 
-  return { ledger, start, end: async () => void (await Promise.all([...readers.values()].map(({ stop }) => stop()))) };
+  return {
+    ledger,
+    objects,
+    start,
+    end: async () => void (await Promise.all([...readers.values()].map(({ stop }) => stop()))),
+  };
 }

@@ -21,6 +21,7 @@ export interface AttributeSchema {
   /** For a nested attribute, the type that its attributes add up to. */
   readonly type: CtyType;
   readonly computed: boolean;
+  readonly optional?: boolean;
   readonly sensitive: boolean;
   readonly writeOnly?: boolean;
   /** Protocol 6 only: attributes inside an attribute, each with flags of its own. */

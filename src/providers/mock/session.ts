@@ -6,6 +6,7 @@ import { ifWritable } from '../../support/disk.js';
 import { messageOf, Trouble } from '../../support/errors.js';
 import { writeFileAtomic } from '../../support/files.js';
 import type { Ledger } from './ledger.js';
+import type { Objects } from './objects.js';
 import type { HostLife } from './real/keeper.js';
 import type { MockEndpoint, MockSession, Protocol } from './types.js';
 
@@ -23,6 +24,7 @@ export interface Mock {
   readonly protocol: Protocol;
   readonly sensitiveNames: readonly string[];
   readonly ledger: Ledger;
+  readonly objects: Objects;
   createServer(onFault: OnFault, tls?: Tls): Server;
   /** Ends the real providers that run in the cell. */
   end(): Promise<void>;
@@ -73,7 +75,7 @@ export async function openSession(
       folders: { readable: [scratchDir], writable: [dir] },
       sensitiveNames,
       faults: () => [...faults],
-      facts: () => mocks.map(({ ledger }) => ledger.facts()),
+      facts: () => mocks.map(({ ledger, objects }) => ({ ...ledger.facts(), ...objects.facts() })),
       settle: () => mocks.map(({ ledger }) => ledger.settle()).includes(true),
       close,
     };

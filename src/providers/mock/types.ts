@@ -51,6 +51,8 @@ export interface MockRequest {
   /** Every file of the module tree. The cells of a scenario pass the same array, so work on it can be remembered. */
   readonly files: readonly HclFile[];
   readonly rules: readonly MockRule[];
+  /** Where the cell applies: the address of the object of this type that Terraform is creating, if it has said so. */
+  readonly addressOf?: ((type: string) => Promise<string | undefined>) | undefined;
 }
 
 /** One mocked provider, as one cell sees it. */
@@ -71,6 +73,10 @@ export interface MockFacts {
   readonly fallbacks: readonly { readonly type: string | null; readonly why: string }[];
   /** The settings that came from the profile's defaults. */
   readonly defaulted: readonly string[];
+  /** `TYPE.attribute`, for each that a faked apply gave a value. */
+  readonly invented: readonly string[];
+  /** The types for which a plan refuses or changes an object that we faked, although its arguments are as they were. */
+  readonly drifted: readonly string[];
   /** Another run may not fall back. */
   readonly provisional: boolean;
 }

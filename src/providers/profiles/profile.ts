@@ -19,6 +19,7 @@ export function profileOf(address: ProviderAddress, own: Partial<Profile> | unde
     settings: { ...base?.settings, ...own?.settings },
     env: { ...base?.env, ...own?.env },
     files: { ...base?.files },
+    applies: { ...base?.applies },
     answers: { ...base?.answers, ...own?.answers },
   };
 }

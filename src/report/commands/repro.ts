@@ -1,4 +1,5 @@
 import { headlineOf } from '../../terraform/diagnostics.js';
+import { choiceOf } from '../../terraform/steps/choice.js';
 import { type Cell, isFailure } from '../../verdict/cell/cell.js';
 import type { RunSettings } from '../../verdict/report.js';
 import { errorsOf } from '../failures.js';
@@ -51,7 +52,10 @@ export function renderBugReport(cell: Cell, { keepPins, steps }: RunSettings, pl
   const providers = Object.entries(cell.providers).map(
     ([name, { version, mode }]) => `- ${escapeText(`Provider ${name} ${version ?? ''}`)} (${mode})`,
   );
-  const flags = [...(keepPins ? ['--keep-pins'] : []), ...(steps.length < 3 ? [`--steps ${steps.join(',')}`] : [])];
+  const flags = [
+    ...(keepPins ? ['--keep-pins'] : []),
+    ...(choiceOf(steps).steps ? [`--steps ${steps.join(',')}`] : []),
+  ];
   return joinBlocks([
     `# ${escapeText([describeResult(cell), ...errorsOf(cell).slice(0, 1).map(headlineOf)].join(': '))}`,
     [

@@ -1,8 +1,9 @@
 import { type Diagnostic, headlineOf } from '../../terraform/diagnostics.js';
 import type { Cell } from '../../verdict/cell/cell.js';
 import type { Report } from '../../verdict/report.js';
+import { errorsOfRun } from '../failures.js';
 import { cellName } from '../grid.js';
-import { markOf } from '../marks.js';
+import { MARKS, markOf } from '../marks.js';
 import { reproDetails, suspectDetails } from '../summary/errors.js';
 import { differenceDetails } from '../summary/findings.js';
 import { type Detail, placeName } from '../summary/item.js';
@@ -25,6 +26,7 @@ export function writeCellPanel(cell: Cell, report: Report): Markup {
 <h2 id="panel-title">${cell.scenario}</h2>
 <p class="outcome ${tone}">${symbol} ${meaning}</p>
 ${writeDetails([...factsOf(cell), ...suspectDetails(cell), ...reproDetails(cell)])}
+${writeTests(cell)}
 ${cell.diagnostics.length > 0 && html`<h3>Diagnostics</h3>${cell.diagnostics.map(writeDiagnostic)}`}
 ${writeDifferences(cell, report)}
 ${cell.log && html`<h3>Log</h3><pre class="log">${cell.log}</pre>`}`;
@@ -43,10 +45,20 @@ function factsOf(cell: Cell): Detail[] {
     plan: cell.resources !== null && count(cell.resources, 'resource'),
     coverage:
       cell.coverage?.declared && `${cell.coverage.planned} of ${count(cell.coverage.declared, 'resource block')}`,
+    tests: cell.testsSkipped && `not run: this release ${cell.testsSkipped}`,
     providers: providers.join(', '),
     binary: cell.source && `${cell.source}${cell.sha256 === null ? '' : `, sha256 ${cell.sha256.slice(0, 12)}`}`,
   };
   return Object.entries(facts).flatMap(([label, text]) => (text ? [{ label, text: [text] }] : []));
+}
+
+function writeTests(cell: Cell): Markup | false {
+  const rows = (cell.tests ?? []).map((test) => {
+    const { symbol, tone } = MARKS[test.status === 'skip' ? 'not-applicable' : test.status];
+    const [error] = errorsOfRun(cell, test);
+    return html`<tr><td class="${tone}">${symbol} ${test.status}</td><td><code>${test.file}</code></td><td>${test.run}${error && `: ${error.summary}`}</td></tr>`;
+  });
+  return rows.length > 0 && html`<h3>Tests</h3><table class="tests"><tbody>${rows}</tbody></table>`;
 }
 
 function writeDiagnostic(diagnostic: Diagnostic): Markup {

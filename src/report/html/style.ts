@@ -43,6 +43,7 @@ tbody th { padding-right: 1.25rem; font-weight: 500; line-height: 1.25; text-ali
 tbody th > * { display: block; max-width: min(24rem, 40vw); width: max-content; white-space: normal; }
 small { color: var(--quiet); font-size: .75rem; }
 tbody td { text-align: center; }
+.tests td { padding-right: 1rem; text-align: left; vertical-align: top; white-space: normal; }
 .in, .swatch { border: solid var(--edge); border-width: 1px 0; background: var(--band); }
 .from, .swatch { border-left-width: 1px; border-top-left-radius: 10px; border-bottom-left-radius: 10px; }
 .to, .swatch { border-right-width: 1px; border-top-right-radius: 10px; border-bottom-right-radius: 10px; }

@@ -2,7 +2,7 @@ import { groupBy } from '../../support/collections.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import type { Cell } from '../../verdict/cell/cell.js';
 import type { Report } from '../../verdict/report.js';
-import { errorsOf, failureKindOf, isExcused } from '../failures.js';
+import { errorsOf, errorsOfRun, failureKindOf, isExcused } from '../failures.js';
 import { cellName } from '../grid.js';
 import { markOf } from '../marks.js';
 import { changesSection } from '../summary/changes.js';
@@ -40,7 +40,10 @@ export function buildSuites(report: Report): Suite[] {
     ...(changes ? [sectionSuite(changes, () => 'passed')] : []),
     ...[...groupBy(report.cells, (cell) => cell.scenario)].map(([name, cells]) => ({
       name,
-      cases: cells.map((cell) => cellCase(cell, itemOf.get(cell), report)),
+      cases: cells.flatMap((cell) => {
+        const own = cellCase(cell, itemOf.get(cell), report);
+        return [own, ...runCases(cell, own)];
+      }),
     })),
     ...sections.map((section) => sectionSuite(section, (item) => itemOutcome(item, report))),
   ].filter((suite) => suite.cases.length > 0);
@@ -58,6 +61,22 @@ function cellCase(cell: Cell, item: Item | undefined, report: Report): TestCase 
     text: [textOf(item.title), ...textOfDetails(item.details)].join('\n'),
     log: cell.log,
   };
+}
+
+/** One for each `run` block. One that did not pass is only as red as its cell. */
+function runCases(cell: Cell, { name, outcome }: TestCase): TestCase[] {
+  if (cell.testsSkipped) return [{ name: `${name}: test`, outcome: 'skipped', message: cell.testsSkipped, text: '' }];
+  return (cell.tests ?? []).map((test) => {
+    const errors = errorsOfRun(cell, test);
+    const isRed =
+      (test.status === 'fail' && outcome === 'failure') || (test.status === 'untested' && outcome === 'error');
+    return {
+      name: `${name}: ${test.file}, run "${test.run}"`,
+      outcome: test.status === 'pass' ? 'passed' : isRed ? outcome : 'skipped',
+      message: [test.status, ...errors.slice(0, 1).map(headlineOf)].join(': '),
+      text: errors.map(({ summary, detail }) => `${summary}\n${detail}`).join('\n\n'),
+    };
+  });
 }
 
 function cellOutcome(cell: Cell, item: Item, report: Report): Outcome {

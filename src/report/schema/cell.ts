@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { PLAN_KINDS, PROVIDER_MODES } from '../../config/matrix.js';
 import { SOURCES } from '../../install/types.js';
 import { REASON_CODES } from '../../support/reason.js';
-import { STEPS } from '../../terraform/steps/step.js';
+import { STEPS, TEST_STATUSES } from '../../terraform/steps/step.js';
 import { QUESTIONS, STATUSES } from '../../verdict/cell/cell.js';
 import { json, list, strings, text, tool, version, whole } from './parts.js';
 
@@ -35,6 +35,7 @@ const diagnostic = z.object({
   argument: z.string().optional().describe('The argument or nested block that it is about'),
   similar: whole.optional().describe('More warnings with this summary, which Terraform only counted'),
   incidental: z.literal(true).optional().describe('A warning that comes from a file or a value of tfmatrix'),
+  test: z.object({ file: z.string(), run: z.string() }).optional().describe('The run block of a test that it came in'),
 });
 
 export const cell = z.object({
@@ -64,6 +65,11 @@ export const cell = z.object({
     .array(z.string())
     .optional()
     .describe('The backend, remote states or test files that the release did not check'),
+  tests: z
+    .array(z.object({ file: z.string(), run: z.string(), status: z.enum(TEST_STATUSES) }))
+    .optional()
+    .describe('Each run block of its test files'),
+  testsSkipped: z.string().optional().describe('Why its test files were not run'),
   unknownFunctions: z
     .array(z.object({ name: z.string(), file: z.string(), line: whole }))
     .optional()

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { STEPS } from '../../terraform/steps/step.js';
 import { list, strings, text, tool, whole } from './parts.js';
 
 export const declaredPin = z.object({
@@ -35,7 +36,8 @@ export const scenario = z.object({
   madeUp: strings,
   redirected: strings,
   declaresResources: z.boolean().default(false),
-  testFiles: z.array(z.string()).optional().describe('The test files of its local modules, which are not run'),
+  steps: z.array(z.enum(STEPS)).optional(),
+  testFiles: z.array(z.string()).optional().describe('The test files of its local modules'),
   reproduces: z
     .object({
       step: z.string(),

@@ -17,6 +17,7 @@ export function errorDetails(cell: Cell, brief: boolean): Detail[] {
       label: 'error',
       text: located(error, headlineOf({ ...error, summary: shorten(error.summary, LONGEST_MESSAGE) })),
     };
+    if (error.test) summary.text = [...summary.text, ` in run "${error.test.run}"`];
     const repeated = shown.findIndex((other) => other.detail === error.detail) < index;
     if (brief || repeated || error.detail.trim() === '') return [summary];
     return [summary, { label: '', text: [shorten(error.detail.trim(), LONGEST_MESSAGE)] }];
@@ -28,7 +29,7 @@ export function errorDetails(cell: Cell, brief: boolean): Detail[] {
 /** The invented inputs that an error may come from, and the lines that replace them. */
 export function suspectDetails({ suspects }: Cell): Detail[] {
   if (suspects.length === 0) return [];
-  const kinds = { variable: 'made up', unset: 'null by default', mock: 'mocked', file: 'missing' };
+  const kinds = { variable: 'made up', unset: 'not set', mock: 'mocked', file: 'missing' };
   const names = suspects.map(({ kind, name }) => phrase`${code(name)} (${kinds[kind]})`);
   return [
     { label: 'suspect', text: joinPhrases(names, ', ') },

@@ -1,8 +1,9 @@
+import { posix } from 'node:path';
 import type { CellProvider } from '../../providers/resolve.js';
 import { groupBy } from '../../support/collections.js';
-import { STEPS } from '../../terraform/steps/step.js';
+import { applies, chooseSteps, DEFAULT_STEPS } from '../../terraform/steps/choice.js';
 import { type Cell, hasVerdict, planKindOf } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
+import { type Report, stepsIn } from '../../verdict/report.js';
 import { listedProviders, subjectName } from '../grid.js';
 import { count, listSome } from '../text.js';
 import { type Item, remark } from './item.js';
@@ -26,8 +27,15 @@ export function limitItems(report: Report): Item[] {
   const redirected = [...new Set(report.scenarios.flatMap((scenario) => scenario.redirected))].join(', ');
   const checked = ran.some((cell) => cell.unchecked);
   const unchecked = [...new Set(ran.flatMap((cell) => cell.unchecked ?? []))];
+  const withoutCommand = [
+    ...new Set(report.cells.flatMap((cell) => (cell.testsSkipped ? `${subjectName(cell.tool)} ${cell.version}` : []))),
+  ];
   const lines = [
-    `${steps.length === 1 ? 'Step' : 'Steps'} not run: ${steps.join(', ')}.`,
+    steps.length > 0 && `${steps.length === 1 ? 'Step' : 'Steps'} not run: ${steps.join(', ')}.`,
+    hasApplied(report) &&
+      'Applied with no cloud: the values that one would give are faked, and no provisioner was executed.',
+    withoutCommand.length > 0 &&
+      `${listSome(withoutCommand, 5)} ${withoutCommand.length > 1 ? 'have' : 'has'} no test command.`,
     tests.length > 0 && `Test files not run: ${listSome(tests, 3)}.`,
     unplanned.length > 0 && `With no instance in the plan: ${listSome(unplanned, 5)}.`,
     ...describeUntestedProbes(report),
@@ -47,12 +55,29 @@ export function limitItems(report: Report): Item[] {
   return lines.flatMap((line) => (line ? [remark([line])] : []));
 }
 
-export function stepsNotRun({ settings }: Report): string[] {
-  return [...STEPS.filter((step) => !settings.steps.includes(step)), 'apply'];
+export function stepsNotRun(report: Report): string[] {
+  const { settings, scenarios } = report;
+  const unapplied = scenarios.filter(({ name }) => !applies(stepsIn(report, name))).length;
+  const share = unapplied < scenarios.length ? ` for ${unapplied} of ${count(scenarios.length, 'scenario')}` : '';
+  return [
+    ...DEFAULT_STEPS.filter((step) => !settings.steps.includes(step)),
+    ...(applies(settings.steps)
+      ? chooseSteps({ steps: [], apply: true }).filter((step) => !settings.steps.includes(step))
+      : [`apply${share} (--apply)`]),
+  ];
 }
 
-export function testFilesOf({ scenarios }: Report): string[] {
-  return [...new Set(scenarios.flatMap(({ testFiles = [] }) => testFiles))];
+export function hasApplied(report: Report): boolean {
+  return report.scenarios.some(({ name }) => applies(stepsIn(report, name)));
+}
+
+/** Those that no cell ran. */
+export function testFilesOf({ scenarios, cells }: Report): string[] {
+  const dirs = new Map(scenarios.map(({ name, dir }) => [name, dir]));
+  const run = new Set(
+    cells.flatMap(({ scenario, tests = [] }) => tests.map(({ file }) => posix.join(dirs.get(scenario) ?? '', file))),
+  );
+  return [...new Set(scenarios.flatMap(({ testFiles = [] }) => testFiles))].filter((file) => !run.has(file));
 }
 
 /** `48 of 79 resource blocks`. Cells may share blocks, so their counts cannot be added, and the widest gap is given. */

@@ -1,18 +1,20 @@
 import { groupBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
+import { applies, runsTests } from '../../terraform/steps/choice.js';
 import { type Cell, hasVerdict, isFailure } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
+import { type Report, stepsIn } from '../../verdict/report.js';
 import { compareVersions, sortVersions, TOOLS } from '../../versions/version.js';
 import { failureKindOf } from '../failures.js';
 import { TOOL_NAMES } from '../grid.js';
 import { count, listSome } from '../text.js';
-import { nameProviders, stepsNotRun, testFilesOf, unplannedIn } from './limits.js';
+import { hasApplied, nameProviders, stepsNotRun, testFilesOf, unplannedIn } from './limits.js';
 
 const MOST_LISTED = 3;
 const FAILURES = { justified: 'outside the pins', expected: 'as expected', admitted: 'inside the pins' };
 
 /** `12 cells plan, on Terraform 1.5.7 and 1.15.5, with aws 5.83.0 and 6.46.0`, or nothing without a pass. */
-export function describePasses({ cells, probes = [], settings }: Report): string | null {
+export function describePasses(report: Report): string | null {
+  const { cells, probes = [] } = report;
   const passes = cells.filter(({ status }) => status === 'pass');
   if (passes.length === 0) return null;
   const share = `${passes.length < cells.length ? `${passes.length} of ` : ''}${count(cells.length, 'cell')}`;
@@ -30,7 +32,7 @@ export function describePasses({ cells, probes = [], settings }: Report): string
   const named = rest > 1 ? [...providers.slice(0, MOST_LISTED), `and ${rest} more providers`] : providers;
   const failures = groupBy(cells.filter(isFailure), failureKindOf);
   return [
-    `${share} ${settings.steps.at(-1)}${passes.length === 1 ? 's' : ''}, on ${releases.join(', and ')}`,
+    `${share} ${describeWork(passes, report)}, on ${releases.join(', and ')}`,
     differInReleases(passes, cells) ? ' (not every scenario on each)' : '',
     named.length > 0 ? `, with ${named.join(', ')}` : '',
     ...[...failures].map(
@@ -38,6 +40,23 @@ export function describePasses({ cells, probes = [], settings }: Report): string
     ),
     '.',
   ].join('');
+}
+
+/** `plan`, `apply and destroy`, or `plan (3 apply too, and 2 pass their tests)`. */
+function describeWork(passes: readonly Cell[], report: Report): string {
+  const verb = (word: string, { length }: readonly Cell[]): string =>
+    length === 1 ? word.replace(/ly$/, 'lie').replace(/ss$/, 'sse').concat('s') : word;
+  const last = report.settings.steps.filter((step) => !runsTests([step])).at(-1) ?? '';
+  const common = [...new Set([...report.settings.steps.filter((step) => applies([step])), last])];
+  const applied = applies(report.settings.steps)
+    ? []
+    : passes.filter(({ scenario }) => applies(stepsIn(report, scenario)));
+  const tested = passes.filter(({ tests }) => tests?.length);
+  const more = [
+    applied.length > 0 && `${applied.length} ${verb('apply', applied)} too`,
+    tested.length > 0 && `${tested.length} ${verb('pass', tested)} ${tested.length === 1 ? 'its' : 'their'} tests`,
+  ].filter(Boolean);
+  return common.map((word) => verb(word, passes)).join(' and ') + (more.length > 0 ? ` (${more.join(', and ')})` : '');
 }
 
 /** What a reader might take a pass to cover, and it does not. `ends` are those of the pins that did not pass. */
@@ -55,7 +74,8 @@ export function listGaps(report: Report): string[] {
   const inferred = nameProviders(passes, ({ mode }) => mode === 'inferred');
   const faked = nameProviders(passes, ({ mode, plan }) => mode !== 'inferred' && plan === 'faked');
   const parts = [
-    tests > 0 && count(tests, 'test file'),
+    hasApplied(report) && 'a real apply',
+    tests > 0 && `${count(tests, 'test file')}${runsTests(report.settings.steps) ? '' : ' (--test)'}`,
     unplannedIn(passes),
     faked && `the real plan of ${listSome(faked.split(', '), MOST_LISTED)}`,
     inferred && `the real schema of ${listSome(inferred.split(', '), MOST_LISTED)}`,

@@ -21,6 +21,8 @@ const REASONS: Readonly<Record<ReasonCode, string>> = {
   inference: 'The inferred schema may be at fault',
   'mock-fault': 'The mock provider failed',
   sandbox: 'Hidden by the sandbox',
+  unsafe: 'Not safe to apply',
+  'faked-state': 'The faked state may be at fault',
   timeout: 'Timed out',
   interrupted: 'Interrupted',
   skipped: 'Skipped',

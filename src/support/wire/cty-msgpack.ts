@@ -1,6 +1,6 @@
 import { Decoder, Encoder, ExtData } from '@msgpack/msgpack';
 import { mapValues } from '../collections.js';
-import { isJsonObject, type Json } from '../json.js';
+import { isJsonObject, type Json, type JsonObject } from '../json.js';
 import { type CtyType, convertPrimitive, elementsOf, typeOfJson } from './cty.js';
 import { UNKNOWN_TEXT } from './legacy-unknown.js';
 
@@ -69,6 +69,21 @@ export function fromJson(value: Json, type: CtyType, missing: WireValue = null):
   const convert = (item: Json): WireValue => fromJson(item, type[1], missing);
   if (type[0] === 'map') return isJsonObject(value) ? mapValues(value, convert) : misfit();
   return elementsOf(value).map(convert);
+}
+
+/** A value as a state file has it, where one of any type comes with its own. What its type has no place for is dropped. */
+export function fromState(value: Json | undefined, type: CtyType): WireValue {
+  if (value === null || value === undefined) return null;
+  if (type === 'dynamic') {
+    const { value: inner, type: own } = value as { readonly value: Json; readonly type: CtyType };
+    return [Buffer.from(JSON.stringify(own)), fromState(inner, own)];
+  }
+  if (typeof type === 'string') return fromJson(value, type);
+  if (type[0] === 'object') return mapValues(type[1], (item, name) => fromState((value as JsonObject)[name], item));
+  if (type[0] === 'map') return mapValues(value as JsonObject, (item) => fromState(item, type[1]));
+  return elementsOf(value).map((item, index) =>
+    fromState(item, type[0] === 'tuple' ? (type[1][index] ?? 'dynamic') : type[1]),
+  );
 }
 
 /** Pairs a value with the type that it would have as a literal, in place of any types inside it. */

@@ -62,7 +62,10 @@ function readResource(name: string, diff: ResourceDiff): Plan['resources'] {
     .filter(([, { Sensitive }]) => Sensitive)
     .map(([key]) => key.replace(/\.[#%]$/, '').split('.'))
     .map((path) => path.map((step) => (/^\d{1,4}$/.test(step) ? Number(step) : step)));
-  return [{ name, action, value, sensitivePaths }];
+  const changed = attributes.flatMap(([key, { RequiresNew }]) =>
+    action === 'update' || (action === 'replace' && RequiresNew && key !== 'id') ? key.split('.', 1) : [],
+  );
+  return [{ name, action, value, sensitivePaths, changed }];
 }
 
 function convertOutput(value: GobValue): Planned {

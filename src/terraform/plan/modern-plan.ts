@@ -3,13 +3,24 @@ import protobuf from 'protobufjs/minimal.js';
 import { fromBufferPromise } from 'yauzl';
 import { remember } from '../../support/collections.js';
 import { decodePlanned } from './msgpack-value.js';
-import type { Path, Plan, Planned } from './planned.js';
+import { canonicalText, type Path, type Plan, type Planned } from './planned.js';
 
 /** Every release so far writes 3, although the fields have changed. */
 const FORMAT = 3;
 const PLAN = { format: 1, resources: 3, outputs: 4 };
 /** Up to 1.0 an address is stored in parts, and from 1.1 whole. */
-const RESOURCE = { module: 1, mode: 2, type: 3, name: 4, key: 5, index: 6, deposed: 7, change: 9, address: 13 };
+const RESOURCE = {
+  module: 1,
+  mode: 2,
+  type: 3,
+  name: 4,
+  key: 5,
+  index: 6,
+  deposed: 7,
+  change: 9,
+  forcing: 11,
+  address: 13,
+};
 const OUTPUT = { name: 1, change: 2, sensitive: 3 };
 /** Sensitive paths are stored from 0.15. */
 const CHANGE = { action: 1, values: 2, sensitivePaths: 4 };
@@ -57,7 +68,8 @@ export async function readModernPlan(zip: Buffer): Promise<Plan> {
   const resources = plan.messages(PLAN.resources).flatMap((resource) => {
     const name = managedAddress(resource);
     if (name === undefined || resource.text(RESOURCE.deposed)) return [];
-    return { name, ...readChange(resource.bytes(RESOURCE.change)) };
+    const change = readChange(resource.bytes(RESOURCE.change));
+    return { name, ...change, changed: changedIn(resource, change) };
   });
   const outputs = plan.messages(PLAN.outputs).map((output) => ({
     name: output.text(OUTPUT.name) ?? '',
@@ -65,6 +77,20 @@ export async function readModernPlan(zip: Buffer): Promise<Plan> {
     ...(output.number(OUTPUT.sensitive) ? { sensitivePaths: [[]] } : {}),
   }));
   return { resources, outputs, legacy: false };
+}
+
+function changedIn(resource: Message, { action, value }: ReturnType<typeof readChange>): string[] {
+  const forcing = resource
+    .messages(RESOURCE.forcing)
+    .flatMap((path) => path.messages(1)[0]?.text(STEP.attribute) ?? []);
+  // Old releases do not store what forces a replacement.
+  if (forcing.length > 0 || (action !== 'update' && action !== 'replace')) return forcing;
+  const old = new Message(resource.bytes(RESOURCE.change)).messages(CHANGE.values)[0]?.bytes(1);
+  const before = old && decodePlanned(old);
+  if (!(before instanceof Map && value instanceof Map)) return [];
+  return [...value].flatMap(([name, after]) =>
+    canonicalText(after) === canonicalText(before.get(name) ?? null) ? [] : name,
+  );
 }
 
 async function extractPlan(data: Buffer): Promise<Buffer> {

@@ -19,3 +19,12 @@ export interface PlanSnapshot {
   /** From 0.11, where a resource's values are all strings and `count = 1` has no index. */
   readonly legacy: boolean;
 }
+
+/** What a plan would do to one managed resource instance. It holds no value. */
+export interface ResourceChange {
+  readonly address: string;
+  readonly type: string;
+  readonly action: string;
+  /** The top-level attributes that force a replacement, or else those that an update changes. */
+  readonly attributes: readonly string[];
+}

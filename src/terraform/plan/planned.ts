@@ -14,7 +14,7 @@ export interface PlannedItem {
 
 /** What a plan file holds, before anything is masked. */
 export interface Plan {
-  readonly resources: readonly (PlannedItem & { readonly action: string })[];
+  readonly resources: readonly (PlannedItem & { readonly action: string; readonly changed?: readonly string[] })[];
   readonly outputs: readonly PlannedItem[];
   readonly legacy: boolean;
 }

@@ -1,7 +1,9 @@
 import { readFile } from 'node:fs/promises';
-import { messageOf } from '../../support/errors.js';
+import { compareText } from '../../support/collections.js';
+import { messageOf, Trouble } from '../../support/errors.js';
+import { typeOfAddress } from '../address.js';
 import type { Masking } from './masking.js';
-import type { PlanSnapshot } from './plan-snapshot.js';
+import type { PlanSnapshot, ResourceChange } from './plan-snapshot.js';
 import type { Plan } from './planned.js';
 import { takeSnapshot } from './snapshot.js';
 
@@ -13,11 +15,27 @@ const ZIP_MAGIC = 'PK';
  * does not have and which can panic on 0.12.0.
  */
 export async function readPlan(file: string, masking: Masking): Promise<PlanSnapshot> {
-  try {
-    return takeSnapshot(await decodePlan(await readFile(file)), masking);
-  } catch (error) {
-    throw new Error(`The plan file cannot be read. ${messageOf(error)}`, { cause: error });
-  }
+  return takeSnapshot(await openPlan(file), masking);
+}
+
+export async function readChanges(file: string): Promise<ResourceChange[]> {
+  return (await openPlan(file)).resources
+    .filter(({ action }) => action !== 'no-op')
+    .map(({ name: address, action, changed = [] }) => ({
+      address,
+      type: typeOfAddress(address),
+      action,
+      attributes: [...new Set(changed)].sort(),
+    }))
+    .sort((a, b) => compareText(a.address, b.address));
+}
+
+function openPlan(file: string): Promise<Plan> {
+  return readFile(file)
+    .then(decodePlan)
+    .catch((error: unknown) => {
+      throw new Trouble('internal', `The plan file cannot be read. ${messageOf(error)}`, { cause: error });
+    });
 }
 
 async function decodePlan(data: Buffer): Promise<Plan> {

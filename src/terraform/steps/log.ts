@@ -3,13 +3,17 @@ import type { StepOutput } from './step.js';
 
 const LOG_CHARACTERS = 12_000;
 
-/** What a cell's log keeps of one step. A plan's listing is left out: it is long, and before 0.14 it shows secrets. */
+/** What a cell's log keeps of one step. The listing of a plan or an apply is left out: it is long, and may show secrets. */
 export function logOf({ exitCode, stdout, stderr }: ProcessResult): string {
-  const summary = /^(Plan: .*|No changes\..*|Success!.*|.* successfully initialized!)$/m.exec(stdout)?.[0];
+  const summary = stdout
+    .match(/^(Plan: .*|No changes\..*|Success!.*|\w+ complete! .*|.* successfully initialized!)$/gm)
+    ?.at(-1);
   const beforeListing = stdout.split(
-    /^.*(?:will perform the following actions|planned the following actions|Changes to Outputs)/m,
+    /^.*(?:will perform the following actions|planned the following actions|Changes to Outputs|: Creating\.\.\.|: Destroying\.\.\.)/m,
   )[0];
-  const text = (exitCode === 0 ? (summary ?? '') : `${beforeListing?.trim()}\n${stderr.trim()}`).trim();
+  const text = (
+    exitCode === 0 || (summary && !stderr.trim()) ? (summary ?? '') : `${beforeListing?.trim()}\n${stderr.trim()}`
+  ).trim();
   // The addresses in a Go stack would make two runs of one cell differ.
   return text && `${text.replace(/\b0x[0-9a-f]{6,}/g, '0x…').replace(/(goroutine\s)\d+/g, '$1…')}\n`;
 }

@@ -25,15 +25,16 @@ export function readOutput(
   { exitCode, signal, stdout, stderr }: ProcessResult,
   legacy: boolean,
   isOwnText: (words: string) => boolean,
+  given: readonly RawDiagnostic[] = [],
 ): StepOutput {
   const troubled = (trouble: Reason): StepOutput => ({ exitCode, diagnostics: [], trouble });
   const warnings = legacy
     ? readLegacyWarnings(stdout)
-    : readDiagnostics(stdout).filter(({ severity }) => severity === 'warning');
+    : [...readDiagnostics(stdout), ...given].filter(({ severity }) => severity === 'warning');
   if (exitCode === 0) return { exitCode, diagnostics: warnings, trouble: null };
   if (exitCode === null) return troubled({ code: 'system', message: `the process was killed by ${signal}` });
 
-  const printed = exitCode !== 1 ? [] : legacy ? readLegacyErrors(stderr) : readDiagnostics(stderr);
+  const printed = exitCode !== 1 ? [] : legacy ? readLegacyErrors(stderr) : [...readDiagnostics(stderr), ...given];
   const errors = printed.filter(({ severity }) => severity === 'error');
   for (const { summary, detail, file } of errors.length > 0 ? errors : [plainError(stderr)]) {
     const message = `${summary} ${detail}`.replace(/\s+/g, ' ');

@@ -1,10 +1,11 @@
+import type { ProcessResult } from '../../support/process.js';
 import type { Reason } from '../../support/reason.js';
 import type { Capabilities } from '../capabilities.js';
 import type { RawDiagnostic } from '../diagnostics.js';
 import type { Masking } from '../plan/masking.js';
-import type { PlanSnapshot } from '../plan/plan-snapshot.js';
+import type { PlanSnapshot, ResourceChange } from '../plan/plan-snapshot.js';
 
-export const STEPS = ['init', 'validate', 'plan'] as const;
+export const STEPS = ['init', 'validate', 'plan', 'apply', 'replan', 'destroy', 'test'] as const;
 export type Step = (typeof STEPS)[number];
 
 /** Every other step needs it. Nothing runs providers yet, so a module that cannot be installed fails here. */
@@ -14,6 +15,8 @@ export interface StepContext {
   readonly capabilities: Capabilities;
   readonly pluginDir: string;
   readonly planFile: string;
+  readonly stateFile: string;
+  readonly ephemeralVariables: readonly string[];
   /** From `--var`. All other values come from `*.auto.tfvars` files, which every command reads. */
   readonly flagVars: Readonly<Record<string, string>>;
 }
@@ -24,6 +27,8 @@ export interface StepUses {
   readonly variables: boolean;
   /** The values of data sources and resources. */
   readonly data: boolean;
+  /** Objects that have been applied. Such a step also runs provisioners. */
+  readonly objects?: boolean;
 }
 
 /** One Terraform command. Its flags work on every release. */
@@ -33,8 +38,29 @@ export interface StepDefinition {
   uses(capabilities: Capabilities): StepUses;
   /** When it succeeds, what the working copy kept from it is checked too. A refusal is then this step's failure. */
   readonly hasChecks?: boolean;
-  /** Reads what the step leaves behind when it succeeds. */
-  readPlan?(context: StepContext, masking: Masking): Promise<PlanSnapshot>;
+  /** It needs `prevent_destroy` lifted, which is a choice of the module's and no fault. */
+  readonly destroys?: boolean;
+  /** The address of the object that a line of its output says is about to be created. */
+  announcedBy?(line: string): string | undefined;
+  /** Its standard output is not for people, and `read` gives a text in its place. */
+  readonly printsJson?: boolean;
+  /** For a command whose output is not read as all others' is. */
+  read?(result: ProcessResult, readOutput: OutputReader, context: StepContext): Promise<StepOutput>;
+  /** Reads what the step leaves behind when it succeeds. `before` is what the steps before it left. */
+  readPlan?(context: StepContext, masking: Masking, before: PlanSnapshot | null): Promise<PlanSnapshot | null>;
+}
+
+/** `printed` are diagnostics that the command gave in another form than text. */
+export type OutputReader = (result: ProcessResult, printed?: readonly RawDiagnostic[]) => StepOutput;
+
+export const TEST_STATUSES = ['pass', 'fail', 'skip', 'untested'] as const;
+
+/** One `run` block. Terraform skips those that follow an error. */
+export interface TestRun {
+  /** From the scenario's folder. */
+  readonly file: string;
+  readonly run: string;
+  readonly status: (typeof TEST_STATUSES)[number];
 }
 
 export function varArguments(values: Readonly<Record<string, string>>): string[] {
@@ -57,6 +83,11 @@ export interface StepOutput {
   readonly diagnostics: readonly RawDiagnostic[];
   /** Something happened to the command that says nothing of the module. */
   readonly trouble: Reason | null;
+  readonly tests?: readonly TestRun[] | undefined;
+  /** What a plan that had to be empty would change. */
+  readonly changed?: readonly Pick<ResourceChange, 'type' | 'attributes'>[] | undefined;
+  /** What to show in place of output that is not for people. */
+  readonly text?: string;
 }
 
 export function isLaterStep(step: Step | null, than: Step | null): boolean {

@@ -6,7 +6,7 @@ import type { FunctionCall } from '../../module/function-calls.js';
 import type { CellProvider } from '../../providers/resolve.js';
 import type { Reason } from '../../support/reason.js';
 import type { Diagnostic } from '../../terraform/diagnostics.js';
-import type { Step } from '../../terraform/steps/step.js';
+import type { Step, TestRun } from '../../terraform/steps/step.js';
 import type { PinVerdict } from '../../versions/constraint.js';
 
 export const STATUSES = ['pass', 'fail', 'crash', 'untested', 'not-applicable'] as const;
@@ -46,6 +46,10 @@ export interface Cell extends Omit<PlannedCell, 'providers'> {
   readonly suspects: readonly Suspect[];
   /** The backend, remote states or test files that the release did not check. Absent where no check was due. */
   readonly unchecked?: readonly string[] | undefined;
+  /** Each `run` block of its test files. Absent where none was run. */
+  readonly tests?: readonly TestRun[] | undefined;
+  /** Why its test files were not run although that was asked for: `has no test command`. */
+  readonly testsSkipped?: string | undefined;
   /** Calls of functions that its release lacks. Absent where there are none. */
   readonly unknownFunctions?: readonly FunctionCall[] | undefined;
   /** Managed resources in the plan; null without a plan. */

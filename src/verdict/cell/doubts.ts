@@ -6,19 +6,21 @@ import type { BlockSite } from '../../module/tree.js';
 import { REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import type { Placed } from '../../terraform/place-diagnostics.js';
-import type { StepUses } from '../../terraform/steps/step.js';
+import type { StepOutput, StepUses } from '../../terraform/steps/step.js';
 import type { Suspect } from './cell.js';
-import { type Answering, isFaked, traceSettings } from './faked.js';
+import { type Answering, isFaked, isInvented, isMockedByTest, traceSettings } from './faked.js';
 import {
   NOT_YET_KNOWN,
   suspectAttribute,
+  suspectInvented,
   suspectMissingFile,
   suspectNullDefault,
+  suspectUnsetInTest,
   suspectVariable,
   suspectWorkspace,
 } from './suspects.js';
 
-export interface DoubtContext {
+export interface DoubtContext extends Pick<StepOutput, 'changed' | 'tests'> {
   readonly view: ScenarioView;
   readonly rules: readonly MockRule[];
   readonly scenario: Scenario;
@@ -29,7 +31,7 @@ export interface DoubtContext {
 
 /** Why an error may not be the module's own. */
 export interface Doubt {
-  readonly code: 'needs-input' | 'inference' | 'mock-fault' | 'provider-unavailable';
+  readonly code: 'needs-input' | 'inference' | 'mock-fault' | 'provider-unavailable' | 'faked-state';
   readonly suspects: readonly Suspect[];
 }
 
@@ -43,7 +45,9 @@ const FROM_SCHEMA =
 const FROM_PLUGIN =
   /^(Plugin (did not respond|error)|Request cancelled|Failed to load plugin schemas|Could not load plugin)|rpc error: /;
 /** Its complaints about a plan or a read, which are ours unless the real provider gave it. */
-const FROM_ANSWER = /^Provider (produced|returned)/;
+const FROM_ANSWER = /^Provider (produced|returned)|diffs didn't match during apply/;
+/** Our SSH server refuses an upload or a script only for its path. */
+const FROM_PATH = /Upload failed|Failed to upload script|error executing "/;
 /** We offer every provider that we find and check its pins, so one that is lacking is one that we overlooked. */
 const PROVIDER_LACKING =
   /^(Failed to (query available|resolve) provider packages|Failed to install provider|Missing required providers?\.?$|missing provider "|error satisfying plugin requirements|Inconsistent dependency lock file)/;
@@ -54,17 +58,28 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   const { summary, detail, line } = diagnostic;
   const message = `${summary}\n${detail}`;
   const providerOf = (at: BlockSite): Answering | undefined => findProvider(providers, at);
-  const isOurs = (at: BlockSite): boolean => {
+  const isOurs = (at: BlockSite, path?: readonly string[]): boolean => {
     const provider = providerOf(at);
-    return provider ? isFaked(provider, at.block) : at.block.labels[0] === REMOTE_STATE;
+    if (!provider) return at.block.labels[0] === REMOTE_STATE;
+    if (isMockedByTest(provider, diagnostic, view.tree)) return false;
+    return (
+      isFaked(provider, at.block) ||
+      (path !== undefined && Boolean(uses.objects) && isInvented(provider, at.block, path))
+    );
   };
   const own = site ? (providerOf(site) ?? []) : providers;
   const ownModes = [own].flat().map(({ report }) => report.mode);
   if (PROVIDER_LACKING.test(summary)) return { code: 'provider-unavailable', suspects: [] };
   if (FROM_PLUGIN.test(summary) && ownModes.some((mode) => mode !== 'real'))
     return { code: 'mock-fault', suspects: [] };
-  if (FROM_ANSWER.test(summary) && (site ? isOurs(site) : ownModes.some((mode) => mode !== 'real')))
+  if (
+    FROM_ANSWER.test(summary) &&
+    (site ? isOurs(site, /after apply/.test(summary) ? [] : undefined) : ownModes.some((mode) => mode !== 'real'))
+  )
     return { code: 'mock-fault', suspects: [] };
+
+  const drift = suspectDrift(site, context);
+  if (drift) return { code: 'faked-state', suspects: drift };
 
   const { origins, suspects: ofSettings } = site
     ? traceError(site, line ?? 0, message, context)
@@ -84,9 +99,15 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
     ...(byValue && hasVariables ? variables.flatMap((name) => suspectVariable(name, view.inputs)) : []),
     ...(byValue && origins.some(({ kind }) => kind === 'workspace') ? suspectWorkspace(view.inputs) : []),
     ...(byValue && uses.data
-      ? attributes.filter((origin) => isOurs(origin.site)).flatMap((origin) => suspectAttribute(origin, rules, message))
+      ? attributes
+          .filter((origin) => isOurs(origin.site, origin.path))
+          .flatMap((origin) => suspectAttribute(origin, rules, message))
       : []),
     ...(byValue ? ofSettings : []),
+    ...(byValue && !site && uses.objects && !FROM_PATH.test(message)
+      ? providers.flatMap(({ facts }) => suspectInvented(facts?.invented ?? []))
+      : []),
+    ...(context.tests ? suspectUnsetInTest(diagnostic) : []),
   ];
 
   const readsInferred = byValue && attributes.some((origin) => providerOf(origin.site)?.report.mode === 'inferred');
@@ -101,6 +122,21 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
     code: 'needs-input',
     suspects: [...variables.flatMap((name) => suspectNullDefault(name, view, message)), ...suspects],
   };
+}
+
+/** Undefined unless a provider refused or would change an object of ours. One such change may bring on any other. */
+function suspectDrift(
+  site: BlockSite | undefined,
+  { providers, changed = [], uses }: DoubtContext,
+): Suspect[] | undefined {
+  const type = site?.block.labels[0];
+  const [drifted, invented] = (['drifted', 'invented'] as const).map((key) =>
+    providers.flatMap(({ facts }) => facts?.[key] ?? []),
+  );
+  if (!uses.objects || !drifted?.some((some) => some === type || changed.some((change) => change.type === some)))
+    return undefined;
+  const named = changed.flatMap((change) => change.attributes.map((name) => `${change.type}.${name}`));
+  return suspectInvented((named.length > 0 ? named : (invented ?? [])).filter((name) => name.startsWith(`${type}.`)));
 }
 
 function findProvider(providers: readonly Answering[], { block }: BlockSite): Answering | undefined {
@@ -120,8 +156,13 @@ function traceError(
     const isKnown = uses.data && !/^(id|arn)$/.test(name) && !NOT_YET_KNOWN.test(message);
     return provider !== undefined && (at.block.type === 'data' || isKnown) && !isFaked(provider, at.block);
   };
-  const isRefused = findProvider(providers, site)?.facts?.refused.includes(labelOfBlock(site.block));
-  const from = isRefused ? allAttributes(site.block) : argumentsAt(site, line, message);
+  const isRefused =
+    FROM_ANSWER.test(message) || findProvider(providers, site)?.facts?.refused.includes(labelOfBlock(site.block));
+  const from = FROM_PATH.test(message)
+    ? allAttributes(site.block).filter(({ name }) => name === 'destination' || name === 'script_path')
+    : isRefused
+      ? allAttributes(site.block)
+      : argumentsAt(site, line, message);
   const direct = traceOrigins(view.tree, site, from, uses.data, derives);
   const settings = [
     ...direct.filter((origin) => origin.kind === 'attribute').filter((origin) => derives(origin.site, origin.path)),

@@ -3,10 +3,11 @@ import { uniqueBy } from '../../support/collections.js';
 import type { Reason } from '../../support/reason.js';
 import type { Diagnostic } from '../../terraform/diagnostics.js';
 import type { Placed } from '../../terraform/place-diagnostics.js';
+import type { TestRun } from '../../terraform/steps/step.js';
 import type { Cell, Suspect } from './cell.js';
 import { type Doubt, type DoubtContext, findDoubt } from './doubts.js';
 
-type Failure = Pick<Cell, 'status' | 'reason' | 'suspects' | 'errorDirs'>;
+type Failure = Pick<Cell, 'status' | 'reason' | 'suspects' | 'errorDirs' | 'tests'>;
 
 const MOST_SUSPECTS = 6;
 
@@ -26,7 +27,14 @@ export function judgeFailure(status: 'fail' | 'crash', placed: readonly Placed[]
     .map(({ required }) => required.name);
   // Some shapes of schema make Terraform panic.
   const crashMayBeOurs = status === 'crash' && context.uses.providers && guessed.length > 0;
-  if (firm.length > 0 && !crashMayBeOurs) return { status, reason: null, suspects: [], errorDirs };
+  if (firm.length > 0 && !crashMayBeOurs)
+    return {
+      status,
+      reason: null,
+      suspects: [],
+      errorDirs,
+      ...(context.tests && { tests: judgeRuns(context.tests, firm) }),
+    };
 
   const suspects = uniqueBy(
     errors.flatMap(({ doubt }) => doubt?.suspects ?? []),
@@ -37,11 +45,19 @@ export function judgeFailure(status: 'fail' | 'crash', placed: readonly Placed[]
   const code = crashMayBeOurs ? 'inference' : (gravest?.doubt?.code ?? 'needs-input');
   const messages: Record<Doubt['code'], Reason['message']> = {
     'needs-input': `the error may come from ${suspects.map(describeSuspect).join(', ')}`,
+    'faked-state': `the provider refuses or would change an object whose arguments are as they were, and a cloud may have given it other values than ours`,
     inference: `the error may come from the inferred schema of ${guessed.join(', ')}`,
     'mock-fault': `Terraform could not use a mock: ${gravest?.diagnostic.summary}`,
     'provider-unavailable': `Terraform needs a provider that tfmatrix did not find in the module: ${gravest?.diagnostic.detail || gravest?.diagnostic.summary}`,
   };
   return { status: 'untested', reason: { code, message: messages[code] }, suspects, errorDirs };
+}
+
+/** A run block fails only with an error that is beyond doubt. */
+export function judgeRuns(runs: readonly TestRun[], firm: readonly Placed[]): TestRun[] {
+  const isFirm = ({ file, run }: TestRun): boolean =>
+    firm.some(({ diagnostic: { test } }) => test?.file === file && test.run === run);
+  return runs.map((run) => (run.status === 'fail' && !isFirm(run) ? { ...run, status: 'untested' } : run));
 }
 
 function describeSuspect({ kind, name }: Suspect): string {

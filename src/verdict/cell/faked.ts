@@ -1,12 +1,14 @@
 import type { Scenario } from '../../config/matrix.js';
-import type { ScenarioView } from '../../execution/job.js';
-import { allAttributes } from '../../hcl/query.js';
+import type { PhaseFacts } from '../../execution/facts.js';
+import type { ScenarioView, Supplied } from '../../execution/job.js';
+import { allAttributes, attributeOf } from '../../hcl/query.js';
 import type { Block } from '../../hcl/syntax.js';
 import { type Origin, traceOrigins } from '../../module/trace.js';
-import { sitesOf } from '../../module/tree.js';
+import { type ModuleTree, sitesOf } from '../../module/tree.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import type { MockFacts } from '../../providers/mock/types.js';
 import type { CellProvider, ResolvedProvider } from '../../providers/resolve.js';
+import type { Diagnostic } from '../../terraform/diagnostics.js';
 import type { Suspect } from './cell.js';
 
 /** A provider of a cell, with the account of its mock. */
@@ -28,6 +30,26 @@ export function describeAnswers({ report, profile, facts }: Answering): Pick<Cel
 /** Whether we gave values for a block of the provider. */
 export function isFaked({ report, profile, facts }: Answering, block: Block): boolean {
   return report.mode !== 'real' && (!profile || !facts || facts.faked.includes(labelOfBlock(block)));
+}
+
+/** Whether a faked apply gave a resource this attribute, or with an empty path any. */
+export function isInvented({ facts }: Answering, block: Block, [name]: readonly string[]): boolean {
+  const prefix = `${labelOfBlock(block)}.`;
+  return (facts?.invented ?? []).some((some) =>
+    name === undefined ? some.startsWith(prefix) : some === prefix + name,
+  );
+}
+
+/** Whether the test file that an error came in has Terraform mock the provider, from its real schema, in all its runs. */
+export function isMockedByTest({ required, report }: Answering, { test }: Diagnostic, { root }: ModuleTree): boolean {
+  const own = root.files
+    .flatMap((file) => (file.name === test?.file ? file.blocks : []))
+    .filter(({ type, labels }) => /^(mock_)?provider$/.test(type) && labels[0] === required.localName);
+  return (
+    report.mode !== 'inferred' &&
+    own.every(({ type }) => type === 'mock_provider') &&
+    own.some((block) => !attributeOf(block, 'alias'))
+  );
 }
 
 /**
@@ -64,8 +86,15 @@ export function traceSettings(
   };
 }
 
-/** A notice for each thing that a real provider could not do offline. */
-export function describeFallbacks({ required: { name }, report: { version }, facts }: Answering): string[] {
+/** A notice for each thing that a real provider could not do offline, and for each provisioner that was left out. */
+export function describeStandIns(supplied: Supplied | undefined, { mocks, skipped }: PhaseFacts): string[] {
+  return [
+    ...answeringOf(supplied?.providers, mocks).flatMap(describeFallbacks),
+    ...skipped.map(({ file, line, why }) => `${file}:${line}: This provisioner is skipped, as ${why}.`),
+  ];
+}
+
+function describeFallbacks({ required: { name }, report: { version }, facts }: Answering): string[] {
   return (facts?.fallbacks ?? []).map(({ type, why }) =>
     type === null
       ? `${name} ${version} cannot be configured offline, so its plans are faked: ${why}.`

@@ -27,8 +27,9 @@ function toCell(facts: JobFacts<CellJob>, { proposed, reproCommand }: CellContex
   const {
     job,
     supplied: [supplied],
-    phases: [phase],
+    phases,
   } = facts;
+  const [phase] = phases;
   const { scenario, info } = job.prepared;
   const listed = mapValues(
     job.providers,
@@ -61,13 +62,16 @@ function toCell(facts: JobFacts<CellJob>, { proposed, reproCommand }: CellContex
     ...judgeExpectations(job, providers, outcome),
     ...judgePins({ ...job, providers, errorDirs: outcome.errorDirs }, info, proposed),
     ...(facts.unknownFunctions?.length ? { unknownFunctions: facts.unknownFunctions } : {}),
+    ...(job.prepared.withTests &&
+      job.phases.length === 1 &&
+      !job.phases[0]?.apart && { testsSkipped: 'has no test command' }),
     resources: phase?.plan ? Object.keys(phase.plan.resources).length : null,
     coverage: tree && phase?.plan ? measureCoverage(tree, Object.keys(phase.plan.resources)) : null,
     latest: Object.keys(job.selectors).filter((subject) => job.selectors[subject]?.includes('latest')),
     ...(phase && { sandboxed: phase.sandboxed }),
     cached: facts.runs === 0,
-    durationMs: phase?.durationMs ?? 0,
-    log: phase?.log ?? '',
+    durationMs: phases.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    log: phases.map(({ log }) => log).join(''),
     repro: reproCommand(job),
   });
 }

@@ -1,28 +1,53 @@
 import type { JobFacts } from '../../execution/facts.js';
+import type { Phase } from '../../execution/job.js';
 import { attributeOf } from '../../hcl/query.js';
 import type { CellJob } from '../../matrix/cell-job.js';
 import { findMissingModule, type ModuleTree } from '../../module/tree.js';
 import type { Diagnostic } from '../../terraform/diagnostics.js';
 import { placeDiagnostics } from '../../terraform/place-diagnostics.js';
 import { FIRST_STEP } from '../../terraform/steps/step.js';
-import type { Cell } from './cell.js';
-import { answeringFolders, judgeFailure } from './failure.js';
+import { type Cell, isFailure } from './cell.js';
+import { answeringFolders, judgeFailure, judgeRuns } from './failure.js';
 import { answeringOf } from './faked.js';
 
 /** What one job shows, apart from pins, expectations and other jobs. */
-export type Outcome = Pick<Cell, 'status' | 'step' | 'reason' | 'diagnostics' | 'suspects' | 'errorDirs' | 'unchecked'>;
+export type Outcome = Pick<
+  Cell,
+  'status' | 'step' | 'reason' | 'diagnostics' | 'suspects' | 'errorDirs' | 'unchecked' | 'tests'
+>;
 
 const MOST_DIAGNOSTICS = 50;
 const NOTHING: Outcome = { status: 'untested', step: null, reason: null, diagnostics: [], suspects: [], errorDirs: [] };
 
-/** Terraform's exit code decides, unless there was trouble or the errors may come from something that we made up. */
-export function judgeOutcome({ job, supplied, phases, trouble }: JobFacts<CellJob>): Outcome {
-  const [phase] = job.phases;
-  const steps = phases[0]?.steps ?? [];
-  const last = steps.at(-1);
+/** A cell fails if its steps or its tests do, and passes only if both do. */
+export function judgeOutcome(facts: JobFacts<CellJob>): Outcome {
+  const { job, trouble } = facts;
   if (trouble?.code === 'protocol') return { ...NOTHING, status: 'not-applicable', reason: trouble };
-  if (!phase || (trouble && !last)) return { ...NOTHING, reason: trouble ?? job.missing ?? null };
-  const view = job.prepared.viewFor(phase.release);
+  if (job.phases.length === 0 || (trouble && facts.phases.length === 0))
+    return { ...NOTHING, reason: trouble ?? job.missing ?? null };
+  const own = judgePhase(facts, 0);
+  if (job.phases.length === 1 || facts.phases.length === 0) return own;
+
+  const ofTests = judgePhase(facts, 1);
+  const tests = ofTests.tests && { tests: ofTests.tests };
+  if (isFailure(own) || (own.status !== 'pass' && !isFailure(ofTests))) return { ...own, ...tests };
+  const isOwnFolder = (dir: string): boolean => job.prepared.info.folders.some((folder) => folder.dir === dir);
+  const [warnings, errors] = [own, ofTests].map(({ diagnostics }, index) =>
+    diagnostics.filter(({ severity }) => severity === (index === 0 ? 'warning' : 'error')),
+  );
+  return {
+    ...own,
+    ...ofTests,
+    diagnostics: [...(errors ?? []), ...(warnings ?? [])],
+    errorDirs: [...new Set(ofTests.errorDirs.map((dir) => (isOwnFolder(dir) ? dir : job.prepared.info.dir)))],
+  };
+}
+
+/** Terraform's exit code decides, unless there was trouble or the errors may come from something that we made up. */
+export function judgePhase({ job, supplied, phases }: JobFacts, index: number): Outcome {
+  const { prepared, release } = job.phases[index] as Phase;
+  const { steps = [], unchecked, mocks } = phases[index] ?? {};
+  const [view, last] = [prepared.viewFor(release), steps.at(-1)];
   if (!last) return judgeMissingModule(view.tree);
 
   // A step runs twice where a placeholder default may be all that is wrong. If so, its errors are warnings.
@@ -35,11 +60,16 @@ export function judgeOutcome({ job, supplied, phases, trouble }: JobFacts<CellJo
     view.tree,
   );
   const diagnostics = placed.slice(0, MOST_DIAGNOSTICS).map(({ diagnostic }) => diagnostic);
-  const unchecked = phases[0]?.unchecked;
-  const outcome = { ...NOTHING, step: last.step, diagnostics, ...(unchecked && { unchecked }) };
-  if (trouble) return { ...outcome, reason: trouble };
+  const outcome = {
+    ...NOTHING,
+    step: last.step,
+    diagnostics,
+    ...(unchecked && { unchecked }),
+    ...(last.tests && { tests: judgeRuns(last.tests, []) }),
+  };
+  if (last.trouble) return { ...outcome, reason: last.trouble };
 
-  const providers = answeringOf(supplied[0]?.providers, phases[0]?.mocks);
+  const providers = answeringOf(supplied[index]?.providers, mocks);
   const reasons = providers.flatMap(({ obstacle }) => (obstacle && 'reason' in obstacle ? obstacle.reason : []));
   const unpaired = reasons.find(({ code }) => code === 'protocol');
   const [refusal] = providers.flatMap(({ obstacle }) => (obstacle && 'refusal' in obstacle ? [obstacle.refusal] : []));
@@ -50,7 +80,7 @@ export function judgeOutcome({ job, supplied, phases, trouble }: JobFacts<CellJo
     return { ...outcome, status: 'fail', diagnostics: [...refusal, ...diagnostics], errorDirs };
   }
   if (last.exitCode !== 0) {
-    const context = { ...job.prepared, view, providers, uses: last.uses };
+    const context = { ...prepared, view, providers, ...last };
     return { ...outcome, ...judgeFailure(first.exitCode === 1 ? 'fail' : 'crash', placed, context) };
   }
   if (unpaired) return { ...outcome, status: 'not-applicable', reason: unpaired };

@@ -8,10 +8,11 @@ import { givenOutputs, REMOTE_STATE } from '../../providers/mock/remote-state.js
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { fakeValue } from '../../providers/mock/values/fake-value.js';
 import type { Json } from '../../support/json.js';
+import type { Diagnostic } from '../../terraform/diagnostics.js';
 import type { Suspect } from './cell.js';
 
 const MISSING_FILE =
-  /[Nn]o file exists at "([^"]+)"|[Nn]o file exists at (.+?)(?:;|\.?$)|open (.+?): no such file or directory|could not archive missing (?:file|directory): (\S+)/m;
+  /[Nn]o file exists at "([^"]+)"|[Nn]o file exists at (.+?)(?:;|\.?$)|(?:open|stat) (.+?): no such file or directory|could not archive missing (?:file|directory): (\S+)/m;
 
 export const NOT_YET_KNOWN = /cannot be (determined|computed)|known only after apply/;
 
@@ -32,6 +33,13 @@ export function suspectVariable(name: string, { madeUp }: Inputs): Suspect[] {
       yaml: `vars:\n  ${yamlKey(name)}: ${JSON.stringify(madeUp[name])}  # made up: give a real value`,
     },
   ];
+}
+
+/** A test gets no made-up value, and its authors may pass one that the file does not set. */
+export function suspectUnsetInTest({ summary, block = '' }: Diagnostic): Suspect[] {
+  if (!/^(No value for required variable|Required variable not set)/.test(summary) || !block.startsWith('var.'))
+    return [];
+  return [{ kind: 'unset', name: block, yaml: `vars:\n  ${yamlKey(block.slice('var.'.length))}: "..."` }];
 }
 
 export function suspectWorkspace({ passed }: Inputs): Suspect[] {
@@ -80,12 +88,23 @@ export function suspectAttribute(
             Object.hasOwn(rule.values, attribute ?? ''),
         );
   if (given) return [];
+  return [suspectMock(owner, path, steps)];
+}
+
+/** For values of a faked apply, each given as `TYPE.attribute`. */
+export function suspectInvented(names: readonly string[]): Suspect[] {
+  return names.map((name) => name.split('.')).map(([type = '', ...path]) => suspectMock(type, path, path));
+}
+
+/** `steps` lead to the value in `mocks:`. */
+function suspectMock(owner: string, path: readonly string[], steps: readonly string[]): Suspect {
+  const type = owner.split('.').at(-1) ?? '';
   const example = steps.reduceRight<Json>(
     (value, step) => ({ [step]: value }),
     fakeValue({ owner: type, name: path.join('.'), type: 'dynamic', seed: '' }),
   );
   const values = steps.length === 0 ? '{}' : JSON.stringify(example, null, 1).replace(/\n\s*/g, ' ');
-  return [{ kind: 'mock', name: [owner, ...path].join('.'), yaml: `mocks:\n  ${owner}: ${values}` }];
+  return { kind: 'mock', name: [owner, ...path].join('.'), yaml: `mocks:\n  ${owner}: ${values}` };
 }
 
 function yamlKey(key: string): string {

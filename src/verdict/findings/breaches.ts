@@ -3,6 +3,7 @@ import type { ProposedPins } from '../../pins/pin.js';
 import { groupBy, uniqueBy } from '../../support/collections.js';
 import { listOf, quote } from '../../support/words.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
+import { isLaterStep } from '../../terraform/steps/step.js';
 import { isTool } from '../../versions/version.js';
 import { culpritsOf, failuresOf, isFlaky, isProbe, repeatsOf } from '../blame.js';
 import type { Cell } from '../cell/cell.js';
@@ -36,7 +37,7 @@ export function findBreaches(scenario: ScenarioInfo, runs: readonly Cell[], prop
     }
     if (!first.blame?.length) {
       const tried = runs.filter((run) => isProbe(run) && run.asks === 'blame' && showsError(run)).length;
-      return runs.some(({ status }) => status === 'pass')
+      return runs.some((run) => run.status === 'pass' && !isLaterStep(first.step, run.step))
         ? finding(
             'unsettled',
             `It ${one}${at} on ${where}, with other provider versions than any pass had. No pin is blamed, as no run tells the two apart.`,

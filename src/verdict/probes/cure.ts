@@ -4,6 +4,7 @@ import { admitsRelease } from '../../pins/admit.js';
 import type { RequiredProvider } from '../../providers/required.js';
 import { groupBy } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
+import { runsTests } from '../../terraform/steps/choice.js';
 import { runsProviders } from '../../terraform/steps/step.js';
 import { groupByLine, groupByMajor } from '../../versions/selector.js';
 import { isPrerelease, isTool, type Release, type Tool } from '../../versions/version.js';
@@ -115,7 +116,8 @@ function releasesFor(
   const of = (tool: Tool): Release[] =>
     groupByLine((listings.get(tool)?.obtainable ?? []).filter((version) => !isPrerelease(version))).flatMap((line) => {
       const admitted = line.findLast((version) => admitsRelease(facts.job.prepared.info, proposed, { tool, version }));
-      return admitted === undefined ? [] : { tool, version: admitted };
+      const release = admitted === undefined ? undefined : { tool, version: admitted };
+      return release && (capabilitiesOf(release).readsTests || !runsTests([cell.step])) ? release : [];
     });
   const admitted = of(cell.tool === 'tofu' && of('terraform').length === 0 ? 'tofu' : 'terraform');
   const [legacy, modern] = [true, false].map((wanted) =>

@@ -130,6 +130,6 @@ function changeJob({ cell, facts: { job } }: Run, { release, providers, repick, 
     ...(release && { [release.tool]: [release.version] }),
   };
   const at = { tool: job.tool, version: job.version, ...release, providers: Object.fromEntries(listed), selectors };
-  const changed = createCellJob(job.prepared, at, job.phases[0]?.steps ?? []);
+  const changed = createCellJob(job.prepared, at);
   return { ...changed, id: changed.id + (attempt ? `#${attempt}` : ''), probe: attempt ?? 0 };
 }

@@ -17,6 +17,12 @@ export interface Backing {
   identities(): Promise<readonly Uint8Array[]>;
 }
 
+export function blockOf({ types }: Backing, kind: Kind, type: string): BlockSchema {
+  const block = types[kind].get(type);
+  if (!block) throw new Error(`the mock has no schema for ${type}`);
+  return block;
+}
+
 const words = new WeakMap<readonly HclFile[], ReadonlySet<string>>();
 
 /** Taken from the text, so that a type is served even where the scanner lost its way. */

@@ -59,12 +59,13 @@ export const ConfigureResponse = defineMessage({ diagnostics: [1, 'bytes[]'] });
 export const Named = defineMessage({ name: [1, 'string'] });
 /** A request to read a data source or to open an ephemeral resource. */
 export const ConfigRequest = defineMessage({ type: [1, 'string'], config: [2, 'bytes'] });
-/** The answer to ReadDataSource and to CallFunction. */
+/** The answer to ReadDataSource, CallFunction and UpgradeResourceState. */
 export const ValueResponse = defineMessage({ value: [1, 'bytes'], diagnostics: [2, 'bytes[]'] });
 export const OpenResponse = defineMessage({ diagnostics: [1, 'bytes[]'], value: [3, 'bytes'] });
 
 export const PlanRequest = defineMessage({
   type: [1, 'string'],
+  prior: [2, 'bytes'],
   proposed: [3, 'bytes'],
   config: [4, 'bytes'],
   private: [5, 'bytes'],
@@ -78,6 +79,29 @@ export const PlanResponse = defineMessage({
   legacy: [5, 'bool'],
   identity: [7, 'bytes'],
 });
+
+export const ApplyRequest = defineMessage({
+  type: [1, 'string'],
+  prior: [2, 'bytes'],
+  planned: [3, 'bytes'],
+  config: [4, 'bytes'],
+  private: [5, 'bytes'],
+  meta: [6, 'bytes'],
+  identity: [7, 'bytes'],
+});
+export const ApplyResponse = defineMessage({
+  state: [1, 'bytes'],
+  private: [2, 'bytes'],
+  diagnostics: [3, 'bytes[]'],
+  legacy: [4, 'bool'],
+  identity: [5, 'bytes'],
+});
+/** A request to read a stored state or identity. */
+export const UpgradeRequest = defineMessage({ type: [1, 'string'], version: [2, 'uint32'], raw: [3, 'bytes'] });
+export const RawState = defineMessage({ json: [1, 'bytes'], flatmap: [2, 'bytes[]'] });
+export const JsonValue = defineMessage({ json: [2, 'bytes'] });
+/** The last event of an action. */
+export const ActionEvent = defineMessage({ completed: [2, 'bytes'] });
 
 export const ImportRequest = defineMessage({ type: [1, 'string'], id: [2, 'string'], identity: [4, 'bytes'] });
 export const ImportedResource = defineMessage({

@@ -1,3 +1,4 @@
+import { mapValues } from '../../../support/collections.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../support/json.js';
 import { elementsOf } from '../../../support/wire/cty.js';
 import {
@@ -5,24 +6,24 @@ import {
   isTyped,
   isUnknown,
   isWireObject,
+  toJson,
   UNKNOWN,
   type WireObject,
   type WireValue,
   withOwnType,
 } from '../../../support/wire/cty-msgpack.js';
+import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import { type BlockSchema, blockType, type NestedSchema } from '../schema.js';
 import { type Usage, usageAt } from '../usage.js';
 
 /**
  * Plans one object: its arguments, then the rules' values, and unknown for what the provider would fill in.
- * `prior` holds the computed values of an imported object.
  */
 export function planBlock(
   block: BlockSchema,
   config: WireObject,
   given: JsonObject,
   usage: Usage | undefined,
-  prior: WireObject = {},
 ): WireObject {
   const planned: WireObject = {};
   for (const [name, { type, computed, writeOnly, nested }] of Object.entries(block.attributes)) {
@@ -30,13 +31,55 @@ export function planBlock(
     if (writeOnly) planned[name] = null;
     else if (!isNull(set)) planned[name] = nested ? planNested(nested, set, ruled, read) : set;
     else if (ruled !== undefined) planned[name] = fromJson(ruled, type, UNKNOWN);
-    else if (computed) planned[name] = prior[name] ?? UNKNOWN;
+    else if (computed) planned[name] = UNKNOWN;
     else planned[name] = mayBeFilledIn(read) ? UNKNOWN : set;
   }
   for (const [name, nested] of Object.entries(block.blocks)) {
     planned[name] = planBlocks(nested, config[name] ?? null, given[name], usageAt(usage, name));
   }
   return planned;
+}
+
+/** Plans an object that exists: what Terraform proposes, and the prior value of what its first plan filled in. */
+export function planUpdate(
+  block: BlockSchema,
+  proposed: WireObject,
+  prior: WireObject,
+  given: JsonObject,
+  usage: Usage | undefined,
+): WireObject {
+  return mapValues(proposed, (value, name) => {
+    const [was = null, ruled, read] = [prior[name], given[name], usageAt(usage, name)];
+    const nested = block.blocks[name] ?? block.attributes[name]?.nested;
+    if (block.attributes[name]?.writeOnly) return null;
+    const [items, olds] = [value, was].map((some) => (isTyped(some) ? some[1] : some));
+    if (items === null || (nested && !isUnknown(items) && Object.keys(items ?? {}).length === 0))
+      return ruled !== undefined || mayBeFilledIn(read) ? was : value;
+    if (!nested || nested.nesting === 'map') return value;
+    const plan = (item: WireValue | undefined, old: WireValue | undefined): WireValue =>
+      isWireObject(item) && isWireObject(old)
+        ? planUpdate(nested.block, item, old, elementsOf(ruled).find(isJsonObject) ?? {}, read)
+        : (item ?? null);
+    const planned = Array.isArray(items)
+      ? items.map((item, index) => plan(item, Array.isArray(olds) ? olds[index] : null))
+      : plan(items, olds);
+    // A value that was filled in has another type than the null in its place.
+    if (!isTyped(value)) return planned;
+    return JSON.stringify(toJson(planned, UNKNOWN_TEXT)) === JSON.stringify(toJson(was)) ? was : value;
+  });
+}
+
+/** Makes each value of any type wholly unknown where a part of it is, so that no type is left open inside another. */
+export function closeTypes({ attributes, blocks }: BlockSchema, planned: WireObject): WireObject {
+  return mapValues(planned, (value, name) => {
+    if (!isTyped(value)) return value;
+    const [nested, items] = [blocks[name]?.block, value[1]];
+    if (attributes[name]) return JSON.stringify(toJson(value, UNKNOWN_TEXT)).includes(UNKNOWN_TEXT) ? UNKNOWN : value;
+    if (!nested || !Array.isArray(items)) return value;
+    return withOwnType(
+      items.map((item) => (isWireObject(item) ? closeTypes(nested, mapValues(item, withOwnType)) : item)),
+    );
+  });
 }
 
 /** A typed null, such as an unset variable, comes paired with its type. */

@@ -33,8 +33,8 @@ function decodeBlock(bytes: Uint8Array, protocol: GrpcProtocol): BlockSchema {
 function decodeAttributes(encoded: readonly Uint8Array[], protocol: GrpcProtocol): Record<string, AttributeSchema> {
   const entries = encoded.map((bytes): [string, AttributeSchema] => {
     const attribute = protocol === 5 ? Attribute5.decode(bytes) : Attribute6.decode(bytes);
-    const { name, type, computed, sensitive, writeOnly } = attribute;
-    const flags = { computed, sensitive, writeOnly };
+    const { name, type, computed, optional, sensitive, writeOnly } = attribute;
+    const flags = { computed, optional, sensitive, writeOnly };
     if (type.length > 0) return [name, { ...flags, type: JSON.parse(Buffer.from(type).toString()) as CtyType }];
     const object = NestedObject.decode(Attribute6.decode(bytes).nested);
     const block = { attributes: decodeAttributes(object.attributes, protocol), blocks: {} };

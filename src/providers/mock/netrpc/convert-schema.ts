@@ -4,7 +4,12 @@ import { decodeGob } from '../../../support/wire/gob-decode.js';
 import type { GobInterface } from '../../../support/wire/gob-types.js';
 import type { AttributeSchema, BlockSchema, Nesting } from '../schema.js';
 
-type WireAttribute = { readonly Type?: Buffer; readonly Computed?: boolean; readonly Sensitive?: boolean };
+type WireAttribute = {
+  readonly Type?: Buffer;
+  readonly Computed?: boolean;
+  readonly Optional?: boolean;
+  readonly Sensitive?: boolean;
+};
 
 export type WireBlock = {
   readonly Attributes?: ReadonlyMap<string, WireAttribute>;
@@ -17,7 +22,9 @@ type WireType = {
   readonly AttrTypes?: ReadonlyMap<string, Buffer>;
 };
 
-const NESTINGS: readonly Nesting[] = ['list', 'single', 'list', 'set', 'map', 'group'];
+/** By number. The SDK of 0.12, which is also the first to list `id`, put a new mode in third place. Neither has maps of blocks. */
+const NESTINGS: readonly Nesting[] = ['list', 'single', 'list', 'set', 'set'];
+const LATER_NESTINGS: readonly Nesting[] = ['list', 'single', 'list', 'list', 'set'];
 const PRIMITIVES: Readonly<Record<string, CtyType>> = { S: 'string', N: 'number', B: 'bool' };
 const COLLECTIONS: Readonly<Record<string, 'list' | 'set' | 'map'>> = {
   typeList: 'list',
@@ -28,20 +35,21 @@ export const ID: AttributeSchema = { type: 'string', computed: true, sensitive: 
 
 /** The schema of a resource or data source. Each has an `id`, though early providers do not list it. */
 export function convertSchema(wire: WireBlock): BlockSchema {
-  const { attributes, blocks } = convertBlock(wire);
+  const { attributes, blocks } = convertBlock(wire, wire.Attributes?.has('id') ? LATER_NESTINGS : NESTINGS);
   return { attributes: { id: ID, ...attributes }, blocks };
 }
 
-function convertBlock({ Attributes, BlockTypes }: WireBlock): BlockSchema {
+function convertBlock({ Attributes, BlockTypes }: WireBlock, nestings: readonly Nesting[]): BlockSchema {
   return {
     attributes: mapValues(byName(Attributes), (attribute) => ({
       type: convertType(attribute.Type),
       computed: attribute.Computed ?? false,
+      optional: attribute.Optional ?? false,
       sensitive: attribute.Sensitive ?? false,
     })),
     blocks: mapValues(byName(BlockTypes), ({ Block = {}, Nesting = 0 }) => ({
-      nesting: NESTINGS[Nesting] ?? 'list',
-      block: convertBlock(Block),
+      nesting: nestings[Nesting] ?? 'list',
+      block: convertBlock(Block, nestings),
     })),
   };
 }

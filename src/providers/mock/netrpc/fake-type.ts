@@ -1,16 +1,18 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../support/json.js';
+import type { CtyType } from '../../../support/wire/cty.js';
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import { findReferences } from '../references.js';
 import { ruleValues } from '../rules.js';
 import { type BlockSchema, blockType, type Kind } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
+import { type Creation, createValue } from '../values/created.js';
 import { fakeData } from '../values/fake-data.js';
 import { fakeValue } from '../values/fake-value.js';
 import { seedOf } from '../values/seed.js';
 import { ID } from './convert-schema.js';
 import { type Flatmap, flatten, isMissing } from './flatten.js';
-import { createShapeGuesser, shapeByType } from './shape.js';
+import { createShapeGuesser, fieldType, shapeByType } from './shape.js';
 
 /** What the mock makes of the arguments of one type of resource or data source. */
 export interface FakeType {
@@ -18,6 +20,10 @@ export interface FakeType {
   plan(args: JsonObject): Flatmap;
   /** The names that rules give a value. */
   ruled(args: JsonObject): string[];
+  /** What differs between the arguments and a state. */
+  update(args: JsonObject, state: ReadonlyMap<string, string>): Flatmap;
+  /** The state of an object with these planned attributes, and the names of those that were invented. */
+  create(planned: Flatmap, instance: Pick<Creation, 'seed' | 'settings'>): { state: Flatmap; invented: string[] };
   /** A data source's result. */
   read(args: JsonObject, settings: JsonObject): Flatmap;
 }
@@ -56,6 +62,27 @@ export function createFakeType(
       const known = { ...(shapeByType(given, shape) as JsonObject), ...config };
       const flat = flatten(block ? withComputed(known, block) : known, shape, true);
       return addFields(flat, {}, () => UNKNOWN_TEXT);
+    },
+    update(args, state) {
+      const wanted = flatten(configOf(args), shape, true);
+      // No key tells an empty element of a block from a map's.
+      return new Map([...wanted].filter(([key, value]) => state.get(key) !== value && !/\.\d+\.%$/.test(key)));
+    },
+    create(planned, instance) {
+      const known = Object.fromEntries([...planned].filter(([, value]) => value !== UNKNOWN_TEXT));
+      const creation = { type, block, known, usage: usageOf(references, kind, type), isLegacy: true, ...instance };
+      const unknown = [...planned.keys()].filter((key) => !(key in known)).map((key) => key.replace(/\.[#%]$/, ''));
+      const state: Flatmap = new Map(Object.entries(known));
+      // An outer value may bring the inner ones that are read.
+      for (const key of [...new Set(unknown)].sort()) {
+        const steps = key.split('.');
+        const own = steps.reduce<CtyType>(fieldType, shape);
+        const path = steps.filter((step) => !/^\d+$/.test(step));
+        if (unknown.some((outer) => key.startsWith(`${outer}.`)) && !isMissing(state, key, false)) continue;
+        for (const entry of flatten({ [key]: createValue(creation, path, own) }, ['object', { [key]: own }], false))
+          state.set(...entry);
+      }
+      return { state, invented: unknown.map(rootOf) };
     },
     ruled: (args) => Object.keys(ruleValues(rules, kind, type, configOf(args), block)),
     read(args, settings) {

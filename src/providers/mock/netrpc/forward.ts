@@ -3,13 +3,21 @@ import type { JsonObject } from '../../../support/json.js';
 import type { GobStruct, GobValue } from '../../../support/wire/gob-types.js';
 import type { Call } from '../lifecycle.js';
 import type { Configure } from '../real/configured.js';
-import { CONFIG, configOf, DIFF_REQUEST, identify, READ_REQUEST, type Request } from './messages.js';
+import {
+  APPLY_REQUEST,
+  type AttributeDiff,
+  CONFIG,
+  configOf,
+  DIFF_REQUEST,
+  identify,
+  type Request,
+} from './messages.js';
 import type { PluginCall } from './plugin-client.js';
 
 type Failure = { readonly Error?: { readonly Message?: string } };
 type Entries<Value> = readonly (readonly [string, Value])[];
 
-export type Diff = Failure & { readonly attributes: Entries<GobStruct> };
+export type Diff = Failure & { readonly attributes: Entries<AttributeDiff> };
 export type Read = Failure & { readonly id?: string; readonly attributes: Entries<string> };
 
 type DiffReply = Failure & { readonly Diff?: { readonly Attributes?: ReadonlyMap<string, GobStruct> } };
@@ -34,14 +42,15 @@ export function diffCall(request: Request): Call<PluginCall> {
   });
 }
 
-/** Both halves of a read at once, since the second needs all of the first's diff. */
-export function readCall(type: string, args: JsonObject): Call<PluginCall> {
+/** Both halves of a read or a create at once, since the second needs all of the first's diff. */
+export function applyCall(kind: 'data' | 'resource', type: string, args: JsonObject): Call<PluginCall> {
   const request = { Info: { Type: type }, Config: configOf(args) };
-  return callOf('netrpc/read', request, async (call): Promise<Read> => {
-    const planned = (await call('Plugin.ReadDataDiff', [DIFF_REQUEST, request])) as DiffReply;
+  const prefix = kind === 'data' ? 'Plugin.ReadData' : 'Plugin.';
+  return callOf(kind === 'data' ? 'netrpc/read' : 'netrpc/apply', request, async (call): Promise<Read> => {
+    const planned = (await call(`${prefix}Diff`, [DIFF_REQUEST, request])) as DiffReply;
     if (planned.Error) return { attributes: [], ...failureOf(planned) };
     const Diff = (planned.Diff ?? {}) as GobValue;
-    const reply = (await call('Plugin.ReadDataApply', [READ_REQUEST, { ...request, Diff }])) as StateReply;
+    const reply = (await call(`${prefix}Apply`, [APPLY_REQUEST, { ...request, Diff }])) as StateReply;
     return { id: reply.State?.ID ?? '', attributes: [...(reply.State?.Attributes ?? [])], ...failureOf(reply) };
   });
 }

@@ -9,7 +9,14 @@ const VALUES: GobType = { map: 'interface' };
 const ERROR: GobType = { struct: { Message: 'string' } };
 export const CONFIG: GobType = { struct: { ComputedKeys: STRINGS, Raw: VALUES, Config: VALUES } };
 const INFO: GobType = { struct: { Type: 'string' } };
-const STATE: GobType = { struct: { ID: 'string', Attributes: { map: 'string' }, Tainted: 'bool' } };
+const STATE: GobType = {
+  struct: {
+    ID: 'string',
+    Attributes: { map: 'string' },
+    Tainted: 'bool',
+    Ephemeral: { struct: { ConnInfo: { map: 'string' } } },
+  },
+};
 const ATTRIBUTE_DIFF: GobType = {
   struct: {
     Old: 'string',
@@ -24,7 +31,7 @@ const ATTRIBUTE_DIFF: GobType = {
 const DIFF: GobType = { struct: { Attributes: { map: ATTRIBUTE_DIFF }, Meta: VALUES } };
 
 export const DIFF_REQUEST: GobType = { struct: { Info: INFO, State: STATE, Config: CONFIG } };
-export const READ_REQUEST: GobType = { struct: { Info: INFO, Diff: DIFF } };
+export const APPLY_REQUEST: GobType = { struct: { Info: INFO, Diff: DIFF } };
 export const VALIDATE_REQUEST: GobType = { struct: { Config: CONFIG, Type: 'string' } };
 export const SCHEMA_REQUEST: GobType = {
   struct: { Req: { struct: { ResourceTypes: STRINGS, DataSources: STRINGS } } },
@@ -37,14 +44,20 @@ export const STATE_REPLY: GobType = { struct: { State: STATE, Error: ERROR } };
 
 type Values = ReadonlyMap<string, GobValue>;
 
+export type AttributeDiff = { readonly New?: string; readonly NewComputed?: boolean; readonly NewRemoved?: boolean };
+
 /** Every field that an argument of any method may have. */
 export type Request = {
   /** `Config` holds the interpolated values, and `Raw` the text as written. */
   readonly Config?: { readonly ComputedKeys?: readonly string[]; readonly Raw?: Values; readonly Config?: Values };
   readonly Type?: string;
   readonly Info?: { readonly Type?: string };
-  readonly Diff?: { readonly Meta?: Values };
-  readonly State?: GobValue;
+  readonly Diff?: {
+    readonly Attributes?: ReadonlyMap<string, AttributeDiff>;
+    readonly Destroy?: boolean;
+    readonly Meta?: Values;
+  };
+  readonly State?: { readonly ID?: string; readonly Attributes?: ReadonlyMap<string, string> };
 };
 
 export type Validation = {

@@ -1,14 +1,15 @@
-import { remember } from '../../../support/collections.js';
+import { mapValues, remember } from '../../../support/collections.js';
 import { type JsonObject, mapText } from '../../../support/json.js';
-import { GobInterface, type GobStruct } from '../../../support/wire/gob-types.js';
+import { GobInterface } from '../../../support/wire/gob-types.js';
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import type { Instance } from '../lifecycle.js';
 import type { Kind } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
 import { createFakeType, type FakeType } from './fake-type.js';
 import type { Flatmap } from './flatten.js';
-import { type Diff, diffCall, failureOf, type Read, readCall } from './forward.js';
+import { applyCall, type Diff, diffCall, failureOf, type Read } from './forward.js';
 import {
+  type AttributeDiff,
   argumentsOf,
   configOf,
   DIFF_REPLY,
@@ -24,7 +25,7 @@ import type { Body, Handler } from './rpc.js';
 
 /** Such an argument usually comes from the environment or a credentials file, which a cell does not have. */
 const UNSET_PROVIDER_ARGUMENT = /^"[^".]+": required field is not set$/;
-/** A read is handed only the diff that we gave for it, so the arguments ride along in that. */
+/** A read or an apply is handed only the diff that we gave for it, so the arguments ride along in that. */
 const ARGUMENTS_KEY = 'tfmatrix_arguments';
 
 /** Answers Terraform's calls to an instance of one provider. Without `real`, any argument is valid. */
@@ -42,28 +43,58 @@ export function mockProvider(
   }
 
   async function plan(instance: Instance<PluginCall>, request: Request): Promise<Body> {
-    const [type, args] = [await typeOf('resource', request), argumentsOf(request)];
-    const answer = await instance.plan(request.Info?.Type ?? '', diffCall(request));
-    if (!answer) return [DIFF_REPLY, { Diff: { Attributes: diffsOf(type.plan(args)) } }];
-    const diff = JSON.parse(String(answer)) as Diff;
-    const ruled = type.ruled(args);
-    const isRuled = ([key]: readonly [string, unknown]): boolean => ruled.includes(key.split('.')[0] ?? '');
-    const given = ruled.length > 0 ? [...diffsOf(type.plan(args))].filter(isRuled) : [];
-    const Attributes = new Map([...diff.attributes.filter((entry) => !isRuled(entry)), ...given]);
-    return [DIFF_REPLY, { Diff: { Attributes }, ...failureOf(diff) }];
+    const [name, type, args] = [request.Info?.Type ?? '', await typeOf('resource', request), argumentsOf(request)];
+    const answer = await instance.plan(name, diffCall(request));
+    const diff = answer && (JSON.parse(String(answer)) as Diff);
+    const state = request.State?.ID ? (request.State.Attributes ?? new Map<string, string>()) : undefined;
+    const ruled = diff ? type.ruled(args) : [];
+    const isOurs = ([key]: readonly [string, unknown]): boolean => !diff || ruled.includes(key.split('.')[0] ?? '');
+    const faked = diff && ruled.length === 0 ? [] : diffsOf(state ? type.update(args, state) : type.plan(args));
+    const Attributes = new Map([
+      ...(diff?.attributes ?? []).filter((entry) => !isOurs(entry)),
+      ...[...faked].filter(isOurs),
+    ]);
+    if (state && Attributes.size > 0) instance.objects.noteChange(name, { id: state.get('id') ?? null }, args);
+    return [DIFF_REPLY, { Diff: { Attributes, Meta: carry(args) }, ...failureOf(diff ?? {}) }];
   }
 
   async function read(instance: Instance<PluginCall>, request: Request): Promise<Body> {
-    const carried = request.Diff?.Meta?.get(ARGUMENTS_KEY);
-    if (!(carried instanceof GobInterface)) throw new Error('the read came without its arguments');
-    const [name, args] = [request.Info?.Type ?? '', JSON.parse(String(carried.value)) as JsonObject];
-    const answer = await instance.read('data', name, args, (changed) => readCall(name, { ...args, ...changed }));
-    const given = answer && (JSON.parse(String(answer)) as Read);
-    if (given?.Error) return [STATE_REPLY, failureOf(given)];
-    const Attributes = given
-      ? new Map(given.attributes)
-      : (await typeOf('data', request)).read(args, instance.settings());
-    return [STATE_REPLY, { State: { ID: given?.id ?? Attributes.get('id'), Attributes } }];
+    const [name, args] = [request.Info?.Type ?? '', carriedBy(request)];
+    const answer = await instance.read('data', name, args, (changed) =>
+      applyCall('data', name, { ...args, ...changed }),
+    );
+    if (answer) return replyOf(answer, {});
+    const Attributes = (await typeOf('data', request)).read(args, instance.settings());
+    return [STATE_REPLY, { State: { ID: Attributes.get('id'), Attributes } }];
+  }
+
+  async function apply(instance: Instance<PluginCall>, request: Request): Promise<Body> {
+    const { Info, Diff, State } = request;
+    if (Diff?.Destroy) return [STATE_REPLY, {}];
+    const [name, args] = [Info?.Type ?? '', carriedBy(request)];
+    const seed = await instance.objects.seedOf(name, args, !State?.ID);
+    let restored: JsonObject = {};
+    const answer = await instance.apply(name, args, seed, (moved) => {
+      restored = mapValues(moved, (_, key) => args[key] ?? null);
+      return applyCall('resource', name, { ...args, ...moved });
+    });
+    if (answer) return replyOf(answer, restored);
+
+    const planned: Flatmap = new Map([['id', UNKNOWN_TEXT], ...(State?.Attributes ?? [])]);
+    for (const [written, { New = '', NewComputed, NewRemoved }] of Diff?.Attributes ?? []) {
+      // It marks the hash of a set's element that has unknowns in it.
+      const key = written.replaceAll('.~', '.');
+      if (NewRemoved) planned.delete(key);
+      else planned.set(key, NewComputed ? (State?.Attributes?.get(key) ?? UNKNOWN_TEXT) : New);
+    }
+    const { state, invented } = (await typeOf('resource', request)).create(planned, {
+      seed,
+      settings: instance.settings(),
+    });
+    instance.objects.noteApplied(name, { id: state.get('id') ?? null }, args, invented);
+    // Here a provider tells provisioners where to connect, for the types that are machines.
+    const ConnInfo = new Map(name.startsWith('null_') ? [] : [['host', '198.18.0.1']]);
+    return [STATE_REPLY, { State: { ID: state.get('id'), Attributes: state, Ephemeral: { ConnInfo } } }];
   }
 
   return (instance) => async (method, argument) => {
@@ -91,20 +122,45 @@ export function mockProvider(
         return [STATE_REPLY, request];
       case 'Plugin.Diff':
         return plan(instance, request);
+      case 'Plugin.Apply':
+        return apply(instance, request);
       case 'Plugin.ReadDataDiff': {
         const args = argumentsOf(request);
-        const Meta = new Map([[ARGUMENTS_KEY, new GobInterface('string', JSON.stringify(args))]]);
-        return [DIFF_REPLY, { Diff: { Attributes: diffsOf((await typeOf('data', request)).plan(args)), Meta } }];
+        return [
+          DIFF_REPLY,
+          { Diff: { Attributes: diffsOf((await typeOf('data', request)).plan(args)), Meta: carry(args) } },
+        ];
       }
       case 'Plugin.ReadDataApply':
         return read(instance, request);
       default:
-        throw new Error('a mocked provider can only validate and plan');
+        throw new Error('the mock has no answer to this call');
     }
   };
 }
 
-function diffsOf(flat: Flatmap): Map<string, GobStruct> {
-  const diffs = [...flat].map(([key, New]) => [key, New === UNKNOWN_TEXT ? { NewComputed: true } : { New }] as const);
-  return new Map<string, GobStruct>(diffs);
+function carry(args: JsonObject): Map<string, GobInterface> {
+  return new Map([[ARGUMENTS_KEY, new GobInterface('string', JSON.stringify(args))]]);
+}
+
+function carriedBy({ Diff }: Request): JsonObject {
+  const carried = Diff?.Meta?.get(ARGUMENTS_KEY);
+  if (!(carried instanceof GobInterface)) throw new Error('the diff came without its arguments');
+  return JSON.parse(String(carried.value)) as JsonObject;
+}
+
+/** `restored` are the arguments that the real provider was given other values for. */
+function replyOf(answer: Buffer, restored: JsonObject): Body {
+  const { id, attributes, ...failure } = JSON.parse(String(answer)) as Read;
+  const Attributes = new Map([...attributes, ...Object.entries(mapValues(restored, String))]);
+  return [STATE_REPLY, failure.Error ? failure : { State: { ID: id, Attributes } }];
+}
+
+/** An unknown may turn out to be a list or a map, whose keys Terraform accepts at apply only beneath an unknown size. */
+function diffsOf(flat: Flatmap): Map<string, AttributeDiff> {
+  return new Map(
+    [...flat].flatMap(([key, New]): [string, AttributeDiff][] =>
+      New === UNKNOWN_TEXT ? [key, `${key}.#`].map((some) => [some, { NewComputed: true }]) : [[key, { New }]],
+    ),
+  );
 }

@@ -43,7 +43,7 @@ export async function openRealProvider(
   async function blockOf(kind: Kind, type: string): Promise<BlockSchema | undefined> {
     const [key, field] = [`${kind}.${type}`, kind === 'data' ? 'DataSources' : 'ResourceTypes'] as const;
     if (blocks.has(key) || !names[kind].includes(type)) return blocks.get(key);
-    const block = await ask('schema', key, async (call) => {
+    const block = await ask('block', key, async (call) => {
       const reply = (await call('Plugin.GetSchema', [SCHEMA_REQUEST, { Req: { [field]: [type] } }])) as SchemaReply;
       const given = reply.Schema?.[field]?.get(type);
       if (!given) throw new Error(reply.Error?.Message ?? `it gave no schema for ${type}`);

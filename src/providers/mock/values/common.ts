@@ -8,6 +8,21 @@ export const UTILITY_VALUES: ValueTable = [
   [/sha1(_fingerprint)?$|thumbprint$/, '{hex40}'],
 ];
 
+/** What each managed resource has one of. The public addresses are from the range that is set aside for benchmarks. */
+export const INSTANCE_VALUES: ValueTable = [
+  [/^null_resource\.id$|[._](unique_id|generated_id)$(?<=^google.*|\.id)/, '{digits}'],
+  [/^time_sleep\.id$/, '2024-01-01T00:00:00Z'],
+  [
+    /(public|external|nat|floating)_ip(_address)?$|^google_compute_(global_)?address\.address$|^azurerm_public_ip\.ip_address$/,
+    '198.18.{host}',
+  ],
+  [/[._](ip|ipv4|ip_v4|ip_?addr(ess)?|ipv4_address)$/, '10.0.{host}'],
+  [/^(azuread_\w+|openstack_\w+)\.id$/, '{uuid}'],
+  [/^azurerm_resource_group\.id$/, '/subscriptions/11111111-1111-4111-8111-111111111111/resourceGroups/{name}'],
+  [/^google_project\.id$/, 'projects/{name}'],
+  [/^aws_organizations_account\.id$/, '{account}'],
+];
+
 export const COMMON_VALUES: ValueTable = [
   [/ipv6_(cidr|prefix|range)(_block)?$/, '2001:db8:{n}00::/56'],
   [/ipv6(_address)?$/, '2001:db8::{n}'],
@@ -30,7 +45,10 @@ export const COMMON_VALUES: ValueTable = [
   [/sha256$/, '{hex64}'],
   [/md5$/, '{hex32}'],
   [/[._](password|passphrase|secret|token)$/, 'Mock-{hex12}-Aa1'],
-  [/[._](timestamp|date|time|(created|updated|expires)_at|not_(before|after))$/, '2024-01-01T00:00:00Z'],
+  [
+    /[._](timestamp|date|time|(created|updated|modified|expires)_at|last_modified|not_(before|after))$/,
+    '2024-01-01T00:00:00Z',
+  ],
   [/[._]version$/, '1.0.{i}'],
   [/[._]port$/, '443'],
   [/[._](count|size|number|capacity)$/, '1'],

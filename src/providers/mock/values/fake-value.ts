@@ -1,9 +1,10 @@
+import { sha256 } from '../../../support/hash.js';
 import type { Json, JsonObject } from '../../../support/json.js';
 import type { CtyType } from '../../../support/wire/cty.js';
 import { type Usage, usageAt } from '../usage.js';
 import { AWS_VALUES } from './aws.js';
 import { AZURE_VALUES } from './azure.js';
-import { COMMON_VALUES, NUMBERS, UTILITY_VALUES } from './common.js';
+import { COMMON_VALUES, INSTANCE_VALUES, NUMBERS, UTILITY_VALUES } from './common.js';
 import { fillTemplate } from './fill-template.js';
 import { GOOGLE_VALUES } from './google.js';
 import { guessType } from './guess-type.js';
@@ -21,6 +22,8 @@ export interface FakeRequest {
   readonly providers?: readonly string[];
   /** How the module reads the value, so that the keys and elements it asks for are there. */
   readonly usage?: Usage | undefined;
+  /** For a managed resource, whose names and addresses have to differ from those of any number of others. */
+  readonly isInstance?: boolean;
 }
 
 const CLOUDS: readonly (readonly [RegExp, ValueTable])[] = [
@@ -44,6 +47,7 @@ function invent(request: FakeRequest, index: number | undefined): Json {
     request.type === 'dynamic' && !isDecoded(usage) ? guessType(name, usage, index !== undefined) : request.type;
   if (type === 'bool') return /(^|[._])(create|enable)|enabled$/.test(name);
   if (type === 'number') {
+    if (request.isInstance && name === 'id') return Number.parseInt(sha256(seed).slice(0, 8), 16);
     return (NUMBERS.find(([pattern]) => pattern.test(subjectOf(request, index)))?.[1] ?? 1) + (index ?? 0);
   }
   if (typeof type === 'string') return isDecoded(usage) ? inventDocument(request, index) : inventString(request, index);
@@ -92,16 +96,26 @@ function inventDocument(request: FakeRequest, index: number | undefined): string
 }
 
 function inventString(request: FakeRequest, index: number | undefined): string {
-  const { owner, name, seed, providers = [] } = request;
+  const { owner, name, seed, providers = [], isInstance = false } = request;
   const cloudsOf = (names: readonly string[]): ValueTable[] =>
     CLOUDS.filter(([prefix]) => names.some((word) => prefix.test(word))).map(([, table]) => table);
   const clouds = [cloudsOf([owner]), cloudsOf(providers), [AWS_VALUES, AZURE_VALUES, GOOGLE_VALUES]];
-  const tables = [UTILITY_VALUES, ...(clouds.find((some) => some.length > 0) ?? []), COMMON_VALUES];
+  const tables = [
+    isInstance ? INSTANCE_VALUES : [],
+    UTILITY_VALUES,
+    ...(clouds.find((some) => some.length > 0) ?? []),
+    COMMON_VALUES,
+  ];
   const subject = subjectOf(request, index);
   const template = tables.flat().find(([pattern]) => pattern.test(subject))?.[1] ?? '{name}';
   // One object's id and arn share a seed, so that they agree.
   const own = /^(id|arn|name|self_link)$/.test(name) && owner !== 'var' ? '' : name;
-  return fillTemplate(template, { owner, seed: `${owner}/${own}/${seed}/${index ?? 0}`, index: index ?? 0 });
+  return fillTemplate(template, {
+    owner,
+    seed: `${owner}/${own}/${seed}/${index ?? 0}`,
+    index: index ?? 0,
+    isInstance,
+  });
 }
 
 function subjectOf({ owner, name }: FakeRequest, index: number | undefined): string {

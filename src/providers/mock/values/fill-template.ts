@@ -6,18 +6,22 @@ export interface TemplateInput {
   readonly seed: string;
   /** Its place in a list. */
   readonly index: number;
+  readonly isInstance?: boolean;
 }
 
 const AWS_REGIONS = ['us-east-1', 'us-west-2', 'eu-west-1'];
 
 /** Replaces `{name}`, `{hex17}` and the like. Other braces stay, so a template may be JSON. */
-export function fillTemplate(template: string, { owner, seed, index }: TemplateInput): string {
+export function fillTemplate(template: string, { owner, seed, index, isInstance }: TemplateInput): string {
   const bytes = (length: number): Buffer => createHash('shake256', { outputLength: length }).update(seed).digest();
   const hex = (digits: number): string => bytes(digits).toString('hex').slice(0, digits);
   const words = owner.split('_');
   const fillers: Record<string, () => string | number | undefined> = {
     // Short, lower case and starting with a letter: a valid name almost everywhere.
-    name: () => `mock${hex(6)}`,
+    name: () => `mock${hex(isInstance ? 10 : 6)}`,
+    digits: () => String(bytes(8).readBigUInt64BE() | (1n << 63n)).slice(0, 18),
+    account: () => String(bytes(8).readBigUInt64BE() | (1n << 63n)).slice(-12),
+    host: () => [...bytes(2)].map((byte) => 4 + (byte % 250)).join('.'),
     service: () => words[1] ?? 'mock',
     kind: () => words.at(-1),
     i: () => index,

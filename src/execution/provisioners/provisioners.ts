@@ -1,0 +1,131 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import type { AddressInfo, Server } from 'node:net';
+import { dirname, join } from 'node:path';
+import { applyEdits, originalLine } from '../../hcl/edit.js';
+import { encodeHcl } from '../../hcl/read.js';
+import type { Position } from '../../hcl/syntax.js';
+import { namesIn } from '../../support/disk.js';
+import { Trouble } from '../../support/errors.js';
+import { isInside } from '../../support/paths.js';
+import type { WorkingCopy } from '../copy/working-copy.js';
+import { disarm, type Steering } from './disarm.js';
+import { readInstalledModules } from './installed.js';
+import type { Deed } from './remote-machine.js';
+
+/** What one provisioner block would have done, for all of its instances. Its file is a path in the copy. */
+export interface Provisioned extends Position {
+  readonly type: string | undefined;
+  readonly commands: string[];
+  readonly deeds: { readonly user: string; readonly deed: Deed }[];
+}
+
+const RECORD = 'printf %s "$2" >> "${0%/*}/$1.$$"\n';
+/** Any will do on a sandbox's own loopback. */
+const PORT_INSIDE = 2222;
+
+/** The provisioners of one working copy, which are evaluated and never executed. */
+export class Provisioners {
+  /** The words to put between the sandbox's and Terraform's. */
+  relay: readonly string[] = [];
+  readonly skipped: (Position & { readonly why: string })[] = [];
+  readonly #copy: WorkingCopy;
+  readonly #socket: string | null;
+  readonly #dir: string;
+  readonly #token = randomUUID();
+  readonly #blocks: Provisioned[] = [];
+  readonly #lines = new Map<string, (line: number) => number>();
+  #server: Server | undefined;
+
+  /** `socket` is a path that a sandbox shows, and null without one. */
+  constructor(copy: WorkingCopy, socket: string | null) {
+    [this.#copy, this.#socket, this.#dir] = [copy, socket, join(dirname(copy.mirror), 'commands')];
+  }
+
+  /** After `init`, and before a plan, which keeps the code that it was made from. Rejects with `Trouble`. */
+  async disarm(legacy: boolean, nameOf: (path: string) => string): Promise<void> {
+    const folders = readInstalledModules(this.#copy.cwd);
+    if (!folders)
+      throw new Trouble(
+        'unsafe',
+        'the list of installed modules cannot be read, so their provisioners cannot be disarmed',
+      );
+    const connects = folders
+      .flat()
+      .some(({ text }) => /provisioner/i.test(text) && /remote-exec|destination/.test(text));
+    const port = connects ? await this.#listen() : 0;
+    const changes = folders.flatMap((folder) =>
+      folder.map((file) => {
+        const disarmed = disarm(file, folder, legacy, ({ line, labels }) =>
+          this.#steer({ file: file.path, line, type: labels[0] }, port),
+        );
+        // Terraform links a module with an absolute source, so its files are the user's own.
+        if (!disarmed || (disarmed.edits.length > 0 && !isInside(this.#copy.mirror, file.path)))
+          throw new Trouble('unsafe', `the provisioners of ${nameOf(file.path)} cannot be shown to be disarmed`);
+        return { file, ...disarmed };
+      }),
+    );
+    for (const { file, edits, skipped } of changes.filter((change) => change.edits.length > 0)) {
+      // It may be a link.
+      rmSync(file.path);
+      writeFileSync(file.path, encodeHcl(file, applyEdits(file.text, edits)), { flag: 'wx' });
+      this.#lines.set(file.path, (line) => originalLine(file.text, edits, line));
+      this.skipped.push(...skipped.map((some) => ({ ...some, file: file.path })));
+    }
+    if (this.#blocks.length === 0) return;
+    mkdirSync(this.#dir);
+    writeFileSync(join(this.#dir, 'record'), RECORD);
+  }
+
+  /** The line that one of a disarmed file had before. */
+  lineOf = (path: string, line: number): number => this.#lines.get(path)?.(line) ?? line;
+
+  /** All that was recorded so far. */
+  recorded(): Provisioned[] {
+    const names = namesIn(this.#dir);
+    return this.#blocks.map((block, index) => ({
+      ...block,
+      commands: names
+        .filter((name) => name.startsWith(`${index}.`))
+        .map((name) => readFileSync(join(this.#dir, name), 'utf8')),
+    }));
+  }
+
+  /** For steps that start again. */
+  forget(): void {
+    for (const name of namesIn(this.#dir)) if (name !== 'record') rmSync(join(this.#dir, name));
+    for (const { deeds } of this.#blocks) deeds.length = 0;
+  }
+
+  close(): void {
+    this.#server?.close();
+  }
+
+  #steer(position: Omit<Provisioned, 'commands' | 'deeds'>, port: number): Steering {
+    const index = String(this.#blocks.push({ ...position, commands: [], deeds: [] }) - 1);
+    return {
+      interpreter: () => ['/bin/sh', join(this.#dir, 'record'), index],
+      bastion: () => ({
+        bastion_host: '127.0.0.1',
+        bastion_port: port,
+        bastion_user: `${this.#token}.${index}`,
+        agent: false,
+        timeout: '2m',
+      }),
+    };
+  }
+
+  async #listen(): Promise<number> {
+    const { createBastion, relayInside } = await import('./ssh-server.js');
+    this.#server = createBastion((name) => {
+      const [token, index] = name.split('.');
+      const block = token === this.#token ? this.#blocks[Number(index)] : undefined;
+      return block && ((user, deed) => block.deeds.push({ user, deed }));
+    });
+    await once(this.#socket ? this.#server.listen(this.#socket) : this.#server.listen(0, '127.0.0.1'), 'listening');
+    if (!this.#socket) return (this.#server.address() as AddressInfo).port;
+    this.relay = relayInside(PORT_INSIDE, this.#socket);
+    return PORT_INSIDE;
+  }
+}

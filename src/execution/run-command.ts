@@ -1,0 +1,108 @@
+import type { Inputs } from '../module/inputs.js';
+import { variablesOf } from '../module/variables.js';
+import { mapValues } from '../support/collections.js';
+import { reasonFor } from '../support/errors.js';
+import { runProcess } from '../support/process.js';
+import type { Reason } from '../support/reason.js';
+import { MASK } from '../support/secrets.js';
+import { shellCommand } from '../support/shell.js';
+import { capabilitiesOf } from '../terraform/capabilities.js';
+import { sortDiagnostics } from '../terraform/place-diagnostics.js';
+import { logOf } from '../terraform/steps/log.js';
+import { readOutput } from '../terraform/steps/output.js';
+import type { OutputReader, Step, StepContext, StepDefinition, StepOutput } from '../terraform/steps/step.js';
+import { namePaths } from './copy/path-names.js';
+import type { StepFacts } from './facts.js';
+import type { PreparedScenario } from './job.js';
+import { type OpenPhase, wrapperOf } from './open-phase.js';
+import type { ExecutionOptions } from './options.js';
+import { blameSandbox } from './sandbox/blame.js';
+
+export interface StepWatcher {
+  /** The arguments have their secrets masked. */
+  readonly onStep?: (step: Step, args: readonly string[]) => void;
+  readonly onOutput?: (chunk: Uint8Array, stream: 'stdout' | 'stderr') => void;
+}
+
+const MOST_DIAGNOSTICS = 200;
+
+export function contextOf({ phase: { prepared, release }, copy }: OpenPhase): StepContext {
+  const { tree, inputs } = prepared.viewFor(release);
+  const ephemeral =
+    Object.keys(inputs.flagVars).length > 0 ? variablesOf(tree.root).filter((some) => some.ephemeral) : [];
+  return {
+    ...copy,
+    capabilities: capabilitiesOf(release),
+    flagVars: inputs.flagVars,
+    ephemeralVariables: ephemeral.map(({ name }) => name),
+  };
+}
+
+/** Runs one step's command, and reads what it printed. `more` are further values of variables. */
+export async function runCommand(
+  open: OpenPhase,
+  step: StepDefinition,
+  { timeoutMs, signal }: ExecutionOptions,
+  watcher: StepWatcher,
+  more: Inputs['flagVars'] = {},
+): Promise<{ facts: StepFacts; log: string }> {
+  const { phase, copy, env, mocks, binary, sandbox } = open;
+  const { prepared, release } = phase;
+  const [view, context] = [prepared.viewFor(release), contextOf(open)];
+  const argumentsWith = (values: Inputs['flagVars']): string[] =>
+    step.arguments({ ...context, flagVars: { ...values, ...more } });
+  const shown = argumentsWith(
+    mapValues(context.flagVars, (text, name) => (view.inputs.sensitiveVariables.includes(name) ? MASK : text)),
+  );
+  watcher.onStep?.(step.name, shown);
+  const follow = open.announcements.follow(step);
+  const onOutput = (chunk: Buffer, stream: 'stdout' | 'stderr'): void => {
+    if (stream === 'stdout') follow(chunk);
+    if (!step.printsJson) watcher.onOutput?.(chunk, stream);
+  };
+  const command = {
+    file: binary.path,
+    args: argumentsWith(context.flagVars),
+    cwd: copy.cwd,
+    env,
+    wrapper: wrapperOf(open),
+  };
+  const result = await runProcess(command, { timeoutMs, signal, onOutput });
+
+  const read: OutputReader = (some, printed) =>
+    readOutput(some, context.capabilities.legacy, (words) => isOwnText(prepared, words), printed);
+  const { text, ...output } = await (step.read?.(result, read, context).catch(
+    (error: unknown): StepOutput => ({
+      exitCode: result.exitCode,
+      diagnostics: [],
+      trouble: reasonFor(error, signal),
+    }),
+  ) ?? read(result));
+  if (text !== undefined) watcher.onOutput?.(Buffer.from(text), 'stdout');
+  const names = namePaths(open);
+  const fault = mocks?.faults()[0];
+  const uses = step.uses(context.capabilities);
+  const ofOutput = sandbox ? blameSandbox(sandbox, copy, output, uses) : output.trouble;
+  const trouble: Reason | null = result.timedOut
+    ? { code: 'timeout', message: `${step.name} took more than ${timeoutMs / 1000} s (see --timeout)` }
+    : fault === undefined
+      ? ofOutput
+      : { code: 'mock-fault', message: fault };
+  return {
+    facts: {
+      ...output,
+      step: step.name,
+      uses,
+      diagnostics: trouble ? [] : sortDiagnostics(output.diagnostics.map(names.place)).slice(0, MOST_DIAGNOSTICS),
+      trouble: trouble && { ...trouble, message: names.tidy(trouble.message) },
+    },
+    log: names.tidy(`$ ${shellCommand([release.tool, ...shown])}\n${text ?? logOf(result)}`),
+  };
+}
+
+function isOwnText({ whole, project }: PreparedScenario, words: string): boolean {
+  const files = [...project.named.values()].flatMap((entry) =>
+    entry.kind === 'bytes' ? Buffer.from(entry.bytes).toString() : [],
+  );
+  return [whole.inputs.text, ...files].some((text) => text.replace(/\s+/g, ' ').includes(words));
+}

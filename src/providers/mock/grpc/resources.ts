@@ -1,0 +1,153 @@
+import { isDeepStrictEqual } from 'node:util';
+import { mapValues } from '../../../support/collections.js';
+import { isJsonObject, type Json, type JsonObject } from '../../../support/json.js';
+import { fromJson, fromState, toJson, type WireObject } from '../../../support/wire/cty-msgpack.js';
+import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
+import { capabilitiesOf } from '../../../terraform/capabilities.js';
+import type { Instance } from '../lifecycle.js';
+import { findReferences } from '../references.js';
+import { ruleValues } from '../rules.js';
+import { type BlockSchema, blockType } from '../schema.js';
+import type { MockRequest } from '../types.js';
+import { usageOf } from '../usage.js';
+import { createValue } from '../values/created.js';
+import { fillUnknowns } from './apply.js';
+import { type Backing, blockOf } from './backing.js';
+import { callOf, questionOf } from './calls.js';
+import type { ProviderClient } from './client.js';
+import { pack, unpackObject } from './dynamic-value.js';
+import { knownAtPlan } from './known-at-plan.js';
+import * as messages from './messages.js';
+import { closeTypes, planBlock, planUpdate } from './plan.js';
+
+/** Terraform hands an object's private bytes back, so these tell the plans of one that we invented. */
+export const IMPORTED = Buffer.from('"imported by tfmatrix"');
+
+type Answer = (method: string, request: Uint8Array) => Promise<Uint8Array>;
+
+const jsonOf = (value: WireObject): JsonObject => toJson(value, UNKNOWN_TEXT) as JsonObject;
+
+/** The calls that make up a managed resource's life. */
+export function serveResources(
+  backing: Backing,
+  { files, rules, release, addressOf }: MockRequest,
+  instance: Instance<ProviderClient>,
+): Record<'plan' | 'apply' | 'upgrade', Answer> {
+  const references = findReferences(files);
+  const { lenientProtocols, fillsOpenTypes } = capabilitiesOf(release);
+  const isLenient = lenientProtocols.includes(backing.protocol);
+  const { objects } = instance;
+
+  function fakePlan(
+    type: string,
+    block: BlockSchema,
+    set: WireObject,
+    proposed: WireObject,
+    prior?: WireObject,
+  ): { faked: WireObject; ruled: JsonObject } {
+    const json = toJson(set) as JsonObject;
+    const ruled = ruleValues(rules, 'resource', type, json, block);
+    // Only a provider that claims the old SDK's type system may plan a value for an unset argument.
+    const usage = isLenient ? usageOf(references, 'resource', type) : undefined;
+    const faked = prior
+      ? planUpdate(block, proposed, prior, ruled, usage)
+      : planBlock(block, set, { ...knownAtPlan(type, json, block), ...ruled }, usage);
+    return { faked: addressOf && !fillsOpenTypes ? closeTypes(block, faked) : faked, ruled };
+  }
+
+  async function plan(method: string, request: Uint8Array): Promise<Uint8Array> {
+    const { type, identity, private: mark, ...values } = messages.PlanRequest.decode(request);
+    const isImported = IMPORTED.equals(mark);
+    const answer = await instance.plan(type, isImported ? null : callOf(method, request, messages.PlanResponse));
+    // We serve no schema for the identity that a real provider plans.
+    const real = answer && { ...messages.PlanResponse.decode(answer), identity };
+    if (real?.legacy) objects.legacyTypes.add(type);
+    const prior = unpackObject(values.prior);
+    let response: Parameters<typeof messages.PlanResponse.encode>[0] = real ?? { planned: values.proposed, identity };
+    const isOurs = !real || rules.some((rule) => rule.type === type);
+    const [set, proposed] = [(isOurs || prior) && unpackObject(values.config), isOurs && unpackObject(values.proposed)];
+    if (set && proposed) {
+      const { faked, ruled } = fakePlan(type, blockOf(backing, 'resource', type), set, proposed, prior);
+      const planned = real ? unpackObject(real.planned) : faked;
+      const overlaid = planned && pack({ ...planned, ...mapValues(ruled, (_, name) => faked[name] ?? null) });
+      response = { private: mark, ...real, ...(overlaid && { planned: overlaid }), legacy: true, identity };
+    }
+    if (set && prior) {
+      const planned = response.planned && unpackObject(response.planned);
+      const isRefused = real && messages.errorsOf(real).length > 0;
+      if (isRefused || !planned || !isDeepStrictEqual(jsonOf(planned), jsonOf(prior)))
+        objects.noteChange(type, jsonOf(prior), jsonOf(set));
+    }
+    return messages.PlanResponse.encode(response);
+  }
+
+  async function apply(method: string, request: Uint8Array): Promise<Uint8Array> {
+    const sent = messages.ApplyRequest.decode(request);
+    const { type } = sent;
+    const [planned, prior, set = {}] = [sent.planned, sent.prior, sent.config].map(unpackObject);
+    const reply = (state: Uint8Array): Uint8Array =>
+      messages.ApplyResponse.encode({ state, private: sent.private, identity: sent.identity });
+    if (!planned) return reply(sent.planned);
+
+    const [block, config] = [blockOf(backing, 'resource', type), jsonOf(set)];
+    const seed = await objects.seedOf(type, config, !prior);
+    let restored: WireObject = {};
+    const answer = await instance.apply(type, config, seed, (moved) => {
+      restored = mapValues(moved, (_, name) => planned[name] ?? null);
+      const [plannedThere, configThere] = [planned, set].map((value) => pack({ ...value, ...(moved as WireObject) }));
+      const there = messages.ApplyRequest.encode({
+        ...sent,
+        planned: plannedThere as Uint8Array,
+        config: configThere as Uint8Array,
+      });
+      return callOf(method, there, messages.ApplyResponse);
+    });
+    if (answer) {
+      const real = { ...messages.ApplyResponse.decode(answer), identity: sent.identity };
+      const state = unpackObject(real.state);
+      return messages.ApplyResponse.encode(state ? { ...real, state: pack({ ...state, ...restored }) } : real);
+    }
+
+    const creation = {
+      type,
+      block,
+      known: toJson(planned) as JsonObject,
+      usage: usageOf(references, 'resource', type),
+      settings: instance.settings(),
+      seed,
+      exampleId: type.startsWith('azurerm_') ? await askExampleId(type) : undefined,
+      isLegacy: objects.legacyTypes.has(type),
+    };
+    const invented: string[] = [];
+    const state = fillUnknowns(planned, blockType(block), (path, own) => {
+      const [name = ''] = path;
+      invented.push(name);
+      // An update keeps what the cloud gave the object.
+      return (path.length === 1 ? prior?.[name] : null) ?? fromJson(createValue(creation, path, own), own);
+    }) as WireObject;
+    objects.noteApplied(type, jsonOf(state), config, invented);
+    return reply(pack(state));
+  }
+
+  /** azurerm parses every id that it is given, and refuses to import a wrong one with an example of a right one. */
+  async function askExampleId(type: string): Promise<string | undefined> {
+    const request = messages.ImportRequest.encode({ type, id: '/a/b' });
+    const answer = await instance.inquire(questionOf('ImportResourceState', request));
+    return answer?.toString().match(/^> (\/(?:subscriptions|providers)\/[\w./-]+)$/m)?.[1];
+  }
+
+  /** Terraform has every state read this way, whichever version wrote it. */
+  async function upgrade(method: string, request: Uint8Array): Promise<Uint8Array> {
+    const { type, raw } = messages.UpgradeRequest.decode(request);
+    const real = await instance.consult(type, questionOf(method, request));
+    if (real && messages.errorsOf(messages.ValueResponse.decode(real)).length > 0) objects.noteUnreadable(type);
+    if (real) return real;
+    const stored = JSON.parse(Buffer.from(messages.RawState.decode(raw).json).toString() || 'null') as Json;
+    if (!isJsonObject(stored)) throw new Error('only a provider that has a profile can read a state of 0.11');
+    return messages.ValueResponse.encode({
+      value: pack(fromState(stored, blockType(blockOf(backing, 'resource', type)))),
+    });
+  }
+
+  return { plan, apply, upgrade };
+}

@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import { remember } from '../../support/collections.js';
+import type { JsonObject } from '../../support/json.js';
+import type { MockFacts, MockRequest } from './types.js';
+import { seedOf } from './values/seed.js';
+
+/** What one provider remembers of the objects that it applied in one cell. Their values are in Terraform's state. */
+export class Objects {
+  /** The types whose real plan claimed the old SDK's type system. */
+  readonly legacyTypes = new Set<string>();
+  readonly #addressOf: MockRequest['addressOf'];
+  readonly #counts = new Map<string, number>();
+  /** By type and id. */
+  readonly #configs = new Map<string, JsonObject[]>();
+  readonly #invented = new Set<string>();
+  readonly #drifted = new Set<string>();
+
+  constructor(addressOf: MockRequest['addressOf']) {
+    this.#addressOf = addressOf;
+  }
+
+  /** From its address. Where that cannot be had, as in a test, from its arguments and how many of its like came before. */
+  async seedOf(type: string, config: JsonObject, isNew: boolean): Promise<string> {
+    const address = isNew ? await this.#addressOf?.(type) : undefined;
+    if (address !== undefined) return address;
+    const likes = `${type}/${seedOf(config)}`;
+    this.#counts.set(likes, (this.#counts.get(likes) ?? 0) + 1);
+    return `${likes}/${this.#counts.get(likes)}`;
+  }
+
+  /** For a faked apply. `invented` names the attributes that hold a value of ours. */
+  noteApplied(type: string, { id }: JsonObject, config: JsonObject, invented: readonly string[]): void {
+    remember(this.#configs, `${type}/${id}`, () => []).push(config);
+    for (const name of invented) this.#invented.add(`${type}.${name}`);
+  }
+
+  /** For a plan that refuses or changes an object. Under `ignore_changes`, Terraform sends the prior value as the argument. */
+  noteChange(type: string, prior: JsonObject, config: JsonObject): void {
+    const isSame = (applied: JsonObject): boolean =>
+      Object.keys({ ...applied, ...config }).every((name) =>
+        [applied[name], prior[name]].some((value) => isDeepStrictEqual(value, config[name])),
+      );
+    if (this.#configs.get(`${type}/${prior.id}`)?.some(isSame)) this.#drifted.add(type);
+  }
+
+  /** For a provider that cannot read an object's state. */
+  noteUnreadable(type: string): void {
+    if ([...this.#configs.keys()].some((key) => key.startsWith(`${type}/`))) this.#drifted.add(type);
+  }
+
+  facts(): Pick<MockFacts, 'invented' | 'drifted'> {
+    return { invented: [...this.#invented].sort(), drifted: [...this.#drifted].sort() };
+  }
+}

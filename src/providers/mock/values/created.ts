@@ -1,0 +1,66 @@
+import { type Json, type JsonObject, mapText } from '../../../support/json.js';
+import type { CtyType } from '../../../support/wire/cty.js';
+import type { AttributeSchema, BlockSchema, NestedSchema } from '../schema.js';
+import { type Usage, usageAt } from '../usage.js';
+import { fakeValue } from './fake-value.js';
+import { identifierOf } from './identifiers.js';
+import { localise } from './localise.js';
+
+/** An object that is being applied. */
+export interface Creation {
+  readonly type: string;
+  readonly block: BlockSchema | undefined;
+  /** What its plan knows. */
+  readonly known: JsonObject;
+  readonly usage: Usage;
+  /** What the provider is configured with. */
+  readonly settings: JsonObject;
+  /** The same for one instance on every release and every run. */
+  readonly seed: string;
+  /** An id of this type, where its provider gives one. */
+  readonly exampleId?: string | undefined;
+  /** The old SDK takes a null for "yet to be computed", and the framework refuses an empty text where it parses one. */
+  readonly isLegacy: boolean;
+}
+
+const ALWAYS = /^(id|arn|name|bucket|self_link)$/;
+
+/**
+ * The value of what a plan left unknown, by its names from the object down. Only what the module reads is invented,
+ * since the provider's next plan may take any other invention for a change.
+ */
+export function createValue(creation: Creation, path: readonly string[], type: CtyType): Json {
+  const { type: owner, block, seed, settings, isLegacy } = creation;
+  const name = path.join('.');
+  const usage = path.reduce<Usage | undefined>(usageAt, creation.usage);
+  const { attribute, nested } = schemaAt(block, path);
+  if (!usage && !ALWAYS.test(name)) return isLegacy ? zeroOf(type) : null;
+  const isOpened = usage && (usage.length > 0 || usage.fields.size > 0);
+  const isSetting = attribute
+    ? attribute.optional && type !== 'string' && type !== 'dynamic'
+    : nested && !Object.values(nested.block.attributes).some(({ computed }) => computed);
+  if (isSetting && !isOpened) return zeroOf(type);
+  const value =
+    (type === 'string' || type === 'dynamic' ? identifierOf(creation, name) : undefined) ??
+    fakeValue({ owner, name, type, seed, usage, isInstance: true });
+  return mapText(value, (text) => localise(text, { ...settings, ...placeOf(creation.known) }));
+}
+
+function placeOf({ region, project }: JsonObject): JsonObject {
+  return { ...(region && { region }), ...(project && { project }) };
+}
+
+/** The innermost attribute or block on a path. */
+function schemaAt(
+  block: BlockSchema | undefined,
+  [name = '', ...rest]: readonly string[],
+): { attribute: AttributeSchema | undefined; nested: NestedSchema | undefined } {
+  const attribute = block?.attributes[name];
+  const nested = attribute?.nested ?? block?.blocks[name];
+  return nested && rest.length > 0 ? schemaAt(nested.block, rest) : { attribute, nested };
+}
+
+function zeroOf(type: CtyType): Json {
+  if (typeof type === 'string') return { string: '', number: 0, bool: false, dynamic: null }[type];
+  return type[0] === 'map' ? {} : type[0] === 'list' || type[0] === 'set' ? [] : null;
+}

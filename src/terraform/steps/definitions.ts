@@ -1,0 +1,16 @@
+import { apply } from './apply.js';
+import { destroy } from './destroy.js';
+import { init } from './init.js';
+import { plan } from './plan.js';
+import { replan } from './replan.js';
+import type { Step, StepDefinition } from './step.js';
+import { test } from './test.js';
+import { validate } from './validate.js';
+
+/** Those of a scenario's own phase. */
+export function definitionsOf(names: readonly Step[]): StepDefinition[] {
+  return [init, validate, plan, apply, replan, destroy].filter(({ name }) => names.includes(name));
+}
+
+/** Tests run in a phase of their own, as they need other modules and no value of ours. */
+export const TEST_PHASE: readonly StepDefinition[] = [init, test];
