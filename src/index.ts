@@ -10,10 +10,11 @@ export { readReport } from './commands/read-report.js';
 export { type InteractiveOptions, reproInteractively } from './commands/repro/interactive.js';
 export { type ReproOptions, repro } from './commands/repro/steps.js';
 export { type RunOptions, run } from './commands/run.js';
+export { type UpgradeOptions, upgrade } from './commands/upgrade.js';
 export { initMatrix } from './config/init.js';
 export { matrixJsonSchema } from './config/json-schema.js';
 export { loadMatrix, type MatrixRequest } from './config/load.js';
-export type { Matrix, Profile, ProviderMode, Scenario } from './config/matrix.js';
+export type { Matrix, Profile, ProviderMode, Scenario, Side } from './config/matrix.js';
 export type { ScenarioInfo } from './execution/scenario-info.js';
 export {
   type CacheCheck,
@@ -49,5 +50,6 @@ export type { Step, TestRun } from './terraform/steps/step.js';
 export type { Bisection } from './verdict/bisection.js';
 export type { Cell, Probe, Status, Suspect } from './verdict/cell/cell.js';
 export type { Changes, Difference, ExitCode, Finding, PinReport, Report } from './verdict/report.js';
+export type { Break, Upgrade, UpgradeChange } from './verdict/upgrades/upgrade.js';
 export type { PinVerdict } from './versions/constraint.js';
 export type { Release, Tool } from './versions/version.js';

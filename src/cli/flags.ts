@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 
 const SELECT = 'What to run:';
+const SIDES = 'Sides, each KEY=VALUE,… with terraform, tofu, ref or a provider as keys:';
 const BINARIES = 'Binaries and speed:';
 const VERDICT = 'The verdict:';
 const OUTPUT = 'Reports (- is standard output):';
@@ -28,6 +29,10 @@ const FLAGS = {
   noProbes: ['--no-probes', 'run the matrix and nothing else: no floors, repeats or search for the cause', SELECT],
   shard: ['--shard <i/n>', 'only this share of the cells', SELECT],
   resolved: ['--resolved <text>', 'the versions from "list --github-matrix"', SELECT],
+  from: ['--from <side>', 'what is deployed; ref=last-tag is the last release', SIDES],
+  via: ['--via <side>', 'apply here on the way', SIDES, true],
+  to: ['--to <side>', 'plan here; default: the working tree, with the same versions', SIDES, true],
+  state: ['--state <file>', 'start from this state, in place of an apply', SIDES],
   source: ['--source <list>', 'in order, from installed, official, conda-forge', BINARIES, true],
   cacheDir: ['--cache-dir <dir>', "default: the user's cache folder", BINARIES],
   offline: ['--offline', 'use only what is installed or cached', BINARIES],
@@ -40,7 +45,12 @@ const FLAGS = {
   providerPin: ['--provider-pin <name=constraint>', 'the same for a provider', VERDICT, true],
   keepPins: ['--keep-pins', 'lift nothing: run the module exactly as written', VERDICT],
   allowMissing: ['--allow-missing', 'a release that cannot be had does not change the exit code', VERDICT],
-  failOn: ['--fail-on <list>', 'also fail for differences, hazards, warnings', VERDICT, true],
+  failOn: [
+    '--fail-on <list>',
+    'also fail for differences, hazards, warnings, or the changes of an upgrade',
+    VERDICT,
+    true,
+  ],
   baseline: ['--baseline <file>', 'an earlier JSON report to compare with', VERDICT],
   onlyNew: ['--only-new', 'fail only for what the baseline did not have', VERDICT],
   json: ['--json <file>', 'the full report', OUTPUT],

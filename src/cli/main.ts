@@ -11,6 +11,7 @@ import { addPin } from './pin.js';
 import { addReport } from './report.js';
 import { addRepro } from './repro.js';
 import { addRun } from './run.js';
+import { addUpgrade } from './upgrade.js';
 
 // Each command imports its work only when it runs, which keeps --help and --version quick.
 const program = new Command('tfmatrix')
@@ -21,7 +22,8 @@ const program = new Command('tfmatrix')
   .option('--debug', 'show stack traces')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
-for (const add of [addRun, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache]) add(program);
+for (const add of [addRun, addUpgrade, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache])
+  add(program);
 withExamples(program, ['run . --terraform 1.5,latest', 'pin --write', 'run --help']);
 
 // A reader such as `head` may leave early. The run goes on, as its files and exit code still count.

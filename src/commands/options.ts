@@ -109,6 +109,7 @@ export function resolveOptions(
       SANDBOX_MODES,
     ),
     reuse: options.cache ?? true,
+    isPrivate: 'state' in options && options.state !== undefined,
   };
 }
 

@@ -1,16 +1,19 @@
 import { relative } from 'node:path';
 import { findConfig } from '../config/find-config.js';
 import type { Matrix } from '../config/matrix.js';
+import type { PreparedScenario } from '../execution/job.js';
 import type { CellJob } from '../matrix/cell-job.js';
 import { shellCommand } from '../support/shell.js';
 import type { SessionOptions } from './options.js';
 
+export interface ReproCommands {
+  readonly reproCommand: (job: CellJob) => string | null;
+  /** `sides` are the flags that name them. */
+  readonly reproUpgrade: (prepared: PreparedScenario, sides: readonly string[]) => string;
+}
+
 /** Words the `tfmatrix repro` command of each cell, with every flag of this run that shapes a cell. */
-export function createReproCommand(
-  matrix: Matrix,
-  options: SessionOptions,
-  cwd: string,
-): (job: CellJob) => string | null {
+export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd: string): ReproCommands {
   const pairs = (flag: string, values: Readonly<Record<string, string>> = {}): string[] =>
     Object.entries(values).flatMap(([name, value]) => [flag, `${name}=${value}`]);
   const usual = findConfig(cwd) ?? null;
@@ -28,22 +31,25 @@ export function createReproCommand(
     ...(options.sandbox ? ['--sandbox', options.sandbox] : []),
     ...(options.sources ? ['--source', options.sources.join(',')] : []),
   ];
-  return ({ prepared, tool, version, providers }) => {
-    if (version === null) return null;
+  const command = (prepared: PreparedScenario, versions: readonly string[], more: readonly string[]): string => {
     const { name, dir } = prepared.scenario;
     const byName = matrix.file !== null && !options.dirs?.length;
     const target = byName ? name : relative(cwd, dir) || '.';
     const { flagVars, sensitiveVariables } = prepared.whole.inputs;
     // A secret is left out, and gets a made-up value or its default.
     const vars = Object.entries(flagVars).filter(([key]) => !sensitiveVariables.includes(key));
-    const release = tool === 'tofu' ? `tofu@${version}` : version;
     const words = [
       target.startsWith('-') ? `./${relative(cwd, dir)}` : target,
-      release,
-      ...pairs('--provider', providers),
+      ...versions,
       ...pairs('--var', Object.fromEntries(vars)),
-      ...shared,
+      ...more,
     ];
     return shellCommand(['tfmatrix', 'repro', ...words]);
+  };
+  return {
+    reproCommand: ({ prepared, tool, version, providers }) =>
+      version &&
+      command(prepared, [tool === 'tofu' ? `tofu@${version}` : version, ...pairs('--provider', providers)], shared),
+    reproUpgrade: (prepared, sides) => command(prepared, sides, shared),
   };
 }

@@ -10,7 +10,7 @@ import type { Cell } from '../verdict/cell/cell.js';
 import { judgeCell, turnsRunRed } from '../verdict/cell/judge-cell.js';
 import type { ConcludeOptions } from '../verdict/conclude.js';
 import { judge, type RunFacts } from '../verdict/judge.js';
-import type { Report, Shard } from '../verdict/report.js';
+import type { Report } from '../verdict/report.js';
 import { showsError } from '../verdict/symptoms.js';
 import { isPrerelease, sortVersions } from '../versions/version.js';
 import type { Session } from './session.js';
@@ -40,7 +40,7 @@ export async function runCells(session: Session, jobs: readonly CellJob[]): Prom
 export async function reachVerdict(
   session: Session,
   cells: readonly JobFacts<CellJob>[],
-  { shard = null, ...options }: ConcludeOptions & { readonly shard?: Shard | null } = {},
+  { shard = null, upgrades = [], ...options }: ConcludeOptions & Partial<Pick<Report, 'shard' | 'upgrades'>> = {},
 ): Promise<Report> {
   const { executor, emit, startedAt } = session;
   const jobs = new Map(cells.map((facts) => [facts.job, facts]));
@@ -64,6 +64,7 @@ export async function reachVerdict(
       notices: [...session.notices],
       outages: session.selection.outages,
       shard,
+      ...(upgrades.length > 0 && { upgrades }),
       interrupted: session.signal.aborted,
     };
     const verdict = judge(facts, options);

@@ -3,6 +3,7 @@ import { expandScenario, refuseTooMany } from '../matrix/expand.js';
 import { dealShards } from '../matrix/shards.js';
 import { UsageError } from '../support/errors.js';
 import type { Report } from '../verdict/report.js';
+import type { Upgrade } from '../verdict/upgrades/upgrade.js';
 import type { SessionOptions } from './options.js';
 import { reachVerdict, runCells } from './run-cells.js';
 import { type Session, withSession } from './session.js';
@@ -28,10 +29,21 @@ export function run(options: RunOptions = {}): Promise<Report> {
   const { shard, baseline = null, onlyNew = false } = options;
   return withSession(options, async (session) => {
     const all = await expandMatrix(session);
-    const facts = await runCells(session, takeShard(all, options));
+    const [facts, upgrades] = await Promise.all([
+      runCells(session, takeShard(all, options)),
+      runListedUpgrades(session, options),
+    ]);
     const part = shard ? { ...shard, cellIds: all.map(({ id }) => id) } : null;
-    return reachVerdict(session, facts, { shard: part, baseline, onlyNew });
+    return reachVerdict(session, facts, { shard: part, upgrades, baseline, onlyNew });
   });
+}
+
+/** Those of matrix.yml, dealt out to the shards in turn. `--steps` asks for less. */
+async function runListedUpgrades(session: Session, { shard, steps }: RunOptions): Promise<Upgrade[]> {
+  if (steps || !session.scenarios.some(({ scenario }) => scenario.upgrades?.length)) return [];
+  const { upgrades, wanted } = (await import('./upgrade/open.js')).openUpgrades(session, {});
+  const own = wanted.filter((_, index) => !shard || index % shard.total === shard.index - 1);
+  return (await Promise.all(own.map((some) => upgrades.run(some)))).flat();
 }
 
 export async function expandMatrix(session: Session): Promise<CellJob[]> {

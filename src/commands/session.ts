@@ -15,10 +15,10 @@ import { shellCommand } from '../support/shell.js';
 import type { CellContext } from '../verdict/cell/judge-cell.js';
 import type { RunSettings } from '../verdict/report.js';
 import { resolveOptions, type SessionOptions, settingsOf, stepsOf } from './options.js';
-import { createReproCommand } from './repro-command.js';
+import { createReproCommands, type ReproCommands } from './repro-command.js';
 
 /** One command's scenarios, ready to run, and the machinery to run them. Every option in it is resolved. */
-export interface Session extends ExpandContext, CellContext, ExecutionOptions {
+export interface Session extends ExpandContext, CellContext, ExecutionOptions, ReproCommands {
   readonly emit: Emit;
   readonly settings: RunSettings;
   readonly failFast: boolean;
@@ -70,7 +70,7 @@ export async function withSession<Result>(
       failFast: options.failFast ?? false,
       probes: (options.probes ?? true) && !options.failFast,
       command: maskCommand(options.command ?? ['tfmatrix', 'run'], scenarios),
-      reproCommand: createReproCommand(matrix, options, realpathSync(options.cwd ?? '.')),
+      ...createReproCommands(matrix, options, realpathSync(options.cwd ?? '.')),
       matrix,
       scenarios,
       executor,

@@ -5,9 +5,10 @@ import { UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import { isJsonObject, type JsonObject } from '../support/json.js';
 import { findVarFile } from './folders.js';
-import type { MockRule } from './matrix.js';
+import type { MockRule, Side } from './matrix.js';
 import type { ScenarioData } from './schema.js';
 import type { Settings } from './settings.js';
+import { readSide } from './upgrades.js';
 
 /** `file:line` of a value, by its keys within the part of the file at hand. */
 export type Locate = (...keys: PropertyKey[]) => string;
@@ -35,6 +36,17 @@ export function toSettings(data: Partial<ScenarioData>, dir: string, baseDir: st
     reproduces: data.reproduces ?? undefined,
     apply: data.apply ?? undefined,
     test: data.test ?? undefined,
+    upgrades: data.upgrades?.map(({ from, via, to }, index) => {
+      const read =
+        (key: string) =>
+        (side: string | Side): Side =>
+          readSide(side, locate('upgrades', index, key));
+      return {
+        from: read('from')(from),
+        via: (via ?? []).map(read('via')),
+        to: to?.length ? to.map(read('to')) : [{}],
+      };
+    }),
   };
 }
 

@@ -65,6 +65,16 @@ export interface Failure {
   readonly argument?: string | undefined;
 }
 
+/** One side of an upgrade: selectors by `terraform`, `tofu` or a provider's name, and a git `ref`. */
+export type Side = Readonly<Record<string, string>>;
+
+export interface UpgradeRequest {
+  readonly from: Side;
+  readonly via: readonly Side[];
+  /** Never empty. */
+  readonly to: readonly Side[];
+}
+
 /** A scenario with the top-level settings and the flags already merged in. Paths are absolute. */
 export interface Scenario {
   readonly name: string;
@@ -89,6 +99,7 @@ export interface Scenario {
   /** As the flags of these names. `--steps` sets both aside. */
   readonly apply?: boolean | undefined;
   readonly test?: boolean | undefined;
+  readonly upgrades?: readonly UpgradeRequest[] | undefined;
 }
 
 export interface Matrix {

@@ -81,7 +81,16 @@ const variableName = z.string().regex(/^[^=\s]+$/, 'expected the name of an envi
 
 const flag = z.boolean({ error: 'expected true or false.' });
 
+const side = z.union([z.string(), mapOf(text)], { error: 'expected KEY=VALUE,…, or the same as a map.' });
+
+const upgrade = settings({
+  from: side.describe("The old side, by terraform, tofu, ref or a provider's name."),
+  via: optional(oneOrMany(side, 'a side'), 'Sides to apply on the way.'),
+  to: optional(oneOrMany(side, 'a side'), 'The new sides. With none, only the source moves.'),
+});
+
 const shared = {
+  upgrades: optional(oneOrMany(upgrade, 'a map'), 'Upgrades to run too.'),
   apply: optional(flag, 'Also apply, plan again and destroy, with no cloud.'),
   test: optional(flag, "Also run the module's own test files."),
   terraform: optional(selectorList(true), `Terraform releases. ${SELECTORS}`),

@@ -109,16 +109,22 @@ export class Executor {
     const threads = Math.max(1, Math.floor(availableParallelism() / Math.min(options.jobs, this.#unfinished)));
     const run = (open: OpenPhase): Promise<PhaseFacts> => runSteps(open, options, attendant ?? watcher);
     const phases: PhaseFacts[] = [];
-    let state: Uint8Array | null = null;
+    let state = job.state ?? null;
     for (const [index, phase] of job.phases.entries()) {
-      const hasFailed = phases.some(({ steps }) => steps.at(-1)?.exitCode !== 0 || steps.at(-1)?.trouble);
+      const trunk = phases.filter((_, at) => !job.phases[at]?.branch);
+      const hasFailed = trunk.some(({ steps }) => steps.at(-1)?.exitCode !== 0 || steps.at(-1)?.trouble);
       if (phase.apart ? lacksModule(phase) : hasFailed) break;
+      if (phase.branch === 'after-changes' && !phases.some(({ steps }) => steps.some(({ changed }) => changed?.length)))
+        break;
       if (phase.apart) state = null;
+      const invented = phase.apart
+        ? []
+        : trunk.slice(-1).flatMap(({ mocks }) => Object.values(mocks).flatMap((facts) => facts.invented));
       const snapshot = phase.prepared.project.forCell(attendant?.handedOver ?? false);
-      const around: Surroundings = { options, supplies: this.supplies, folder, threads, snapshot, state };
+      const around: Surroundings = { options, supplies: this.supplies, folder, threads, snapshot, state, invented };
       await withOpenPhase(phase, supplied[index] as Supplied, around, async (open) => {
         phases.push(await (attendant ? attendant.around(open, run) : run(open)));
-        state = existsSync(open.copy.stateFile) ? readFileSync(open.copy.stateFile) : null;
+        if (!phase.branch) state = existsSync(open.copy.stateFile) ? readFileSync(open.copy.stateFile) : null;
       });
     }
     this.#idleFolders.push(folder);

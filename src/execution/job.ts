@@ -22,6 +22,10 @@ export interface ScenarioView {
 export interface PreparedScenario {
   readonly scenario: Scenario;
   readonly baseDir: string;
+  /** For another version of the source: the folder that it is written beneath, at its own absolute path. */
+  readonly prefix?: string | undefined;
+  /** The folder of examples or tests that was kept as an older version has it. */
+  readonly heldCallers?: string | undefined;
   readonly info: ScenarioInfo;
   readonly steps: readonly StepDefinition[];
   /** Where its tests are to run: the scenario with its test files and their modules, and with no value made up. */
@@ -48,12 +52,26 @@ export interface Phase {
   readonly steps: readonly StepDefinition[];
   /** It starts from no state, and runs however the phases before it ended. */
   readonly apart?: boolean;
+  /** It hands on no state, and its failure stops no later phase. The second kind runs only once a plan has had changes. */
+  readonly branch?: 'always' | 'after-changes';
+  readonly upgrade?: {
+    /** Of every side. */
+    readonly files: readonly HclFile[];
+    /** Whose objects may be in its state, so that it needs their providers. */
+    readonly earlier: readonly ModuleTree[];
+    /** Whether another version of a provider may have written that state. */
+    readonly refreshes: boolean;
+    /** Its sides lie in different folders, and have to see the same `path.cwd`. */
+    readonly sharesPlace: boolean;
+  };
 }
 
 /** Phases in order, each handing its state to the next. The one thing that is scheduled, run and cached. */
 export interface Job {
   readonly id: string;
   readonly phases: readonly Phase[];
+  /** For its first phase. */
+  readonly state?: Uint8Array | undefined;
   /** Set for a probe, which starts nothing unless it has every provider. From 1, it counts the repeats of a job. */
   readonly probe?: number;
 }

@@ -43,6 +43,8 @@ export interface Surroundings extends Omit<CopyRequest, 'lifting'> {
   readonly supplies: Supplies;
   readonly folder: CopyFolder;
   readonly threads: number;
+  /** The values that earlier phases faked in its state, as `TYPE.attribute`. */
+  readonly invented: readonly string[];
 }
 
 /** The transport that a phase's mocks use. TFMATRIX_FORCE_STUB tries that of 0.12.0 to 0.12.25 on later releases. */
@@ -60,7 +62,7 @@ export function wrapperOf({ sandbox, provisioners }: OpenPhase): string[] | unde
 export async function withOpenPhase<Result>(
   phase: Phase,
   { binary, providers }: Supplied,
-  { options, supplies, folder, threads, snapshot, state }: Surroundings,
+  { options, supplies, folder, threads, snapshot, state, invented }: Surroundings,
   work: (open: OpenPhase) => Promise<Result>,
 ): Promise<Result> {
   const { prepared, release } = phase;
@@ -93,7 +95,8 @@ export async function withOpenPhase<Result>(
       blocks,
       otherVersions: () => findOtherVersions(supplies.catalog, address, offered),
     })),
-    files,
+    files: phase.upgrade?.files ?? files,
+    earlier: { invented, refreshes: phase.upgrade?.refreshes ?? false },
     addressOf: applies ? announcements.addressOf : undefined,
   };
   const misfits: MisfitPart[] = [];
@@ -124,7 +127,15 @@ export async function withOpenPhase<Result>(
         passed: inputs.passed,
       }),
       ...mocks?.env,
-      ...wireProviders(providers, mocks?.endpoints ?? [], release, copy.pluginDir, sandbox ? 1 : process.pid),
+      ...wireProviders(
+        providers,
+        mocks?.endpoints ?? [],
+        release,
+        copy.pluginDir,
+        sandbox ? 1 : process.pid,
+        state !== null,
+      ),
+      ...(copy.sharedPlace && { PWD: copy.sharedPlace }),
     };
     const confined = confinement && sight && { confinement, sight, wrapper: confine(confinement) };
     return await work({

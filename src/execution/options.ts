@@ -10,6 +10,8 @@ export interface ExecutionOptions extends CatalogOptions {
   /** For each step. */
   readonly timeoutMs: number;
   readonly sandbox: SandboxMode;
+  /** The run starts from a state of the user's, so nothing that rests on its values is stored. */
+  readonly isPrivate?: boolean;
   /** False runs every job again, and replaces what was stored. */
   readonly reuse: boolean;
 }

@@ -22,15 +22,16 @@ export class ResultCache {
 
   /** Null for a job whose result may rest on something that cannot be hashed. */
   keyOf({ phases, probe = 0 }: Job, supplied: readonly Supplied[]): string | null {
-    const { keepPins, proposed, env, sandbox } = this.#options;
+    const { keepPins, proposed, env, sandbox, isPrivate } = this.#options;
     const sources = phases.map(({ prepared, release }) => prepared.hashFor(release));
-    if (sources.includes(null)) return null;
+    if (isPrivate || sources.includes(null)) return null;
     this.#code ??= hashOwnCode();
-    const runs = phases.map(({ release, steps }) => [
+    const runs = phases.map(({ release, steps, branch, upgrade }) => [
       release.tool,
       release.version,
       transportFor(release, env),
       steps.map(({ name }) => name),
+      ...(upgrade ? [branch, upgrade.sharesPlace] : []),
     ]);
     const builds = supplied.map(({ binary, providers }) => [
       binary.sha256,

@@ -8,6 +8,7 @@ import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import { sortDiagnostics } from '../terraform/place-diagnostics.js';
+import type { ResourceChange } from '../terraform/plan/plan-snapshot.js';
 import { logOf } from '../terraform/steps/log.js';
 import { readOutput } from '../terraform/steps/output.js';
 import type { OutputReader, Step, StepContext, StepDefinition, StepOutput } from '../terraform/steps/step.js';
@@ -80,6 +81,14 @@ export async function runCommand(
   ) ?? read(result));
   if (text !== undefined) watcher.onOutput?.(Buffer.from(text), 'stdout');
   const names = namePaths(open);
+  const mask = (address: string | undefined): string | undefined =>
+    address?.includes('"') ? prepared.mask(address) : address;
+  const maskKeys = (change: ResourceChange): ResourceChange => ({
+    ...change,
+    address: mask(change.address) ?? '',
+    from: mask(change.from),
+    like: mask(change.like),
+  });
   const fault = mocks?.faults()[0];
   const uses = step.uses(context.capabilities);
   const ofOutput = sandbox ? blameSandbox(sandbox, copy, output, uses) : output.trouble;
@@ -91,6 +100,7 @@ export async function runCommand(
   return {
     facts: {
       ...output,
+      ...(output.changed && { changed: output.changed.map(maskKeys) }),
       step: step.name,
       uses,
       diagnostics: trouble ? [] : sortDiagnostics(output.diagnostics.map(names.place)).slice(0, MOST_DIAGNOSTICS),

@@ -33,7 +33,7 @@ export class Supplies {
   }
 
   /** Gets a phase's binary and providers. Rejects with `Trouble` when the binary cannot be had. */
-  async supply({ prepared, release, listed, repeated }: Phase): Promise<Supplied> {
+  async supply({ prepared, release, listed, repeated, upgrade }: Phase): Promise<Supplied> {
     const binary = await remember(this.#binaries, `${release.tool} ${release.version}`, () =>
       this.#download(() => this.catalog.getBinary(release)),
     );
@@ -49,7 +49,7 @@ export class Supplies {
       hasRegistry: this.#options.sources.includes('official'),
       speaks: async (provider, protocols) => (await this.mockHost()).speaks(provider, protocols),
     };
-    const required = findMissingModule(tree) ? [] : findRequiredProviders(tree, release);
+    const required = findMissingModule(tree) ? [] : findRequiredProviders(tree, release, upgrade?.earlier);
     return { binary, providers: await Promise.all(required.map((provider) => resolveProvider(provider, context))) };
   }
 
@@ -66,10 +66,10 @@ export class Supplies {
   }
 
   mockHost(): Promise<MockHost> {
-    const { cacheDir, timeoutMs, signal } = this.#options;
+    const { cacheDir, timeoutMs, signal, isPrivate } = this.#options;
     this.#mockHost ??= Promise.all([import('../providers/mock/host.js'), this.sandbox()]).then(
       ([{ createMockHost }, sandbox]) =>
-        createMockHost({ cacheDir, scratchDir: this.socketDir('m'), timeoutMs, signal, sandbox }),
+        createMockHost({ cacheDir, scratchDir: this.socketDir('m'), timeoutMs, signal, sandbox, isPrivate }),
     );
     return this.#mockHost;
   }

@@ -10,7 +10,7 @@ import type { Selection } from './selection.js';
 
 /** The version that `min` or `max` stands for in a scenario: the lowest or highest that its pins admit and a source has. */
 export function resolveEnd(
-  { info, whole }: PreparedScenario,
+  { info, whole, prefix = '' }: PreparedScenario,
   subject: string,
   selector: Selector,
   list: () => Promise<Listing>,
@@ -31,7 +31,7 @@ export function resolveEnd(
     isTool(subject)
       ? admitsRelease(info, proposed, { tool: subject, version })
       : checkConstraints(constraints, subject, version, MODERN) === 'allows';
-  return selection.pick(subject, `${selector.text} of ${info.dir}`, list, (listing) => {
+  return selection.pick(subject, `${selector.text} of ${prefix}${info.dir}`, list, (listing) => {
     const released = listing.released.filter((version) => !isPrerelease(version) && admits(version));
     const [taken] = resolveSelector(selector, { ...listing, released });
     const end = released.at(selector.kind === 'min' ? 0 : -1);

@@ -22,10 +22,16 @@ export interface RequiredProvider {
   readonly pins: readonly { readonly pin: PlacedPin; readonly local: boolean }[];
 }
 
-export function findRequiredProviders(tree: ModuleTree, release: Release): RequiredProvider[] {
+/** `earlier` are the modules that a state comes from. Their providers are needed too, but their pins are past. */
+export function findRequiredProviders(
+  tree: ModuleTree,
+  release: Release,
+  earlier: readonly ModuleTree[] = [],
+): RequiredProvider[] {
   const { legacy, providerSources, defaultRegistry } = capabilitiesOf(release);
   const addressOf = ({ source }: ProviderUse): ProviderAddress => ({ ...source, host: source.host ?? defaultRegistry });
-  const uses = tree.folders.flatMap(findProviderUses).filter((use) => !(legacy && use.onlyRequired));
+  const folders = new Set([tree, ...earlier].flatMap((some) => some.folders));
+  const uses = [...folders].flatMap(findProviderUses).filter((use) => !(legacy && use.onlyRequired));
   const groups = groupBy(uses, (use) => (providerSources ? formatAddress(addressOf(use)) : use.localName));
   const names = new Set<string>();
   return [...groups.values()].flatMap((group) => {
@@ -36,11 +42,13 @@ export function findRequiredProviders(tree: ModuleTree, release: Release): Requi
       [address.type, `${address.namespace}/${address.type}`].find((short) => !names.has(short)) ??
       formatAddress(address);
     names.add(name);
-    const pins = group.flatMap(({ folder, localName }) =>
-      ownPins({ pins: pinsOf(folder) }, address.type, release)
-        .filter((pin) => pin.site.name === localName && !(legacy && pin.slot === 'required_providers'))
-        .map((pin) => ({ pin, local: isLocal(folder) })),
-    );
+    const pins = group
+      .filter(({ folder }) => earlier.length === 0 || tree.folders.includes(folder))
+      .flatMap(({ folder, localName }) =>
+        ownPins({ pins: pinsOf(folder) }, address.type, release)
+          .filter((pin) => pin.site.name === localName && !(legacy && pin.slot === 'required_providers'))
+          .map((pin) => ({ pin, local: isLocal(folder) })),
+      );
     return [{ name, address, localName: first.localName, blocks: group.flatMap((use) => use.blocks), pins }];
   });
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { runnablePlatforms } from '../install/platform.js';
+import { isPublicRegistry, PUBLIC_REGISTRIES } from '../install/registry/public.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import type { Release } from '../versions/version.js';
 import type { MockEndpoint } from './mock/types.js';
@@ -14,7 +15,7 @@ export function isMocked({ report, obstacle }: ResolvedProvider): boolean {
 /**
  * Offers Terraform exactly one version of each provider, by a link in the plugin folder or by reattach, and gives
  * the variables for that. `endpoints` holds one entry for each mocked provider, in order. Terraform gives up on a
- * mock once it cannot signal `pid`.
+ * mock once it cannot signal `pid`. A state may know a provider by the other tool's registry, or by no source.
  */
 export function wireProviders(
   providers: readonly ResolvedProvider[],
@@ -22,8 +23,9 @@ export function wireProviders(
   release: Release,
   pluginDir: string,
   pid: number,
+  hasState = false,
 ): Record<string, string> {
-  const { providerSources } = capabilitiesOf(release);
+  const { providerSources, readsLegacyProviders } = capabilitiesOf(release);
   const mocked = providers.filter(isMocked);
   const reattached: Record<string, unknown> = {};
   mkdirSync(pluginDir, { recursive: true });
@@ -31,14 +33,21 @@ export function wireProviders(
     const { address, localName } = provider.required;
     const endpoint = endpoints[mocked.indexOf(provider)];
     if (endpoint?.kind === 'socket') {
-      reattached[providerSources ? formatAddress(address) : `registry.terraform.io/-/${localName}`] = {
-        Protocol: 'grpc',
-        ProtocolVersion: endpoint.protocol,
-        Pid: pid,
-        // Without this, Terraform kills that process when it is done.
-        Test: true,
-        Addr: { Network: 'unix', String: endpoint.socket },
-      };
+      const legacy = `registry.terraform.io/-/${localName}`;
+      const hosts = hasState && isPublicRegistry(address.host) ? Object.values(PUBLIC_REGISTRIES) : [address.host];
+      const names = [
+        ...(providerSources ? hosts.map((host) => formatAddress({ ...address, host })) : []),
+        ...(!providerSources || (hasState && readsLegacyProviders) ? [legacy] : []),
+      ];
+      for (const name of names)
+        reattached[name] = {
+          Protocol: 'grpc',
+          ProtocolVersion: endpoint.protocol,
+          Pid: pid,
+          // Without this, Terraform kills that process when it is done.
+          Test: true,
+          Addr: { Network: 'unix', String: endpoint.socket },
+        };
       continue;
     }
     const executable = endpoint?.path ?? provider.binary?.path;

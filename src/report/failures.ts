@@ -44,7 +44,7 @@ export function groupFailures(cells: readonly Cell[]): FailureGroup[] {
 }
 
 /** A cell's distinct errors by position, since Terraform reports them in no fixed order. */
-export function errorsOf(cell: Cell): Diagnostic[] {
+export function errorsOf(cell: Pick<Cell, 'diagnostics'>): Diagnostic[] {
   const errors = cell.diagnostics.filter((diagnostic) => diagnostic.severity === 'error');
   return uniqueBy(errors, signatureOf).sort(
     (a, b) =>

@@ -6,6 +6,7 @@ import { FAIL_ON, FINDING_KINDS, PIN_STANDINGS, type Report } from '../verdict/r
 import { cell, plan, probe } from './schema/cell.js';
 import { json, list, strings, text, version, whole } from './schema/parts.js';
 import { declaredPin, hazard, scenario } from './schema/scenario.js';
+import { upgrade } from './schema/upgrade.js';
 
 const settings = z.object({
   steps: z.array(z.enum(STEPS)).default([...DEFAULT_STEPS]),
@@ -52,6 +53,9 @@ const changes = z.object({
   fixed: strings,
   newlyReleased: strings,
   newlyUntested: strings,
+  newlyFailingUpgrades: z.array(z.string()).optional(),
+  fixedUpgrades: z.array(z.string()).optional(),
+  newlyUntestedUpgrades: z.array(z.string()).optional(),
 });
 
 /** A field with a default may be absent, and fields that it does not name are let through and dropped. */
@@ -67,6 +71,7 @@ export const reportSchema = z
     releases: z.record(z.string(), z.array(version)).default({}).describe('Known stable releases, oldest first'),
     cells: z.array(cell),
     probes: z.array(probe).optional().describe('Jobs that tfmatrix added to settle a question'),
+    upgrades: z.array(upgrade).optional().describe('What each new side does to what the old side deployed'),
     plans: z.record(z.string(), plan).default({}).describe('By cell id; kept only for a shard'),
     notices: strings,
     outages: list(z.object({ subject: z.string(), selector: z.string(), message: z.string() })),

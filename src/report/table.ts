@@ -5,19 +5,31 @@ import { writeResults } from './markdown/results.js';
 import { changesSection } from './summary/changes.js';
 import { hasApplied, nameProviders } from './summary/limits.js';
 import { listGaps } from './summary/shown.js';
+import { describeResult, nameUpgrade } from './summary/upgrades.js';
 
 /**
  * A compatibility table for a README. It holds no time and no mark of the cache, so that a committed copy changes
  * only when a result does.
  */
 export function renderTable(report: Report): string {
-  const hasChanges = Object.values(report.changes ?? {}).some((ids) => ids.length > 0);
+  const hasChanges = Object.values(report.changes ?? {}).some((ids) => ids?.length);
   const faked = nameProviders(report.cells, ({ mode }) => mode !== 'real');
   const scope = `Checked by tfmatrix with ${report.settings.steps.join(', ')}${hasApplied(report) ? '' : '; not with apply'}.`;
   const gaps = listGaps(report).join(', ');
   return joinBlocks([
     ...writeSection(hasChanges ? changesSection(report) : null, Number.POSITIVE_INFINITY),
     ...writeResults(report.cells, false, Number.POSITIVE_INFINITY),
-    writePhrase([scope, gaps && ` Not shown: ${gaps}.`, faked && ` Mocked providers: ${faked}.`]),
+    ...(report.upgrades
+      ? [
+          report.upgrades
+            .map((some) => `- ${writePhrase([`${nameUpgrade(some)}: ${describeResult(some)}`])}`)
+            .join('\n'),
+        ]
+      : []),
+    writePhrase(
+      report.upgrades && report.cells.length === 0
+        ? ['Checked by tfmatrix, with no cloud.']
+        : [scope, gaps && ` Not shown: ${gaps}.`, faked && ` Mocked providers: ${faked}.`],
+    ),
   ]);
 }

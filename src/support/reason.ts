@@ -17,6 +17,10 @@ export const REASON_CODES = [
   'unsafe',
   /** The plan after apply differs from the state that we faked, with the same arguments. */
   'faked-state',
+  /** An upgrade rests on how a provider plans, and that plan was ours. */
+  'faked-plan',
+  /** The side that an upgrade starts from fails by itself. */
+  'old-side',
   'timeout',
   'interrupted',
   /** Left out by --fail-fast. */

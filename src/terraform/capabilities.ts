@@ -37,6 +37,9 @@ export interface Capabilities {
   readonly lockedRegistries: readonly string[];
   /** It has the test command, and `init` reads the root module's test files. */
   readonly readsTests: boolean;
+  /** It reads a state of 0.12 or older, whose providers have no source, beside code whose providers have one. */
+  readonly readsLegacyProviders: boolean;
+  readonly hasMovedBlocks: boolean;
   /** A backend may use variables and locals. */
   readonly evaluatesBackend: boolean;
   readonly pins: PinRules;
@@ -68,6 +71,8 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     defaultRegistry: registry,
     lockedRegistries: tofuSince('1.10.0') ? [registry, PUBLIC_REGISTRIES.terraform] : since('0.14.0') ? [registry] : [],
     readsTests: since('1.6.0'),
+    readsLegacyProviders: since('0.13.0') && !since('0.14.0'),
+    hasMovedBlocks: since('1.1.0'),
     evaluatesBackend: tofuSince('1.8.0'),
     pins: {
       reader: tofuSince('1.8.0') ? 'tofu' : 'terraform',
@@ -82,4 +87,15 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
 
 export function pinRulesOf(release: Release): PinRules {
   return capabilitiesOf(release).pins;
+}
+
+/** The lines between two releases that rewrite a state, and that later releases may need it to have been through. */
+export function stopsBetween(from: Release, to: Release): string[] {
+  const lines = [
+    ['0.12', '0.13.0'],
+    ['0.13', '0.14.0'],
+  ] as const;
+  return lines.flatMap(([line, next]) =>
+    !isAtLeast(from.version, `${line}.0`) && isAtLeast(to.version, next) ? line : [],
+  );
 }

@@ -4,7 +4,7 @@ import { isLaterStep } from '../terraform/steps/step.js';
 import { compareVersions } from '../versions/version.js';
 import { type Cell, isFailure, type Probe } from './cell/cell.js';
 import { coordinatesOf, isBreach, keyOf, sortCells } from './cells.js';
-import { hasNewError } from './new-errors.js';
+import { hasNewError, hasSameVersions } from './new-errors.js';
 import { BREACHES, type Changes, type Difference, type Finding, type Report } from './report.js';
 
 export function findChanges(cells: readonly Cell[], baseline: Report, probes: readonly Probe[] = []): Changes {
@@ -54,7 +54,7 @@ export function findChanges(cells: readonly Cell[], baseline: Report, probes: re
 }
 
 function isKnownFrom(old: Cell | undefined, cell: Cell): boolean {
-  return old !== undefined && isBreach(old) && !hasNewError(cell, old);
+  return old !== undefined && isBreach(old) && !hasNewError(cell, old, hasSameVersions(cell, old));
 }
 
 /** A probe runs on whichever release serves, so it is compared by its providers and its errors, not by its id. */

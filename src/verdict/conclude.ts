@@ -11,6 +11,7 @@ import { findHazardousProposal, findInvalidPins, findRejectedProposal } from './
 import { crossedHazards } from './hazards.js';
 import { reportPins } from './pins/report-pins.js';
 import type { Difference, Finding, Observations, Report } from './report.js';
+import { findUpgradeNews } from './upgrades/news.js';
 
 /**
  * Observations read back from reports. Two conclusions cannot be drawn again and are carried along: the differences
@@ -38,7 +39,9 @@ export function conclude(observations: Observations, { baseline, onlyNew }: Conc
   const pins = reportPins(observations, runs);
   const pinsByDir = groupBy(pins, (pin) => pin.dir);
   const findings = findAll(observations, runs);
-  const changes = baseline ? findChanges(cells, baseline, probes) : null;
+  const changes = baseline
+    ? { ...findChanges(cells, baseline, probes), ...findUpgradeNews(observations, baseline) }
+    : null;
   const known = (onlyNew && baseline) || null;
   const report = {
     schemaVersion: 1 as const,

@@ -1,29 +1,33 @@
-import { hasVerdict } from './cell/cell.js';
+import { type Cell, hasVerdict } from './cell/cell.js';
 import { newDifferences, newHazards } from './changes.js';
 import type { ExitCode, Report } from './report.js';
+import { turnsRed, type Upgrade } from './upgrades/upgrade.js';
 import { findWarnings, newWarnings } from './warnings.js';
 
 /** `known` is the baseline whose troubles are excused, under --only-new. */
 export function exitCodeOf(report: Omit<Report, 'exitCode'>, known: Report | null): ExitCode {
-  const { settings, findings, cells } = report;
+  const { settings, findings, cells, upgrades = [], changes } = report;
   if (report.interrupted) return 130;
   const found = {
     differences: known ? newDifferences(report.differences, known) : report.differences,
     hazards: known ? newHazards(report.hazards, known) : report.hazards,
     warnings: known ? newWarnings(findWarnings(report), known) : findWarnings(report),
   };
+  const isNew = (id: string, news: readonly string[] = []): boolean => !known || news.includes(id);
+  const onChanges = settings.failOn.includes('changes');
+  if (upgrades.some((upgrade) => turnsRed(upgrade, onChanges) && isNew(upgrade.id, changes?.newlyFailingUpgrades)))
+    return 1;
   if (findings.some(({ kind, severity }) => severity === 'error' && kind !== 'missing-shard')) return 1;
-  if (settings.failOn.some((kind) => found[kind].length > 0)) return 1;
+  if (settings.failOn.some((kind) => kind !== 'changes' && found[kind].length > 0)) return 1;
 
-  if (findings.some(({ kind }) => kind === 'missing-shard') || !cells.some(hasVerdict)) return 3;
+  const hasAny = cells.some(hasVerdict) || (cells.length === 0 && upgrades.some(({ status }) => status !== 'untested'));
+  if (findings.some(({ kind }) => kind === 'missing-shard') || !hasAny) return 3;
   // An outage is never old news: each night it may hide another release.
   if (report.outages.length > 0 && !settings.allowMissing) return 3;
-  const newlyUntested = new Set(report.changes?.newlyUntested);
-  const untested = cells.some(
-    ({ id, status, reason }) =>
-      status === 'untested' &&
-      !(settings.allowMissing && reason?.code === 'unavailable') &&
-      (!known || newlyUntested.has(id)),
-  );
+  const isUntested = ({ status, reason }: Cell | Upgrade): boolean =>
+    status === 'untested' && !(settings.allowMissing && reason?.code === 'unavailable');
+  const untested =
+    cells.some((cell) => isUntested(cell) && isNew(cell.id, changes?.newlyUntested)) ||
+    upgrades.some((upgrade) => isUntested(upgrade) && isNew(upgrade.id, changes?.newlyUntestedUpgrades));
   return untested ? 3 : 0;
 }

@@ -32,6 +32,9 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
     reports.flatMap((report) => Object.entries(report.releases)),
     ([subject]) => subject,
   );
+  const upgrades = [
+    ...new Map(reports.flatMap((report) => report.upgrades ?? []).map((some) => [some.id, some])).values(),
+  ];
   const unjoined = whole.length > 1 ? ['Plans were compared within each report, and not across them.'] : [];
   return {
     tfmatrix: first.tfmatrix,
@@ -48,6 +51,7 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
       reports.flatMap(({ probes = [] }) => probes),
       ({ id }) => id,
     ).filter((probe) => !isSuperseded(probe, cells)),
+    ...(upgrades.length > 0 && { upgrades }),
     plans: Object.fromEntries(kept.flatMap(({ cell, plan }) => (plan ? [[cell.id, plan]] : []))),
     notices: [...new Set([...reports.flatMap(({ notices }) => notices), ...unjoined])],
     outages: uniqueBy(

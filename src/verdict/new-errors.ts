@@ -24,16 +24,23 @@ export function isSamePlace(a: Diagnostic, b: Diagnostic): boolean {
   return a.block === b.block && isSameArgument && posix.dirname(a.file ?? '') === posix.dirname(b.file ?? '');
 }
 
-/** Whether a failing cell has an error that an earlier one lacked. Each old error accounts for one new one. */
-export function hasNewError(cell: Cell, old: Cell): boolean {
-  const stageOf = ({ status, step }: Cell): string => `${status} ${step}`;
-  if (stageOf(cell) !== stageOf(old)) return true;
+type Failed = Pick<Cell, 'step' | 'diagnostics'> & { readonly status: string };
+
+export function hasSameVersions(cell: Cell, other: Cell): boolean {
   const versionsOf = ({ tool, version, providers }: Cell): string =>
     [tool, version, ...Object.values(providers).map((provider) => provider.version)].join();
+  return versionsOf(cell) === versionsOf(other);
+}
+
+/** Whether a failure has an error that an earlier one lacked. Each old error accounts for one new one. */
+export function hasNewError(cell: Failed, old: Failed, onSameVersions: boolean): boolean {
+  const stageOf = ({ status, step }: Failed): string => `${status} ${step}`;
+  if (stageOf(cell) !== stageOf(old)) return true;
   // Another version may word an explanation anew, but it quotes the same names.
   const gistOf = ({ summary, detail }: Diagnostic): string =>
-    `${steadyText(summary)} ${versionsOf(cell) === versionsOf(old) ? steadyText(detail) : steadyText(detail).match(/"[^"]*"/g)}`;
-  const errorsIn = ({ diagnostics }: Cell): Diagnostic[] => diagnostics.filter(({ severity }) => severity === 'error');
+    `${steadyText(summary)} ${onSameVersions ? steadyText(detail) : steadyText(detail).match(/"[^"]*"/g)}`;
+  const errorsIn = ({ diagnostics }: Failed): Diagnostic[] =>
+    diagnostics.filter(({ severity }) => severity === 'error');
   const unclaimed = errorsIn(old).map((error) => ({ error, gist: gistOf(error) }));
   return errorsIn(cell).some((error) => {
     const gist = gistOf(error);

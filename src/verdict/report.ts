@@ -6,8 +6,9 @@ import type { Json } from '../support/json.js';
 import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
 import type { Step } from '../terraform/steps/step.js';
 import type { Cell, Probe } from './cell/cell.js';
+import type { Upgrade } from './upgrades/upgrade.js';
 
-export const FAIL_ON = ['differences', 'hazards', 'warnings'] as const;
+export const FAIL_ON = ['differences', 'hazards', 'warnings', 'changes'] as const;
 export type FailOn = (typeof FAIL_ON)[number];
 
 /** The choices that a verdict depends on. */
@@ -45,6 +46,7 @@ export interface Observations {
   /** Exactly what the matrix asks for. */
   readonly cells: readonly Cell[];
   readonly probes?: readonly Probe[] | undefined;
+  readonly upgrades?: readonly Upgrade[] | undefined;
   /** By cell id. A report keeps them only for a shard, since differences are found on the merged whole. */
   readonly plans: Readonly<Record<string, PlanSnapshot>>;
   readonly notices: readonly string[];
@@ -123,6 +125,10 @@ export interface Changes {
   /** Cells on a release or listed provider version that the baseline did not have. */
   readonly newlyReleased: readonly string[];
   readonly newlyUntested: readonly string[];
+  /** These three hold ids of upgrades. */
+  readonly newlyFailingUpgrades?: readonly string[] | undefined;
+  readonly fixedUpgrades?: readonly string[] | undefined;
+  readonly newlyUntestedUpgrades?: readonly string[] | undefined;
 }
 
 export type ExitCode = 0 | 1 | 3 | 130;

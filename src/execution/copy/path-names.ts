@@ -22,7 +22,7 @@ export interface PathNames {
 
 /** Call it after `init`, which on 0.11 puts every module behind a link named by a hash. */
 export function namePaths({
-  copy: { mirror, cwd, home },
+  copy: { mirror, cwd, home, sharedPlace },
   phase: { prepared, release },
   provisioners,
 }: OpenPhase): PathNames {
@@ -37,6 +37,7 @@ export function namePaths({
       [relative(cwd, link), target],
     ]),
     [cwd, '.'],
+    ...(sharedPlace ? [[sharedPlace, '.']] : []),
     ...(isInside(prepared.baseDir, prepared.scenario.dir)
       ? [[join(mirror, prepared.baseDir), relative(prepared.scenario.dir, prepared.baseDir) || '.']]
       : []),

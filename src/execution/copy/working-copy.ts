@@ -21,6 +21,8 @@ export interface WorkingCopy {
   readonly mirror: string;
   /** The scenario's folder within the mirror. */
   readonly cwd: string;
+  /** A way to `cwd` that is the same for every version of the source. Terraform takes PWD for its folder. */
+  readonly sharedPlace: string | undefined;
   readonly home: string;
   readonly pluginDir: string;
   readonly planFile: string;
@@ -96,11 +98,15 @@ export function writeWorkingCopy(
   entries.set(stateDir, { kind: 'folder' });
   if (state) put(stateFile, state);
 
+  const [link, { prefix = '' }] = [join(folder.dir, 'at'), prepared];
+  if (phase.upgrade?.sharesPlace) entries.set(link, { kind: 'link', to: join(mirror, prefix) });
+
   folder.fill(entries);
   // 0.11's console forgets `-plugin-dir`, and looks only in the usual places.
   return {
     mirror,
     cwd,
+    sharedPlace: phase.upgrade?.sharesPlace ? join(link, scenario.dir.slice(prefix.length)) : undefined,
     home,
     pluginDir: join(home, '.terraform.d/plugins'),
     planFile: join(folder.dir, 'plan'),

@@ -8,7 +8,7 @@ import { createRoom } from './real/room.js';
 import type { MockHost, MockHostOptions } from './types.js';
 
 export function createMockHost(options: MockHostOptions): MockHost {
-  const answers = createAnswerCache(options.cacheDir);
+  const answers = createAnswerCache(options.cacheDir, options.isPrivate);
   const closing = new AbortController();
   // Every open session listens to it.
   setMaxListeners(0, closing.signal);

@@ -57,11 +57,11 @@ export interface Lifecycle<Client> {
 
 export function createLifecycle<Client>(
   { binary, profile, otherVersions }: MockedProvider,
-  { rules, cell, addressOf }: MockRequest,
+  { rules, cell, addressOf, earlier }: MockRequest,
   configured: (request: ConfiguredRequest) => Configured<Client>,
 ): Lifecycle<Client> {
   const ledger = new Ledger();
-  const objects = new Objects(addressOf);
+  const objects = new Objects(addressOf, earlier?.invented);
   const readers = new Map<string, Configured<Client>>();
   const needsNetwork = (label: string): boolean => profile?.network.includes(label) ?? false;
 

@@ -12,11 +12,12 @@ export class Objects {
   readonly #counts = new Map<string, number>();
   /** By type and id. */
   readonly #configs = new Map<string, JsonObject[]>();
-  readonly #invented = new Set<string>();
+  readonly #invented: Set<string>;
   readonly #drifted = new Set<string>();
 
-  constructor(addressOf: MockRequest['addressOf']) {
+  constructor(addressOf: MockRequest['addressOf'], invented: readonly string[] = []) {
     this.#addressOf = addressOf;
+    this.#invented = new Set(invented);
   }
 
   /** From its address. Where that cannot be had, as in a test, from its arguments and how many of its like came before. */
@@ -34,7 +35,7 @@ export class Objects {
     for (const name of invented) this.#invented.add(`${type}.${name}`);
   }
 
-  /** For a plan that refuses or changes an object. Under `ignore_changes`, Terraform sends the prior value as the argument. */
+  /** For a plan that changes an object. Under `ignore_changes`, Terraform sends the prior value as the argument. */
   noteChange(type: string, prior: JsonObject, config: JsonObject): void {
     const isSame = (applied: JsonObject): boolean =>
       Object.keys({ ...applied, ...config }).every((name) =>
@@ -43,9 +44,9 @@ export class Objects {
     if (this.#configs.get(`${type}/${prior.id}`)?.some(isSame)) this.#drifted.add(type);
   }
 
-  /** For a provider that cannot read an object's state. */
-  noteUnreadable(type: string): void {
-    if ([...this.#configs.keys()].some((key) => key.startsWith(`${type}/`))) this.#drifted.add(type);
+  /** For a provider that refuses an object for what its state holds. */
+  noteRefusal(type: string): void {
+    if ([...this.#invented].some((name) => name.startsWith(`${type}.`))) this.#drifted.add(type);
   }
 
   facts(): Pick<MockFacts, 'invented' | 'drifted'> {

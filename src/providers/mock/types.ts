@@ -17,6 +17,8 @@ export interface MockHostOptions {
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   readonly sandbox: Sandbox | null;
+  /** Store no answer that may hold a value. */
+  readonly isPrivate?: boolean | undefined;
 }
 
 export interface MockedProvider {
@@ -51,6 +53,8 @@ export interface MockRequest {
   /** Every file of the module tree. The cells of a scenario pass the same array, so work on it can be remembered. */
   readonly files: readonly HclFile[];
   readonly rules: readonly MockRule[];
+  /** Of the state that it starts from: the values that we faked, and whether another version of a provider may have written it. */
+  readonly earlier?: { readonly invented: readonly string[]; readonly refreshes: boolean };
   /** Where the cell applies: the address of the object of this type that Terraform is creating, if it has said so. */
   readonly addressOf?: ((type: string) => Promise<string | undefined>) | undefined;
 }

@@ -3,17 +3,27 @@ import type { Report } from '../../verdict/report.js';
 import { MARKS, type Mark } from '../marks.js';
 import { describeCells, describeReleases } from '../ranges.js';
 import { type Item, remark, type Section } from './item.js';
+import { nameUpgrade } from './upgrades.js';
 import { tallyCells } from './verdict.js';
 
-export function changesSection({ changes, cells: all, probes = [] }: Report): Section | null {
+export function changesSection({ changes, cells: all, probes = [], upgrades = [] }: Report): Section | null {
   if (changes === null) return null;
   const find = (ids: readonly string[]): Cell[] => all.filter((cell) => ids.includes(cell.id));
   const describe = (label: string, cells: readonly Cell[], { symbol, tone }: Mark): Item[] =>
     describeCells(cells, all).map((where) => ({ symbol, tone, title: [`${label}: ${where}`], details: [] }));
   const floors = probes.filter(({ id, asks }) => asks === 'floor' && changes.newlyFailingProbes?.includes(id));
+  const ofUpgrades = (label: string, { symbol, tone }: Mark, ids: readonly string[] = []): Item[] =>
+    upgrades.flatMap((some) =>
+      ids.includes(some.id)
+        ? { symbol, tone, title: [`${label}: the upgrade of ${nameUpgrade(some)}`], details: [] }
+        : [],
+    );
   const items = [
     ...describe('Newly failing', find(changes.newlyFailing), MARKS.fail),
     ...describe('Newly failing at a provider floor', floors, MARKS.fail),
+    ...ofUpgrades('Newly failing', MARKS.fail, changes.newlyFailingUpgrades),
+    ...ofUpgrades('Fixed', MARKS.pass, changes.fixedUpgrades),
+    ...ofUpgrades('Newly untested', MARKS.untested, changes.newlyUntestedUpgrades),
     ...describe('Fixed', find(changes.fixed), MARKS.pass),
     ...describeNewReleases(find(changes.newlyReleased), all),
     ...describe('Newly untested', find(changes.newlyUntested), MARKS.untested),

@@ -9,7 +9,7 @@ const MOST_ERRORS = 3;
 const LONGEST_MESSAGE = 320;
 
 /** Terraform's errors: the first few with their explanations, or in brief only the first one's summary. */
-export function errorDetails(cell: Cell, brief: boolean): Detail[] {
+export function errorDetails(cell: Pick<Cell, 'diagnostics'>, brief: boolean): Detail[] {
   const errors = errorsOf(cell);
   const shown = errors.slice(0, brief ? 1 : MOST_ERRORS);
   const details = shown.flatMap((error, index): Detail[] => {
@@ -27,7 +27,7 @@ export function errorDetails(cell: Cell, brief: boolean): Detail[] {
 }
 
 /** The invented inputs that an error may come from, and the lines that replace them. */
-export function suspectDetails({ suspects }: Cell): Detail[] {
+export function suspectDetails({ suspects }: Pick<Cell, 'suspects'>): Detail[] {
   if (suspects.length === 0) return [];
   const kinds = { variable: 'made up', unset: 'not set', mock: 'mocked', file: 'missing' };
   const names = suspects.map(({ kind, name }) => phrase`${code(name)} (${kinds[kind]})`);

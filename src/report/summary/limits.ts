@@ -9,8 +9,13 @@ import { count, listSome } from '../text.js';
 import { type Item, remark } from './item.js';
 import { describeUntestedProbes } from './probes.js';
 
+const UPGRADE_LIMIT =
+  'No cloud was read, so an upgrade shows no drift, and nothing that only a real refresh or apply would.';
+
 /** What the run does not show, however green it is. */
 export function limitItems(report: Report): Item[] {
+  const ofUpgrades = report.upgrades ? [remark([UPGRADE_LIMIT])] : [];
+  if (report.upgrades && report.cells.length === 0) return ofUpgrades;
   const ran = report.cells.filter(hasVerdict);
   const steps = stepsNotRun(report);
   const tests = testFilesOf(report);
@@ -52,7 +57,7 @@ export function limitItems(report: Report): Item[] {
     report.settings.keepPins && 'Pins were kept, so the code was not tried outside them.',
     report.shard && `This is shard ${report.shard.index} of ${report.shard.total}; the other shards hold the rest.`,
   ];
-  return lines.flatMap((line) => (line ? [remark([line])] : []));
+  return [...lines.flatMap((line) => (line ? [remark([line])] : [])), ...ofUpgrades];
 }
 
 export function stepsNotRun(report: Report): string[] {

@@ -8,6 +8,7 @@ import { limitItems } from './limits.js';
 import { pinItems, suggestsChange } from './pins.js';
 import { probeItems } from './probes.js';
 import { outageItems, untestedItems } from './untested.js';
+import { upgradeItems } from './upgrades.js';
 import { warningItems } from './warnings.js';
 
 export interface Depth {
@@ -29,6 +30,7 @@ export function buildSections(report: Report, { allPins, mostDifferences }: Dept
     .filter(suggestsChange);
   return [
     { heading: 'Failures', items: [...findingItems(report, 'error'), ...admitted.filter((item) => !item.known)] },
+    { heading: 'Upgrades', items: upgradeItems(report, mostDifferences) },
     { heading: 'Failures already in the baseline', items: admitted.filter((item) => item.known) },
     { heading: 'Expected failures', items: failures('expected') },
     { heading: 'Justified: the pin excludes these, and here is why', items: failures('justified') },

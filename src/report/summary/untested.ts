@@ -23,6 +23,8 @@ const REASONS: Readonly<Record<ReasonCode, string>> = {
   sandbox: 'Hidden by the sandbox',
   unsafe: 'Not safe to apply',
   'faked-state': 'The faked state may be at fault',
+  'faked-plan': 'The plan was faked',
+  'old-side': 'The old side fails',
   timeout: 'Timed out',
   interrupted: 'Interrupted',
   skipped: 'Skipped',

@@ -12,6 +12,7 @@ import { count, formatDuration } from '../text.js';
 import { sumUpBacking } from './backing.js';
 import { describeReproduction } from './reproduction.js';
 import { describeNotShown, describePasses } from './shown.js';
+import { tallyUpgrades, whyUpgradesFail } from './upgrades.js';
 
 const TOO_LOOSE = 'a pin admits a release that fails';
 const FLAKY = 'a failure is flaky, as it does not happen on every run';
@@ -28,7 +29,7 @@ const FINDINGS: Partial<Record<Finding['kind'], string>> = {
   unsettled: 'a failure may come from the release or from a provider; no pin is blamed',
 };
 
-const TOPICS: Readonly<Record<FailOn, string>> = {
+const TOPICS: Readonly<Record<Exclude<FailOn, 'changes'>, string>> = {
   differences: 'plans differ between releases',
   hazards: 'a hazard applies',
   warnings: 'Terraform prints warnings',
@@ -72,12 +73,16 @@ function explainExitCode(report: Report): Mark & Partial<Conclusion> {
 }
 
 /** `12 cells in 8.1 s: 9 passed, 1 failed, 2 untested (sandboxed)`. */
-export function totalsOf({ cells, durationMs }: Report): string {
+export function totalsOf(report: Report): string {
+  const { cells, durationMs, upgrades } = report;
+  if (upgrades && cells.length === 0) return tallyUpgrades(report).replace(':', ` in ${formatDuration(durationMs)}:`);
   const cached = cells.filter((cell) => cell.cached).length;
   const head = `${count(cells.length, 'cell')}${cached > 0 ? ` (${cached} cached)` : ''} in ${formatDuration(durationMs)}`;
   const [first, other] = new Set(cells.flatMap(({ sandboxed }) => sandboxed ?? []));
   const sandbox = other !== undefined ? ' (some sandboxed)' : first ? ' (sandboxed)' : ' (no sandbox)';
-  return cells.length === 0 ? head : `${head}: ${tallyCells(cells)}${first === undefined ? '' : sandbox}`;
+  return cells.length === 0
+    ? head
+    : `${head}: ${tallyCells(cells)}${first === undefined ? '' : sandbox}${upgrades ? `; ${tallyUpgrades(report)}` : ''}`;
 }
 
 /** `9 passed, 1 failed`. */
@@ -89,6 +94,15 @@ export function tallyCells(cells: readonly Cell[]): string {
 }
 
 function describePass(report: Report): Pick<Conclusion, 'meaning' | 'notes'> {
+  if (report.upgrades && report.cells.length === 0) {
+    const isOld = whyUpgradesFail(report).length > 0 || report.upgrades.some(({ status }) => status === 'untested');
+    const why = !isOld
+      ? 'nothing is destroyed or replaced'
+      : report.changes
+        ? 'nothing is new since the baseline'
+        : 'a release could not be had';
+    return { meaning: `Passed: ${why}.`, notes: ['Not shown: a real apply or refresh.'] };
+  }
   const [caveat, passes] = [caveatOf(report), describePasses(report)];
   const { backed, gaps } = sumUpBacking(report);
   return {
@@ -103,6 +117,7 @@ function caveatOf(report: Report): string | null {
   const kinds = cells.map(failureKindOf);
   const hasOldTrouble =
     kinds.includes('admitted') ||
+    whyUpgradesFail(report).length > 0 ||
     unexcused(report) > 0 ||
     findings.some(({ kind }) => kind in FINDINGS) ||
     settings.failOn.some((topic) => hasAny(topic, report));
@@ -114,7 +129,7 @@ function caveatOf(report: Report): string | null {
 }
 
 function hasAny(topic: FailOn, report: Report): boolean {
-  return (topic === 'warnings' ? findWarnings(report) : report[topic]).length > 0;
+  return topic !== 'changes' && (topic === 'warnings' ? findWarnings(report) : report[topic]).length > 0;
 }
 
 function whyFailed(report: Report): string {
@@ -123,8 +138,8 @@ function whyFailed(report: Report): string {
     errors.flatMap(({ kind }) => (kind === 'too-loose' ? describeLoose(errors, report) : (FINDINGS[kind] ?? []))),
   );
   const { failOn } = report.settings;
-  for (const topic of failOn) if (hasAny(topic, report)) reasons.add(TOPICS[topic]);
-  return [...reasons].join('; ') || 'the evidence does not back the pins';
+  for (const topic of failOn) if (topic !== 'changes' && hasAny(topic, report)) reasons.add(TOPICS[topic]);
+  return [...reasons, ...whyUpgradesFail(report)].join('; ') || 'the evidence does not back the pins';
 }
 
 /** Names a provider that is to blame, since a reader would take the pin for Terraform's. */
@@ -144,6 +159,8 @@ function describeLoose(errors: readonly Finding[], report: Report): string {
 
 function whyIncomplete(report: Report): string {
   if (report.findings.some((finding) => finding.kind === 'missing-shard')) return 'a shard is missing';
+  const upgrades = report.upgrades?.filter(({ status }) => status === 'untested').length;
+  if (upgrades && unexcused(report) === 0) return `${count(upgrades, 'upgrade')} could not be tested`;
   if (!report.cells.some(hasVerdict)) return 'nothing could be tested';
   if (unexcused(report) > 0) return `${count(unexcused(report), 'cell')} could not be tested`;
   return 'the list of releases could not be refreshed';

@@ -30,6 +30,10 @@ export function isUnknown(value: unknown): value is ExtData {
   return value instanceof ExtData;
 }
 
+export function holdsUnknown(value: WireValue): boolean {
+  return isUnknown(value) || ((Array.isArray(value) || isWireObject(value)) && Object.values(value).some(holdsUnknown));
+}
+
 export function isWireObject(value: WireValue | undefined): value is WireObject {
   return isJsonObject(value) && !isUnknown(value) && !(value instanceof Uint8Array);
 }

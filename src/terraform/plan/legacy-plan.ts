@@ -62,10 +62,11 @@ function readResource(name: string, diff: ResourceDiff): Plan['resources'] {
     .filter(([, { Sensitive }]) => Sensitive)
     .map(([key]) => key.replace(/\.[#%]$/, '').split('.'))
     .map((path) => path.map((step) => (/^\d{1,4}$/.test(step) ? Number(step) : step)));
-  const changed = attributes.flatMap(([key, { RequiresNew }]) =>
-    action === 'update' || (action === 'replace' && RequiresNew && key !== 'id') ? key.split('.', 1) : [],
+  // A diff holds only what differs, so with nothing before it all of an update's attributes count as changed.
+  const forcing = attributes.flatMap(([key, { RequiresNew }]) =>
+    action === 'replace' && RequiresNew && key !== 'id' ? key.split('.', 1) : [],
   );
-  return [{ name, action, value, sensitivePaths, changed }];
+  return [{ name, action, value, sensitivePaths, forcing }];
 }
 
 function convertOutput(value: GobValue): Planned {

@@ -3,7 +3,7 @@ import protobuf from 'protobufjs/minimal.js';
 import { fromBufferPromise } from 'yauzl';
 import { remember } from '../../support/collections.js';
 import { decodePlanned } from './msgpack-value.js';
-import { canonicalText, type Path, type Plan, type Planned } from './planned.js';
+import type { Plan, Planned, PlannedResource } from './planned.js';
 
 /** Every release so far writes 3, although the fields have changed. */
 const FORMAT = 3;
@@ -20,6 +20,7 @@ const RESOURCE = {
   change: 9,
   forcing: 11,
   address: 13,
+  previous: 14,
 };
 const OUTPUT = { name: 1, change: 2, sensitive: 3 };
 /** Sensitive paths are stored from 0.15. */
@@ -68,8 +69,16 @@ export async function readModernPlan(zip: Buffer): Promise<Plan> {
   const resources = plan.messages(PLAN.resources).flatMap((resource) => {
     const name = managedAddress(resource);
     if (name === undefined || resource.text(RESOURCE.deposed)) return [];
-    const change = readChange(resource.bytes(RESOURCE.change));
-    return { name, ...change, changed: changedIn(resource, change) };
+    const forcing = resource
+      .messages(RESOURCE.forcing)
+      .flatMap((path) => path.messages(1)[0]?.text(STEP.attribute) ?? []);
+    const previous = requote(resource.text(RESOURCE.previous) ?? '');
+    return {
+      name,
+      ...readChange(resource.bytes(RESOURCE.change)),
+      forcing,
+      from: previous && previous !== name ? previous : undefined,
+    };
   });
   const outputs = plan.messages(PLAN.outputs).map((output) => ({
     name: output.text(OUTPUT.name) ?? '',
@@ -77,20 +86,6 @@ export async function readModernPlan(zip: Buffer): Promise<Plan> {
     ...(output.number(OUTPUT.sensitive) ? { sensitivePaths: [[]] } : {}),
   }));
   return { resources, outputs, legacy: false };
-}
-
-function changedIn(resource: Message, { action, value }: ReturnType<typeof readChange>): string[] {
-  const forcing = resource
-    .messages(RESOURCE.forcing)
-    .flatMap((path) => path.messages(1)[0]?.text(STEP.attribute) ?? []);
-  // Old releases do not store what forces a replacement.
-  if (forcing.length > 0 || (action !== 'update' && action !== 'replace')) return forcing;
-  const old = new Message(resource.bytes(RESOURCE.change)).messages(CHANGE.values)[0]?.bytes(1);
-  const before = old && decodePlanned(old);
-  if (!(before instanceof Map && value instanceof Map)) return [];
-  return [...value].flatMap(([name, after]) =>
-    canonicalText(after) === canonicalText(before.get(name) ?? null) ? [] : name,
-  );
 }
 
 async function extractPlan(data: Buffer): Promise<Buffer> {
@@ -125,7 +120,7 @@ function requote(address: string): string {
   );
 }
 
-function readChange(data: Uint8Array | undefined): { action: string; value: Planned; sensitivePaths: Path[] } {
+function readChange(data: Uint8Array | undefined): Omit<PlannedResource, 'name'> {
   const change = new Message(data);
   const code = change.number(CHANGE.action) ?? 0;
   const action = ACTIONS[code] ?? `action-${code}`;
@@ -137,7 +132,8 @@ function readChange(data: Uint8Array | undefined): { action: string; value: Plan
       return typeof key === 'string' || typeof key === 'number' ? key : null;
     }),
   );
-  return { action, value, sensitivePaths };
+  const old = /^(update|replace|delete)$/.test(action) ? change.messages(CHANGE.values)[0]?.bytes(1) : undefined;
+  return { action, value, before: old && decodePlanned(old), sensitivePaths };
 }
 
 function lastValue(message: Message, field: number): Planned {

@@ -27,4 +27,10 @@ export interface ResourceChange {
   readonly action: string;
   /** The top-level attributes that force a replacement, or else those that an update changes. */
   readonly attributes: readonly string[];
+  /** Whether the new value of one of those is known. */
+  readonly isKnown: boolean;
+  /** Its address before a move. */
+  readonly from?: string | undefined;
+  /** For one that is destroyed: the address of its like that is created. */
+  readonly like?: string | undefined;
 }

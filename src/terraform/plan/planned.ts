@@ -12,9 +12,18 @@ export interface PlannedItem {
   readonly sensitivePaths: readonly Path[];
 }
 
+export interface PlannedResource extends PlannedItem {
+  readonly action: string;
+  readonly before?: Planned | undefined;
+  /** The top-level attributes that force its replacement, where the plan says so. */
+  readonly forcing?: readonly string[];
+  /** Its address before a move. */
+  readonly from?: string | undefined;
+}
+
 /** What a plan file holds, before anything is masked. */
 export interface Plan {
-  readonly resources: readonly (PlannedItem & { readonly action: string; readonly changed?: readonly string[] })[];
+  readonly resources: readonly PlannedResource[];
   readonly outputs: readonly PlannedItem[];
   readonly legacy: boolean;
 }

@@ -1,9 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { compareText } from '../../support/collections.js';
 import { messageOf, Trouble } from '../../support/errors.js';
-import { typeOfAddress } from '../address.js';
 import type { Masking } from './masking.js';
-import type { PlanSnapshot, ResourceChange } from './plan-snapshot.js';
+import type { PlanSnapshot } from './plan-snapshot.js';
 import type { Plan } from './planned.js';
 import { takeSnapshot } from './snapshot.js';
 
@@ -18,19 +16,7 @@ export async function readPlan(file: string, masking: Masking): Promise<PlanSnap
   return takeSnapshot(await openPlan(file), masking);
 }
 
-export async function readChanges(file: string): Promise<ResourceChange[]> {
-  return (await openPlan(file)).resources
-    .filter(({ action }) => action !== 'no-op')
-    .map(({ name: address, action, changed = [] }) => ({
-      address,
-      type: typeOfAddress(address),
-      action,
-      attributes: [...new Set(changed)].sort(),
-    }))
-    .sort((a, b) => compareText(a.address, b.address));
-}
-
-function openPlan(file: string): Promise<Plan> {
+export function openPlan(file: string): Promise<Plan> {
   return readFile(file)
     .then(decodePlan)
     .catch((error: unknown) => {

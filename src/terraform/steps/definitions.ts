@@ -2,6 +2,7 @@ import { apply } from './apply.js';
 import { destroy } from './destroy.js';
 import { init } from './init.js';
 import { plan } from './plan.js';
+import { planOverState } from './plan-over-state.js';
 import { replan } from './replan.js';
 import type { Step, StepDefinition } from './step.js';
 import { test } from './test.js';
@@ -14,3 +15,8 @@ export function definitionsOf(names: readonly Step[]): StepDefinition[] {
 
 /** Tests run in a phase of their own, as they need other modules and no value of ours. */
 export const TEST_PHASE: readonly StepDefinition[] = [init, test];
+
+/** The phases of an upgrade. A plan validates too. */
+export const FIRST_APPLY: readonly StepDefinition[] = [init, plan, apply];
+export const PLAN_OVER_STATE: readonly StepDefinition[] = [init, planOverState];
+export const LATER_APPLY: readonly StepDefinition[] = [...PLAN_OVER_STATE, apply];

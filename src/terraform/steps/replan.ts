@@ -1,35 +1,18 @@
 import type { RawDiagnostic } from '../diagnostics.js';
 import type { ResourceChange } from '../plan/plan-snapshot.js';
 import { plainError } from './output.js';
-import { type StepContext, type StepDefinition, varArguments } from './step.js';
+import { planOverState } from './plan-over-state.js';
+import type { StepDefinition } from './step.js';
 
-const HAS_CHANGES = 2;
-const fileOf = ({ planFile }: StepContext): string => `${planFile}.2`;
-
-/** A plan after apply, which fails if it would change a resource. Releases differ on whether reads and outputs count. */
+/** A plan after apply, which fails if it would change a resource. */
 export const replan: StepDefinition = {
+  ...planOverState,
   name: 'replan',
-  arguments: (context) => [
-    'plan',
-    '-input=false',
-    '-no-color',
-    '-lock=false',
-    '-detailed-exitcode',
-    `-out=${fileOf(context)}`,
-    ...varArguments(context.flagVars),
-  ],
-  uses: () => ({ providers: true, variables: true, data: true, objects: true }),
-  async read(result, readOutput, context) {
-    // Go exits with the same code after a panic.
-    if (result.exitCode !== HAS_CHANGES || /^(panic|fatal error): /m.test(result.stderr)) return readOutput(result);
-    const changes = await (await import('../plan/read-plan.js')).readChanges(fileOf(context));
-    const { diagnostics } = readOutput({ ...result, exitCode: 0 });
-    return {
-      exitCode: Math.sign(changes.length),
-      diagnostics: [...changes.map(toError), ...diagnostics],
-      trouble: null,
-      changed: changes.map(({ type, attributes }) => ({ type, attributes })),
-    };
+  destroys: false,
+  async read(...given) {
+    const output = await planOverState.read(...given);
+    const errors = (output.changed ?? []).map(toError);
+    return errors.length === 0 ? output : { ...output, exitCode: 1, diagnostics: [...errors, ...output.diagnostics] };
   },
 };
 

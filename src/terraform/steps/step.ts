@@ -84,8 +84,8 @@ export interface StepOutput {
   /** Something happened to the command that says nothing of the module. */
   readonly trouble: Reason | null;
   readonly tests?: readonly TestRun[] | undefined;
-  /** What a plan that had to be empty would change. */
-  readonly changed?: readonly Pick<ResourceChange, 'type' | 'attributes'>[] | undefined;
+  /** What a plan over objects would change. */
+  readonly changed?: readonly ResourceChange[] | undefined;
   /** What to show in place of output that is not for people. */
   readonly text?: string;
 }

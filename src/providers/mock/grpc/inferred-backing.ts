@@ -53,6 +53,7 @@ export function createInferredBacking(
     schema: messages.SchemaResponse.encode({
       provider: encodeSchema(config, 5),
       providerMeta: encodeSchema(inferSettings(blocksOfKind('provider_meta')), 5),
+      capabilities: messages.Capabilities.encode({ moves: true }),
       functions: [...new Set(calls.map((call) => call[1] ?? ''))].map(anyFunction),
       resource: entriesOf('resource'),
       data: entriesOf('data'),

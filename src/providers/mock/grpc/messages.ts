@@ -20,7 +20,7 @@ export const SchemaResponse = defineMessage({
   lists: [9, 'bytes[]'],
   actions: [11, 'bytes[]'],
 });
-export const Capabilities = defineMessage({ schemaOptional: [2, 'bool'] });
+export const Capabilities = defineMessage({ schemaOptional: [2, 'bool'], moves: [3, 'bool'] });
 export const Diagnostic = defineMessage({ severity: [1, 'uint32'], summary: [2, 'string'], detail: [3, 'string'] });
 /** A diagnostic's severity. */
 export const ERROR = 1;
@@ -98,6 +98,8 @@ export const ApplyResponse = defineMessage({
 });
 /** A request to read a stored state or identity. */
 export const UpgradeRequest = defineMessage({ type: [1, 'string'], version: [2, 'uint32'], raw: [3, 'bytes'] });
+export const MoveRequest = defineMessage({ source: [2, 'string'], target: [5, 'string'] });
+export const MoveResponse = defineMessage({ state: [1, 'bytes'], diagnostics: [2, 'bytes[]'], private: [3, 'bytes'] });
 export const RawState = defineMessage({ json: [1, 'bytes'], flatmap: [2, 'bytes[]'] });
 export const JsonValue = defineMessage({ json: [2, 'bytes'] });
 /** The last event of an action. */

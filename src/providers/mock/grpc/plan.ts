@@ -3,6 +3,7 @@ import { isJsonObject, type Json, type JsonObject } from '../../../support/json.
 import { elementsOf } from '../../../support/wire/cty.js';
 import {
   fromJson,
+  holdsUnknown,
   isTyped,
   isUnknown,
   isWireObject,
@@ -74,7 +75,7 @@ export function closeTypes({ attributes, blocks }: BlockSchema, planned: WireObj
   return mapValues(planned, (value, name) => {
     if (!isTyped(value)) return value;
     const [nested, items] = [blocks[name]?.block, value[1]];
-    if (attributes[name]) return JSON.stringify(toJson(value, UNKNOWN_TEXT)).includes(UNKNOWN_TEXT) ? UNKNOWN : value;
+    if (attributes[name]) return holdsUnknown(value) ? UNKNOWN : value;
     if (!nested || !Array.isArray(items)) return value;
     return withOwnType(
       items.map((item) => (isWireObject(item) ? closeTypes(nested, mapValues(item, withOwnType)) : item)),

@@ -35,6 +35,7 @@ export async function createRealBacking(
     // A provider's settings may come from the environment or from a module's caller, and a cell has neither.
     provider: encodeSchema(config, protocol),
     providerMeta: whole.providerMeta,
+    capabilities: Capabilities.encode({ moves: Capabilities.decode(whole.capabilities).moves }),
     functions: whole.functions,
     resource: prune(whole.resource),
     data: prune(whole.data),

@@ -19,6 +19,7 @@ import { pack, unpackObject } from './dynamic-value.js';
 import { knownAtPlan } from './known-at-plan.js';
 import * as messages from './messages.js';
 import { closeTypes, planBlock, planUpdate } from './plan.js';
+import { configFor, refresh } from './refresh.js';
 
 /** Terraform hands an object's private bytes back, so these tell the plans of one that we invented. */
 export const IMPORTED = Buffer.from('"imported by tfmatrix"');
@@ -30,9 +31,9 @@ const jsonOf = (value: WireObject): JsonObject => toJson(value, UNKNOWN_TEXT) as
 /** The calls that make up a managed resource's life. */
 export function serveResources(
   backing: Backing,
-  { files, rules, release, addressOf }: MockRequest,
+  { files, rules, release, addressOf, earlier }: MockRequest,
   instance: Instance<ProviderClient>,
-): Record<'plan' | 'apply' | 'upgrade', Answer> {
+): Record<'plan' | 'apply' | 'upgrade' | 'move', Answer> {
   const references = findReferences(files);
   const { lenientProtocols, fillsOpenTypes } = capabilitiesOf(release);
   const isLenient = lenientProtocols.includes(backing.protocol);
@@ -74,11 +75,23 @@ export function serveResources(
     }
     if (set && prior) {
       const planned = response.planned && unpackObject(response.planned);
-      const isRefused = real && messages.errorsOf(real).length > 0;
-      if (isRefused || !planned || !isDeepStrictEqual(jsonOf(planned), jsonOf(prior)))
+      if (real && messages.errorsOf(real).length > 0) {
+        if (await planCreate(type, set)) objects.noteRefusal(type);
+      } else if (!planned || !isDeepStrictEqual(jsonOf(planned), jsonOf(prior)))
         objects.noteChange(type, jsonOf(prior), jsonOf(set));
     }
     return messages.PlanResponse.encode(response);
+  }
+
+  /** What the real provider plans for a new object with these arguments, unless it refuses them. */
+  async function planCreate(
+    type: string,
+    set: WireObject,
+  ): Promise<ReturnType<typeof messages.PlanResponse.decode> | undefined> {
+    const request = messages.PlanRequest.encode({ type, prior: pack(null), proposed: pack(set), config: pack(set) });
+    const answer = await instance.inquire(questionOf('PlanResourceChange', request));
+    const response = answer && messages.PlanResponse.decode(answer);
+    return response && messages.errorsOf(response).length === 0 ? response : undefined;
   }
 
   async function apply(method: string, request: Uint8Array): Promise<Uint8Array> {
@@ -139,15 +152,34 @@ export function serveResources(
   /** Terraform has every state read this way, whichever version wrote it. */
   async function upgrade(method: string, request: Uint8Array): Promise<Uint8Array> {
     const { type, raw } = messages.UpgradeRequest.decode(request);
+    const block = blockOf(backing, 'resource', type);
+    const stored = (): Json => JSON.parse(Buffer.from(messages.RawState.decode(raw).json).toString() || 'null') as Json;
     const real = await instance.consult(type, questionOf(method, request));
-    if (real && messages.errorsOf(messages.ValueResponse.decode(real)).length > 0) objects.noteUnreadable(type);
-    if (real) return real;
-    const stored = JSON.parse(Buffer.from(messages.RawState.decode(raw).json).toString() || 'null') as Json;
-    if (!isJsonObject(stored)) throw new Error('only a provider that has a profile can read a state of 0.11');
-    return messages.ValueResponse.encode({
-      value: pack(fromState(stored, blockType(blockOf(backing, 'resource', type)))),
-    });
+    if (!real) {
+      if (!isJsonObject(stored())) throw new Error('only a provider that has a profile can read a state of 0.11');
+      return messages.ValueResponse.encode({ value: pack(fromState(stored(), blockType(block))) });
+    }
+    const response = messages.ValueResponse.decode(real);
+    if (messages.errorsOf(response).length > 0) objects.noteRefusal(type);
+    const state = earlier?.refreshes && unpackObject(response.value);
+    if (!state) return real;
+    const created = await planCreate(type, configFor(block, state));
+    if (created?.legacy) objects.legacyTypes.add(type);
+    const value = pack(
+      refresh(block, state, created && unpackObject(created.planned), stored(), created?.legacy ?? false),
+    );
+    return messages.ValueResponse.encode({ ...response, value });
   }
 
-  return { plan, apply, upgrade };
+  /** For a `moved` block between two types. */
+  async function move(method: string, request: Uint8Array): Promise<Uint8Array> {
+    const { target } = messages.MoveRequest.decode(request);
+    const real = await instance.consult(target, questionOf(method, request));
+    if (!real) throw new Error('only a provider that has a profile can move an object to another type');
+    const response = messages.MoveResponse.decode(real);
+    if (messages.errorsOf(response).length > 0) objects.noteRefusal(messages.MoveRequest.decode(request).source);
+    return messages.MoveResponse.encode(response);
+  }
+
+  return { plan, apply, upgrade, move };
 }

@@ -120,6 +120,8 @@ export function createService(backing: Backing, cell: MockRequest, instance: Ins
         return read('ephemeral', method, request);
       case 'UpgradeResourceState':
         return resources.upgrade(method, request);
+      case 'MoveResourceState':
+        return resources.move(method, request);
       case 'UpgradeResourceIdentity': {
         const value = messages.JsonValue.encode(messages.RawState.decode(messages.UpgradeRequest.decode(request).raw));
         return messages.ValueResponse.encode({ value: messages.ValueResponse.encode({ value }) });

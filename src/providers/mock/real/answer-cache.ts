@@ -56,7 +56,8 @@ const SEALED: Format = {
   },
 };
 
-export function createAnswerCache(cacheDir: string): AnswerCache {
+/** With `isPrivate`, only what a binary says of itself is stored. */
+export function createAnswerCache(cacheDir: string, isPrivate = false): AnswerCache {
   const pending = new Map<string, Promise<Buffer>>();
   const storedAs =
     ({ pack, open }: Format): Answers =>
@@ -70,7 +71,8 @@ export function createAnswerCache(cacheDir: string): AnswerCache {
         } catch {
           const given = Buffer.from(await ask());
           // An error message may quote the user's values.
-          ifWritable(() => writeFileAtomic(path, pack(given, key), 0o600));
+          if (!isPrivate || method === 'schema' || method === 'protocol')
+            ifWritable(() => writeFileAtomic(path, pack(given, key), 0o600));
           return given;
         }
       }

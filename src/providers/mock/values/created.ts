@@ -34,7 +34,9 @@ export function createValue(creation: Creation, path: readonly string[], type: C
   const name = path.join('.');
   const usage = path.reduce<Usage | undefined>(usageAt, creation.usage);
   const { attribute, nested } = schemaAt(block, path);
-  if (!usage && !ALWAYS.test(name)) return isLegacy ? zeroOf(type) : null;
+  // An upgrader may make one of these the new id.
+  const isOtherId = isLegacy && attribute?.optional === false && /^\w+_(id|arn)$/.test(name);
+  if (!usage && !isOtherId && !ALWAYS.test(name)) return isLegacy ? zeroOf(type) : null;
   const isOpened = usage && (usage.length > 0 || usage.fields.size > 0);
   const isSetting = attribute
     ? attribute.optional && type !== 'string' && type !== 'dynamic'
@@ -60,7 +62,7 @@ function schemaAt(
   return nested && rest.length > 0 ? schemaAt(nested.block, rest) : { attribute, nested };
 }
 
-function zeroOf(type: CtyType): Json {
+export function zeroOf(type: CtyType): Json {
   if (typeof type === 'string') return { string: '', number: 0, bool: false, dynamic: null }[type];
   return type[0] === 'map' ? {} : type[0] === 'list' || type[0] === 'set' ? [] : null;
 }

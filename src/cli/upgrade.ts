@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { CELL_FLAGS, type Flags, REPORT_FLAGS, withExamples, withFlags } from './flags.js';
+
+export function addUpgrade(program: Command): void {
+  const command = program
+    .command('upgrade')
+    .description('show what a new Terraform, provider or module version does to what is already deployed')
+    .argument('[dir...]', 'module folders');
+  withFlags(command, [
+    ...CELL_FLAGS.filter((name) => name !== 'provider'),
+    ...REPORT_FLAGS,
+    ...([
+      'from',
+      'via',
+      'to',
+      'state',
+      'scenario',
+      'noProbes',
+      'jobs',
+      'timeout',
+      'sandbox',
+      'noCache',
+      'baseline',
+      'onlyNew',
+    ] as const),
+  ]);
+  withExamples(command, [
+    'upgrade --from terraform=1.5.7 --to terraform=latest --to tofu=latest',
+    'upgrade --from terraform=1.9.8,aws=5.100.0 --to aws=6.46.0',
+    'upgrade examples/complete --from ref=last-tag',
+    'upgrade . --state pulled.tfstate --to aws=latest',
+  ]).action(async (dirs: string[], flags: Flags) => {
+    const { upgrade } = await import('../commands/upgrade.js');
+    const { checkOutputs, publish, readBaseline, readFlags, withProgress } = await import('./toolkit.js');
+    const options = { ...readFlags(flags), from: flags.from };
+    checkOutputs(flags);
+    const report = await withProgress(async (watch) =>
+      upgrade({ ...options, ...watch, dirs, baseline: await readBaseline(flags, watch.onEvent) }),
+    );
+    await publish(report, flags, dirs.length > 0 && !flags.config ? { baseDir: '.' } : {});
+  });
+}

@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasTerraformFiles } from '../../config/folders.js';
+import type { Scenario } from '../../config/matrix.js';
+import type { PreparedScenario } from '../../execution/job.js';
+import { constantOf } from '../../hcl/query.js';
+import { createPrepareContext, prepareScenario } from '../../matrix/prepare.js';
+import { holdFolder, Repository } from '../../module/checkout.js';
+import type { GivenState } from '../../module/given-state.js';
+import { LOCK_FILE } from '../../module/lock-file.js';
+import { variablesOf } from '../../module/variables.js';
+import { remember } from '../../support/collections.js';
+import type { JsonObject } from '../../support/json.js';
+import { isInside } from '../../support/paths.js';
+import { chooseSteps } from '../../terraform/steps/choice.js';
+import type { Session } from '../session.js';
+
+/** A scenario at one ref, or null for the working tree. */
+export interface Source {
+  readonly ref: string | null;
+  readonly prepared: PreparedScenario;
+}
+
+const APPLYING = chooseSteps({ apply: true });
+
+/** Reads the scenarios of a session at the refs that its upgrades name. */
+export class Sources {
+  readonly #session: Session;
+  readonly #state: GivenState | undefined;
+  readonly #written = new Map<string, Promise<string>>();
+
+  constructor(session: Session, state?: GivenState) {
+    [this.#session, this.#state] = [session, state];
+  }
+
+  /**
+   * Null where the folder is not there. With `old`, the caller stays as it was: the values of the variables, and the
+   * code of an example or a test.
+   */
+  async read(own: PreparedScenario, named: string | null, old?: Source): Promise<Source | null> {
+    if (named === null && !old?.ref) return old ?? { ref: null, prepared: await this.prepare(own.scenario, {}) };
+    const { env, signal, scenarios } = this.#session;
+    const { scenario } = own;
+    const repository = new Repository(scenario.dir, env, signal);
+    const ref = named === null ? null : await repository.resolve(named);
+    if (old?.ref === ref) return old;
+
+    const heldCallers = old && repository.callersOf(scenario.dir);
+    const oldPrefix = old?.prepared.prefix ?? '';
+    const write = async (): Promise<string> => {
+      const prefix = this.#session.executor.supplies.newFolder();
+      const inputs = scenarios.flatMap(({ project, scenario: { dir } }) => [
+        ...[...project.named].flatMap(([place, { kind }]) => (kind === 'folder' ? [] : place)),
+        join(dir, LOCK_FILE),
+      ]);
+      await repository.write(
+        ref,
+        prefix,
+        inputs.filter((path) => isInside(repository.dir, path)),
+      );
+      if (heldCallers) holdFolder(heldCallers, oldPrefix, prefix);
+      return prefix;
+    };
+    const prefix =
+      ref === null && !heldCallers
+        ? ''
+        : await remember(
+            this.#written,
+            JSON.stringify([repository.dir, ref, heldCallers, heldCallers && oldPrefix]),
+            write,
+          );
+    const dir = join(prefix, scenario.dir);
+    if (!existsSync(dir) || !hasTerraformFiles(dir)) return null;
+    const place = { prefix, heldCallers };
+    const prepared = await this.prepare({ ...scenario, dir }, place);
+    const vars = old ? valuesToKeep(old.prepared, prepared) : {};
+    return {
+      ref,
+      prepared:
+        Object.keys(vars).length === 0
+          ? prepared
+          : await this.prepare({ ...scenario, dir, vars: { ...vars, ...scenario.vars } }, place),
+    };
+  }
+
+  async prepare(
+    scenario: Scenario,
+    place: Pick<PreparedScenario, 'prefix' | 'heldCallers'>,
+  ): Promise<PreparedScenario> {
+    const context = createPrepareContext(join(place.prefix ?? '', this.#session.matrix.baseDir), this.#session);
+    const prepared = await prepareScenario(scenario, context, APPLYING);
+    const ofState = this.#state?.maskerFor(prepared.whole.files.map(({ text }) => text).join('\n'));
+    return {
+      ...prepared,
+      prefix: place.prefix,
+      heldCallers: place.heldCallers,
+      mask: (text) => ofState?.(prepared.mask(text)) ?? prepared.mask(text),
+    };
+  }
+}
+
+/** A caller goes on passing what it had to, and passes the old default where there no longer is one. */
+function valuesToKeep({ whole: old }: PreparedScenario, { whole: { inputs } }: PreparedScenario): JsonObject {
+  const defaults = variablesOf(old.tree.root).flatMap(({ name, fallback }) => {
+    const value = fallback && name in inputs.madeUp ? constantOf(fallback) : undefined;
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  const passed = Object.entries(old.inputs.madeUp).filter(([name]) => !(name in inputs.madeUp));
+  return Object.fromEntries([...defaults, ...passed]);
+}

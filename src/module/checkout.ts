@@ -1,0 +1,94 @@
+import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import { isConfigFile } from '../hcl/file-names.js';
+import type { Environment } from '../support/environment.js';
+import { messageOf, UsageError } from '../support/errors.js';
+import { runProcess } from '../support/process.js';
+import { repositoryOf } from './files/project.js';
+
+export const LAST_TAG = 'last-tag';
+
+const CALLERS = /^(examples?|tests?|testing|fixtures?)$/;
+const COPYING = { recursive: true, verbatimSymlinks: true };
+
+/** A git repository, whose versions can be written out. Nothing in it is changed. Its methods reject with `UsageError`. */
+export class Repository {
+  readonly dir: string;
+  readonly #env: Environment;
+  readonly #signal: AbortSignal;
+
+  constructor(within: string, env: Environment, signal: AbortSignal) {
+    const dir = repositoryOf(within);
+    if (dir === undefined) throw new UsageError(`ref: ${within} is not in a git repository`);
+    // Inside a git hook these point at the index that is being committed.
+    const own = Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/.test(name));
+    [this.dir, this.#env, this.#signal] = [dir, Object.fromEntries(own), signal];
+  }
+
+  /** The name that `last-tag` stands for, or the ref itself. */
+  async resolve(ref: string): Promise<string> {
+    const fix = 'A shallow clone needs "git fetch --unshallow --tags", or "fetch-depth: 0" in actions/checkout.';
+    const words =
+      ref === LAST_TAG
+        ? ['describe', '--tags', '--abbrev=0']
+        : ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`];
+    const found = await this.#git(words).catch((error: unknown) => {
+      throw new UsageError(`ref=${ref} is not to be had (${messageOf(error)}). ${fix}`);
+    });
+    return ref === LAST_TAG ? found.trim() : ref;
+  }
+
+  /**
+   * Writes a ref, or else the working tree, to its own absolute path beneath `prefix`. Of `inputs`, those that git does
+   * not know come along, as they belong to no version.
+   */
+  async write(ref: string | null, prefix: string, inputs: readonly string[]): Promise<void> {
+    const list = async (...flags: string[]): Promise<string[]> =>
+      (await this.#git(['ls-files', '-z', ...flags])).split('\0').flatMap((path) => (path ? join(this.dir, path) : []));
+    mkdirSync(join(prefix, this.dir, '.git'), { recursive: true });
+    if (ref !== null) {
+      // Unlike `git archive`, this keeps what is marked export-ignore.
+      const index = { GIT_INDEX_FILE: join(prefix, this.dir, '.git/index') };
+      await this.#git(
+        ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false', 'read-tree', '--end-of-options', ref],
+        index,
+      );
+      await this.#git(['checkout-index', '--all', `--prefix=${join(prefix, this.dir)}/`], index);
+    }
+    const tracked = new Set(await list());
+    const untracked = inputs.filter(
+      (path) => !tracked.has(path) && (ref === null || !isConfigFile(path.split(sep).at(-1) ?? '')),
+    );
+    for (const path of [
+      ...(ref === null ? await list('--cached', '--others', '--exclude-standard') : []),
+      ...untracked,
+    ])
+      if (lstatSync(path, { throwIfNoEntry: false }) && !lstatSync(join(prefix, path), { throwIfNoEntry: false }))
+        cpSync(path, join(prefix, path), COPYING);
+  }
+
+  /** The folder of examples or tests that a scenario lies in, if it does. */
+  callersOf(dir: string): string | undefined {
+    const parts = relative(this.dir, dir).split(sep);
+    const index = parts.findIndex((part) => CALLERS.test(part));
+    return index < 0 ? undefined : join(this.dir, ...parts.slice(0, index + 1));
+  }
+
+  async #git(args: readonly string[], more: Environment = {}): Promise<string> {
+    const command = { file: 'git', args, cwd: this.dir, env: { ...this.#env, ...more } };
+    const { exitCode, stdout, stderr } = await runProcess(command, {
+      timeoutMs: 600_000,
+      maxBytes: 2 ** 30,
+      signal: this.#signal,
+    });
+    if (exitCode !== 0) throw new UsageError(`git: ${stderr.trim().split('\n')[0]}`);
+    return stdout;
+  }
+}
+
+/** Puts one written version's folder in the place of another's. */
+export function holdFolder(dir: string, from: string, into: string): void {
+  rmSync(join(into, dir), { recursive: true, force: true });
+  mkdirSync(dirname(join(into, dir)), { recursive: true });
+  if (existsSync(join(from, dir))) cpSync(join(from, dir), join(into, dir), COPYING);
+}

@@ -1,0 +1,155 @@
+import type { Side } from '../../config/matrix.js';
+import { groupBy } from '../../support/collections.js';
+import { listOf } from '../../support/words.js';
+import type { Report } from '../../verdict/report.js';
+import {
+  isDestructive,
+  turnsRed,
+  UPGRADE_STATUSES,
+  type Upgrade,
+  type UpgradeChange,
+} from '../../verdict/upgrades/upgrade.js';
+import { subjectName } from '../grid.js';
+import { MARKS, type Mark } from '../marks.js';
+import { count, listSome } from '../text.js';
+import { errorDetails, suspectDetails } from './errors.js';
+import { code, type Detail, type Item, phrase } from './item.js';
+
+const ORDER: readonly Upgrade['status'][] = ['destroys', 'fail', 'untested', 'changes', 'clean'];
+const TALLIES: Readonly<Record<Upgrade['status'], string>> = {
+  clean: 'clean',
+  changes: 'with changes',
+  destroys: 'destructive',
+  fail: 'failed',
+  untested: 'untested',
+};
+
+/** The gravest first. `most` bounds each kind of change, though never what is destroyed to fewer than a hundred. */
+export function upgradeItems(report: Report, most: number): Item[] {
+  const { upgrades = [], settings, changes, exitCode } = report;
+  return upgrades
+    .toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))
+    .map((upgrade) => {
+      const { id, status, reason, stops, moved, breaks, leftOut, repro } = upgrade;
+      const isRed = turnsRed(upgrade, settings.failOn.includes('changes'));
+      const { symbol, tone }: Pick<Mark, 'symbol' | 'tone'> = isRed
+        ? MARKS.fail
+        : status === 'untested'
+          ? MARKS.untested
+          : status === 'clean' && breaks.length === 0
+            ? MARKS.pass
+            : { symbol: '~', tone: 'warn' };
+      const details: (Detail | false)[] = [
+        reason !== null && { label: 'why', text: [reason.message] },
+        ...errorDetails(upgrade, false),
+        ...suspectDetails(upgrade),
+        stops !== undefined && {
+          label: 'path',
+          text: [
+            `${describePath([upgrade.from, ...upgrade.via, ...stops.via, upgrade.to])}, with an apply on each, is ${TALLIES[stops.status]}`,
+          ],
+        },
+        ...[...groupBy(upgrade.changes, ({ action }) => action).values()].flatMap((alike) =>
+          changeDetails(alike, most),
+        ),
+        ...moved.flatMap(({ dir, text }): Detail[] => [
+          { label: 'keep it', text: phrase`with this in ${code(dir)}, which a run showed to work:` },
+          { label: '', paste: text.trimEnd(), language: 'hcl' },
+        ]),
+        ...[...groupBy(breaks, ({ dir }) => dir)].map(([dir, own]) => ({
+          label: 'breaks',
+          text: phrase`${code(dir)}: ${listSome(
+            own.map(({ message }) => message),
+            most,
+          )}`,
+        })),
+        leftOut > 0 && {
+          label: 'left out',
+          text: [`${count(leftOut, 'change')} that the old side also shows against itself`],
+        },
+        status !== 'clean' && upgrade.step !== null && { label: 'see it', paste: repro, language: 'sh' },
+      ];
+      return {
+        symbol,
+        tone,
+        title: [`${nameUpgrade(upgrade)}: ${describeResult(upgrade)}`],
+        details: details.flatMap((detail) => detail || []),
+        ...(upgrade.diagnostics[0]?.severity === 'error' && { place: upgrade.diagnostics[0] }),
+        known:
+          (isRed && exitCode === 0 && !changes?.newlyFailingUpgrades?.includes(id)) ||
+          (status === 'untested' && exitCode === 0),
+      };
+    });
+}
+
+function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] {
+  const [first] = alike as [UpgradeChange];
+  const shown = alike.slice(0, isDestructive(first) ? Math.max(most, 100) : most);
+  const details = shown.map(({ address, attributes, from, doubt }, index) => ({
+    label: index > 0 ? '' : first.action === 'delete' ? 'destroy' : first.action,
+    text: phrase`${code(address)}${from ? phrase` (was ${code(from)})` : ''}${attributes.length > 0 ? `, for ${attributes.join(', ')}` : ''}${doubt ? `; ${doubt}` : ''}`,
+  }));
+  return shown.length < alike.length
+    ? [...details, { label: '', text: [`and ${alike.length - shown.length} more`] }]
+    : details;
+}
+
+export function describeResult({ status, step, changes, breaks }: Upgrade): string {
+  const counts = [...groupBy(changes, ({ action }) => action)].map(
+    ([action, { length }]) => `${length} to ${action === 'delete' ? 'destroy' : action}`,
+  );
+  const result = {
+    clean: ['clean', ...counts],
+    changes: counts,
+    destroys: counts,
+    fail: [`fails at ${step}`],
+    untested: ['untested'],
+  }[status];
+  return [...result, ...(breaks.length > 0 ? [`${count(breaks.length, 'break')} of the interface`] : [])].join(', ');
+}
+
+export function nameUpgrade({ scenario, from, via, to }: Upgrade): string {
+  return `${scenario}, ${describePath([from, ...via, to])}`;
+}
+
+/** Each side by what moves: `aws 5.100.0 → aws 6.46.0`. */
+function describePath(sides: readonly Side[]): string {
+  const [first = {}, last = {}] = [sides[0], sides.at(-1)];
+  const keys = Object.keys({ ...first, ...last }).filter(
+    (key) => sides.some((side) => (side[key] ?? first[key]) !== first[key]) || first[key] !== last[key],
+  );
+  const nameOf = (side: Side, index: number): string =>
+    (keys.length > 0 ? keys : Object.keys(first).slice(0, 1))
+      .concat(index > 0 && index < sides.length - 1 ? Object.keys(side).slice(0, 1) : [])
+      .filter((key, at, all) => all.indexOf(key) === at)
+      .flatMap((key) =>
+        key === 'ref'
+          ? (side.ref ?? (index === sides.length - 1 || index === 0 ? 'the working tree' : []))
+          : side[key]
+            ? `${subjectName(key)} ${side[key]}`
+            : [],
+      )
+      .join(' with ');
+  return sides.map(nameOf).join(' → ');
+}
+
+/** `2 upgrades: 1 clean, 1 destructive`. */
+export function tallyUpgrades({ upgrades = [] }: Report): string {
+  const groups = groupBy(upgrades, ({ status }) => status);
+  const parts = UPGRADE_STATUSES.flatMap((status) =>
+    groups.has(status) ? `${groups.get(status)?.length} ${TALLIES[status]}` : [],
+  );
+  return `${count(upgrades.length, 'upgrade')}: ${parts.join(', ')}`;
+}
+
+/** What the upgrades add to exit code 1. */
+export function whyUpgradesFail({ upgrades = [], settings }: Report): string[] {
+  const red = upgrades.filter((upgrade) => turnsRed(upgrade, settings.failOn.includes('changes')));
+  const words: Partial<Record<Upgrade['status'], string>> = {
+    destroys: 'destroys or replaces what is deployed',
+    fail: 'fails',
+  };
+  return red.length === 0
+    ? []
+    : [`an upgrade ${listOf(red.map(({ status }) => words[status] ?? 'changes something'))}`];
+}

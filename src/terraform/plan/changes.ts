@@ -1,0 +1,58 @@
+import { compareText } from '../../support/collections.js';
+import { typeOfAddress } from '../address.js';
+import type { ResourceChange } from './plan-snapshot.js';
+import { canonicalText, holdsUnknown, type Plan, type Planned } from './planned.js';
+import { openPlan } from './read-plan.js';
+
+type Resource = Plan['resources'][number];
+
+export async function readChanges(file: string): Promise<ResourceChange[]> {
+  const resources = (await openPlan(file)).resources
+    .filter(({ action, from }) => action !== 'no-op' || from !== undefined)
+    .sort((a, b) => compareText(a.name, b.name));
+  const likes = pairLikes(resources);
+  return resources.map((resource) => {
+    const { name: address, action, from, forcing = [], value } = resource;
+    // Old releases do not store what forces a replacement.
+    const attributes =
+      forcing.length > 0 ? [...new Set(forcing)].sort() : /^(update|replace)$/.test(action) ? differing(resource) : [];
+    return {
+      address,
+      type: typeOfAddress(address),
+      action: action === 'no-op' ? 'move' : action,
+      attributes,
+      isKnown: attributes.some((name) => !holdsUnknown(fieldsOf(value).get(name) ?? null)),
+      from,
+      like: likes.get(resource)?.name,
+    };
+  });
+}
+
+function fieldsOf(value: Planned | undefined): Map<string, Planned> {
+  return value instanceof Map ? value : new Map();
+}
+
+function differing({ before, value }: Pick<Resource, 'before' | 'value'>): string[] {
+  // An unset argument may be stored as null or as empty.
+  const textOf = (some: Planned = null): string => canonicalText(some).replace(/^(\[\]|\{\}|"")$/, 'null');
+  return [...fieldsOf(value)]
+    .flatMap(([name, after]) => (textOf(after) === textOf(fieldsOf(before).get(name)) ? [] : name))
+    .sort();
+}
+
+/** For each object that is destroyed, the most alike of its type that is created. */
+function pairLikes(resources: readonly Resource[]): Map<Resource, Resource> {
+  const [deleted = [], created = []] = ['delete', 'create'].map((action) =>
+    resources.filter((some) => some.action === action),
+  );
+  const pairs = deleted.flatMap((old) =>
+    created
+      .filter(({ name }) => typeOfAddress(name) === typeOfAddress(old.name))
+      .map((now) => ({ old, now, distance: differing({ before: old.before, value: now.value }).length })),
+  );
+  const likes = new Map<Resource, Resource>();
+  const taken = new Set<Resource>();
+  for (const { old, now } of pairs.sort((a, b) => a.distance - b.distance))
+    if (!likes.has(old) && taken.size < taken.add(now).size) likes.set(old, now);
+  return likes;
+}
