@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: "run; list, to split a matrix into shards; or report, to merge their reports."
+    description: "run; upgrade; list, to split a matrix into shards; or report, to merge their reports."
     default: run
   working-directory:
     description: Where tfmatrix starts, relative to the workspace.
@@ -26,6 +26,15 @@ inputs:
   test:
     description: Also run the module's own test files.
     default: "false"
+  from:
+    description: For upgrade, what is deployed, such as ref=last-tag. A ref needs fetch-depth 0 in actions/checkout.
+    default: ""
+  via:
+    description: For upgrade, the sides to apply on the way, one a line.
+    default: ""
+  to:
+    description: For upgrade, the sides to plan, one a line. Empty is the working tree.
+    default: ""
   args:
     description: More flags. Quotes group words; nothing is expanded.
     default: ""
@@ -78,6 +87,7 @@ runs:
         IDENTITY: ${{ inputs.command }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
         APPLY: ${{ inputs.apply }}
         TEST: ${{ inputs.test }}
+        SIDES: ${{ inputs.from }}>${{ inputs.via }}>${{ inputs.to }}
         SHARD: ${{ inputs.shard }}
       run: |
         if ! node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)'; then
@@ -96,6 +106,7 @@ runs:
         # Uses with other inputs keep caches and baselines of their own.
         [[ $APPLY != true ]] || IDENTITY+=' apply'
         [[ $TEST != true ]] || IDENTITY+=' test'
+        [[ $SIDES == '>>' ]] || IDENTITY+=" $SIDES"
         id=$(node -p 'crypto.createHash("sha256").update(process.env.IDENTITY).digest("hex").slice(0, 12)')
         dir="$RUNNER_TEMP/tfmatrix-$id"
         rm -rf "$dir/reports"
@@ -109,7 +120,7 @@ runs:
     # A cache entry cannot be changed, so each run saves under a new key and restores the newest with its prefix.
     - name: Restore binaries and results
       id: cache
-      if: inputs.command == 'run' && inputs.cache == 'true'
+      if: inputs.command != 'list' && inputs.command != 'report' && inputs.cache == 'true'
       uses: actions/cache/restore@v5
       with:
         path: ${{ steps.setup.outputs.dir }}/cache
@@ -139,6 +150,9 @@ runs:
         ARGS: ${{ inputs.args }}
         APPLY: ${{ inputs.apply }}
         TEST: ${{ inputs.test }}
+        FROM: ${{ inputs.from }}
+        VIA: ${{ inputs.via }}
+        TO: ${{ inputs.to }}
         ONLY_NEW: ${{ inputs.only-new }}
         SHARDS: ${{ inputs.shards }}
         SHARD: ${{ inputs.shard }}
@@ -149,7 +163,7 @@ runs:
           printf 'exit-code=2\nverdict=error\n' >> "$GITHUB_OUTPUT"
           exit 2
         }
-        [[ $COMMAND =~ ^(run|list|report)$ ]] || refuse "The command input must be run, list or report."
+        [[ $COMMAND =~ ^(run|upgrade|list|report)$ ]] || refuse "The command input must be run, upgrade, list or report."
         [[ $ONLY_NEW =~ ^(true|false)$ ]] || refuse "The only-new input must be true or false."
         [[ $APPLY,$TEST =~ ^(true|false),(true|false)$ ]] || refuse "The apply and test inputs must be true or false."
 
@@ -158,6 +172,9 @@ runs:
         [[ -z $TOFU ]] || words+=(--tofu "$TOFU")
         [[ $COMMAND != run || $APPLY == false ]] || words+=(--apply)
         [[ $COMMAND != run || $TEST == false ]] || words+=(--test)
+        [[ -z $FROM ]] || words+=(--from "$FROM")
+        while read -r side; do [[ -z $side ]] || words+=(--via "$side"); done <<< "$VIA"
+        while read -r side; do [[ -z $side ]] || words+=(--to "$side"); done <<< "$TO"
         [[ -z $RESOLVED ]] || words+=(--resolved "$RESOLVED")
         if [[ $COMMAND == list ]]; then
           words+=(--github-matrix --shards "$SHARDS")

@@ -8,7 +8,7 @@ export { findPin, type PinOptions, type PinSearch } from './commands/pin.js';
 export { type PinChange, planPinChange } from './commands/pin-edits.js';
 export { readReport } from './commands/read-report.js';
 export { type InteractiveOptions, reproInteractively } from './commands/repro/interactive.js';
-export { type ReproOptions, repro } from './commands/repro/steps.js';
+export { type ReproOptions, type ReproUpgradeOptions, repro, reproUpgrade } from './commands/repro/steps.js';
 export { type RunOptions, run } from './commands/run.js';
 export { type UpgradeOptions, upgrade } from './commands/upgrade.js';
 export { initMatrix } from './config/init.js';

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { CELL_FLAGS, type Flags, withExamples, withFlags } from './flags.js';
 
@@ -12,13 +13,13 @@ interface ReproFlags extends Flags {
 export function addRepro(program: Command): void {
   const command = program
     .command('repro')
-    .description("run one cell in the open, with each command and Terraform's own output")
-    .usage('[options] <scenario|dir> <version> [-- terraform arguments]')
+    .description("run one cell or upgrade in the open, with each command and Terraform's own output")
+    .usage('[options] <scenario|dir> [version] [-- terraform arguments]')
     .argument('[words...]')
     .addOption(new Option('--shell', 'open a shell in the working copy, with the mocks alive').conflicts('bundle'))
     .option('--keep', 'leave the working copy')
     .option('--log <level>', "save Terraform's log: trace, debug, info, warn or error")
-    .option('--from <report>', 'take the exact binary and provider versions from a JSON report')
+    .option('--from <report|side>', 'a JSON report to take the exact versions from, or the old side of an upgrade')
     .option('--bundle <file.tgz>', 'pack the module, its inputs and the logs for a bug report');
   withFlags(command, [
     ...CELL_FLAGS,
@@ -30,18 +31,22 @@ export function addRepro(program: Command): void {
     'sandbox',
     'keepPins',
     'providerPin',
+    'via',
+    'to',
+    'state',
   ]);
   withExamples(command, [
     'repro complete 1.10.0',
     'repro . tofu@1.9.1 --provider aws=5.100.0 -- console',
     'repro complete 1.10.0 --from last.json --shell',
     'repro . 1.10.0 --log trace --bundle bug.tgz',
+    'repro . --from aws=5.100.0 --to aws=6.46.0 --shell',
   ]).action(reproduce);
 }
 
 async function reproduce(words: string[], flags: ReproFlags, command: Command): Promise<void> {
-  const { checkWritable, leaveCtrlCToChild, readFlags, withProgress } = await import('./toolkit.js');
-  const { renderReproduction, renderSavedLogs } = await import('../report/commands/repro.js');
+  const { checkWritable, leaveCtrlCToChild, publish, readFlags, withProgress } = await import('./toolkit.js');
+  const { renderFiles, renderReproduction, renderSavedLogs } = await import('../report/commands/repro.js');
   // Commander drops the `--`, so the words after it are counted in the raw arguments.
   const args = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--') + 1) : [];
   const [target, release, ...extra] = words.slice(0, words.length - args.length);
@@ -50,8 +55,15 @@ async function reproduce(words: string[], flags: ReproFlags, command: Command): 
   if (args.length > 0 && (flags.shell || flags.bundle))
     command.error('error: a Terraform command cannot be used with --shell or --bundle');
   if (flags.bundle !== undefined) checkWritable('--bundle', flags.bundle);
+  const { via, to, state } = flags;
+  const isUpgrade = (via ?? to ?? state) !== undefined || (flags.from?.includes('=') && !existsSync(flags.from));
+  if (isUpgrade && (release ?? flags.provider ?? flags.steps ?? flags.test) !== undefined)
+    command.error(
+      'error: an upgrade takes no version, --provider, --steps or --test. Name its versions in --from and --to',
+    );
+  const sides = isUpgrade ? { from: flags.from, via, to, state } : undefined;
   const from =
-    flags.from === undefined
+    sides || flags.from === undefined
       ? undefined
       : { file: flags.from, report: (await import('../commands/read-report.js')).readReport(flags.from) };
 
@@ -74,6 +86,7 @@ async function reproduce(words: string[], flags: ReproFlags, command: Command): 
       const { reproInteractively } = await import('../commands/repro/interactive.js');
       const { exitCode, logs } = await reproInteractively({
         ...options,
+        sides,
         args: flags.shell ? undefined : args,
         onAttach: leaveCtrlCToChild,
       });
@@ -81,10 +94,15 @@ async function reproduce(words: string[], flags: ReproFlags, command: Command): 
       process.exitCode = watch.signal.aborted ? 130 : exitCode;
       return;
     }
-    const reproduction = await (await import('../commands/repro/steps.js')).repro({
-      ...options,
-      bundle: flags.bundle,
-    });
+    const { repro, reproUpgrade } = await import('../commands/repro/steps.js');
+    if (sides) {
+      const { report, ...files } = await reproUpgrade({ ...options, ...sides, bundle: flags.bundle });
+      process.stdout.write('\n');
+      await publish(report, {}, {});
+      process.stdout.write(renderFiles(files));
+      return;
+    }
+    const reproduction = await repro({ ...options, bundle: flags.bundle });
     process.stdout.write(renderReproduction(reproduction));
     process.exitCode = reproduction.cell.status === 'pass' ? 0 : reproduction.cell.reason ? 3 : 1;
   });

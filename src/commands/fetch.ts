@@ -7,15 +7,19 @@ import { capabilitiesOf } from '../terraform/capabilities.js';
 import { judgeMissingModule } from '../verdict/cell/outcome.js';
 import { MOST_UNPAIRED, offersFor } from '../verdict/probes/offers.js';
 import type { SessionOptions } from './options.js';
-import { expandMatrix, type ShardOptions, takeShard } from './run.js';
+import { expandMatrix, forListedUpgrades, type ShardOptions, takeShard } from './run.js';
 import { listVersions } from './run-cells.js';
 import { type Session, withSession } from './session.js';
+import type { Upgrades, Wanted } from './upgrade/run-upgrades.js';
 
 /** Downloads every binary, provider and module that `run` would need, so that it can run offline. */
 export function fetchAll(options: SessionOptions & ShardOptions = {}): Promise<Fetched[]> {
   return withSession(options, async (session) => {
     const jobs = takeShard(await expandMatrix(session), options);
     const fetched = await Promise.all(jobs.map((job) => fetchCell(job, session)));
+    fetched.push(
+      ...(await forListedUpgrades(session, options, (upgrades, wanted) => fetchUpgrade(upgrades, wanted, session))),
+    );
     const floors = await Promise.all(
       session.probes
         ? uniqueBy(
@@ -43,16 +47,31 @@ async function fetchCell(
   const name = `${tool} ${version ?? selectors[tool]?.[0]}`;
   if (!phase) return [{ name, source: null, reason: { code: 'unavailable', message: missing?.message ?? '' } }];
   try {
-    const { binary, providers } = await executor.supplies.supply(phase);
-    const plugins = providers.flatMap(({ required, report, obstacle }): Fetched[] => {
-      const reason = obstacle && 'reason' in obstacle && obstacle.reason.code !== 'protocol' ? obstacle.reason : null;
-      return report.source || reason
-        ? [{ name: `provider ${required.name} ${report.version ?? ''}`.trim(), source: report.source, reason }]
-        : [];
-    });
-    return [{ name, source: binary.source, reason: null }, ...plugins];
+    return describeSupplied(name, await executor.supplies.supply(phase));
   } catch (error) {
     return [{ name, source: null, reason: reasonFor(error, signal) }];
+  }
+}
+
+function describeSupplied(name: string, { binary, providers }: Supplied): Fetched[] {
+  const plugins = providers.flatMap(({ required, report, obstacle }): Fetched[] => {
+    const reason = obstacle && 'reason' in obstacle && obstacle.reason.code !== 'protocol' ? obstacle.reason : null;
+    return report.source || reason
+      ? [{ name: `provider ${required.name} ${report.version ?? ''}`.trim(), source: report.source, reason }]
+      : [];
+  });
+  return [{ name, source: binary.source, reason: null }, ...plugins];
+}
+
+async function fetchUpgrade(upgrades: Upgrades, wanted: Wanted, { signal }: Session): Promise<Fetched[]> {
+  try {
+    const applied = await upgrades.resolveApplied(wanted);
+    const targets = await Promise.all(wanted.to.map((to) => upgrades.resolveTarget(wanted, applied, to)));
+    return [...applied, ...targets].flatMap(({ release, supplied }) =>
+      describeSupplied(`${release.tool} ${release.version}`, supplied),
+    );
+  } catch (error) {
+    return [{ name: `an upgrade of ${wanted.prepared.scenario.name}`, source: null, reason: reasonFor(error, signal) }];
   }
 }
 

@@ -3,10 +3,10 @@ import { expandScenario, refuseTooMany } from '../matrix/expand.js';
 import { dealShards } from '../matrix/shards.js';
 import { UsageError } from '../support/errors.js';
 import type { Report } from '../verdict/report.js';
-import type { Upgrade } from '../verdict/upgrades/upgrade.js';
 import type { SessionOptions } from './options.js';
 import { reachVerdict, runCells } from './run-cells.js';
 import { type Session, withSession } from './session.js';
+import type { Upgrades, Wanted } from './upgrade/run-upgrades.js';
 
 export interface BaselineOptions {
   /** An earlier report to compare with. */
@@ -31,19 +31,23 @@ export function run(options: RunOptions = {}): Promise<Report> {
     const all = await expandMatrix(session);
     const [facts, upgrades] = await Promise.all([
       runCells(session, takeShard(all, options)),
-      runListedUpgrades(session, options),
+      forListedUpgrades(session, options, (some, wanted) => some.run(wanted)),
     ]);
     const part = shard ? { ...shard, cellIds: all.map(({ id }) => id) } : null;
-    return reachVerdict(session, facts, { shard: part, upgrades, baseline, onlyNew });
+    return reachVerdict(session, facts, { shard: part, upgrades: upgrades.flat(), baseline, onlyNew });
   });
 }
 
 /** Those of matrix.yml, dealt out to the shards in turn. `--steps` asks for less. */
-async function runListedUpgrades(session: Session, { shard, steps }: RunOptions): Promise<Upgrade[]> {
+export async function forListedUpgrades<Result>(
+  session: Session,
+  { shard, steps }: RunOptions,
+  work: (upgrades: Upgrades, wanted: Wanted) => Promise<Result>,
+): Promise<Result[]> {
   if (steps || !session.scenarios.some(({ scenario }) => scenario.upgrades?.length)) return [];
   const { upgrades, wanted } = (await import('./upgrade/open.js')).openUpgrades(session, {});
   const own = wanted.filter((_, index) => !shard || index % shard.total === shard.index - 1);
-  return (await Promise.all(own.map((some) => upgrades.run(some)))).flat();
+  return Promise.all(own.map((some) => work(upgrades, some)));
 }
 
 export async function expandMatrix(session: Session): Promise<CellJob[]> {

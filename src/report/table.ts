@@ -5,7 +5,7 @@ import { writeResults } from './markdown/results.js';
 import { changesSection } from './summary/changes.js';
 import { hasApplied, nameProviders } from './summary/limits.js';
 import { listGaps } from './summary/shown.js';
-import { describeResult, nameUpgrade } from './summary/upgrades.js';
+import { describeUpgrade, nameUpgrade } from './summary/upgrades.js';
 
 /**
  * A compatibility table for a README. It holds no time and no mark of the cache, so that a committed copy changes
@@ -22,7 +22,7 @@ export function renderTable(report: Report): string {
     ...(report.upgrades
       ? [
           report.upgrades
-            .map((some) => `- ${writePhrase([`${nameUpgrade(some)}: ${describeResult(some)}`])}`)
+            .map((some) => `- ${writePhrase([`${nameUpgrade(some)}: ${describeUpgrade(some)}`])}`)
             .join('\n'),
         ]
       : []),

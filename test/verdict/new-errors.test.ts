@@ -26,13 +26,13 @@ test.each([
   ['another module', true, [{ file: 'child/main.tf' }]],
   ['another cause', true, [{ detail: 'No "g" at main.tf:3,1-9.' }]],
 ])('%s is new: %s', (_, isNew, errors) => {
-  expect(hasNewError(red(errors), red([{}]))).toBe(isNew);
+  expect(hasNewError(red(errors), red([{}]), true)).toBe(isNew);
 });
 
 test('fewer errors are no news, nor are the new words of another release', () => {
-  expect(hasNewError(red([{}]), red([{}, { block: 't.b' }]))).toBe(false);
-  expect(hasNewError(red([{ detail: 'There is no "f".' }], '1.4.0'), red([{}]))).toBe(false);
-  expect(hasNewError(red([{ detail: 'There is no "g".' }], '1.4.0'), red([{}]))).toBe(true);
+  expect(hasNewError(red([{}]), red([{}, { block: 't.b' }]), true)).toBe(false);
+  expect(hasNewError(red([{ detail: 'There is no "f".' }]), red([{}]), false)).toBe(false);
+  expect(hasNewError(red([{ detail: 'There is no "g".' }]), red([{}]), false)).toBe(true);
 });
 
 const floor = (at, more = {}) => ({ ...red([more], at), asks: 'floor', of: 'host', standsInFor: {} });

@@ -59,6 +59,7 @@ function record({ cells, running, downloads }: RunState, event: RunEvent): void 
   if (event.type === 'download') downloads.set(event.label, event);
   if (event.type === 'download-end') downloads.delete(event.label);
   if (event.type === 'step') running.set(event.id, event.step);
+  if (event.type === 'upgrade') running.delete(event.upgrade.scenario);
   if (event.type === 'planned') for (const cell of event.cells) cells.set(cell.id, cell);
   if (event.type === 'cell') {
     cells.set(event.cell.id, event.cell);

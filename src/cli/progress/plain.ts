@@ -1,11 +1,12 @@
 import type { Emit } from '../../report/events.js';
 import { cellName } from '../../report/grid.js';
 import { markOf } from '../../report/marks.js';
+import { nameUpgrade } from '../../report/summary/upgrades.js';
 import type { Paint } from '../../report/terminal/layout.js';
 import { formatBytes, formatDuration, oneLine, plainText } from '../../report/text.js';
 import type { Cell } from '../../verdict/cell/cell.js';
 
-/** One line for each notice, download, and finished cell or probe, for logs. */
+/** One line for each notice, download, and finished cell, probe or upgrade, for logs. */
 export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): Emit {
   const planned = new Set<string>();
   const finished = new Set<string>();
@@ -28,6 +29,10 @@ export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): E
         return;
       case 'probe':
         return write(`${paint('quiet', `[${event.probe.asks}]`)} ${drawCell(event.probe, paint)}`);
+      case 'upgrade':
+        return write(
+          `${paint('quiet', '[upgrade]')} ${plainText(oneLine(`${nameUpgrade(event.upgrade)}: ${event.upgrade.status}`))}`,
+        );
       case 'cell': {
         const total = String(planned.add(event.cell.id).size);
         const done = String(finished.add(event.cell.id).size).padStart(total.length);

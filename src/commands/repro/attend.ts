@@ -2,155 +2,117 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Attendant } from '../../execution/executor.js';
-import { troubleOf } from '../../execution/facts.js';
-import type { Phase } from '../../execution/job.js';
+import { type JobFacts, troubleOf } from '../../execution/facts.js';
+import type { Job } from '../../execution/job.js';
 import type { OpenPhase } from '../../execution/open-phase.js';
-import { type CellJob, createCellJob } from '../../matrix/cell-job.js';
-import { combineProviders } from '../../matrix/expand.js';
-import { Trouble, UsageError } from '../../support/errors.js';
+import { Trouble } from '../../support/errors.js';
 import { shellCommand } from '../../support/shell.js';
-import type { Cell } from '../../verdict/cell/cell.js';
 import { describeStandIns } from '../../verdict/cell/faked.js';
-import { judgeCell } from '../../verdict/cell/judge-cell.js';
-import { isTool, type Tool } from '../../versions/version.js';
+import { judgePhase, type Outcome } from '../../verdict/cell/outcome.js';
 import { checkChoice } from '../options.js';
-import { resolveOne, splitSubject } from '../releases.js';
-import { type Session, withSession } from '../session.js';
-import { findTarget } from '../target.js';
-import { findEarlierCell, optionsOfEarlier, type ReproTarget, repeatedVersions, warnOfChanges } from './earlier-run.js';
+import type { Session } from '../session.js';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
 const MOST_CHUNKS = 4096;
 
-export interface AttendOptions extends ReproTarget {
+export interface WatchOptions {
+  /** Leave the working copy. */
+  readonly keep?: boolean | undefined;
   /** Save Terraform's own log at this level. */
   readonly log?: string | undefined;
   /** Gets each exact command, then Terraform's own output. */
   readonly onOutput?: ((text: string | Uint8Array, stream: 'stdout' | 'stderr') => void) | undefined;
 }
 
-/** A cell whose steps have run. Its mocks are still there only where it is handed over. */
+/** The last phase that ran. Its mocks are still there only where it is handed over. */
 export interface Attended {
   readonly session: Session;
   readonly open: OpenPhase;
-  readonly cell: Cell;
   /** Terraform's log and a crash's stack, so far, by file name. Secrets are masked. */
   logs(): Record<string, string>;
 }
 
-/** Runs one cell in the open, built as `run` builds it. With `handOver`, only the first step of its last phase. Rejects with `Trouble` when it cannot be built. */
-export async function attendCell<Result>(
-  given: AttendOptions,
-  handOver: boolean,
-  afterwards: (attended: Attended) => Promise<Result>,
-  beforehand?: (job: CellJob) => void,
-): Promise<Result> {
-  const { from, onOutput, keep = false } = given;
-  const level = given.log === undefined ? undefined : checkChoice('--log', given.log, LOG_LEVELS).toUpperCase();
-  const earlier = from && findEarlierCell(from, given);
-  const target = from && earlier ? optionsOfEarlier(from, earlier, given) : given;
-  if (target.release === undefined)
-    throw new UsageError('name a release, such as 1.10.0 or tofu@1.9.1, or a report with --from');
-  const { subject: tool = 'terraform', selector } = splitSubject(target.release);
-  if (!isTool(tool))
-    throw new UsageError(
-      `"${target.release}" is not a Terraform or OpenTofu release. For a provider, use --provider ${tool}=${selector}.`,
-    );
-  const folder =
-    given.target === undefined ? from?.report.scenarios.find(({ name }) => name === earlier?.scenario)?.dir : undefined;
-  const { matrix, options } = await findTarget(target, 'one', folder);
+/** Gets the last phase of a job after its first step. */
+export type HandOver = (attended: Attended, first: Outcome) => Promise<void>;
 
-  const attend = async (session: Session): Promise<Result> => {
-    const whole = await findCell(session, tool, selector, from && earlier && repeatedVersions(from, earlier));
-    const job = handOver ? { ...whole, phases: whole.phases.slice(-1) } : whole;
-    beforehand?.(job);
-    const { mask } = job.prepared;
-    const show = (words: readonly string[]): void => onOutput?.(`$ ${mask(shellCommand(words))}\n`, 'stdout');
-    let [binary, chunks]: [string, Uint8Array[]] = ['', []];
-    let result: Promise<Result> | undefined;
-    let last: OpenPhase | undefined;
-    const saved: Record<string, string> = {};
-    const attendant: Attendant = {
-      dir: keep ? createKeptDir('repro') : undefined,
-      handedOver: handOver || keep,
-      onStep(_step, args) {
-        chunks = [];
-        show([binary, ...args]);
-      },
-      onOutput(chunk, stream) {
-        if (chunks.length < MOST_CHUNKS) chunks.push(chunk);
-        onOutput?.(chunk, stream);
-      },
-      async around(built, runSteps) {
-        const logFile = join(built.copy.home, 'terraform.log');
-        const open = level ? { ...built, env: { ...built.env, TF_LOG: level, TF_LOG_PATH: logFile } } : built;
-        binary = open.binary.path;
-        if (from && earlier) warnOfChanges(from, earlier, open, session.emit);
-        if (keep)
-          session.emit({
-            type: 'notice',
-            message: `The working copy is kept in ${open.copy.cwd}. Its mocks end with this command.`,
-          });
-        for (const { rule, message } of open.misfits)
-          session.emit({ type: 'notice', message: `${job.prepared.rules[rule]?.origin} is left out: ${message}` });
-        if (open.sandbox) session.emit({ type: 'notice', message: 'Terraform runs in a sandbox (see --sandbox).' });
-        show(['cd', open.copy.cwd]);
-        show([
-          'export',
-          ...Object.entries(open.env).flatMap(([name, value]) => (name === 'PATH' ? [] : `${name}=${value}`)),
-        ]);
-        const steps = open.phase.steps.slice(0, handOver ? 1 : undefined);
-        const phase = await runSteps({ ...open, phase: { ...open.phase, steps } });
-        for (const message of describeStandIns(open, phase)) session.emit({ type: 'notice', message });
-        const logs = (): Record<string, string> => ({
-          ...saved,
-          ...(existsSync(logFile) && {
-            'terraform.log': (saved['terraform.log'] ?? '') + mask(readFileSync(logFile, 'utf8')),
-          }),
-          ...((phase.steps.at(-1)?.exitCode ?? 0) > 1 && { 'crash.log': mask(Buffer.concat(chunks).toString()) }),
-        });
-        last = open;
-        if (!handOver) Object.assign(saved, logs());
-        else {
-          const cell = judgeCell(
-            { job, supplied: [open], phases: [phase], trouble: troubleOf([phase]), runs: 1 },
-            session,
-          );
-          result = afterwards({ session, open, cell, logs });
-          await result;
-        }
-        return phase;
-      },
-    };
-    const cell = judgeCell(await session.executor.run(job, { attendant }), session);
-    if (result) return result;
-    if (last && cell.step !== null) return afterwards({ session, open: last, cell, logs: () => saved });
-    const { reason, diagnostics } = cell;
-    session.signal.throwIfAborted();
-    throw new Trouble(
-      reason?.code ?? 'module-unavailable',
-      reason?.message ?? diagnostics.map(({ summary, detail }) => `${summary}: ${detail}`).join('\n'),
-    );
+/** Runs a job in the open. `onOpen` sees each phase before its steps. */
+export async function attendJob<Ran extends Job>(
+  session: Session,
+  job: Ran,
+  { log, onOutput, keep = false }: WatchOptions,
+  { handOver, onOpen }: { readonly handOver?: HandOver | undefined; onOpen?(open: OpenPhase): void },
+): Promise<{ facts: JobFacts<Ran>; attended: Attended | undefined }> {
+  const level = log === undefined ? undefined : checkChoice('--log', log, LOG_LEVELS).toUpperCase();
+  const mask = (text: string): string => job.phases.reduce((some, { prepared }) => prepared.mask(some), text);
+  const show = (words: readonly string[]): void => onOutput?.(`$ ${mask(shellCommand(words))}\n`, 'stdout');
+  const notice = (message: string): void => session.emit({ type: 'notice', message });
+  let [binary, chunks]: [string, Uint8Array[]] = ['', []];
+  let attended: Attended | undefined;
+  let handedOver: Promise<void> | undefined;
+  const saved: Record<string, string> = {};
+  const attendant: Attendant = {
+    dir: keep ? createKeptDir('repro') : undefined,
+    handedOver: handOver !== undefined || keep,
+    onStep(_step, args) {
+      chunks = [];
+      show([binary, ...args]);
+    },
+    onOutput(chunk, stream) {
+      if (chunks.length < MOST_CHUNKS) chunks.push(chunk);
+      onOutput?.(chunk, stream);
+    },
+    async around(built, runSteps) {
+      const logFile = join(built.copy.home, 'terraform.log');
+      const open = level ? { ...built, env: { ...built.env, TF_LOG: level, TF_LOG_PATH: logFile } } : built;
+      binary = open.binary.path;
+      onOpen?.(open);
+      if (keep) notice(`The working copy is kept in ${open.copy.cwd}. Its mocks end with this command.`);
+      for (const { rule, message } of open.misfits)
+        notice(`${open.phase.prepared.rules[rule]?.origin} is left out: ${message}`);
+      if (open.sandbox) notice('Terraform runs in a sandbox (see --sandbox).');
+      show(['cd', open.copy.cwd]);
+      show([
+        'export',
+        ...Object.entries(open.env).flatMap(([name, value]) => (name === 'PATH' ? [] : `${name}=${value}`)),
+      ]);
+      const receiver = open.phase === job.phases.at(-1) ? handOver : undefined;
+      const phase = await runSteps({
+        ...open,
+        phase: { ...open.phase, steps: open.phase.steps.slice(0, receiver && 1) },
+      });
+      describeStandIns(open, phase).forEach(notice);
+      const logs = (): Record<string, string> => ({
+        ...saved,
+        ...(existsSync(logFile) && {
+          'terraform.log': (saved['terraform.log'] ?? '') + mask(readFileSync(logFile, 'utf8')),
+        }),
+        ...((phase.steps.at(-1)?.exitCode ?? 0) > 1 && { 'crash.log': mask(Buffer.concat(chunks).toString()) }),
+      });
+      attended = { session, open, logs: () => saved };
+      const alone = {
+        job: { ...job, phases: [open.phase] },
+        supplied: [open],
+        phases: [phase],
+        trouble: troubleOf([phase]),
+        runs: 1,
+      };
+      handedOver = receiver?.({ session, open, logs }, judgePhase(alone, 0));
+      await handedOver;
+      Object.assign(saved, logs());
+      return phase;
+    },
   };
-  return withSession(options, attend, matrix);
+  const facts = await session.executor.run(job, { attendant });
+  // The executor takes an error in there for trouble of the job.
+  await handedOver;
+  return { facts, attended };
 }
 
-async function findCell(session: Session, tool: Tool, selector: string, repeated: Phase['repeated']): Promise<CellJob> {
-  const [prepared] = session.scenarios;
-  if (!prepared) throw new UsageError('there is no scenario to run');
-  const version = await resolveOne(session, tool, selector);
-  const [listed, ...others] = await combineProviders(prepared, session);
-  if (!listed || others.length > 0) {
-    const example = Object.entries(listed?.providers ?? {}).map((pair) => `--provider ${pair.join('=')}`);
-    throw new UsageError(
-      `${prepared.scenario.name} lists several provider versions. Pick one, such as ${example.join(' ')}`,
-    );
-  }
-  return createCellJob(
-    prepared,
-    { ...listed, tool, version, selectors: { ...listed.selectors, [tool]: [selector] } },
-    repeated,
-  );
+/** For a job that did not get as far as was asked. */
+export function giveUp({ signal }: Session, { reason, diagnostics }: Pick<Outcome, 'reason' | 'diagnostics'>): never {
+  signal.throwIfAborted();
+  const errors = diagnostics.map(({ summary, detail }) => `${summary}: ${detail}`);
+  throw new Trouble(reason?.code ?? 'module-unavailable', reason?.message ?? errors.join('\n'));
 }
 
 /** A private folder that outlives the command, outside the user's tree. */

@@ -6,8 +6,6 @@ import type { ResolvedProvider } from '../../providers/resolve.js';
 import { groupBy, mapValues } from '../../support/collections.js';
 import { isJsonObject, type Json, type JsonObject, mapText } from '../../support/json.js';
 import { choiceOf } from '../../terraform/steps/choice.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import { recordFailure } from '../../verdict/reproduction.js';
 import type { Release } from '../../versions/version.js';
 import { findSecrecy, MASKED } from './bundle-files.js';
 
@@ -20,10 +18,10 @@ export interface BundlePaths {
   readonly placeholders: readonly string[];
 }
 
-/** An ordinary matrix.yml that runs this one cell. */
+/** An ordinary matrix.yml that runs this one cell. `more` joins its scenario. */
 export function writeBundleMatrix(
   { phase: { prepared, release }, providers }: OpenPhase,
-  cell: Cell,
+  more: JsonObject,
   paths: BundlePaths,
 ): string {
   const { scenario, rules, whole, mask } = prepared;
@@ -69,9 +67,9 @@ export function writeBundleMatrix(
       ]),
     ),
     modules: paths.modules,
-    reproduces: recordFailure(cell) ?? {},
+    ...more,
   };
-  const filled = Object.entries(entry).filter(([, value]) => Object.keys(value).length > 0);
+  const filled = Object.entries(entry).filter(([, value]) => Object.keys(value ?? {}).length > 0);
   const { apply, test } = choiceOf(prepared.info.steps ?? []);
   const document = new Document({
     version: 1,

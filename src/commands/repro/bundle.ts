@@ -2,15 +2,27 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { create as createTar } from 'tar';
 import { bytesOf } from '../../module/files/snapshot.js';
-import { type BundleContents, renderBugReport } from '../../report/commands/repro.js';
+import type { BundleContents } from '../../report/commands/repro.js';
 import { uniqueBy } from '../../support/collections.js';
+import type { JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
 import type { Attended } from './attend.js';
 import { findIgnored, findSecrecy, maskFile } from './bundle-files.js';
 import { writeBundleMatrix } from './bundle-matrix.js';
 
-/** Packs a plain folder in which `tfmatrix run` gives this cell again. */
-export async function packBundle({ session, open, cell, logs }: Attended, file: string): Promise<BundleContents> {
+/** What a bundle is about. `entry` joins its scenario in matrix.yml. */
+export interface Subject {
+  readonly entry: JsonObject;
+  readonly log: string;
+  readonly readme: string;
+}
+
+/** Packs a plain folder in which tfmatrix gives the same result again. */
+export async function packBundle(
+  { session, open, logs }: Attended,
+  subject: Subject,
+  file: string,
+): Promise<BundleContents> {
   const { prepared } = open.phase;
   const { scenario, whole } = prepared;
   const snapshot = prepared.project.forBundle();
@@ -78,10 +90,11 @@ export async function packBundle({ session, open, cell, logs }: Attended, file: 
   const modules = Object.fromEntries(remotes.map(({ source, place }) => [source, pathOf(place)]));
   packBytes(
     'matrix.yml',
-    writeBundleMatrix(open, cell, { scenario: pathOf(scenario.dir), varFiles, modules, placeholders }),
+    writeBundleMatrix(open, subject.entry, { scenario: pathOf(scenario.dir), varFiles, modules, placeholders }),
   );
-  for (const [log, text] of Object.entries({ ...logs(), 'output.log': cell.log })) packBytes(join('logs', log), text);
-  packBytes('README.md', renderBugReport(cell, session.settings, `${process.platform} ${process.arch}`));
+  for (const [log, text] of Object.entries({ ...logs(), 'output.log': subject.log }))
+    packBytes(join('logs', log), text);
+  packBytes('README.md', subject.readme);
   mkdirSync(dirname(file), { recursive: true });
   await createTar({ file, cwd: staging, gzip: true, portable: true }, [`./${name}`]);
   return { file, packed: packed.sort(), leftOut: uniqueBy(leftOut, (item) => item.file) };

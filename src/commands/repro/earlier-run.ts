@@ -7,6 +7,7 @@ import type { Emit } from '../../report/events.js';
 import { UsageError } from '../../support/errors.js';
 import { type Cell, isFailure } from '../../verdict/cell/cell.js';
 import { type Report, stepsIn } from '../../verdict/report.js';
+import { turnsRed } from '../../verdict/upgrades/upgrade.js';
 import { sourcesOf } from '../options.js';
 import { splitSubject } from '../releases.js';
 import type { TargetOptions } from '../target.js';
@@ -22,8 +23,6 @@ export interface ReproTarget extends TargetOptions {
   readonly release?: string | undefined;
   /** Take the exact binary, provider versions and settings of an earlier run. */
   readonly from?: EarlierRun | undefined;
-  /** Leave the working copy. */
-  readonly keep?: boolean | undefined;
 }
 
 /** The cell that was asked for. Where several fit, the first that turned the run red. */
@@ -49,6 +48,8 @@ export function findEarlierCell({ report, file }: EarlierRun, { target, release,
     cells.find(isFailure) ??
     (release === undefined ? undefined : cells[0]);
   if (cell) return cell;
+  const upgrade = release === undefined && report.upgrades?.find((some) => turnsRed(some, false));
+  if (upgrade) throw new UsageError(`${file} has no failing cell. For its upgrade, run: ${upgrade.repro}`);
   throw new UsageError(
     `${file} has no ${release === undefined ? 'failing cell' : `cell on ${release}`}${target === undefined ? '' : ` for ${target}`}`,
   );

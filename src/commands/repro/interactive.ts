@@ -8,10 +8,17 @@ import { type Command, runAttached } from '../../support/process.js';
 import { shellCommand } from '../../support/shell.js';
 import { varArguments } from '../../terraform/steps/step.js';
 import { APPLYING, TAKING_VARIABLES } from '../../terraform/subcommands.js';
+import { judgeCell } from '../../verdict/cell/judge-cell.js';
 import type { Session } from '../session.js';
-import { type Attended, type AttendOptions, attendCell, saveLogs } from './attend.js';
+import type { SideOptions } from '../upgrade/open.js';
+import { attendJob, giveUp, type HandOver, saveLogs, type WatchOptions } from './attend.js';
+import { withCell } from './cell.js';
+import type { ReproTarget } from './earlier-run.js';
+import { withUpgrade } from './upgrade.js';
 
-export interface InteractiveOptions extends AttendOptions {
+export interface InteractiveOptions extends ReproTarget, WatchOptions {
+  /** In place of a release: work on the last side of this upgrade, over the state that the others leave. */
+  readonly sides?: SideOptions | undefined;
   /** A Terraform command to run after `init`. Without one, the user's shell is opened. */
   readonly args?: readonly string[] | undefined;
   /** Called just before the terminal is handed over. From then on Ctrl-C is the child's. */
@@ -28,18 +35,19 @@ export function reproInteractively(options: InteractiveOptions): Promise<{ exitC
   const refuse = (why: string | undefined): void => {
     if (why && APPLYING.includes(subcommand)) throw new UsageError(`"${subcommand}" is refused: ${why}`);
   };
-  const handOver = async ({ session, open, cell, logs }: Attended): Promise<{ exitCode: number; logs: string[] }> => {
+  let result: { exitCode: number; logs: string[] } | undefined;
+  const handOver: HandOver = async ({ session, open, logs }, first) => {
     const { prepared, release } = open.phase;
     const notice = (message: string): void => session.emit({ type: 'notice', message });
-    if (cell.reason) throw new Trouble(cell.reason.code, cell.reason.message);
-    if (cell.status !== 'pass') notice(`init fails: ${cell.diagnostics[0]?.summary}`);
+    if (first.reason) throw new Trouble(first.reason.code, first.reason.message);
+    if (first.status !== 'pass') notice(`init fails: ${first.diagnostics[0]?.summary}`);
     const refusal =
-      cell.status === 'pass'
+      first.status === 'pass'
         ? (await makeSafe(open))?.message
         : 'its provisioners cannot be disarmed before init passes';
     refuse(refusal);
     let exitCode = 1;
-    if (cell.status === 'pass' || !options.args) {
+    if (first.status === 'pass' || !options.args) {
       const command = options.args ? terraformCommand(session, open, options.args) : shellIn(session, open, refusal);
       if (!options.args)
         notice(
@@ -52,11 +60,21 @@ export function reproInteractively(options: InteractiveOptions): Promise<{ exitC
     }
     for (const fault of open.mocks?.faults() ?? [])
       notice(`The mock had a fault, so an error above may not be the module's: ${fault}`);
-    return { exitCode, logs: saveLogs(logs()) };
+    result = { exitCode, logs: saveLogs(logs()) };
   };
-  return attendCell({ ...options, onOutput }, true, handOver, ({ phases }) =>
-    refuse(phases.every(usesObjects) ? undefined : ARMED),
-  );
+  const watching = { ...options, onOutput };
+  if (options.sides)
+    return withUpgrade({ ...options, from: undefined, ...options.sides }, async (session, job, describe) => {
+      const phases = job.phases.filter(({ branch }) => branch !== 'after-changes');
+      const { facts } = await attendJob(session, { ...job, phases }, watching, { handOver });
+      return result ?? giveUp(session, describe(facts));
+    });
+  return withCell(options, async (session, job, onOpen) => {
+    const phases = job.phases.slice(-1);
+    refuse(phases.every(usesObjects) ? undefined : ARMED);
+    const { facts } = await attendJob(session, { ...job, phases }, watching, { handOver, onOpen });
+    return result ?? giveUp(session, judgeCell(facts, session));
+  });
 }
 
 function terraformCommand(session: Session, open: OpenPhase, args: readonly string[]): Command {

@@ -9,6 +9,7 @@ import type { GivenState } from '../../module/given-state.js';
 import { reasonFor } from '../../support/errors.js';
 import type { Reason } from '../../support/reason.js';
 import { capabilitiesOf, stopsBetween } from '../../terraform/capabilities.js';
+import type { Step } from '../../terraform/steps/step.js';
 import { describeStandIns } from '../../verdict/cell/faked.js';
 import { findBreaks } from '../../verdict/upgrades/breaks.js';
 import { judgeUpgrade, NOT_RUN, type UpgradeOutcome } from '../../verdict/upgrades/judge-upgrade.js';
@@ -39,15 +40,17 @@ export class Upgrades {
     const targets = await Promise.all(
       wanted.to.map((to) => ('code' in applied ? applied : this.#attempt(this.resolveTarget(wanted, applied, to)))),
     );
+    const onStep = (step: Step): void => this.#session.emit({ type: 'step', id: wanted.prepared.scenario.name, step });
     const runnable = targets.flatMap((target) => ('code' in target ? [] : target));
     const facts =
-      'code' in applied || runnable.length === 0 ? undefined : await this.#runJob(wanted, applied, runnable);
+      'code' in applied || runnable.length === 0 ? undefined : await this.#runJob(wanted, applied, runnable, onStep);
     return Promise.all(
       targets.map(async (target, index) => {
         const to = wanted.to[index] as Side;
         if (!facts || 'code' in target) return this.describe(wanted, to, [], { ...NOT_RUN, reason: target as Reason });
         const outcome = judgeUpgrade(facts, target);
         const upgrade = this.describe(wanted, to, [...facts.job.applied, target], outcome);
+        this.#session.emit({ type: 'upgrade', upgrade });
         if (!this.#session.probes) return upgrade;
         if (outcome.status === 'fail') return { ...upgrade, stops: await this.#findStops(wanted, facts.job, target) };
         return { ...upgrade, moved: await this.#tryMoves(wanted, facts, target) };
@@ -111,8 +114,13 @@ export class Upgrades {
     return work.catch((error: unknown) => reasonFor(error, this.#session.signal));
   }
 
-  async #runJob(wanted: Wanted, applied: readonly Stage[], targets: readonly Stage[]): Promise<JobFacts<UpgradeJob>> {
-    const facts = await this.#session.executor.run(this.createJob(wanted, applied, targets));
+  async #runJob(
+    wanted: Wanted,
+    applied: readonly Stage[],
+    targets: readonly Stage[],
+    onStep?: (step: Step) => void,
+  ): Promise<JobFacts<UpgradeJob>> {
+    const facts = await this.#session.executor.run(this.createJob(wanted, applied, targets), onStep && { onStep });
     for (const message of facts.phases.flatMap((phase, index) => describeStandIns(facts.supplied[index], phase)))
       this.#session.emit({ type: 'notice', message });
     return facts;

@@ -1,12 +1,15 @@
+import { writeSide } from '../../config/upgrades.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import { choiceOf } from '../../terraform/steps/choice.js';
 import { type Cell, isFailure } from '../../verdict/cell/cell.js';
 import type { RunSettings } from '../../verdict/report.js';
+import type { Upgrade } from '../../verdict/upgrades/upgrade.js';
 import { errorsOf } from '../failures.js';
 import { cellName } from '../grid.js';
 import { joinBlocks } from '../markdown/document.js';
 import { escapeText, writeFenced } from '../markdown/inline.js';
 import { placeName } from '../summary/item.js';
+import { describeUpgrade, nameUpgrade } from '../summary/upgrades.js';
 import { count, oneLine } from '../text.js';
 import { joinLines } from './lines.js';
 
@@ -23,18 +26,11 @@ export function renderSavedLogs(logs: readonly string[]): string {
   return joinLines(logs.map((path) => `Saved ${path}`));
 }
 
-export function renderReproduction({ cell, logs, bundle }: Reproduction): string {
+export function renderReproduction({ cell, ...files }: Reproduction): string {
   const errors = errorsOf(cell).map(
     (error) => `    ${oneLine([placeName(error), headlineOf(error)].filter(Boolean).join('  '))}`,
   );
   const supply = cell.suspects.flatMap(({ yaml }) => yaml.split('\n')).map((line) => `    ${line}`);
-  const contents = bundle
-    ? [
-        `Packed ${count(bundle.packed.length, 'file')} into ${bundle.file}. Read them before you share it:`,
-        ...bundle.packed.map((path) => `    ${oneLine(path)}`),
-        ...bundle.leftOut.map(({ file, why }) => `Left out ${oneLine(file)}: ${why}.`),
-      ]
-    : [];
   const result = `${cell.reason ? '?' : isFailure(cell) ? '✗' : '✓'} ${describeResult(cell)}${cell.pin === 'excludes' ? ' (the pin excludes it)' : ''}`;
   return (
     joinLines([
@@ -42,32 +38,62 @@ export function renderReproduction({ cell, logs, bundle }: Reproduction): string
       result,
       ...errors,
       ...(supply.length > 0 ? ['To supply it, under the scenario in matrix.yml:', ...supply] : []),
-      ...contents,
-    ]) + renderSavedLogs(logs)
+    ]) + renderFiles(files)
   );
+}
+
+export function renderFiles({ bundle, logs }: Omit<Reproduction, 'cell'>): string {
+  const contents = bundle
+    ? [
+        `Packed ${count(bundle.packed.length, 'file')} into ${bundle.file}. Read them before you share it:`,
+        ...bundle.packed.map((path) => `    ${oneLine(path)}`),
+        ...bundle.leftOut.map(({ file, why }) => `Left out ${oneLine(file)}: ${why}.`),
+      ]
+    : [];
+  return joinLines(contents) + renderSavedLogs(logs);
 }
 
 /** The README of a bundle, written to be pasted into an upstream report. */
 export function renderBugReport(cell: Cell, { keepPins, steps }: RunSettings, platform: string): string {
   const providers = Object.entries(cell.providers).map(
-    ([name, { version, mode }]) => `- ${escapeText(`Provider ${name} ${version ?? ''}`)} (${mode})`,
+    ([name, { version, mode }]) => `${escapeText(`Provider ${name} ${version ?? ''}`)} (${mode})`,
   );
   const flags = [
     ...(keepPins ? ['--keep-pins'] : []),
     ...(choiceOf(steps).steps ? [`--steps ${steps.join(',')}`] : []),
   ];
+  const title = [describeResult(cell), ...errorsOf(cell).slice(0, 1).map(headlineOf)].join(': ');
+  const facts = [
+    `${escapeText(cellName(cell))}, from ${cell.source}, on ${platform}`,
+    `sha256 of the binary: ${cell.sha256}`,
+    ...providers,
+  ];
+  return writeReadme(title, facts, cell.log, ['tfmatrix run', ...flags].join(' '), keepPins);
+}
+
+export function renderUpgradeReport(upgrade: Upgrade, platform: string): string {
+  const sides = [upgrade.from, ...upgrade.via, upgrade.to].map(
+    (side, index, all) =>
+      `${index < all.length - 1 ? 'Applied' : 'Planned'} with ${escapeText(writeSide(side))}, on ${platform}`,
+  );
+  return writeReadme(
+    `${nameUpgrade(upgrade)}: ${describeUpgrade(upgrade)}`,
+    sides,
+    upgrade.log,
+    'tfmatrix upgrade',
+    false,
+  );
+}
+
+function writeReadme(title: string, facts: readonly string[], log: string, command: string, keepPins: boolean): string {
   return joinBlocks([
-    `# ${escapeText([describeResult(cell), ...errorsOf(cell).slice(0, 1).map(headlineOf)].join(': '))}`,
-    [
-      `- ${escapeText(cellName(cell))}, from ${cell.source}, on ${platform}`,
-      `- sha256 of the binary: ${cell.sha256}`,
-      ...providers,
-    ].join('\n'),
+    `# ${escapeText(title)}`,
+    facts.map((fact) => `- ${fact}`).join('\n'),
     '## Output',
-    writeFenced(cell.log.trim(), 'text').join('\n'),
+    writeFenced(log.trim(), 'text').join('\n'),
     '## To reproduce',
     'In this folder, with no account or credentials:',
-    writeFenced(['tfmatrix run', ...flags].join(' '), 'sh').join('\n'),
+    writeFenced(command, 'sh').join('\n'),
     `The configuration is under \`module/\` and its inputs are in \`matrix.yml\`. Sensitive values are masked.${keepPins ? '' : ' Version pins are lifted for the run.'}`,
   ]);
 }

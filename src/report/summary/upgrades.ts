@@ -72,7 +72,7 @@ export function upgradeItems(report: Report, most: number): Item[] {
       return {
         symbol,
         tone,
-        title: [`${nameUpgrade(upgrade)}: ${describeResult(upgrade)}`],
+        title: [`${nameUpgrade(upgrade)}: ${describeUpgrade(upgrade)}`],
         details: details.flatMap((detail) => detail || []),
         ...(upgrade.diagnostics[0]?.severity === 'error' && { place: upgrade.diagnostics[0] }),
         known:
@@ -94,7 +94,7 @@ function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] 
     : details;
 }
 
-export function describeResult({ status, step, changes, breaks }: Upgrade): string {
+export function describeUpgrade({ status, step, changes, breaks }: Upgrade): string {
   const counts = [...groupBy(changes, ({ action }) => action)].map(
     ([action, { length }]) => `${length} to ${action === 'delete' ? 'destroy' : action}`,
   );

@@ -14,7 +14,7 @@ interface Download {
 
 export interface RunState {
   readonly cells: Map<string, Placed>;
-  /** The step that each running cell is at, by id. */
+  /** The step that each running cell is at, by id, and each upgrade, by scenario. */
   readonly running: Map<string, Step>;
   readonly downloads: Map<string, Download>;
 }
@@ -47,9 +47,12 @@ export function drawFrame({ cells, running, downloads }: RunState, { columns, ro
   const drawn =
     entries.length > 0 && fitsHeight(grid.rows.length) && drawGrid(grid, { columns, paint, markOf: liveMark });
   if (drawn && fitsHeight(drawn.length)) return [...drawn, '', ...foot];
-  const active = [...running].flatMap(([id, step]) => {
+  const active = [...running].map(([id, step]) => {
     const entry = cells.get(id);
-    return entry ? [fit(`${spinner} ${entry.scenario} on ${cellName(entry)}: ${step}`, columns)] : [];
+    return fit(
+      `${spinner} ${entry ? `${entry.scenario} on ${cellName(entry)}` : `upgrade of ${id}`}: ${step}`,
+      columns,
+    );
   });
   return rows < 1 ? [] : [...active, ...foot].slice(-rows);
 }
