@@ -137,7 +137,9 @@ export async function withOpenPhase<Result>(
       ),
       ...(copy.sharedPlace && { PWD: copy.sharedPlace }),
     };
-    const confined = confinement && sight && { confinement, sight, wrapper: confine(confinement) };
+    // bubblewrap sets a PWD of its own.
+    const inside = copy.sharedPlace ? ['/usr/bin/env', `PWD=${copy.sharedPlace}`] : [];
+    const confined = confinement && sight && { confinement, sight, wrapper: [...confine(confinement), ...inside] };
     return await work({
       phase,
       binary,

@@ -145,8 +145,8 @@ describe.skipIf(!clones)(`public modules (${NO_CLONES})`, () => {
   test('terraform-aws-vpc 4 starts to manage three default resources', async () => {
     const { report } = await run(
       'terraform-aws-vpc',
-      'v4.0.2',
-      'examples/simple-vpc --from ref=v3.19.0,terraform=1.5.7,aws=4.67.0',
+      'v3.19.0',
+      'examples/simple-vpc --from ref=v3.19.0,terraform=1.5.7,aws=4.67.0 --to ref=v4.0.2',
     );
     expect(
       report.upgrades[0].changes.flatMap(({ action, address }) => (action === 'update' ? [] : `${action} ${address}`)),

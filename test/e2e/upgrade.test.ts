@@ -27,13 +27,10 @@ describe('the state of apply-basic is carried over', () => {
     ],
   ])('%s', async (words, expected) => expect(outcomes(await carry(words))).toEqual(expected));
 
-  test('from 0.11 to 1.x through two stops', async () => {
+  test('from 0.11 to 1.x through the one stop that it needs', async () => {
     const { report, text, code } = await carry('--from terraform=0.11.14,aws=2.70.0 --to terraform=1.5.7');
-    expect([code, report.upgrades[0].stops]).toEqual([
-      1,
-      { via: [{ terraform: '0.12.31' }, { terraform: '0.13.7' }], status: 'clean' },
-    ]);
-    expect(text).toContain('Terraform 0.11.14 → Terraform 0.12.31 → Terraform 0.13.7 → Terraform 1.5.7');
+    expect([code, report.upgrades[0].stops]).toEqual([1, { via: [{ terraform: '0.13.7' }], status: 'clean' }]);
+    expect(text).toContain('Terraform 0.11.14 → Terraform 0.13.7 → Terraform 1.5.7');
   });
 });
 
@@ -152,8 +149,8 @@ describe('--state', () => {
     const words =
       '. --state existing.tfstate.json --from terraform=1.15.5 --to aws=6.28.0 --to aws=6.30.0 --to aws=6.46.0';
     const { report } = await upgrade(copyFault('index-without-range-key'), words);
-    expect(report.upgrades.map(({ status }) => status)).toEqual(['untested', 'untested', 'clean']);
-    for (const { reason } of report.upgrades.slice(0, 2)) expect(reason.message).toMatch(/aws_dynamodb_table.*network/);
+    expect(report.upgrades.map(({ status }) => status)).toEqual(Array(3).fill('untested'));
+    for (const { reason } of report.upgrades) expect(reason.message).toMatch(/aws_dynamodb_table.*network/);
   });
 
   test('provider-bump', async () => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { compareText } from '../../support/collections.js';
 import { typeOfAddress } from '../address.js';
 import type { ResourceChange } from './plan-snapshot.js';
@@ -34,10 +35,13 @@ function fieldsOf(value: Planned | undefined): Map<string, Planned> {
 
 function differing({ before, value }: Pick<Resource, 'before' | 'value'>): string[] {
   // An unset argument may be stored as null or as empty.
-  const textOf = (some: Planned = null): string => canonicalText(some).replace(/^(\[\]|\{\}|"")$/, 'null');
-  return [...fieldsOf(value)]
-    .flatMap(([name, after]) => (textOf(after) === textOf(fieldsOf(before).get(name)) ? [] : name))
-    .sort();
+  const textOf = (some: Planned): string => canonicalText(some).replace(/^(\[\]|\{\}|"")$/, 'null');
+  const differingBy = (isSame: (a: Planned, b: Planned) => boolean): string[] =>
+    [...fieldsOf(value)]
+      .flatMap(([name, after]) => (isSame(after, fieldsOf(before).get(name) ?? null) ? [] : name))
+      .sort();
+  const telling = differingBy((a, b) => textOf(a) === textOf(b));
+  return telling.length > 0 ? telling : differingBy(isDeepStrictEqual);
 }
 
 /** For each object that is destroyed, the most alike of its type that is created. */
