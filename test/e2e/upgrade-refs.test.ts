@@ -66,6 +66,27 @@ test('an example stays as it was while the module moves, and the block goes into
   ]);
 });
 
+test('an example that names its module by a remote source moves only once matrix.yml maps that', async () => {
+  const caller = { 'examples/a/main.tf': 'module "m" { source = "acme/m/aws" }' };
+  const cwd = repositoryOf(
+    { ...main('resource "terraform_data" "a" {}\noutput "o" { value = 1 }'), ...caller },
+    main(''),
+  );
+  const run = (folder) =>
+    upgrade(
+      writeTree(
+        { 'matrix.yml': `terraform: [1.9.8]\nscenarios: [examples/a]\nmodules: { acme/m/aws: ${folder} }` },
+        cwd,
+      ),
+      RELEASED,
+    );
+  expect((await run('.')).report.upgrades[0]).toMatchObject({
+    status: 'destroys',
+    breaks: [{ kind: 'output-removed' }],
+  });
+  expect(outcomes(await run(writeTree(main(''))))).toEqual(['untested: module-unavailable']);
+});
+
 test('the breaks of an interface are named, and fail the run only with --fail-on changes', async () => {
   const cwd = repositoryOf(
     main(`terraform { required_version = ">= 1.0" }

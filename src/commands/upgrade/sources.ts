@@ -8,8 +8,10 @@ import { createPrepareContext, prepareScenario } from '../../matrix/prepare.js';
 import { holdFolder, Repository } from '../../module/checkout.js';
 import type { GivenState } from '../../module/given-state.js';
 import { LOCK_FILE } from '../../module/lock-file.js';
+import { isLocal } from '../../module/tree.js';
 import { variablesOf } from '../../module/variables.js';
-import { remember } from '../../support/collections.js';
+import { mapValues, remember } from '../../support/collections.js';
+import { Trouble } from '../../support/errors.js';
 import type { JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
 import { chooseSteps } from '../../terraform/steps/choice.js';
@@ -45,7 +47,7 @@ export class Sources {
     const ref = named === null ? null : await repository.resolve(named);
     if (old?.ref === ref) return old;
 
-    const heldCallers = old && repository.callersOf(scenario.dir);
+    const heldCallers = old && findHeldCallers(repository, old.prepared, scenario.dir);
     const oldPrefix = old?.prepared.prefix ?? '';
     const write = async (): Promise<string> => {
       const prefix = this.#session.executor.supplies.newFolder();
@@ -72,14 +74,15 @@ export class Sources {
     const dir = join(prefix, scenario.dir);
     if (!existsSync(dir) || !hasTerraformFiles(dir)) return null;
     const place = { prefix, heldCallers };
-    const prepared = await this.prepare({ ...scenario, dir }, place);
+    const modules = mapValues(scenario.modules, (path) => (isInside(repository.dir, path) ? join(prefix, path) : path));
+    const prepared = await this.prepare({ ...scenario, dir, modules }, place);
     const vars = old ? valuesToKeep(old.prepared, prepared) : {};
     return {
       ref,
       prepared:
         Object.keys(vars).length === 0
           ? prepared
-          : await this.prepare({ ...scenario, dir, vars: { ...vars, ...scenario.vars } }, place),
+          : await this.prepare({ ...scenario, dir, modules, vars: { ...vars, ...scenario.vars } }, place),
     };
   }
 
@@ -97,6 +100,22 @@ export class Sources {
       mask: (text) => ofState?.(prepared.mask(text)) ?? prepared.mask(text),
     };
   }
+}
+
+/** The folder of examples or tests that stays as it was. Throws `Trouble` where that would leave nothing to move. */
+function findHeldCallers(
+  repository: Repository,
+  { whole, prefix = '' }: PreparedScenario,
+  dir: string,
+): string | undefined {
+  const callers = repository.callersOf(dir);
+  const others = whole.tree.folders.filter((folder) => callers && !isInside(join(prefix, callers), folder.dir));
+  if (others.length === 0) return undefined;
+  if (others.some((folder) => isLocal(folder) || isInside(join(prefix, repository.dir), folder.dir))) return callers;
+  throw new Trouble(
+    'module-unavailable',
+    `it calls only remote modules, so nothing of this repository would move. Name the folder of ${others[0]?.mount.source} under "modules" in matrix.yml`,
+  );
 }
 
 /** A caller goes on passing what it had to, and passes the old default where there no longer is one. */

@@ -15,7 +15,13 @@ export function findBreaks(old: PreparedScenario, now: PreparedScenario): Break[
   const called = old.whole.tree.folders
     .filter((folder) => folder === root || (now.heldCallers !== undefined && folder.dir.includes(now.heldCallers)))
     .flatMap(({ calls }) => calls.flatMap((call) => calleeOf(call) ?? []));
-  return [...new Set(now.heldCallers === undefined ? [root] : called.filter(isLocal))].flatMap((before) => {
+  return [
+    ...new Set(
+      now.heldCallers === undefined
+        ? [root]
+        : called.filter((folder) => isLocal(folder) || folder.dir.startsWith(old.prefix ?? '/')),
+    ),
+  ].flatMap((before) => {
     const after = now.whole.tree.folders.find(({ label }) => label === before.label);
     const found = after
       ? [...compareVariables(before, after), ...compareOutputs(before, after), ...comparePins(old, now, before.label)]
