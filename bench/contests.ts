@@ -165,6 +165,29 @@ export const CONTESTS: Readonly<Record<string, () => Promise<Contest>>> = {
     };
   },
 
+  async upgrade() {
+    const theirs = tfmatrix('one cell that plans', awsModule, [
+      '.',
+      '--terraform',
+      '1.15.5',
+      '--no-cache',
+      '--no-probes',
+    ]);
+    const [one, three] = [['1.15.5'], ['1.11.2', '1.13.5', '1.15.5']].map((releases) => {
+      const sides = ['--from', 'terraform=1.9.8', ...releases.flatMap((release) => ['--to', `terraform=${release}`])];
+      return tfmatrix(`an upgrade with ${releases.length} --to`, awsModule, ['.', ...sides, '--no-cache'], 'upgrade');
+    }) as [Side, Side];
+    warmUp(theirs);
+    await measure(three.prepare());
+    return {
+      targets: [
+        { ours: one, theirs, atMost: 3 },
+        { ours: three, theirs: one },
+      ],
+      rounds: 7,
+    };
+  },
+
   async aliases() {
     const dir = writeFiles(
       Object.fromEntries(Array.from({ length: 8 }, (_, index) => [`s${index}/main.tf`, aliasedModule(index)])),

@@ -32,11 +32,11 @@ export function writeFiles(
   return dir;
 }
 
-export function tfmatrix(name: string, cwd: string, args: readonly string[]): Side {
+export function tfmatrix(name: string, cwd: string, args: readonly string[], command = 'run'): Side {
   return {
     name,
     prepare: () => ({
-      words: [process.execPath, cliPath, 'run', '--jobs', JOBS, ...args],
+      words: [process.execPath, cliPath, command, '--jobs', JOBS, ...args],
       cwd,
       env: { TFMATRIX_CACHE_DIR: cacheDir },
     }),

@@ -83,11 +83,22 @@ test('inputs reach tfmatrix as words, and are never expanded', () => {
 });
 
 test.each([
-  [{ command: 'apply' }, 'must be run, list or report'],
+  [{ command: 'apply' }, 'must be run, upgrade, list or report'],
   [{ 'only-new': 'yes' }, 'must be true or false'],
   [{ shard: 'first' }, 'must look like 1/3'],
   [{ args: "--pin '>= 1" }, 'unclosed quote'],
   [{ args: '--no-such-flag' }, '--no-such-flag'],
 ])('%j fails the job and names the cause', (inputs, cause) => {
   expect(createRunner(writeTree({})).run(inputs)).toMatchObject({ status: 2, log: expect.stringContaining(cause) });
+});
+
+test('the command upgrade takes its sides, one a line', () => {
+  const inputs = { command: 'upgrade', paths: '.', from: 'terraform=1.9.8', to: 'terraform=1.15.5\nterraform=1.5.7\n' };
+  const { outputs, log, summary } = createRunner(writeTree({ 'main.tf': MODULE })).run(inputs);
+  expect(outputs.verdict, log).toBe('failed');
+  expect(readReport(join(outputs.reports, 'report.json')).upgrades.map(({ status }) => status)).toEqual([
+    'clean',
+    'fail',
+  ]);
+  expect(summary).toContain('fails at plan');
 });
