@@ -26,7 +26,7 @@ const FLAGS = {
   var: ['--var <name=value>', 'set a variable', SELECT, true],
   varFile: ['--var-file <file>', 'set variables from a file', SELECT, true],
   allPatches: ['--all-patches', 'every release of a range, not a sample', SELECT],
-  noProbes: ['--no-probes', 'run the matrix and nothing else: no floors, repeats or search for the cause', SELECT],
+  noProbes: ['--no-probes', 'run the matrix and nothing else: no solving for inputs, floors, repeats or blame', SELECT],
   shard: ['--shard <i/n>', 'only this share of the cells', SELECT],
   resolved: ['--resolved <text>', 'the versions from "list --github-matrix"', SELECT],
   from: ['--from <side>', 'what is deployed; ref=last-tag is the last release', SIDES],

@@ -31,6 +31,7 @@ export function addRepro(program: Command): void {
     'sandbox',
     'keepPins',
     'providerPin',
+    'noProbes',
     'via',
     'to',
     'state',

@@ -15,6 +15,7 @@ import { listerFor, resolveOne, splitSubject } from './releases.js';
 import { reachVerdict } from './run-cells.js';
 import { createSearch } from './search.js';
 import { type Session, withSession } from './session.js';
+import { withSolvedInputs } from './solve.js';
 import { findTarget, type TargetOptions } from './target.js';
 
 export interface BisectOptions extends TargetOptions {
@@ -49,10 +50,14 @@ export async function bisect(options: BisectOptions): Promise<Bisection> {
   const [subject = 'terraform'] = subjects;
   const { matrix, options: resolved } = await findTarget(options, 'one');
 
-  const search = async (session: Session): Promise<Bisection> => {
-    const [good = '', bad = ''] = await Promise.all(ends.map(({ selector }) => resolveOne(session, subject, selector)));
+  const search = async (opened: Session): Promise<Bisection> => {
+    const [good = '', bad = ''] = await Promise.all(ends.map(({ selector }) => resolveOne(opened, subject, selector)));
     if (good === bad) throw new UsageError(`--good and --bad are both ${good}`);
-    const runs = createSearch(session, options);
+    let runs = createSearch(opened, options);
+    const { session } = await withSolvedInputs(opened, {}, async (now) => {
+      runs = createSearch(now, options);
+      return (await Promise.all([good, bad].map((version) => runs.run(subject, version)))).flat();
+    });
     const runOne = async (version: string): Promise<Tried> => {
       const [facts, ...others] = await runs.run(subject, version);
       session.signal.throwIfAborted();

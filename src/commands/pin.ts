@@ -18,6 +18,7 @@ import { listerFor, releasesForProviderSearch } from './releases.js';
 import { reachVerdict, runCells } from './run-cells.js';
 import { createSearch } from './search.js';
 import { type Session, withSession } from './session.js';
+import { withSolvedInputs } from './solve.js';
 import { findTarget, type TargetOptions } from './target.js';
 
 export interface PinOptions extends TargetOptions {
@@ -44,7 +45,7 @@ export async function findPin(options: PinOptions = {}): Promise<PinSearch> {
   const { matrix, dir, options: resolved } = await findTarget(options, 'users');
   const label = labelOf(LOCAL_MOUNT, dir, matrix.baseDir);
   const search = async (opened: Session): Promise<PinSearch> => {
-    const session = { ...opened, settings: { ...opened.settings, searched: true } };
+    const session: Session = { ...opened, settings: { ...opened.settings, searched: true } };
     const bounds = boundsOf(session, options);
     const candidates = await Promise.all(
       [...bounds].map(async ([subject, selectors]) => ({
@@ -61,18 +62,21 @@ export async function findPin(options: PinOptions = {}): Promise<PinSearch> {
         all: releases.length,
       })),
     );
-    const runs = createSearch(session, options, options.all ? await findBase(session, options) : undefined);
-    await Promise.all(
-      candidates.map(({ subject, releases }) =>
-        searchReleases({
-          releases,
-          allPatches,
-          probe: async (version) =>
-            outcomeKey((await runs.run(subject, version)).map((facts) => judgeCell(facts, session))),
-        }),
-      ),
-    );
-    const report = await reachVerdict(session, await runs.facts());
+    const solved = await withSolvedInputs(session, { asked: 'pin' }, async (now) => {
+      const runs = createSearch(now, options, options.all ? await findBase(now, options) : undefined);
+      await Promise.all(
+        candidates.map(({ subject, releases }) =>
+          searchReleases({
+            releases,
+            allPatches,
+            probe: async (version) =>
+              outcomeKey((await runs.run(subject, version)).map((facts) => judgeCell(facts, now))),
+          }),
+        ),
+      );
+      return runs.facts();
+    });
+    const report = await reachVerdict(solved.session, solved.facts);
     const own = report.pins.filter((pin) => pin.dir === label);
     return {
       report: own.length > 0 ? { ...report, pins: own } : report,

@@ -43,6 +43,8 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
       ...versions,
       ...pairs('--var', Object.fromEntries(vars)),
       ...more,
+      // Alone, a cell that fails would have its inputs solved for.
+      ...(prepared.info.madeUp.length > 0 && !prepared.info.solved ? ['--no-probes'] : []),
     ];
     return shellCommand(['tfmatrix', 'repro', ...words]);
   };

@@ -8,6 +8,7 @@ import { VERSION } from '../support/package-info.js';
 import { BEFORE_SOURCES } from '../terraform/capabilities.js';
 import type { Cell } from '../verdict/cell/cell.js';
 import { judgeCell, turnsRunRed } from '../verdict/cell/judge-cell.js';
+import { maySolve } from '../verdict/cell/leads.js';
 import type { ConcludeOptions } from '../verdict/conclude.js';
 import { judge, type RunFacts } from '../verdict/judge.js';
 import type { Report } from '../verdict/report.js';
@@ -21,7 +22,8 @@ export async function runCells(session: Session, jobs: readonly CellJob[]): Prom
   emit({ type: 'planned', cells: jobs.map(describeCell) });
   const onFacts = (facts: JobFacts<CellJob>): void => {
     const cell = judgeCell(facts, session);
-    if (failFast && turnsRunRed(cell)) executor.stop('left out after the first failure (--fail-fast)');
+    if (failFast && turnsRunRed(cell) && !(session.solves && !session.tries && maySolve(facts)))
+      executor.stop('left out after the first failure (--fail-fast)');
     emit({ type: 'cell', cell });
   };
   // The longest cells go first, so that none is left running alone at the end.
@@ -45,7 +47,7 @@ export async function reachVerdict(
   const { executor, emit, startedAt } = session;
   const jobs = new Map(cells.map((facts) => [facts.job, facts]));
   const ran = new Map<string, JobFacts<CellJob>>();
-  const listings = session.probes ? await listVersions(session, cells) : null;
+  const listings = session.probes || session.blamesAll ? await listVersions(session, cells) : null;
   for (;;) {
     const facts: RunFacts = {
       tfmatrix: VERSION,
@@ -59,7 +61,7 @@ export async function reachVerdict(
         [...cells, ...ran.values()].map((some) => judgeCell(some, session)),
       ),
       jobs: [...jobs.values()],
-      probing: listings && { ran, listings },
+      probing: listings && { ran, listings, blamesAll: session.blamesAll ?? false },
       reproCommand: session.reproCommand,
       notices: [...session.notices],
       outages: session.selection.outages,
@@ -70,7 +72,9 @@ export async function reachVerdict(
     const verdict = judge(facts, options);
     if ('report' in verdict) {
       for (const message of verdict.report.notices) emit({ type: 'notice', message });
-      return verdict.report;
+      return session.tries?.length
+        ? { ...verdict.report, probes: [...session.tries, ...(verdict.report.probes ?? [])] }
+        : verdict.report;
     }
     await Promise.all([
       ...verdict.probes.map(async ({ job, ...question }) => {
@@ -98,7 +102,8 @@ export async function listVersions(
   const lists = new Map<string, () => Promise<Listing>>();
   for (const facts of cells) {
     const cell = judgeCell(facts, session);
-    const fails = showsError(cell) && (cell.pin === 'allows' || Boolean(session.settings.searched));
+    const fails =
+      showsError(cell) && (cell.pin === 'allows' || Boolean(session.settings.searched || session.blamesAll));
     for (const tool of fails ? [cell.tool, 'terraform' as const] : [])
       lists.set(tool, () => catalog.listReleases(tool));
     for (const {

@@ -1,11 +1,15 @@
+import type { JobFacts } from '../execution/facts.js';
+import type { PreparedScenario } from '../execution/job.js';
 import type { CellJob } from '../matrix/cell-job.js';
 import { expandScenario, refuseTooMany } from '../matrix/expand.js';
 import { dealShards } from '../matrix/shards.js';
+import { groupBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import type { Report } from '../verdict/report.js';
 import type { SessionOptions } from './options.js';
 import { reachVerdict, runCells } from './run-cells.js';
 import { type Session, withSession } from './session.js';
+import { withSolvedInputs } from './solve.js';
 import type { Upgrades, Wanted } from './upgrade/run-upgrades.js';
 
 export interface BaselineOptions {
@@ -27,12 +31,23 @@ const MOST_SHARDS = 256;
 /** Runs matrix.yml, or the folders given. Rejects with `UsageError` for bad options or config. */
 export function run(options: RunOptions = {}): Promise<Report> {
   const { shard, baseline = null, onlyNew = false } = options;
-  return withSession(options, async (session) => {
-    const all = await expandMatrix(session);
-    const [facts, upgrades] = await Promise.all([
-      runCells(session, takeShard(all, options)),
-      forListedUpgrades(session, options, (some, wanted) => some.run(wanted)),
-    ]);
+  return withSession(options, async (opened) => {
+    const ran = new Map<PreparedScenario, JobFacts<CellJob>[]>();
+    let all: CellJob[] = [];
+    const { session, facts } = await withSolvedInputs(
+      opened,
+      { asked: 'run', isShard: shard !== undefined },
+      async (now) => {
+        all = await expandMatrix(now);
+        const fresh = await runCells(
+          now,
+          takeShard(all, options).filter(({ prepared }) => !ran.has(prepared)),
+        );
+        for (const [prepared, own] of groupBy(fresh, ({ job }) => job.prepared)) ran.set(prepared, own);
+        return now.scenarios.flatMap((prepared) => ran.get(prepared) ?? []);
+      },
+    );
+    const upgrades = await forListedUpgrades(session, options, (some, wanted) => some.run(wanted));
     const part = shard ? { ...shard, cellIds: all.map(({ id }) => id) } : null;
     return reachVerdict(session, facts, { shard: part, upgrades: upgrades.flat(), baseline, onlyNew });
   });

@@ -12,6 +12,7 @@ import { decodeResolution, Selection } from '../matrix/selection.js';
 import type { Emit } from '../report/events.js';
 import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
+import type { Probe } from '../verdict/cell/cell.js';
 import type { CellContext } from '../verdict/cell/judge-cell.js';
 import type { RunSettings } from '../verdict/report.js';
 import { resolveOptions, type SessionOptions, settingsOf, stepsOf } from './options.js';
@@ -23,6 +24,11 @@ export interface Session extends ExpandContext, CellContext, ExecutionOptions, R
   readonly settings: RunSettings;
   readonly failFast: boolean;
   readonly probes: boolean;
+  readonly solves: boolean;
+  /** The probes that solved for inputs. */
+  readonly tries?: readonly Probe[];
+  /** Look for a version that cures any failure, even one that is in doubt or outside the pins. */
+  readonly blamesAll?: boolean;
   /** The command that repeats the run, with secrets masked. */
   readonly command: string;
   readonly matrix: Matrix;
@@ -69,6 +75,7 @@ export async function withSession<Result>(
       settings,
       failFast: options.failFast ?? false,
       probes: (options.probes ?? true) && !options.failFast,
+      solves: options.probes ?? true,
       command: maskCommand(options.command ?? ['tfmatrix', 'run'], scenarios),
       ...createReproCommands(matrix, options, realpathSync(options.cwd ?? '.')),
       matrix,

@@ -75,6 +75,9 @@ export interface UpgradeRequest {
   readonly to: readonly Side[];
 }
 
+/** The inputs that tfmatrix found for a scenario, by the keys of matrix.yml. They stay ours: an error may come from them. */
+export type Solution = Readonly<Record<'vars' | 'mocks' | 'files', JsonObject>>;
+
 /** A scenario with the top-level settings and the flags already merged in. Paths are absolute. */
 export interface Scenario {
   readonly name: string;
@@ -100,6 +103,7 @@ export interface Scenario {
   readonly apply?: boolean | undefined;
   readonly test?: boolean | undefined;
   readonly upgrades?: readonly UpgradeRequest[] | undefined;
+  readonly solved?: Solution | undefined;
 }
 
 export interface Matrix {

@@ -37,7 +37,7 @@ export class Executor {
   readonly supplies: Supplies;
   readonly #options: ExecutionOptions;
   readonly #slots: LimitFunction;
-  readonly #cache: ResultCache;
+  readonly cache: ResultCache;
   readonly #functions: KnownFunctions;
   readonly #idleFolders: CopyFolder[] = [];
   #unfinished = 0;
@@ -47,7 +47,7 @@ export class Executor {
     this.#options = options;
     this.supplies = new Supplies(options);
     this.#slots = pLimit(options.jobs);
-    this.#cache = new ResultCache(options);
+    this.cache = new ResultCache(options);
     this.#functions = new KnownFunctions(options, this.supplies);
   }
 
@@ -77,15 +77,15 @@ export class Executor {
       if (lack && job.probe !== undefined) return record([], 1, lack);
       if (!options.attendant)
         unknownFunctions = await this.#functions.findUnknown(job.phases[0] as Phase, (supplied[0] as Supplied).binary);
-      const key = options.attendant ? null : this.#cache.keyOf(job, supplied);
-      const stored = key !== null && reuse && !options.fresh && this.#cache.load(key);
+      const key = options.attendant ? null : this.cache.keyOf(job, supplied);
+      const stored = key !== null && reuse && !options.fresh && this.cache.load(key);
       if (stored) return record(stored, 0);
       return await this.#slots(async () => {
         let [phases, runs] = [await this.#runPhases(job, supplied, options), 1];
         // A real provider that died, or a busy machine, seldom does it twice.
         if (!options.attendant && ['mock-fault', 'system'].includes(troubleOf(phases)?.code ?? ''))
           [phases, runs] = [await this.#runPhases(job, supplied, options), 2];
-        if (key !== null) this.#cache.save(key, phases);
+        if (key !== null) this.cache.save(key, phases);
         return record(phases, runs);
       });
     } catch (error) {

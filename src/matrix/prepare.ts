@@ -1,4 +1,4 @@
-import type { Scenario } from '../config/matrix.js';
+import type { MockRule, Scenario } from '../config/matrix.js';
 import { describeRedirects } from '../execution/copy/redirects.js';
 import type { PreparedScenario, ScenarioView } from '../execution/job.js';
 import { DIGEST_METHOD } from '../execution/scenario-info.js';
@@ -14,6 +14,7 @@ import { readLockFile } from '../module/lock-file.js';
 import { readMockFiles } from '../module/mock-files.js';
 import type { ModuleFetcher } from '../module/remote/outcome.js';
 import { isLocal, type ModuleTree, sitesOf, viewTree } from '../module/tree.js';
+import type { Variable } from '../module/variables.js';
 import { describeFolders } from '../pins/read.js';
 import { checkRemoteStateRules } from '../providers/mock/remote-state.js';
 import { actsFreely, findRequiredProviders } from '../providers/required.js';
@@ -21,12 +22,12 @@ import { mapValues, remember } from '../support/collections.js';
 import type { Environment } from '../support/environment.js';
 import { Trouble } from '../support/errors.js';
 import { sha256 } from '../support/hash.js';
+import type { JsonObject } from '../support/json.js';
 import { createMasker } from '../support/secrets.js';
 import { capabilitiesOf, MODERN, pinRulesOf } from '../terraform/capabilities.js';
 import { applies, DEFAULT_STEPS, runsTests } from '../terraform/steps/choice.js';
 import { definitionsOf, TEST_PHASE } from '../terraform/steps/definitions.js';
 import type { Step } from '../terraform/steps/step.js';
-import { makeUpValue } from './made-up.js';
 
 export interface PrepareContext extends TreeContext, ProjectContext {
   readonly env: Environment;
@@ -49,7 +50,8 @@ export async function prepareScenario(
   context: PrepareContext,
   steps = DEFAULT_STEPS,
 ): Promise<PreparedScenario> {
-  const prepared = await prepare(scenario, steps, context, false);
+  const standIns = mapValues(scenario.solved?.files ?? {}, String);
+  const prepared = await prepare({ ...scenario, files: { ...scenario.files, ...standIns } }, steps, context, false);
   return runsTests(steps) && testsOf(scenario.dir).length > 0
     ? { ...prepared, withTests: await prepare(scenario, steps, context, true) }
     : prepared;
@@ -64,17 +66,19 @@ async function prepare(
 ): Promise<PreparedScenario> {
   const { baseDir, env } = context;
   checkRemoteStateRules(scenario.mocks);
+  const makeUp = (tree: ModuleTree) => async (required: readonly Variable[]) =>
+    (await import('../inputs/made-up.js')).makeUpValues(required, tree, baseDir);
   const toView = async (tree: ModuleTree): Promise<ScenarioView> => ({
     tree,
     files: tree.folders.flatMap((folder) => folder.files),
-    inputs: await gatherInputs(scenario, tree, baseDir, env, forTests ? null : makeUpValue),
+    inputs: await gatherInputs(scenario, tree, baseDir, env, forTests ? null : makeUp(tree)),
   });
   const whole = await toView(await loadTree(scenario, context, forTests));
   const { tree, inputs } = whole;
   const views = whole.files.some(({ path }) => isTofuFile(path))
     ? { terraform: await toView(viewTree(tree, 'terraform')), tofu: await toView(viewTree(tree, 'tofu')) }
     : { terraform: whole, tofu: whole };
-  const rules = [...scenario.mocks, ...(forTests ? [] : readMockFiles(tree))];
+  const rules = [...scenario.mocks, ...(forTests ? [] : [...rulesOf(scenario), ...readMockFiles(tree)])];
   const isFree = findRequiredProviders(tree, MODERN).some((required) => actsFreely(scenario, required));
   const project = findProjectFiles(
     scenario,
@@ -100,7 +104,13 @@ async function prepare(
   // What belongs in no report, and what only shapes the facts: diagnostics name files from the folder of matrix.yml.
   const unshared = sha256(
     JSON.stringify([
-      [inputs.given, inputs.flagVars, inputs.passed, inputs.files.map(({ label, bytes }) => [label, sha256(bytes)])],
+      [
+        inputs.given,
+        inputs.madeUp,
+        inputs.flagVars,
+        inputs.passed,
+        inputs.files.map(({ label, bytes }) => [label, sha256(bytes)]),
+      ],
       [
         tree.folders.map(({ label }) => label),
         rules.map(({ origin }) => origin === null),
@@ -120,6 +130,8 @@ async function prepare(
       folders: describeFolders(tree),
       digest: DIGEST_METHOD + digest,
       madeUp: Object.keys(inputs.madeUp),
+      ...(inputs.takenFrom !== undefined && { takenFrom: inputs.takenFrom }),
+      ...(scenario.solved && { solved: scenario.solved }),
       declaresResources: tree.folders.some((folder) => sitesOf(folder, 'resource').length > 0),
       steps,
       testFiles: listTestFiles(tree),
@@ -143,4 +155,11 @@ async function prepare(
       return rest && digest + unshared + rest;
     },
   };
+}
+
+function rulesOf({ solved }: Scenario): MockRule[] {
+  return Object.entries(solved?.mocks ?? {}).map(([label, values]) => {
+    const [kind, type] = label.split('.') as [MockRule['kind'], string];
+    return { kind, type, when: {}, values: values as JsonObject, origin: null };
+  });
 }

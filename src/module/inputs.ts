@@ -34,6 +34,10 @@ export interface Inputs {
   /** From `vars`, and the constants among `flagVars`, for the commands that take no `-var`. */
   readonly given: Readonly<Record<string, Json>>;
   readonly madeUp: Readonly<Record<string, Json>>;
+  /** The file of the repository that some of those were taken from. */
+  readonly takenFrom: string | undefined;
+  /** Variables that are left at a default of null or nothing, and so may be required in effect. */
+  readonly leftEmpty: readonly string[];
   /** Variables for a string, number or bool that the user did not set. */
   readonly unsetScalars: readonly string[];
   /** The environment variables that the scenario passes. */
@@ -45,6 +49,10 @@ export interface Inputs {
   readonly text: string;
 }
 
+export interface MadeUp extends Pick<Inputs, 'takenFrom'> {
+  readonly values: Inputs['madeUp'];
+}
+
 // Shorter text turns up by chance, and masking it would garble the report while showing what it is.
 export const SHORTEST_SECRET = 4;
 
@@ -53,7 +61,7 @@ export async function gatherInputs(
   tree: ModuleTree,
   baseDir: string,
   env: Environment,
-  makeUp: ((variable: Variable, tree: ModuleTree) => Promise<Json>) | null,
+  makeUp: ((required: readonly Variable[]) => Promise<MadeUp>) | null,
 ): Promise<Inputs> {
   const variables = variablesOf(tree.root);
   const passed = Object.fromEntries(
@@ -73,8 +81,7 @@ export async function gatherInputs(
 
   const flagVars: Record<string, string> = {};
   const given: Record<string, Json> = {};
-  const madeUp: Record<string, Json> = {};
-  const unsetScalars: string[] = [];
+  const unset: Variable[] = [];
   for (const variable of variables) {
     const { name } = variable;
     if (Object.hasOwn(scenario.flagVars, name)) {
@@ -82,12 +89,15 @@ export async function gatherInputs(
       const value = readFlagValue(variable, flagVars[name], tree.root);
       if (value !== undefined) given[name] = value;
     } else if (Object.hasOwn(scenario.vars, name)) given[name] = scenario.vars[name] ?? null;
-    else if (!assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) {
-      if (!variable.fallback && makeUp) madeUp[name] = await makeUp(variable, tree);
-      if (variable.fallback ? variable.fallback.kind === 'literal' : typeof madeUp[name] !== 'object')
-        unsetScalars.push(name);
-    }
+    else if (!assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) unset.push(variable);
   }
+  const required = unset.filter(({ fallback }) => !fallback);
+  const first = required.length > 0 ? await makeUp?.(required) : undefined;
+  const found = { ...first?.values, ...(makeUp && scenario.solved?.vars) };
+  const madeUp = Object.fromEntries(
+    unset.flatMap(({ name }) => (Object.hasOwn(found, name) ? [[name, found[name] ?? null]] : [])),
+  );
+  const namesWhere = (test: (variable: Variable) => boolean): string[] => unset.filter(test).map(({ name }) => name);
 
   const sensitive = findSensitive(tree);
   const isOpen = (name: string): boolean =>
@@ -116,7 +126,13 @@ export async function gatherInputs(
     flagVars,
     given,
     madeUp,
-    unsetScalars,
+    takenFrom: first?.takenFrom,
+    leftEmpty: namesWhere(
+      ({ name, fallback }) => /^(null|""|\[\s*\]|\{\s*\})$/.test(fallback?.text ?? '') && !Object.hasOwn(madeUp, name),
+    ),
+    unsetScalars: namesWhere(({ name, fallback }) =>
+      fallback ? fallback.kind === 'literal' : typeof madeUp[name] !== 'object',
+    ),
     passed,
     sensitiveVariables: [...sensitive.names],
     secrets: [...new Set(secretValues.flatMap(leavesOf))].filter((secret) => secret.length >= SHORTEST_SECRET),

@@ -1,4 +1,5 @@
-import { attributeOf } from '../hcl/query.js';
+import { basename } from 'node:path';
+import { attributeOf, blocksOf } from '../hcl/query.js';
 import type { Attribute, Block } from '../hcl/syntax.js';
 import { type BlockSite, calleeOf, type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
 
@@ -68,4 +69,19 @@ export function argumentsNamedIn(block: Block, message: string): Attribute[] {
     ...body.blocks.flatMap(search),
   ];
   return search(block);
+}
+
+/** The validation rule that an error names by its position. The error itself lies where the value is given. */
+export function findRule(
+  { folders }: ModuleTree,
+  message: string,
+): { site: BlockSite; condition: Attribute } | undefined {
+  const [, file, line] = /validation rule at (?:\S*\/)?([^/\s]+):(\d+),/.exec(message) ?? [];
+  const rules = (file === undefined ? [] : folders)
+    .flatMap((folder) => sitesOf(folder, 'variable'))
+    .flatMap((site) => blocksOf(site.block, 'validation').map((rule) => ({ site, rule })))
+    .filter(({ site, rule }) => site.file.name === file && rule.line === Number(line));
+  const found = rules.find(({ site }) => message.includes(`${basename(site.folder.dir)}/${file}`)) ?? rules[0];
+  const condition = found && attributeOf(found.rule, 'condition');
+  return condition && { site: found.site, condition };
 }

@@ -93,3 +93,17 @@ export function requiredProviders(file: HclFile): Attribute[] {
     .flatMap((block) => blocksOf(block, 'required_providers'))
     .flatMap((block) => block.attributes);
 }
+
+/** The provider blocks that a caller would pass for a module's `configuration_aliases`. */
+export function writeAliases(folder: ModuleFolder): string {
+  const own = sitesOf(folder, 'provider').map(({ block }) => `${block.labels[0]}.${stringOf(block, 'alias')}`);
+  const lists = folder.files
+    .flatMap(requiredProviders)
+    .map(({ value }) =>
+      value.kind === 'object' ? attributeOf({ attributes: value.items }, 'configuration_aliases') : undefined,
+    );
+  return [...new Set(lists.flatMap((list) => list?.value.text.match(/[\w-]+\.[\w-]+/g) ?? []))]
+    .filter((name) => !own.includes(name))
+    .map((name) => name.replace(/(.*)\.(.*)/, 'provider "$1" {\n  alias = "$2"\n}\n'))
+    .join('');
+}

@@ -57,12 +57,13 @@ export function traceOrigins(
       followAll(site, named(block, 'default'));
       followVariable(folder, name);
     } else if (block.type === 'locals') followAll(site, named(block, name));
-    else if (block.type === 'module')
+    else if (block.type === 'module') {
+      followAll(site, named(block, ...GATES));
       followOutputs(
         folder.calls.flatMap((call) => (call.name === name && calleeOf(call)) || []),
         rest[0],
       );
-    else if (block.type === 'output') followAll(site, named(block, 'value'));
+    } else if (block.type === 'output') followAll(site, named(block, 'value'));
     else {
       const configured = named(block, rest[0] ?? '');
       if (configured.length === 0) origins.push({ kind: 'attribute', site, path: rest });
@@ -70,7 +71,10 @@ export function traceOrigins(
       followAll(
         site,
         configured.length === 0 &&
-          (block.type === 'data' || (block.labels[0] === 'terraform_data' && rest[0] !== 'id') || derives(site, rest))
+          (block.type === 'data' ||
+            rest.length === 0 ||
+            (block.labels[0] === 'terraform_data' && rest[0] !== 'id') ||
+            derives(site, rest))
           ? allAttributes(block)
           : [...configured, ...named(block, ...GATES)],
       );

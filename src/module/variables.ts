@@ -63,6 +63,11 @@ function readType(expression: Expression | undefined): CtyType {
   if (name === 'list' || name === 'set' || name === 'map') return [name, readType(inner)];
   if (name === 'tuple' && inner?.kind === 'tuple') return ['tuple', inner.items.map(readType)];
   if (name !== 'object' || inner?.kind !== 'object') return 'dynamic';
-  const required = inner.items.filter(({ value }) => value.kind !== 'call' || value.name !== 'optional');
-  return ['object', Object.fromEntries(required.map((item) => [item.name, readType(item.value)]))];
+  const isOptional = (value: Expression): value is Expression & { kind: 'call' } =>
+    value.kind === 'call' && value.name === 'optional';
+  const fields = Object.fromEntries(
+    inner.items.map(({ name: key, value }) => [key, readType(isOptional(value) ? value.items[0] : value)]),
+  );
+  const optional = inner.items.filter(({ value }) => isOptional(value)).map((item) => item.name);
+  return optional.length > 0 ? ['object', fields, optional] : ['object', fields];
 }

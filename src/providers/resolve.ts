@@ -93,6 +93,7 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
   });
 
   let version = listed;
+  let advice = '';
   try {
     const hosts =
       address.namespace === 'hashicorp' && address.host === lockedRegistries[0]
@@ -102,6 +103,8 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
     const configured = scenario.providers[name]?.locked;
     const fixed = configured === undefined ? inLockFile : { version: configured, file: 'matrix.yml', line: 1 };
     const locked = context.repeated?.get(name) ?? (judged ? undefined : fixed);
+    if (locked && locked === inLockFile)
+      advice = ` ${locked.file}:${locked.line} chose that version. Name another with --provider ${name}=VERSION, or update the lock file with "terraform init -upgrade".`;
     const choice = await chooseVersion(
       { name, address, pins, proposed, listed, locked },
       release,
@@ -144,7 +147,9 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
     });
   } catch (error) {
     if (!(error instanceof Trouble)) throw error;
-    return resolved(mode, version, null, { reason: { code: error.code, message: error.message } });
+    const message =
+      advice && error.code === 'provider-unavailable' ? error.message.replace(/\.?$/, `.${advice}`) : error.message;
+    return resolved(mode, version, null, { reason: { code: error.code, message } });
   }
 }
 

@@ -31,7 +31,8 @@ export function judge({ jobs, probing, reproCommand, ...facts }: RunFacts, optio
   const judged = jobs.map((some): Run => ({ facts: some, cell: judgeCell(some, context) }));
   const inquiries = [...groupBy(judged, ({ cell }) => cell.scenario).values()].map((cells) => {
     const inquiry = new Inquiry(cells, context);
-    if (probing) inquiry.pursue(() => inquire(inquiry, cells, searched));
+    if (probing)
+      inquiry.pursue(() => (probing.blamesAll ? askBlame(inquiry, cells) : inquire(inquiry, cells, searched)));
     return inquiry;
   });
   const probes = inquiries.flatMap(({ requests }) => [...requests.values()]);

@@ -25,7 +25,7 @@ export function writeBundleMatrix(
   paths: BundlePaths,
 ): string {
   const { scenario, rules, whole, mask } = prepared;
-  const { given, passed, sensitiveVariables } = whole.inputs;
+  const { given, madeUp, takenFrom, passed, sensitiveVariables } = whole.inputs;
   const fromEnvironment = Object.entries(passed).flatMap(([name, value]) =>
     name.startsWith('TF_VAR_') && !/^\s*[[{]/.test(value) ? [[name.slice(7), value] as const] : [],
   );
@@ -33,6 +33,8 @@ export function writeBundleMatrix(
     name,
     sensitiveVariables.includes(name) ? blankLeaves(value) : mapText(value, mask),
   ]);
+  // In the bundle these would not be made up in the same way.
+  if (scenario.solved ?? takenFrom) vars.push(...Object.entries(madeUp));
   const files = Object.entries(scenario.files).map(([name, text]) => [
     name,
     findSecrecy('', Buffer.from(text)) ? MASKED : mask(text),

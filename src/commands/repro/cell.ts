@@ -1,11 +1,14 @@
+import type { Solution } from '../../config/matrix.js';
 import type { Phase } from '../../execution/job.js';
 import type { OpenPhase } from '../../execution/open-phase.js';
+import type { ScenarioInfo } from '../../execution/scenario-info.js';
 import { type CellJob, createCellJob } from '../../matrix/cell-job.js';
 import { combineProviders } from '../../matrix/expand.js';
 import { UsageError } from '../../support/errors.js';
 import { isTool, type Tool } from '../../versions/version.js';
 import { resolveOne, splitSubject } from '../releases.js';
 import { type Session, withSession } from '../session.js';
+import { withSolution, withSolvedInputs } from '../solve.js';
 import { findTarget } from '../target.js';
 import { findEarlierCell, optionsOfEarlier, type ReproTarget, repeatedVersions, warnOfChanges } from './earlier-run.js';
 
@@ -28,15 +31,37 @@ export async function withCell<Result>(
     given.target === undefined ? from?.report.scenarios.find(({ name }) => name === earlier?.scenario)?.dir : undefined;
   const { matrix, options } = await findTarget(target, 'one', folder);
 
-  const build = async (session: Session): Promise<Result> =>
-    work(
-      session,
-      await findCell(session, tool, selector, from && earlier && repeatedVersions(from, earlier)),
-      (open) => {
-        if (from && earlier) warnOfChanges(from, earlier, open, session.emit);
-      },
+  const cellIn = (session: Session): Promise<CellJob> =>
+    findCell(session, tool, selector, from && earlier && repeatedVersions(from, earlier));
+  const build = async (opened: Session): Promise<Result> => {
+    const session = await withInputs(
+      opened,
+      from?.report.scenarios.find(({ name }) => name === earlier?.scenario),
+      cellIn,
     );
+    return work(session, await cellIn(session), (open) => {
+      if (from && earlier) warnOfChanges(from, earlier, open, session.emit);
+    });
+  };
   return withSession(options, build, matrix);
+}
+
+/** The solution of the earlier run, or the cached one. Failing those, made-up variables are solved for, out of sight. */
+async function withInputs(
+  opened: Session,
+  earlier: ScenarioInfo | undefined,
+  cellIn: (session: Session) => Promise<CellJob>,
+): Promise<Session> {
+  const [prepared] = opened.scenarios;
+  if (prepared && earlier?.solved)
+    return { ...opened, scenarios: [await withSolution(opened, prepared, earlier.solved as Solution)] };
+  if (earlier) return opened;
+  const { session } = await withSolvedInputs(opened, {}, async (now) =>
+    now.scenarios.some(({ info }) => info.madeUp.length > 0 && !info.solved)
+      ? [await now.executor.run(await cellIn(now))]
+      : [],
+  );
+  return session;
 }
 
 async function findCell(session: Session, tool: Tool, selector: string, repeated: Phase['repeated']): Promise<CellJob> {

@@ -15,8 +15,9 @@ export async function withUpgrade<Result>(
   const { matrix, options } = await findTarget(given, 'one');
   const build = async (session: Session): Promise<Result> => {
     const { upgrades, wanted: all } = openUpgrades(session, given);
-    const [wanted, to] = [all[0], all[0]?.to[0]];
-    if (!wanted || !to || all.flatMap((some) => some.to).length > 1) throw new UsageError('repro takes one --to');
+    const [asked, to] = [all[0], all[0]?.to[0]];
+    if (!asked || !to || all.flatMap((some) => some.to).length > 1) throw new UsageError('repro takes one --to');
+    const wanted = await upgrades.solve(asked);
     const applied = await upgrades.resolveApplied(wanted);
     const target = await upgrades.resolveTarget(wanted, applied, to);
     return work(session, upgrades.createJob(wanted, applied, [target]), (facts) =>

@@ -3,12 +3,14 @@ import type { Side, UpgradeRequest } from '../../config/matrix.js';
 import { writeSide } from '../../config/upgrades.js';
 import type { JobFacts } from '../../execution/facts.js';
 import type { PreparedScenario } from '../../execution/job.js';
+import { createCellJob } from '../../matrix/cell-job.js';
 import { createUpgradeJob, describeStage, type Stage, type UpgradeJob } from '../../matrix/upgrade-job.js';
 import { GENERATED } from '../../module/generated.js';
 import type { GivenState } from '../../module/given-state.js';
 import { reasonFor } from '../../support/errors.js';
 import type { Reason } from '../../support/reason.js';
 import { capabilitiesOf, stopsBetween } from '../../terraform/capabilities.js';
+import { DEFAULT_STEPS } from '../../terraform/steps/choice.js';
 import type { Step } from '../../terraform/steps/step.js';
 import { describeStandIns } from '../../verdict/cell/faked.js';
 import { findBreaks } from '../../verdict/upgrades/breaks.js';
@@ -16,6 +18,7 @@ import { judgeUpgrade, NOT_RUN, type UpgradeOutcome } from '../../verdict/upgrad
 import { findMoves, writeMoves } from '../../verdict/upgrades/moves.js';
 import type { Upgrade } from '../../verdict/upgrades/upgrade.js';
 import type { Session } from '../session.js';
+import { withSolution, withSolvedInputs } from '../solve.js';
 import { Sources } from './sources.js';
 import { resolveStage } from './stages.js';
 
@@ -36,6 +39,32 @@ export class Upgrades {
 
   /** One for each new side, which share one apply. Rejects only for bad config. */
   async run(wanted: Wanted): Promise<Upgrade[]> {
+    const found = await this.#runAsItIs(wanted);
+    if (!found.some(({ reason }) => /^(needs-input|inference|old-side)$/.test(reason?.code ?? ''))) return found;
+    const solved = await this.solve(wanted);
+    return solved === wanted ? found : this.#runAsItIs(solved);
+  }
+
+  /** With inputs that plan on the old side, where the first ones do not. */
+  async solve(wanted: Wanted): Promise<Wanted> {
+    const applied = await this.#attempt(this.resolveApplied({ ...wanted, via: [] }));
+    const [old] = 'code' in applied ? [] : applied;
+    if (!old) return wanted;
+    const at = { ...old.release, providers: old.listed, selectors: {} };
+    const planning = await withSolution(this.#session, old.prepared, old.prepared.scenario.solved, DEFAULT_STEPS);
+    const { session } = await withSolvedInputs(
+      { ...this.#session, scenarios: [planning] },
+      { asked: writeSide(wanted.from) },
+      (now) => Promise.all(now.scenarios.map((prepared) => now.executor.run(createCellJob(prepared, at)))),
+    );
+    const { solved } = session.scenarios[0]?.scenario ?? {};
+    const { prepared } = wanted;
+    return solved === prepared.scenario.solved
+      ? wanted
+      : { ...wanted, prepared: await withSolution(this.#session, prepared, solved) };
+  }
+
+  async #runAsItIs(wanted: Wanted): Promise<Upgrade[]> {
     const applied = await this.#attempt(this.resolveApplied(wanted));
     const targets = await Promise.all(
       wanted.to.map((to) => ('code' in applied ? applied : this.#attempt(this.resolveTarget(wanted, applied, to)))),

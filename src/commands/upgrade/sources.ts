@@ -76,14 +76,10 @@ export class Sources {
     const place = { prefix, heldCallers };
     const modules = mapValues(scenario.modules, (path) => (isInside(repository.dir, path) ? join(prefix, path) : path));
     const prepared = await this.prepare({ ...scenario, dir, modules }, place);
-    const vars = old ? valuesToKeep(old.prepared, prepared) : {};
-    return {
-      ref,
-      prepared:
-        Object.keys(vars).length === 0
-          ? prepared
-          : await this.prepare({ ...scenario, dir, modules, vars: { ...vars, ...scenario.vars } }, place),
-    };
+    if (!old) return { ref, prepared };
+    const vars = { ...defaultsToKeep(old.prepared, prepared), ...scenario.vars };
+    const solved = { mocks: {}, files: {}, ...scenario.solved, vars: old.prepared.whole.inputs.madeUp };
+    return { ref, prepared: await this.prepare({ ...scenario, dir, modules, vars, solved }, place) };
   }
 
   async prepare(
@@ -118,12 +114,11 @@ function findHeldCallers(
   );
 }
 
-/** A caller goes on passing what it had to, and passes the old default where there no longer is one. */
-function valuesToKeep({ whole: old }: PreparedScenario, { whole: { inputs } }: PreparedScenario): JsonObject {
+/** A caller passes the old default where there no longer is one. */
+function defaultsToKeep({ whole: old }: PreparedScenario, { whole: { inputs } }: PreparedScenario): JsonObject {
   const defaults = variablesOf(old.tree.root).flatMap(({ name, fallback }) => {
-    const value = fallback && name in inputs.madeUp ? constantOf(fallback) : undefined;
+    const value = fallback && name in inputs.madeUp && !(name in old.inputs.madeUp) ? constantOf(fallback) : undefined;
     return value === undefined ? [] : [[name, value] as const];
   });
-  const passed = Object.entries(old.inputs.madeUp).filter(([name]) => !(name in inputs.madeUp));
-  return Object.fromEntries([...defaults, ...passed]);
+  return Object.fromEntries(defaults);
 }

@@ -2,10 +2,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { isTestFile } from '../../hcl/file-names.js';
 import { bytesOf, type Entry, type Snapshot } from '../../module/files/snapshot.js';
 import { testFoldersOf } from '../../module/files/test-files.js';
-import { generatedPrefix } from '../../module/generated.js';
+import { GENERATED, generatedPrefix } from '../../module/generated.js';
 import { writeValues } from '../../module/inputs.js';
 import { LOCK_FILE } from '../../module/lock-file.js';
 import { placeOf } from '../../module/mounts.js';
+import { writeAliases } from '../../module/requirements.js';
 import type { ModuleFolder } from '../../module/tree.js';
 import type { Lifting } from '../../pins/lift.js';
 import { UsageError } from '../../support/errors.js';
@@ -69,6 +70,8 @@ export function writeWorkingCopy(
   const givenNames = Object.keys(scenario.files).map((name) => basename(name));
   const prefixOf = ({ files }: ModuleFolder): string =>
     generatedPrefix([...files.filter(({ override }) => override).map(({ name }) => name), ...givenNames]);
+  const aliases = legacy ? '' : writeAliases(tree.root);
+  if (aliases !== '') put(join(cwd, `${GENERATED}_providers.tf`), aliases);
   for (const module of tree.folders)
     for (const [name, text] of Object.entries(redirectState(tree, module, rules, legacy, prefixOf(module))))
       put(join(mirror, placeOf(module.mount, module.dir), name), text);

@@ -1,6 +1,6 @@
 import type { MockRule } from '../../config/matrix.js';
-import { constantOf } from '../../hcl/query.js';
-import type { Block } from '../../hcl/syntax.js';
+import { attributeOf, blocksOf, constantOf } from '../../hcl/query.js';
+import type { Block, Expression } from '../../hcl/syntax.js';
 import { providerSourcesOf } from '../../module/requirements.js';
 import type { ModuleTree } from '../../module/tree.js';
 import { UsageError } from '../../support/errors.js';
@@ -15,8 +15,21 @@ export const REMOTE_STATE = 'terraform_remote_state';
 
 /** The state that a `terraform_remote_state` block reads: the outputs that were given, and made-up ones for the rest. */
 export function writeState(tree: ModuleTree, block: Block, rules: readonly MockRule[], legacy: boolean): string {
-  const outputs = { ...inventOutputs(tree, legacy), ...givenOutputs(block, rules) };
+  // Terraform takes an output that the state lacks from `defaults`.
+  const invented = Object.entries(inventOutputs(tree, legacy)).filter(
+    ([name]) => !Object.hasOwn(defaultsOf(block), name),
+  );
+  const outputs = { ...Object.fromEntries(invented), ...givenOutputs(block, rules) };
   return JSON.stringify(legacy ? legacyState(outputs) : modernState(outputs));
+}
+
+export function defaultsOf(block: Block): Record<string, Expression> {
+  const written = attributeOf(block, 'defaults')?.value;
+  const items = [
+    ...(written?.kind === 'object' ? written.items : []),
+    ...blocksOf(block, 'defaults').flatMap(({ attributes }) => attributes),
+  ];
+  return Object.fromEntries(items.map(({ name, value }) => [name, value]));
 }
 
 /** The outputs that `mocks:` gives a remote state. `when` sees its literal arguments, and its label as `name`. */
@@ -50,7 +63,7 @@ function inventOutputs(tree: ModuleTree, legacy: boolean): JsonObject {
   // 0.11 has the outputs as attributes of the data source itself.
   const usage = legacy ? whole : whole.fields.get('outputs');
   const providers = providerSourcesOf(tree).map(({ type }) => type);
-  const names = usage?.fields.size ? [...usage.fields.keys()] : [...(usage?.loose ?? [])];
+  const names = [...new Set([...(usage?.fields.keys() ?? []), ...(usage?.loose ?? [])])];
   return Object.fromEntries(
     names.map((name) => [
       name,

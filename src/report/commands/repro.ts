@@ -4,6 +4,7 @@ import { choiceOf } from '../../terraform/steps/choice.js';
 import { type Cell, isFailure } from '../../verdict/cell/cell.js';
 import type { RunSettings } from '../../verdict/report.js';
 import type { Upgrade } from '../../verdict/upgrades/upgrade.js';
+import { writeAdvice } from '../advice.js';
 import { errorsOf } from '../failures.js';
 import { cellName } from '../grid.js';
 import { joinBlocks } from '../markdown/document.js';
@@ -30,7 +31,9 @@ export function renderReproduction({ cell, ...files }: Reproduction): string {
   const errors = errorsOf(cell).map(
     (error) => `    ${oneLine([placeName(error), headlineOf(error)].filter(Boolean).join('  '))}`,
   );
-  const supply = cell.suspects.flatMap(({ yaml }) => yaml.split('\n')).map((line) => `    ${line}`);
+  const supply = (cell.suspects.length > 0 ? writeAdvice(undefined, cell.suspects).split('\n') : []).map(
+    (line) => `    ${line}`,
+  );
   const result = `${cell.reason ? '?' : isFailure(cell) ? '✗' : '✓'} ${describeResult(cell)}${cell.pin === 'excludes' ? ' (the pin excludes it)' : ''}`;
   return (
     joinLines([

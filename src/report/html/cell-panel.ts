@@ -25,7 +25,7 @@ export function writeCellPanel(cell: Cell, report: Report): Markup {
   return html`<p class="quiet">${cellName(cell)}</p>
 <h2 id="panel-title">${cell.scenario}</h2>
 <p class="outcome ${tone}">${symbol} ${meaning}</p>
-${writeDetails([...factsOf(cell), ...suspectDetails(cell), ...reproDetails(cell)])}
+${writeDetails([...factsOf(cell), ...suspectDetails(cell, report), ...reproDetails(cell)])}
 ${writeTests(cell)}
 ${cell.diagnostics.length > 0 && html`<h3>Diagnostics</h3>${cell.diagnostics.map(writeDiagnostic)}`}
 ${writeDifferences(cell, report)}

@@ -28,12 +28,19 @@ const folderPin = declaredPin.extend({
   override: z.boolean(),
 });
 
+const values = z.record(z.string(), z.unknown());
+
 export const scenario = z.object({
   name: z.string(),
   dir: z.string(),
   folders: list(z.object({ dir: z.string(), calls: strings, pins: list(folderPin) })),
   digest: text,
   madeUp: strings,
+  takenFrom: z.string().optional().describe('The example, test or sample file that some made-up values come from'),
+  solved: z
+    .object({ vars: values, mocks: values, files: values })
+    .optional()
+    .describe('The inputs that each cured an error'),
   redirected: strings,
   declaresResources: z.boolean().default(false),
   steps: z.array(z.enum(STEPS)).optional(),

@@ -1,6 +1,7 @@
-import { groupBy } from '../../support/collections.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import type { Cell } from '../../verdict/cell/cell.js';
+import type { Report } from '../../verdict/report.js';
+import { writeAdvice } from '../advice.js';
 import { errorsOf } from '../failures.js';
 import { count, shorten } from '../text.js';
 import { code, type Detail, joinPhrases, located, phrase } from './item.js';
@@ -27,25 +28,20 @@ export function errorDetails(cell: Pick<Cell, 'diagnostics'>, brief: boolean): D
 }
 
 /** The invented inputs that an error may come from, and the lines that replace them. */
-export function suspectDetails({ suspects }: Pick<Cell, 'suspects'>): Detail[] {
+export function suspectDetails(
+  { suspects, scenario }: Pick<Cell, 'suspects' | 'scenario'>,
+  { scenarios }: Report,
+): Detail[] {
   if (suspects.length === 0) return [];
   const kinds = { variable: 'made up', unset: 'not set', mock: 'mocked', file: 'missing' };
   const names = suspects.map(({ kind, name }) => phrase`${code(name)} (${kinds[kind]})`);
   return [
     { label: 'suspect', text: joinPhrases(names, ', ') },
-    { label: 'supply', text: ['under this scenario in matrix.yml:'] },
-    { label: '', paste: mergeYaml(suspects.map((suspect) => suspect.yaml)), language: 'yaml' },
+    { label: 'supply', text: ['in matrix.yml:'] },
+    { label: '', paste: writeAdvice(scenarios.find(({ name }) => name === scenario)?.dir, suspects), language: 'yaml' },
   ];
 }
 
 export function reproDetails({ repro }: Cell): Detail[] {
   return repro === null ? [] : [{ label: 'see it', paste: repro, language: 'sh' }];
-}
-
-/** Two snippets may both open with `vars:`, and YAML refuses a repeated key, so shared openings are written once. */
-function mergeYaml(snippets: readonly string[]): string {
-  const parts = [...new Set(snippets)].map((snippet) => snippet.trimEnd().split('\n'));
-  return [...groupBy(parts, ([key]) => key)]
-    .flatMap(([key, alike]) => [key, ...alike.flatMap((lines) => lines.slice(1))])
-    .join('\n');
 }

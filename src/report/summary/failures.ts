@@ -17,7 +17,7 @@ export function failureItem(group: FailureGroup, report: Report): Item {
   const { kind, cells, sample } = group;
   const steps = inStepOrder(cells.map(({ step }) => step)).join(' or ');
   const verb = `${sample.status === 'crash' ? 'crashes' : 'fails'}${steps && ` at ${steps}`}`;
-  const advice = kind === 'admitted' ? [...pinDetails(group, report), ...suspectDetails(sample)] : [];
+  const advice = kind === 'admitted' ? [...pinDetails(group, report), ...suspectDetails(sample, report)] : [];
   const details = [...errorDetails(sample, kind !== 'admitted'), ...advice, ...reproDetails(sample)];
   const { symbol, tone } = markOf(sample);
   return {

@@ -51,13 +51,24 @@ export function limitItems(report: Report): Item[] {
     inferred && `Mocked from an inferred schema, so arguments go unchecked: ${inferred}.`,
     redirected && `Pointed at local state, so their ${checked ? 'values' : 'settings'} go unchecked: ${redirected}.`,
     unchecked.length > 0 && `Not checked by the release, or only in part: ${listSome(unchecked, 8)}.`,
-    ...report.scenarios
-      .filter(({ madeUp }) => madeUp.length > 0)
-      .map(({ name, madeUp }) => `Variables made up for ${name}: ${listSome(madeUp, 8)}.`),
+    ...report.scenarios.flatMap(describeInputs),
     report.settings.keepPins && 'Pins were kept, so the code was not tried outside them.',
     report.shard && `This is shard ${report.shard.index} of ${report.shard.total}; the other shards hold the rest.`,
   ];
   return [...lines.flatMap((line) => (line ? [remark([line])] : [])), ...ofUpgrades];
+}
+
+function describeInputs({ name, madeUp, takenFrom, solved }: Report['scenarios'][number]): string[] {
+  const [vars = [], mocks = [], files = []] = [solved?.vars, solved?.mocks, solved?.files].map((some = {}) =>
+    Object.keys(some),
+  );
+  const changed = [...vars.map((key) => `var.${key}`), ...mocks];
+  return [
+    madeUp.length > 0 &&
+      `Variables made up for ${name}${takenFrom ? `, with values from ${takenFrom}` : ''}: ${listSome(madeUp, 8)}.`,
+    changed.length > 0 && `Set or changed to cure an error of ${name}: ${listSome(changed, 8)}.`,
+    files.length > 0 && `Missing, so ${name} got a stand-in file: ${listSome(files, 8)}.`,
+  ].flatMap((line) => line || []);
 }
 
 export function stepsNotRun(report: Report): string[] {

@@ -15,6 +15,7 @@ const PURPOSES: Readonly<Record<Probe['asks'], string>> = {
   blame: 'to find the version to blame',
   repeat: 'to see whether a failure repeats',
   mocks: 'to see whether a mock fits',
+  inputs: 'to solve for inputs',
 };
 
 /** What the floor probes showed, and a count of the others. */
@@ -42,7 +43,10 @@ export function probeItems(report: Report): Item[] {
       ),
     );
   const others = probes.filter(
-    (probe) => hasVerdict(probe) && !passed.includes(probe) && !(probe.asks === 'floor' && isFailure(probe)),
+    (probe) =>
+      (hasVerdict(probe) || probe.asks === 'inputs') &&
+      !passed.includes(probe) &&
+      !(probe.asks === 'floor' && isFailure(probe)),
   );
   const counts = [...groupBy(others, ({ asks }) => asks)].map(
     ([asks, own]) => `${count(own.length, 'probe')} ${PURPOSES[asks]}`,
@@ -59,7 +63,7 @@ export function probeItems(report: Report): Item[] {
 
 /** The probes that gave no answer, one line for each purpose and kind of reason. */
 export function describeUntestedProbes({ probes = [], cells }: Report): string[] {
-  const untested = probes.filter((probe) => !hasVerdict(probe));
+  const untested = probes.filter((probe) => !hasVerdict(probe) && probe.asks !== 'inputs');
   return [...groupBy(untested, ({ asks, reason }) => `${asks} ${reason?.code}`).values()].map((own) => {
     const [{ asks, reason }] = own as [Probe];
     const where = listSome(describeCells(own, [...cells, ...probes]), MOST_LISTED);

@@ -55,7 +55,7 @@ export function untestedItems(report: Report): Item[] {
         symbol,
         tone: isExcused(sample, report) ? 'quiet' : tone,
         title: [`${reason}: ${describeCells(group, report.cells).join('; ')}`],
-        details: [...why, ...errorDetails(sample, true), ...suspectDetails(sample), ...repro],
+        details: [...why, ...errorDetails(sample, true), ...suspectDetails(sample, report), ...repro],
         place: errorsOf(sample)[0],
         cells: group,
       },

@@ -42,7 +42,7 @@ export function upgradeItems(report: Report, most: number): Item[] {
       const details: (Detail | false)[] = [
         reason !== null && { label: 'why', text: [reason.message] },
         ...errorDetails(upgrade, false),
-        ...suspectDetails(upgrade),
+        ...suspectDetails(upgrade, report),
         stops !== undefined && {
           label: 'path',
           text: [

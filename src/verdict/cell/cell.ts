@@ -68,11 +68,11 @@ export interface Cell extends Omit<PlannedCell, 'providers'> {
   readonly repro: string | null;
 }
 
-export const QUESTIONS = ['floor', 'blame', 'repeat', 'mocks'] as const;
+export const QUESTIONS = ['floor', 'blame', 'repeat', 'mocks', 'inputs'] as const;
 
 /** A job that tfmatrix added to settle a question. Every provider whose version it chose counts as listed. */
 export interface Probe extends Cell {
-  /** Whether the providers' floors pass, which version cures a failure, whether it repeats, or whether a mock fits. */
+  /** Whether the providers' floors pass, which version cures a failure, whether it repeats, whether a mock fits, or whether other inputs plan. */
   readonly asks: (typeof QUESTIONS)[number];
   /** The id of the cell or probe that raised the question. */
   readonly of: string;

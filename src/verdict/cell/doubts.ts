@@ -1,20 +1,24 @@
 import type { MockRule, Scenario } from '../../config/matrix.js';
 import type { ScenarioView } from '../../execution/job.js';
 import { allAttributes } from '../../hcl/query.js';
-import { argumentsAt, traceOrigins } from '../../module/trace.js';
+import type { Lead } from '../../inputs/propose.js';
+import { findRule } from '../../module/locate.js';
+import { argumentsAt, type Origin, traceOrigins } from '../../module/trace.js';
 import type { BlockSite } from '../../module/tree.js';
 import { REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
+import type { Diagnostic } from '../../terraform/diagnostics.js';
 import type { Placed } from '../../terraform/place-diagnostics.js';
 import type { StepOutput, StepUses } from '../../terraform/steps/step.js';
 import type { Suspect } from './cell.js';
 import { type Answering, isFaked, isInvented, isMockedByTest, traceSettings } from './faked.js';
 import {
+  missingFileOf,
   NOT_YET_KNOWN,
   suspectAttribute,
   suspectInvented,
+  suspectLeftEmpty,
   suspectMissingFile,
-  suspectNullDefault,
   suspectUnsetInTest,
   suspectVariable,
   suspectWorkspace,
@@ -38,6 +42,9 @@ export interface Doubt {
 /** Errors that no value of any input could cause. */
 const NOT_FROM_VALUES =
   /^(Unsupported argument|Unsupported block type|Reference to undeclared|Call to unknown function|Output refers to sensitive|Cycle:|Self-referential|Invalid resource type|Invalid data source|Missing resource instance key|(Too many|Not enough) function arguments)|invalid or unknown key|unknown function called/;
+/** From 0.12 a variable has no value before the plan, except where it is checked early or names a module's source. */
+const CHECKED_EARLY = /^Invalid value for (input )?variable|module (directory|source)/i;
+const FROM_RULE = /^Invalid value for variable$|(pre|post)condition failed$/;
 /** Errors that depend on a provider's schema, which for an inferred one is our guess. */
 const FROM_SCHEMA =
   /^(Unsupported (argument|block type|attribute)|Incorrect attribute value type|Missing required argument|Invalid (index|resource type|data source)|(Insufficient|Too many) .* blocks|Duplicate .* block|Inconsistent conditional)/;
@@ -58,15 +65,7 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   const { summary, detail, line } = diagnostic;
   const message = `${summary}\n${detail}`;
   const providerOf = (at: BlockSite): Answering | undefined => findProvider(providers, at);
-  const isOurs = (at: BlockSite, path?: readonly string[]): boolean => {
-    const provider = providerOf(at);
-    if (!provider) return at.block.labels[0] === REMOTE_STATE;
-    if (isMockedByTest(provider, diagnostic, view.tree)) return false;
-    return (
-      isFaked(provider, at.block) ||
-      (path !== undefined && Boolean(uses.objects) && isInvented(provider, at.block, path))
-    );
-  };
+  const isOurs = (at: BlockSite, path?: readonly string[]): boolean => givesOurs(at, path, diagnostic, context);
   const own = site ? (providerOf(site) ?? []) : providers;
   const ownModes = [own].flat().map(({ report }) => report.mode);
   if (PROVIDER_LACKING.test(summary)) return { code: 'provider-unavailable', suspects: [] };
@@ -82,7 +81,7 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   if (drift) return { code: 'faked-state', suspects: drift };
 
   const { origins, suspects: ofSettings } = site
-    ? traceError(site, line ?? 0, message, context)
+    ? traceError(site, line ?? 0, message, context, uses.data)
     : { origins: [], suspects: [] };
   const attributes = origins.filter((origin) => origin.kind === 'attribute');
   // An error with no position could come from any made-up value.
@@ -91,9 +90,7 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   const named = site ? [] : Object.keys(view.inputs.madeUp).filter(isBlamed);
   const variables = [...origins.flatMap((origin) => (origin.kind === 'variable' ? origin.name : [])), ...named];
   const byValue = !NOT_FROM_VALUES.test(summary);
-  // From 0.12 a variable has no value before the plan, except where it is checked early or names a module's source.
-  const hasVariables =
-    uses.variables || /^Invalid value for (input )?variable|module (directory|source)/i.test(summary);
+  const hasVariables = uses.variables || CHECKED_EARLY.test(summary);
   const suspects = [
     ...(uses.providers || uses.variables ? suspectMissingFile(message) : []),
     ...(byValue && hasVariables ? variables.flatMap((name) => suspectVariable(name, view.inputs)) : []),
@@ -107,6 +104,8 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
     ...(byValue && !site && uses.objects && !FROM_PATH.test(message)
       ? providers.flatMap(({ facts }) => suspectInvented(facts?.invented ?? []))
       : []),
+    // The module's own rule says that it needs one of them.
+    ...(FROM_RULE.test(summary) && !context.tests ? variables.flatMap((name) => suspectLeftEmpty(name, view)) : []),
     ...(context.tests ? suspectUnsetInTest(diagnostic) : []),
   ];
 
@@ -116,12 +115,43 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
     : readsInferred && !uses.variables;
   if (uses.providers && fromInference && !suspects.some(({ kind }) => kind === 'file'))
     return { code: 'inference', suspects };
-  if (suspects.length === 0) return undefined;
-  // Failing on its own defaults is a module's fault, so these raise no doubt. Beside one, they are the likelier cure.
-  return {
-    code: 'needs-input',
-    suspects: [...variables.flatMap((name) => suspectNullDefault(name, view, message)), ...suspects],
-  };
+  return suspects.length > 0 ? { code: 'needs-input', suspects } : undefined;
+}
+
+/** What the solver may change for an error: what flows into it, and is neither the user's nor the real provider's. */
+export function findLead({ diagnostic, site }: Placed, context: DoubtContext): Lead {
+  const {
+    view: { inputs },
+    uses,
+    rules,
+  } = context;
+  const { summary, detail, line } = diagnostic;
+  const message = `${summary}\n${detail}`;
+  const isOpen = (origin: Origin): boolean =>
+    origin.kind === 'variable'
+      ? Object.hasOwn(inputs.madeUp, origin.name) || inputs.leftEmpty.includes(origin.name)
+      : origin.kind === 'attribute'
+        ? givesOurs(origin.site, origin.path, diagnostic, context) &&
+          suspectAttribute(origin, rules, message).length > 0
+        : origin.kind === 'expression';
+  const hasValues = site && !NOT_FROM_VALUES.test(summary) && (uses.variables || CHECKED_EARLY.test(summary));
+  const origins = hasValues ? traceError(site, line ?? 0, message, context, false).origins.filter(isOpen) : [];
+  return { diagnostic, site, origins, missingFile: missingFileOf(message), isRule: FROM_RULE.test(summary) };
+}
+
+/** Whether a block's values, or with a path one that an apply gave it, are ours. */
+function givesOurs(
+  at: BlockSite,
+  path: readonly string[] | undefined,
+  diagnostic: Diagnostic,
+  { providers, view, uses }: DoubtContext,
+): boolean {
+  const provider = findProvider(providers, at);
+  if (!provider) return at.block.labels[0] === REMOTE_STATE;
+  if (isMockedByTest(provider, diagnostic, view.tree)) return false;
+  return (
+    isFaked(provider, at.block) || (path !== undefined && Boolean(uses.objects) && isInvented(provider, at.block, path))
+  );
 }
 
 /** Undefined unless a provider refused or would change an object of ours. One such change may bring on any other. */
@@ -149,6 +179,7 @@ function traceError(
   line: number,
   message: string,
   context: DoubtContext,
+  withGates: boolean,
 ): ReturnType<typeof traceSettings> {
   const { view, providers, uses } = context;
   const derives = (at: BlockSite, [name = '']: readonly string[]): boolean => {
@@ -163,7 +194,13 @@ function traceError(
     : isRefused
       ? allAttributes(site.block)
       : argumentsAt(site, line, message);
-  const direct = traceOrigins(view.tree, site, from, uses.data, derives);
+  const rule = findRule(view.tree, message);
+  // The arguments that the error points at come first.
+  const nearest = isRefused ? [...argumentsAt(site, line, message), ...from] : from;
+  const direct = [
+    ...(rule ? traceOrigins(view.tree, rule.site, [rule.condition], false, derives) : []),
+    ...traceOrigins(view.tree, site, FROM_PATH.test(message) ? from : nearest, withGates, derives),
+  ];
   const settings = [
     ...direct.filter((origin) => origin.kind === 'attribute').filter((origin) => derives(origin.site, origin.path)),
     ...(isRefused ? [{ site, path: message.toLowerCase().split(/\W+/) }] : []),

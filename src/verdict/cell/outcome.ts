@@ -1,12 +1,13 @@
-import type { JobFacts } from '../../execution/facts.js';
+import type { JobFacts, StepFacts } from '../../execution/facts.js';
 import type { Phase } from '../../execution/job.js';
 import { attributeOf } from '../../hcl/query.js';
 import type { CellJob } from '../../matrix/cell-job.js';
 import { findMissingModule, type ModuleTree } from '../../module/tree.js';
 import type { Diagnostic } from '../../terraform/diagnostics.js';
-import { placeDiagnostics } from '../../terraform/place-diagnostics.js';
+import { type Placed, placeDiagnostics } from '../../terraform/place-diagnostics.js';
 import { FIRST_STEP } from '../../terraform/steps/step.js';
 import { type Cell, isFailure } from './cell.js';
+import type { DoubtContext } from './doubts.js';
 import { answeringFolders, judgeFailure, judgeRuns } from './failure.js';
 import { answeringOf } from './faked.js';
 
@@ -43,13 +44,15 @@ export function judgeOutcome(facts: JobFacts<CellJob>): Outcome {
   };
 }
 
-/** Terraform's exit code decides, unless there was trouble or the errors may come from something that we made up. */
-export function judgePhase({ job, supplied, phases }: JobFacts, index: number): Outcome {
+/** The diagnostics of a phase, and what is needed to tell where they come from. Undefined where no step ran. */
+export function readPhase(
+  { job, supplied, phases }: JobFacts,
+  index: number,
+): { placed: Placed[]; context: DoubtContext; first: StepFacts; last: StepFacts } | undefined {
   const { prepared, release } = job.phases[index] as Phase;
-  const { steps = [], unchecked, mocks } = phases[index] ?? {};
+  const { steps = [], mocks } = phases[index] ?? {};
   const [view, last] = [prepared.viewFor(release), steps.at(-1)];
-  if (!last) return judgeMissingModule(view.tree);
-
+  if (!last) return undefined;
   // A step runs twice where a placeholder default may be all that is wrong. If so, its errors are warnings.
   const first = steps.find(({ exitCode }) => exitCode !== 0) ?? last;
   const printed = steps.slice(0, steps.indexOf(first) + 1).flatMap(({ diagnostics }) => diagnostics);
@@ -59,6 +62,21 @@ export function judgePhase({ job, supplied, phases }: JobFacts, index: number): 
       : printed,
     view.tree,
   );
+  return {
+    placed,
+    first,
+    last,
+    context: { ...prepared, view, providers: answeringOf(supplied[index]?.providers, mocks), ...last },
+  };
+}
+
+/** Terraform's exit code decides, unless there was trouble or the errors may come from something that we made up. */
+export function judgePhase(facts: JobFacts, index: number): Outcome {
+  const { prepared, release } = facts.job.phases[index] as Phase;
+  const read = readPhase(facts, index);
+  if (!read) return judgeMissingModule(prepared.viewFor(release).tree);
+  const { placed, context, first, last } = read;
+  const [{ view, providers }, unchecked] = [context, facts.phases[index]?.unchecked];
   const diagnostics = placed.slice(0, MOST_DIAGNOSTICS).map(({ diagnostic }) => diagnostic);
   const outcome = {
     ...NOTHING,
@@ -69,7 +87,6 @@ export function judgePhase({ job, supplied, phases }: JobFacts, index: number): 
   };
   if (last.trouble) return { ...outcome, reason: last.trouble };
 
-  const providers = answeringOf(supplied[index]?.providers, mocks);
   const reasons = providers.flatMap(({ obstacle }) => (obstacle && 'reason' in obstacle ? obstacle.reason : []));
   const unpaired = reasons.find(({ code }) => code === 'protocol');
   const [refusal] = providers.flatMap(({ obstacle }) => (obstacle && 'refusal' in obstacle ? [obstacle.refusal] : []));
@@ -80,7 +97,6 @@ export function judgePhase({ job, supplied, phases }: JobFacts, index: number): 
     return { ...outcome, status: 'fail', diagnostics: [...refusal, ...diagnostics], errorDirs };
   }
   if (last.exitCode !== 0) {
-    const context = { ...prepared, view, providers, ...last };
     return { ...outcome, ...judgeFailure(first.exitCode === 1 ? 'fail' : 'crash', placed, context) };
   }
   if (unpaired) return { ...outcome, status: 'not-applicable', reason: unpaired };

@@ -4,7 +4,7 @@ import type { Inputs } from '../../module/inputs.js';
 import { providerSourcesOf } from '../../module/requirements.js';
 import type { Origin } from '../../module/trace.js';
 import { variablesOf } from '../../module/variables.js';
-import { givenOutputs, REMOTE_STATE } from '../../providers/mock/remote-state.js';
+import { defaultsOf, givenOutputs, REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { fakeValue } from '../../providers/mock/values/fake-value.js';
 import type { Json } from '../../support/json.js';
@@ -16,12 +16,20 @@ const MISSING_FILE =
 
 export const NOT_YET_KNOWN = /cannot be (determined|computed)|known only after apply/;
 
-export function suspectMissingFile(message: string): Suspect[] {
-  const path = MISSING_FILE.exec(message)
+export function missingFileOf(message: string): string | undefined {
+  return MISSING_FILE.exec(message)
     ?.slice(1)
     .find((group) => group !== undefined)
     ?.replace(/^(\.\/)+/, '');
-  return path === undefined ? [] : [{ kind: 'file', name: path, yaml: `files:\n  ${yamlKey(path)}: "..."` }];
+}
+
+export function suspectMissingFile(message: string): Suspect[] {
+  const path = missingFileOf(message);
+  if (path === undefined) return [];
+  const yaml = path.startsWith('/')
+    ? `# ${JSON.stringify(path)} has to exist on this machine`
+    : `files:\n  ${yamlKey(path)}: "..."`;
+  return [{ kind: 'file', name: path, yaml }];
 }
 
 export function suspectVariable(name: string, { madeUp }: Inputs): Suspect[] {
@@ -53,14 +61,12 @@ export function suspectWorkspace({ passed }: Inputs): Suspect[] {
   ];
 }
 
-/** A variable that was left at `default = null`, where the error is about a null. */
-export function suspectNullDefault(name: string, { tree, inputs }: ScenarioView, message: string): Suspect[] {
+export function suspectLeftEmpty(name: string, { tree, inputs }: ScenarioView): Suspect[] {
   const variable = variablesOf(tree.root).find((candidate) => candidate.name === name);
-  if (variable?.fallback?.text !== 'null' || !inputs.unsetScalars.includes(name) || !/\bnull\b/.test(message))
-    return [];
+  if (!variable || !inputs.leftEmpty.includes(name)) return [];
   const providers = providerSourcesOf(tree).map(({ type }) => type);
   const example = JSON.stringify(fakeValue({ owner: 'var', name, type: variable.type, seed: name, providers }));
-  return [{ kind: 'unset', name: `var.${name}`, yaml: `vars:\n  ${yamlKey(name)}: ${example}  # null by default` }];
+  return [{ kind: 'unset', name: `var.${name}`, yaml: `vars:\n  ${yamlKey(name)}: ${example}  # empty by default` }];
 }
 
 /** For an attribute of a mocked provider or of a remote state. Nothing when the user gave its value. */
@@ -78,7 +84,16 @@ export function suspectAttribute(
   const steps = type === REMOTE_STATE ? ['outputs', ...path.slice(attribute === 'outputs' ? 1 : 0)] : path;
   const given =
     type === REMOTE_STATE
-      ? Object.hasOwn(givenOutputs(block, rules), steps[1] ?? '')
+      ? Object.hasOwn(
+          {
+            ...defaultsOf(block),
+            ...givenOutputs(
+              block,
+              rules.filter(({ origin }) => origin !== null),
+            ),
+          },
+          steps[1] ?? '',
+        )
       : rules.some(
           (rule) =>
             rule.kind === block.type &&

@@ -35,6 +35,8 @@ export interface ProbeFacts {
   readonly ran: ReadonlyMap<string, JobFacts<CellJob>>;
   /** By tool, or by provider address. */
   readonly listings: ReadonlyMap<string, Listing>;
+  /** Ask only which version cures each error, whether or not it is in doubt. */
+  readonly blamesAll?: boolean;
 }
 
 /** Ends a line of questions that has to wait for a probe. */

@@ -81,7 +81,7 @@ function rulesOf(folder: ModuleFolder, name: string): string[] {
   });
 }
 
-/** Whether Terraform converts every value of the old type to the new. Objects here have only their required attributes. */
+/** Whether Terraform converts every value of the old type to the new. */
 function accepts(type: CtyType, old: CtyType): boolean {
   if (type === 'dynamic') return true;
   if (typeof type === 'string' || typeof old === 'string')
@@ -90,7 +90,13 @@ function accepts(type: CtyType, old: CtyType): boolean {
   if (isKeyed !== wasKeyed) return false;
   if (type[0] === 'object' || type[0] === 'tuple') {
     const parts = new Map(type[0] === old[0] ? Object.entries(old[1] as Record<string, CtyType>) : []);
-    return Object.entries(type[1]).every(([key, part]) => parts.has(key) && accepts(part, parts.get(key) as CtyType));
+    const isOptional = (some: CtyType, key: string): boolean =>
+      some[0] === 'object' && (some[2]?.includes(key) ?? false);
+    return Object.entries(type[1]).every(([key, part]) =>
+      parts.has(key)
+        ? accepts(part, parts.get(key) as CtyType) && (isOptional(type, key) || !isOptional(old, key))
+        : isOptional(type, key),
+    );
   }
   const element = type[1];
   return (old[0] === 'object' || old[0] === 'tuple' ? Object.values(old[1]) : [old[1]]).every((part) =>

@@ -58,6 +58,10 @@ export function createInferredBacking(
       resource: entriesOf('resource'),
       data: entriesOf('data'),
       ephemeral: entriesOf('ephemeral'),
+      actions: [...groupBy(blocksOfKind('action'), ({ labels }) => labels[0] ?? '')].map(([key, found]) => {
+        const schema = encodeSchema(inferSettings(found.flatMap((block) => blocksOf(block, 'config'))), 5);
+        return messages.MapEntry.encode({ key, value: messages.ValueResponse.encode({ value: schema }) });
+      }),
     }),
     config,
     types,

@@ -1,0 +1,108 @@
+import { fakeValue } from '../providers/mock/values/fake-value.js';
+import { isJsonObject, type Json } from '../support/json.js';
+import type { CtyType } from '../support/wire/cty.js';
+import type { Slot } from './slots.js';
+
+/** What an expression or an error asks of a value. Only a run shows whether it was read rightly. */
+export interface Hint {
+  /** The last name of the reference that it is about, where that shows. */
+  readonly subject?: string | undefined;
+  values(slot: Slot): readonly Json[];
+}
+
+export type Values = Hint['values'];
+
+const LONGEST_MADE = 300;
+const POSIX_CLASSES: Readonly<Record<string, string>> = {
+  alnum: 'a-z0-9',
+  alpha: 'a-z',
+  lower: 'a-z',
+  upper: 'A-Z',
+  digit: '0-9',
+  word: '\\w',
+  xdigit: '0-9a-f',
+};
+
+export function fakeAs(
+  name: string,
+  type: CtyType = 'string',
+  { owner, providers }: Pick<Slot, 'owner' | 'providers'>,
+): Json {
+  return fakeValue({ owner, name, type, seed: name, providers });
+}
+
+/** A string or a collection of that length. */
+export function sized(length: number): Values {
+  return (slot) => {
+    const { value, name } = slot;
+    if (!(length >= 0 && length <= LONGEST_MADE)) return [];
+    if (typeof value === 'string') return [value.padEnd(length, 'a').slice(0, length).replace(/\W$/, 'a')];
+    const items = Array.isArray(value) && value.length > 0 ? value : fakeAs(name, slot.type, slot);
+    if (!Array.isArray(items)) return isJsonObject(items) && length === 1 ? [items] : [];
+    const distinct = (index: number): Json =>
+      typeof items[0] === 'string' ? `${items[0]}${index}` : (items[0] ?? null);
+    return [Array.from({ length }, (_, index) => items[index] ?? distinct(index))];
+  };
+}
+
+/** A map with this key, or a list with this element. */
+export function holding(key: string): Values {
+  return (slot) => {
+    const { value, type } = slot;
+    if (Array.isArray(value)) return typeof value[0] === 'object' ? [] : [[...value, key]];
+    if (type[0] === 'map') return [{ ...(value as object), [key]: fakeAs(key, type[1] as CtyType, slot) }];
+    return type === 'dynamic' ? [{ ...(isJsonObject(value) && value), [key]: fakeAs(key, 'dynamic', slot) }] : [];
+  };
+}
+
+/** The same parts in another shape, for a value that has no declared type. */
+export function shaped(shape: string, fields: readonly string[] = []): Values {
+  return (slot) => {
+    const { value, type, name } = slot;
+    const first =
+      (value && typeof value === 'object' ? Object.values(value)[0] : value) ?? fakeAs(name, 'string', slot);
+    const object = Object.fromEntries(fields.map((field) => [field, fakeAs(field, 'dynamic', slot)]));
+    if (type !== 'dynamic') return [];
+    if (shape === 'string' || shape === 'number' || shape === 'bool') return [fakeAs(name, shape, slot)];
+    if (shape === 'list') return Array.isArray(value) ? [] : [[first]];
+    if (isJsonObject(value)) return fields.length > 0 ? [{ ...object, ...value }] : [];
+    return [fields.length > 0 ? object : { mock: first }];
+  };
+}
+
+/** Texts that match one of Go's regular expressions, the plainest first. */
+export async function matching(pattern: string): Promise<Values> {
+  const { default: RandExp } = await import('randexp');
+  const source = pattern
+    .replace(/\(\?[imsU]+\)|\\[Az]/g, '')
+    .replace(/\(\?(P?<\w+>|[imsU]+:)/g, '(')
+    .replace(/\[:(\w+):\]/g, (_, name: string) => POSIX_CLASSES[name] ?? 'a')
+    .replace(
+      /(\[[^\]]*)?\\p\{(\w)\w*\}/g,
+      (_, open: string | undefined, kind: string) => `${open ?? ''}${kind === 'N' ? '1' : 'a'}`,
+    )
+    .replace(
+      /\{(\d+),(\d+)\}/g,
+      (_, least: string, most: string) => `{${least},${Math.min(Number(most), Number(least) + 8)}}`,
+    );
+  const repeats = [...source.matchAll(/\)\{(\d+)|\{(\d{4,})/g)].reduce(
+    (all, [, group, long]) => all * (Number(group ?? long) + 1),
+    1,
+  );
+  const oddness = (text: string): number =>
+    Math.abs(text.length - 8) + 2 * text.replace(/^[a-z]|[a-z0-9]/g, '').length + (/^[a-z]/.test(text) ? 0 : 3);
+  let [seed, samples] = [1, [] as string[]];
+  try {
+    const maker = new RandExp(source);
+    maker.max = 6;
+    maker.randInt = (least, most) => {
+      seed = (seed * 48_271) % 2_147_483_647;
+      return least + (seed % (most - least + 1));
+    };
+    samples = repeats > 10_000 ? [] : Array.from({ length: 60 }, () => maker.gen());
+  } catch {
+    // Go knows some syntax that this library does not.
+  }
+  const plainest = [...new Set(samples)].sort((a, b) => oddness(a) - oddness(b)).slice(0, 2);
+  return () => plainest;
+}
