@@ -1,6 +1,7 @@
 export { type BisectOptions, bisect } from './commands/bisect.js';
 export { findCacheDir } from './commands/cache.js';
 export { fetchAll } from './commands/fetch.js';
+export { initMatrix } from './commands/init.js';
 export { type CellList, listCells } from './commands/list.js';
 export { type MergeOptions, mergeReports } from './commands/merge.js';
 export type { SessionOptions } from './commands/options.js';
@@ -11,7 +12,6 @@ export { type InteractiveOptions, reproInteractively } from './commands/repro/in
 export { type ReproOptions, type ReproUpgradeOptions, repro, reproUpgrade } from './commands/repro/steps.js';
 export { type RunOptions, run } from './commands/run.js';
 export { type UpgradeOptions, upgrade } from './commands/upgrade.js';
-export { initMatrix } from './config/init.js';
 export { matrixJsonSchema } from './config/json-schema.js';
 export { loadMatrix, type MatrixRequest } from './config/load.js';
 export type { Matrix, Profile, ProviderMode, Scenario, Side } from './config/matrix.js';

@@ -1,16 +1,18 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { withExamples } from './flags.js';
+import { type Flags, withExamples, withFlags } from './flags.js';
 
 export function addInit(program: Command): void {
   const command = program
     .command('init')
-    .description("write a matrix.yml for a repository's module and examples")
+    .description("write a matrix.yml for a repository's roots, modules and examples")
     .argument('[dir]', "the repository's root", '.');
-  withExamples(command, ['init', 'init ../terraform-aws-network']).action(async (dir: string) => {
-    const { initMatrix } = await import('../config/init.js');
+  withFlags(command, ['noProbes', 'source', 'cacheDir', 'offline', 'sandbox']);
+  withExamples(command, ['init', 'init ../terraform-aws-network']).action(async (dir: string, flags: Flags) => {
+    const { initMatrix } = await import('../commands/init.js');
+    const { readFlags, withProgress } = await import('./toolkit.js');
     const { count, listSome, plainText } = await import('../report/text.js');
-    const { file, scenarios } = await initMatrix(dir);
+    const { file, scenarios } = await withProgress((watch) => initMatrix(dir, { ...readFlags(flags), ...watch }));
     process.stdout.write(
       plainText(
         `Wrote ${relative('.', file)} with ${count(scenarios.length, 'scenario')}: ${listSome(scenarios, 8)}.\nNext: tfmatrix run\n`,

@@ -128,7 +128,7 @@ async function solveScenario(
     },
   });
   // What gave up starts afresh next time, so that it always ends alike.
-  if (last.leads && !judgeCell(last.facts, session).reason)
+  if (last.leads && (!judgeCell(last.facts, session).reason || solution.settled))
     executor.cache.saveSolution(prepared, { asked: askedOf(prepared, solving), solution });
   return solution === start ? prepared : withSolution(session, prepared, solution);
 }

@@ -7,6 +7,7 @@ import { findFolders, hasTerraformFiles } from './folders.js';
 import type { ScenarioData } from './schema.js';
 import type { Settings } from './settings.js';
 import { validateConfig } from './validate.js';
+import { combineVariants, globVarFiles } from './variants.js';
 import { readYamlFile } from './yaml-file.js';
 
 export interface ConfigFile {
@@ -39,8 +40,15 @@ async function toEntries({ path, name, ...data }: ScenarioData, baseDir: string,
   if (name && folders.length > 1) {
     throw new UsageError(`${locate('name')}: one name cannot stand for the ${folders.length} folders of this glob.`);
   }
-  return folders.map((folder) => ({
+  const { workspaces, eachVarFile } = data;
+  const files = await Promise.all(
+    folders.map(({ dir }) => (eachVarFile ? globVarFiles(eachVarFile, [dir, baseDir]) : [])),
+  );
+  if (eachVarFile && files.flat().length === 0)
+    throw new UsageError(`${locate('eachVarFile')}: ${JSON.stringify(eachVarFile)} matches no variable file.`);
+  return folders.map((folder, index) => ({
     ...folder,
+    variants: combineVariants([...new Set(workspaces)], files[index] ?? [], folder.dir),
     name: name ?? undefined,
     settings: Object.keys(data).length > 0 ? toSettings(data, folder.dir, baseDir, locate) : undefined,
     origin: locate('name'),

@@ -4,12 +4,15 @@ import { UsageError } from '../support/errors.js';
 import { isInside } from '../support/paths.js';
 import type { Folder } from './folders.js';
 import type { Settings } from './settings.js';
+import type { Variant } from './variants.js';
 
 /** A scenario before it has its final name and the settings around it. */
 export interface Entry extends Folder {
   readonly name: string | undefined;
   /** Undefined for a bare path. */
   readonly settings: Settings | undefined;
+  /** From `workspaces` and `eachVarFile`: one scenario for each. */
+  readonly variants?: readonly Variant[];
   readonly origin: string;
 }
 

@@ -1,9 +1,11 @@
 import { readdirSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { isConfigFile } from '../hcl/file-names.js';
+import { attributeOf, blocksOf } from '../hcl/query.js';
+import { readHclFile } from '../hcl/read.js';
 import { cacheRoot } from '../support/cache-layout.js';
 import { messageOf, systemCodeOf, UsageError } from '../support/errors.js';
-import { statIfPresent } from '../support/files.js';
+import { statIfPresent, statOf } from '../support/files.js';
 
 export interface Folder {
   /** Absolute, with symlinks as written: a scenario is named after this. */
@@ -19,6 +21,17 @@ export function hasTerraformFiles(dir: string): boolean {
     if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return false;
     throw new UsageError(`cannot read a folder: ${messageOf(error)}`);
   }
+}
+
+/** For a folder with no Terraform files: what to run in its place, if it is Terragrunt's. */
+export function explainTerragrunt(dir: string): string {
+  const name = ['terragrunt.hcl', 'terragrunt.stack.hcl', 'root.hcl'].find((some) => statOf(join(dir, some))?.isFile());
+  if (name === undefined) return '';
+  const [source] = blocksOf(readHclFile(join(dir, name)), 'terraform').flatMap(
+    (block) => attributeOf(block, 'source')?.value.text ?? [],
+  );
+  const shown = source?.replace(/(?<=:\/\/)[^/@]*@|\?[^"]*/g, '');
+  return ` It is a Terragrunt folder. Run tfmatrix on the module that ${shown ? `its source names (${shown})` : "a unit's source names"}, with the unit's inputs as "vars" in matrix.yml.`;
 }
 
 /** The Terraform folders that a glob matches, as sorted absolute paths. */
@@ -41,7 +54,8 @@ export async function findFolders(written: string, cwd: string, where: string): 
   const stats = statIfPresent(path, where);
   if (stats) {
     if (!stats.isDirectory()) throw refuse('is a file, not a folder.');
-    if (!hasTerraformFiles(path)) throw refuse('has no Terraform files (.tf, .tf.json, .tofu or .tofu.json).');
+    if (!hasTerraformFiles(path))
+      throw refuse(`has no Terraform files (.tf, .tf.json, .tofu or .tofu.json).${explainTerragrunt(path)}`);
     return [{ path, dir: realpathSync(path), isGlobbed: false }];
   }
   if (!/[*?[{(]/.test(written)) throw refuse(`does not exist (looked for ${path}).`);

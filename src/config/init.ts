@@ -1,51 +1,101 @@
 import { lstatSync, realpathSync, writeFileSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { stringify } from 'yaml';
 import { messageOf, UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
-import { isInside } from '../support/paths.js';
+import type { JsonObject } from '../support/json.js';
+import { discover, type Layout, TESTS } from './discover.js';
 import { CONFIG_NAMES } from './find-config.js';
-import { globTerraformFolders, hasTerraformFiles } from './folders.js';
+import { explainTerragrunt } from './folders.js';
+
+/** Gives the inputs to write for some of these folders, which lie in `top`. */
+export type FindInputs = (top: string, folders: readonly string[]) => Promise<ReadonlyMap<string, JsonObject>>;
+
+const MOST_LISTED = 12;
 
 /** Writes a first matrix.yml. `scenarios` are the folders that it lists, relative to `dir`. */
-export async function initMatrix(dir: string): Promise<{ file: string; scenarios: string[] }> {
+export async function writeFirstMatrix(
+  dir: string,
+  findInputs?: FindInputs,
+): Promise<{ file: string; scenarios: string[] }> {
   const root = resolve(dir);
   if (!statIfPresent(root, dir)?.isDirectory()) throw new UsageError(`${dir} is not a folder.`);
   const existing = CONFIG_NAMES.map((name) => join(root, name)).find((path) =>
     lstatSync(path, { throwIfNoEntry: false }),
   );
   if (existing) throw new UsageError(`${existing} already exists, and is left as it is.`);
-  const scenarios = await findScenarios(root);
-  if (scenarios.length === 0) throw new UsageError(`There are no Terraform files in ${root} or its folders.`);
+  const layout = await discover(realpathSync(root));
+  if (layout.wanted.length === 0)
+    throw new UsageError(`There are no Terraform files in ${root} or its folders.${explainTerragrunt(root)}`);
+  const bare = layout.wanted.filter((path) => !layout.varFiles.get(path)?.length);
+  const inputs =
+    (layout.wanted.length <= MOST_LISTED && (await findInputs?.(root, bare))) || new Map<string, JsonObject>();
+  const groups = coverWithGlobs(layout);
+  const entries = groups.map(({ path, folders }) => {
+    const globs = [...new Set(folders.flatMap((folder) => layout.varFiles.get(folder) ?? []))];
+    const more =
+      globs.length > 0 ? { eachVarFile: globs.length > 1 ? `{${globs.join()}}` : globs[0] } : inputs.get(path);
+    const text = stringify([more ? { path, ...more } : path], { lineWidth: 0 });
+    return inputs.has(path)
+      ? `# These inputs were made up, and plan. Review them: what fails with them is now the module's failure.\n${text}`
+      : text;
+  });
   const file = join(root, CONFIG_NAMES[0]);
   try {
-    writeFileSync(file, render(scenarios), { flag: 'wx' });
+    writeFileSync(file, render(entries.join('').replace(/^(?=.)/gm, '  ')), { flag: 'wx' });
   } catch (error) {
     throw new UsageError(`Cannot write ${file}: ${messageOf(error)}`);
   }
-  return { file, scenarios };
+  return { file, scenarios: groups.flatMap(({ folders }) => folders) };
 }
 
-async function findScenarios(root: string): Promise<string[]> {
-  const real = realpathSync(root);
-  // A link to another part of the project would list that part twice.
-  const isAlias = (path: string): boolean => realpathSync(path) !== path && isInside(real, realpathSync(path));
-  const folders = (await globTerraformFolders('**', real)).filter((path) => path !== real && !isAlias(path));
-  const all = folders.map((path) => relative(real, path));
-  const examples = outermost(all.filter((path) => path.split(sep).some((part) => /^examples?$/.test(part))));
-  const modules = outermost(all.filter((path) => isInside('modules', path)));
-  const found = [...(hasTerraformFiles(root) ? ['.'] : []), ...(examples.length > 0 ? examples : modules)];
-  return found.length > 0 ? found : outermost(all);
+/** Globs that share no folder. Where exact ones are too many, they may take in modules that need no scenario, but never a test. */
+function coverWithGlobs({ all, wanted }: Layout): { path: string; folders: readonly string[] }[] {
+  const singles = (paths: readonly string[]) => paths.map((path) => ({ path, folders: [path] }));
+  if (wanted.length <= MOST_LISTED) return singles(wanted);
+  const patterns = wanted.flatMap((path) =>
+    path.split('/').flatMap((_, depth, parts) => {
+      const [head, rest] = [parts.slice(0, depth), parts.slice(depth)];
+      return head.every((part) => /^[\w.-]+$/.test(part))
+        ? [
+            [...head, ...rest.map(() => '*')],
+            [...head, '*', ...rest.slice(1)],
+            [...head, '*', '**'],
+          ].map((some) => some.join('/'))
+        : [];
+    }),
+  );
+  const candidates = [...new Set(patterns)]
+    .map((path) => ({
+      path,
+      folders: all.filter((folder) => folder !== '.' && picomatch.isMatch(`${folder}/a.tf`, `${path}/*.tf`)),
+    }))
+    .map((glob) => ({ ...glob, hits: glob.folders.filter((folder) => wanted.includes(folder)).length }))
+    .filter(
+      ({ hits, folders }) => hits > 1 && !folders.some((folder) => TESTS.test(folder) && !wanted.includes(folder)),
+    )
+    .sort(
+      (a, b) =>
+        b.hits - a.hits ||
+        a.folders.length - b.folders.length ||
+        b.path.replaceAll('*', '').length - a.path.replaceAll('*', '').length,
+    );
+  const covers = [1, Number.POSITIVE_INFINITY].map((slack) => {
+    const [taken, chosen] = [new Set<string>(), [] as typeof candidates];
+    for (const glob of candidates) {
+      if (glob.folders.length > glob.hits * slack || glob.folders.some((folder) => taken.has(folder))) continue;
+      chosen.push(glob);
+      for (const folder of glob.folders) taken.add(folder);
+    }
+    return [...chosen, ...singles(wanted.filter((path) => !taken.has(path)))].sort((a, b) =>
+      a.path < b.path ? -1 : 1,
+    );
+  });
+  return covers.find(({ length }) => length <= MOST_LISTED) ?? (covers[1] as ReturnType<typeof singles>);
 }
 
-/** A folder inside an example is one of its parts. An `examples` folder with files of its own hides nothing. */
-function outermost(paths: readonly string[]): string[] {
-  const parents = paths.filter((path) => !/(?:^|\/)(?:examples|modules)$/.test(path));
-  return paths.filter((path) => !parents.some((parent) => parent !== path && isInside(parent, path)));
-}
-
-function render(scenarios: readonly string[]): string {
-  // Quotes keep YAML from reading a name such as `true` or `a #1` as something else.
-  const isPlain = (path: string): boolean => path === '.' || /^\w[\w.-]*\/[\w./-]+$/.test(path);
+function render(entries: string): string {
   return `# What \`tfmatrix run\` runs. Every key is described in tfmatrix's docs/matrix-yml.md.
 version: 1
 
@@ -56,12 +106,7 @@ apply: true
 # terraform: [0.13, 1.5.7, ">= 1.9", latest]
 # tofu: [latest]
 
+# An entry may be a map with a path, and vars, mocks or workspaces.
 scenarios:
-${scenarios.map((path) => `  - ${isPlain(path) ? path : JSON.stringify(path)}`).join('\n')}
-  # A scenario can carry inputs, and values for mocked data sources:
-  # - path: examples/complete
-  #   vars: { name: demo }
-  #   mocks:
-  #     data.aws_ami: { id: ami-0abc }
-`;
+${entries}`;
 }

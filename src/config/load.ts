@@ -7,9 +7,10 @@ import type { ConfigFile } from './config-file.js';
 import { dropRepeats, type Entry, nameEntries } from './entries.js';
 import { findConfig } from './find-config.js';
 import { type Flags, flagSettings } from './flags.js';
-import { findFolders, hasTerraformFiles } from './folders.js';
+import { explainTerragrunt, findFolders, hasTerraformFiles } from './folders.js';
 import type { Matrix, Scenario } from './matrix.js';
 import { buildScenario } from './settings.js';
+import type { Variant } from './variants.js';
 
 export interface MatrixRequest extends Flags {
   readonly cwd: string;
@@ -36,9 +37,19 @@ export async function loadMatrix(request: MatrixRequest): Promise<Matrix> {
       `${relative(cwd, config.file)}:1: the file lists no scenarios, and its own folder has no Terraform files.`,
     );
   }
-  const scenarios = entries.map(({ name, dir, settings }) =>
-    buildScenario(name, dir, [config?.settings ?? {}, settings ?? {}, flags]),
+  const scenarios = entries.flatMap(({ name, dir, settings = {}, variants = [] }) =>
+    (variants.length > 0 ? variants : [{ label: '' }]).map(({ label, workspace, varFile }: Variant) =>
+      buildScenario(label ? `${name}:${label}` : name, dir, [
+        config?.settings ?? {},
+        settings,
+        { workspace, varFiles: varFile ? [varFile] : [] },
+        flags,
+      ]),
+    ),
   );
+  const twice = scenarios.find(({ name }, index) => scenarios.findIndex((other) => other.name === name) < index);
+  if (twice)
+    throw new UsageError(`Two scenarios are named ${JSON.stringify(twice.name)}. Give one of them another name.`);
   return {
     file: config?.file ?? null,
     baseDir,
@@ -58,7 +69,7 @@ async function readConfig(file: string | undefined, cwd: string): Promise<Config
 async function findEntries(dirs: readonly string[], cwd: string, listed: readonly Entry[]): Promise<Entry[]> {
   if (dirs.length === 0 && !hasTerraformFiles(cwd)) {
     throw new UsageError(
-      `There is no matrix.yml, and ${cwd} has no Terraform files. Name a module's folder, or run "tfmatrix init" in the repository's root.`,
+      `There is no matrix.yml, and ${cwd} has no Terraform files.${explainTerragrunt(cwd) || ` Name a module's folder, or run "tfmatrix init" in the repository's root.`}`,
     );
   }
   const entries = new Map<string, Entry[]>();
@@ -81,7 +92,9 @@ async function pickScenarios(scenarios: Scenario[], globs: readonly string[]): P
   const picked = new Set<string>();
   for (const glob of globs) {
     // A name is not a path, so `*` crosses the slash in examples/basic.
-    const matches = names.filter((name) => glob !== '' && picomatch.isMatch(name, glob, { bash: true, dot: true }));
+    const matches = names.filter(
+      (name) => glob !== '' && picomatch.isMatch(name, [glob, `${glob}:*`], { bash: true, dot: true }),
+    );
     if (matches.length === 0) {
       throw new UsageError(`--scenario: ${JSON.stringify(glob)} matches no scenario.${didYouMean(glob, names)}`);
     }

@@ -76,7 +76,13 @@ export interface UpgradeRequest {
 }
 
 /** The inputs that tfmatrix found for a scenario, by the keys of matrix.yml. They stay ours: an error may come from them. */
-export type Solution = Readonly<Record<'vars' | 'mocks' | 'files', JsonObject>>;
+export interface Solution {
+  readonly vars: JsonObject;
+  readonly mocks: JsonObject;
+  readonly files: JsonObject;
+  /** The errors that were shown to come from none of our values, each by a hash. */
+  readonly settled?: readonly string[];
+}
 
 /** A scenario with the top-level settings and the flags already merged in. Paths are absolute. */
 export interface Scenario {
@@ -103,6 +109,7 @@ export interface Scenario {
   readonly apply?: boolean | undefined;
   readonly test?: boolean | undefined;
   readonly upgrades?: readonly UpgradeRequest[] | undefined;
+  readonly workspace?: string | undefined;
   readonly solved?: Solution | undefined;
 }
 

@@ -108,6 +108,17 @@ const scenarioOnly = {
     oneOrMany(word, 'a path'),
     "Variable files, relative to the scenario's folder or else to this file.",
   ),
+  eachVarFile: optional(
+    word,
+    "A glob of variable files, from the scenario's folder or else from this file: one scenario for each.",
+  ),
+  workspaces: optional(
+    oneOrMany(
+      word.refine((name) => /^\w[\w.-]*$/.test(name), 'a workspace is named with letters, digits, "_", "-" and ".".'),
+      'a name',
+    ),
+    'Values of terraform.workspace: one scenario for each.',
+  ),
   files: optional(
     mapOf(text, filePath),
     "Contents of files to write into the copy, by path from the scenario's folder.",

@@ -1,4 +1,4 @@
-import type { Failure, Solution } from '../config/matrix.js';
+import type { Failure } from '../config/matrix.js';
 import type { Hazard } from '../module/hazards/hazard.js';
 import type { FolderInfo } from '../pins/pin.js';
 import type { Step } from '../terraform/steps/step.js';
@@ -16,7 +16,7 @@ export interface ScenarioInfo {
   /** The example, test or sample file that some of those values come from. */
   readonly takenFrom?: string | undefined;
   /** The inputs that each cured an error. */
-  readonly solved?: Readonly<Record<keyof Solution, Readonly<Record<string, unknown>>>> | undefined;
+  readonly solved?: Readonly<Record<'vars' | 'mocks' | 'files', Readonly<Record<string, unknown>>>> | undefined;
   /** What was pointed at local state, and so never configured: `backend "s3"`, `cloud`, `terraform_remote_state`. */
   readonly redirected: readonly string[];
   readonly declaresResources: boolean;

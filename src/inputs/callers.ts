@@ -1,4 +1,5 @@
 import { dirname, join, relative, resolve } from 'node:path';
+import { SAMPLE_VAR_FILE } from '../config/discover.js';
 import { globTerraformFolders } from '../config/folders.js';
 import { isConfigFile } from '../hcl/file-names.js';
 import { blocksOf, stringOf } from '../hcl/query.js';
@@ -6,7 +7,9 @@ import { scanHcl } from '../hcl/scan.js';
 import type { Attribute, Expression, HclFile } from '../hcl/syntax.js';
 import { readText, repositoryOf } from '../module/files/project.js';
 import { testsOf } from '../module/files/test-files.js';
+import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
+import { remember } from '../support/collections.js';
 import { namesIn } from '../support/disk.js';
 import type { Json } from '../support/json.js';
 import { isInside } from '../support/paths.js';
@@ -19,20 +22,28 @@ export interface Caller {
 
 export type Partly = Json | undefined | readonly Partly[] | { readonly [key: string]: Partly };
 
-/** Other variable files may hold what is really deployed, and its secrets. */
-const SAMPLE =
-  /(example|sample|template|fixtures?|dist).*\.tfvars(\.json)?$|\.tfvars(\.json)?[.-](example|sample|template|tmpl|dist)$/;
 const MOST_FOLDERS = 200;
 
-/** Of the sample variable files, tests and examples of a folder, the first that sets most of these variables. */
-export async function findCaller(dir: string, required: readonly string[]): Promise<Caller | undefined> {
+const callers = new WeakMap<ModuleFolder, Promise<Caller[]>>();
+
+/** The first caller that sets most of these variables. */
+export async function findCaller(folder: ModuleFolder, names: readonly string[]): Promise<Caller | undefined> {
+  const scoreOf = ({ values }: Caller): number =>
+    names.filter((name) => values[name] !== undefined && values[name] !== null).length;
+  return (await remember(callers, folder, () => readCallers(folder.dir)))
+    .filter(scoreOf)
+    .sort((a, b) => scoreOf(b) - scoreOf(a))[0];
+}
+
+/** A folder's sample variable files, tests and examples. Other variable files may hold what is deployed, and its secrets. */
+async function readCallers(dir: string): Promise<Caller[]> {
   const read = (path: string): HclFile => scanHcl(path.includes('.json') ? `${path}.json` : path, readText(path));
   const toCaller = (file: string, attributes: readonly Attribute[], files: readonly HclFile[] = []): Caller => ({
     file,
     values: Object.fromEntries(attributes.map(({ name, value }) => [name, readPartly(value, files, 0)])),
   });
   const samples = namesIn(dir).flatMap((name) =>
-    SAMPLE.test(name) ? toCaller(join(dir, name), read(join(dir, name)).attributes) : [],
+    SAMPLE_VAR_FILE.test(name) ? toCaller(join(dir, name), read(join(dir, name)).attributes) : [],
   );
   const tests = testsOf(dir).map((path) => {
     const file = read(path);
@@ -61,9 +72,7 @@ export async function findCaller(dir: string, required: readonly string[]): Prom
         .map(({ attributes }) => toCaller(paths[index] ?? '', attributes, files)),
     );
   });
-  const scoreOf = ({ values }: Caller): number =>
-    required.filter((name) => values[name] !== undefined && values[name] !== null).length;
-  return [...samples, ...tests, ...examples].filter(scoreOf).sort((a, b) => scoreOf(b) - scoreOf(a))[0];
+  return [...samples, ...tests, ...examples];
 }
 
 async function exampleFolders(dir: string): Promise<string[]> {

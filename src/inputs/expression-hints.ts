@@ -34,7 +34,8 @@ const OFFSETS: Readonly<Record<string, readonly number[]>> = {
 /** What the parts of an expression ask of the values that they read. */
 export async function readExpression(text: string, folder: ModuleFolder): Promise<Hint[]> {
   const scanned = scanExpression(text);
-  const all = (ast: Ast): Ast[] => [ast, ...ast.items.flatMap(all)];
+  const all = (ast: Ast): Ast[] =>
+    ast.name === 'logicalNot' && ast.items[0]?.name === 'contains' ? [] : [ast, ...ast.items.flatMap(all)];
   const parts = scanned ? all(await parseExpression(scanned)) : [];
   const hints = await Promise.all(parts.map((ast) => readPart(ast, folder)));
   return [...hints.flat(), ...readTraversals(text, folder)];
@@ -49,7 +50,10 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
   });
   if (type === 'index' || name === 'lookup' || name === 'contains') {
     const choices = choicesIn(first, folder, name !== 'contains');
-    return [...about(second, () => choices), ...(typeof right === 'string' ? about(first, holding(right)) : [])];
+    return [
+      ...about(second, () => choices),
+      ...(typeof right === 'string' && items.length === 2 ? about(first, holding(right)) : []),
+    ];
   }
   if (type === 'binaryOp' && Object.hasOwn(OFFSETS, name)) {
     const isRight = second?.scanned?.kind === 'literal' || left === undefined;
@@ -71,7 +75,7 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
   if (name === 'split' && typeof left === 'string')
     return about(second, (slot) =>
       [9, 2, 3].map((length) =>
-        Array.from({ length }, (_, index) => fakeAs(`part${index}`, 'string', slot)).join(left),
+        Array.from({ length }, (_, index) => (index === 0 && slot.value) || `part${index}`).join(left),
       ),
     );
   const [format, shape] = [FORMATS, SHAPES].map((table) => table.find(([pattern]) => pattern.test(name))?.[1]);
@@ -116,7 +120,9 @@ function readTraversals(text: string, { files }: ModuleFolder): Hint[] {
 function subjectOf(ast: Ast): string | undefined {
   return /^[\w.-]+$/.test(ast.name) && ast.items.length === 0
     ? ast.name.split('.').at(-1)
-    : ast.items[0] && subjectOf(ast.items[0]);
+    : ast.items[0] && (ast.items.length === 1 || /^(try|coalesce)$/.test(ast.name))
+      ? subjectOf(ast.items[0])
+      : undefined;
 }
 
 /** What a local or a variable's default is written as. */

@@ -99,7 +99,8 @@ export async function matching(pattern: string): Promise<Values> {
       seed = (seed * 48_271) % 2_147_483_647;
       return least + (seed % (most - least + 1));
     };
-    samples = repeats > 10_000 ? [] : Array.from({ length: 60 }, () => maker.gen());
+    samples =
+      repeats > 10_000 ? [] : Array.from({ length: 60 }, () => maker.gen() + (/(?<![$)])$/.test(source) ? 'mock' : ''));
   } catch {
     // Go knows some syntax that this library does not.
   }

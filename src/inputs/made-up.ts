@@ -18,7 +18,7 @@ import type { Slot } from './slots.js';
 /** The first values for the required variables that nobody set: the repository's own, else a rule's first choice, else fakes. */
 export async function makeUpValues(required: readonly Variable[], tree: ModuleTree, baseDir: string): Promise<MadeUp> {
   const caller = await findCaller(
-    tree.root.dir,
+    tree.root,
     required.flatMap(({ name, sensitive }) => (sensitive ? [] : name)),
   );
   const maker = { owner: 'var', providers: providerSourcesOf(tree).map((source) => source.type) };
@@ -35,7 +35,7 @@ export async function makeUpValues(required: readonly Variable[], tree: ModuleTr
 }
 
 /** Fakes the parts that only a run of the caller would know. */
-function complete(value: Partly, name: string, type: CtyType, maker: Pick<Slot, 'owner' | 'providers'>): Json {
+export function complete(value: Partly, name: string, type: CtyType, maker: Pick<Slot, 'owner' | 'providers'>): Json {
   if (value === undefined) return fakeAs(name, type, maker);
   if (value === null || typeof value !== 'object') return value;
   const typeAt = (key: string): CtyType =>
@@ -70,6 +70,6 @@ function isReadAsText(name: string, { files }: ModuleFolder): boolean {
     readsOf(leaf).some(({ steps }) => leaf.kind === 'other' || steps[1]?.bracket === false);
   return (
     !values.flatMap(leavesOf).some(isBare) ||
-    values.flatMap(readsOf).some(({ before }) => /\bsplit\("[^"]*",\s*(\w+\()?$/.test(before))
+    values.flatMap(readsOf).some(({ before }) => /\bsplit\(("[^"]*"|[\w.]+),\s*(\w+\()?$/.test(before))
   );
 }

@@ -22,8 +22,9 @@ const SHAPES: readonly (readonly [RegExp, string])[] = [
   [/(map|object)( of .*)? (is )?required|must be a map|have map or object/, 'map'],
   [/(list|set|tuple)( of .*)? (is )?required|non-iterable|must be a (list|set)/, 'list'],
 ];
+const AZURE_ID = '/subscriptions/11111111-1111-4111-8111-111111111111/resourceGroups/mock/providers/Microsoft.Mock';
 const CHOICES =
-  /(?:one of|(?:valid|allowed|possible|supported|accepted) (?:values|options|types)(?: are)?)[:\s]+(?:the following[\w\s]*:\s*)?(\[[^\]]*\]|[^\n]*)/i;
+  /(?:one of(?! \S+ (?:must|can) be)|(?:valid|allowed|possible|supported|accepted) (?:values|options|types)(?: are)?)[:\s]+(?:the following[\w\s]*:\s*)?(\[[^\]]*\]|[^\n]*)/i;
 const BOUND =
   /(?:range|between|at least|at most|no more than|(?:less|greater|longer|shorter|more) than|minimum|maximum|exceed)\D{0,20}?(-?\d+(?:\.\d+)?)(?:\)?\s*(?:-|and|to)\s*\(?(\d+))?/gi;
 const PATTERN = /(?:regular expression|regexp?|pattern|must match)[:\s(]*(?:"((?:[^"\\]|\\.)+)"|'?(\^\S+\$))/i;
@@ -37,6 +38,9 @@ export async function readMessage(message: string): Promise<Hint[]> {
   if (choices) found.push(() => choices.slice(0, 4));
   const azureId = /^\s*>?\s*(\/(?:subscriptions|providers)\/\S+)/m.exec(message.replace(/matched[^>]*>/, '\n'))?.[1];
   if (azureId) found.push(() => [azureId]);
+  const element = /ID was missing the [`']?(\w+)/.exec(message)?.[1];
+  if (element) found.push(({ value }) => [`${value}/${element}/mock`]);
+  else if (/parsing Azure ID/.test(message)) found.push(() => [AZURE_ID]);
   const [, quoted, bare] = PATTERN.exec(message) ?? [];
   if (quoted ?? bare) found.push(await matching(quoted?.replaceAll('\\\\', '\\') ?? bare ?? ''));
   const bounds = [...message.matchAll(BOUND)].flatMap(([, least, most]) =>

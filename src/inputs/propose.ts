@@ -10,8 +10,10 @@ import { labelOfBlock } from '../providers/mock/schema.js';
 import { uniqueBy } from '../support/collections.js';
 import type { Json } from '../support/json.js';
 import type { Diagnostic } from '../terraform/diagnostics.js';
+import { findCaller } from './callers.js';
 import { readExpression } from './expression-hints.js';
 import { fakeAs, type Hint } from './hint.js';
+import { complete } from './made-up.js';
 import { readExamples, readMessage } from './message-hints.js';
 import { type Change, isEmpty, partsOf, type Slot } from './slots.js';
 
@@ -24,6 +26,10 @@ export interface Lead {
   readonly missingFile: string | undefined;
   /** Whether it is the module's own rule on a value that refuses. */
   readonly isRule: boolean;
+  /** Whether the real provider refused to plan the block as a whole. */
+  readonly isRefusal: boolean;
+  /** Those of the origins that flow into an argument which the error points at, or has among its words. */
+  readonly named: readonly Origin[];
 }
 
 /** What a build or a key generator makes. Any other missing file may be a slip in the module. */
@@ -54,11 +60,32 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
       ...(typeof slot.value === 'string' && slot.type !== 'dynamic' ? ['mock'] : []),
     ],
   };
+  const written = new Map<Slot, Json>();
+  for (const slot of slots.filter(
+    ({ isDefault, path, name }) => isDefault && path.length === 2 && !view.inputs.sensitiveVariables.includes(name),
+  )) {
+    const value = (await findCaller(view.tree.root, [slot.name]))?.values[slot.name];
+    if (value !== undefined) written.set(slot, complete(value, slot.name, slot.type, slot));
+  }
+  const keys = /^Invalid index/.test(message)
+    ? slots.filter(({ name }) => name === 'key').map(({ value }) => value)
+    : [];
   const hints: (readonly [number, Hint])[] = [
+    [4, { values: (slot) => [written.get(slot) ?? null] }],
+    [3, { values: () => keys }],
     ...(await readMessage(message)).map((hint) => [isRule ? 3 : 6, hint] as const),
     ...read.flatMap((own, depth) => own.map((hint) => [depth === 0 ? 5 : 3, hint] as const)),
     ...(isRule ? [[2, readExamples(diagnostic.detail)] as const] : []),
     [1, usual],
+    [
+      6.5,
+      {
+        values: (slot) =>
+          slot.value !== false && slot.value !== 0 && isEmpty(slot.value) && slot.path[0] === 'vars'
+            ? [fakeAs(slot.name, slot.type, slot)]
+            : [],
+      },
+    ],
   ];
 
   const has = (text: string | undefined, word: string): boolean => text?.split(/[^\w-]+/).includes(word) ?? false;
@@ -87,6 +114,13 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
       subject !== slot.name && slots.some(({ name }) => name === subject);
     return [...hints, [1.5, readExamples(describe(slot, view))] as const].flatMap(([weight, hint]) =>
       (isOfOther(hint) ? [] : hint.values(slot))
+        .filter(
+          (value) =>
+            typeof value !== 'number' ||
+            hint.subject === slot.name ||
+            typeof slot.value !== 'string' ||
+            /^\d*$/.test(slot.value),
+        )
         .flatMap((value) => fit(value, slot))
         .map((value, rank) => ({
           slot,
@@ -94,7 +128,7 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
           score:
             relevance +
             weight +
-            (hint.subject === slot.name ? 2 : 0) -
+            (hint.subject === slot.name ? 2 : hint.subject ? -1 : 0) -
             rank * 1.5 -
             (isEmpty(value) && !isRule ? 100 : 0),
         })),
@@ -112,6 +146,34 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
     .filter((slot) => isRule || partsOf(slot).some(isQuoted))
     .map((slot) => ({ slot, value: Array.isArray(slot.value) ? [] : {} }));
   return [...scored.filter(({ score }) => score > -50).sort((a, b) => b.score - a.score), ...emptied];
+}
+
+/**
+ * Other values for every input that flows into the arguments of a resource which its provider refuses. Undefined unless
+ * those are all plain names and ids that the error does not speak of, so that an equal error shows them to be innocent.
+ */
+export function proposeControl({ isRefusal, origins, named }: Lead, view: ScenarioView): Change[] | undefined {
+  const slots = origins.flatMap((origin) => slotsOf(origin, view)).filter(({ isDefault }) => !isDefault);
+  const leaves = slots.filter(
+    ({ value, path }) => path[0] === 'mocks' || (value !== null && typeof value !== 'object'),
+  );
+  if (
+    !isRefusal ||
+    named.length > 0 ||
+    leaves.length === 0 ||
+    leaves.some(({ value, path }) => path[0] === 'vars' && typeof value !== 'string')
+  )
+    return undefined;
+  const other = (slot: Slot): Json => {
+    const value = slot.value ?? fakeAs(slot.name, 'dynamic', slot);
+    return typeof value === 'string'
+      ? value.replace(/[a-z0-9](?=[^a-z0-9]*$)/i, (last) =>
+          /\d/.test(last) ? (last === '2' ? '1' : '2') : last === 'a' ? 'b' : 'a',
+        )
+      : null;
+  };
+  const changes = leaves.map((slot) => ({ slot, value: other(slot) }));
+  return changes.every(({ slot, value }) => value !== null && value !== slot.value) ? changes : undefined;
 }
 
 /** The value as the slot takes it, if it can, and if that is a change. */

@@ -32,8 +32,8 @@ export interface Change {
 /** A slot and all its parts. `filled` stands for the value of one that is not set. */
 export function partsOf(slot: Slot, filled: Json = slot.value): Slot[] {
   const { type, name } = slot;
-  const part = (step: string, more: Pick<Slot, 'name' | 'type' | 'value'>): Slot[] =>
-    partsOf({ ...slot, ...more, path: [...slot.path, step] });
+  const part = (level: string, more: Pick<Slot, 'name' | 'type' | 'value'>): Slot[] =>
+    partsOf({ ...slot, ...more, path: [...slot.path, level] });
   const element = typeof type === 'string' || type[0] === 'object' || type[0] === 'tuple' ? 'dynamic' : type[1];
   if (Array.isArray(filled) && filled.length > 0 && type[0] !== 'tuple')
     return [slot, ...part(EACH, { name, type: element, value: filled[0] ?? null })];
@@ -57,22 +57,22 @@ export function partsOf(slot: Slot, filled: Json = slot.value): Slot[] {
 }
 
 export function applyChange(solution: Solution, { slot: { path, base }, value }: Change): Solution {
-  const [kind, input = '', ...rest] = path as [keyof Solution, ...string[]];
+  const [kind, input = '', ...rest] = path as ['vars' | 'mocks' | 'files', ...string[]];
   return { ...solution, [kind]: { ...solution[kind], [input]: setAt(solution[kind][input] ?? base, rest, value) } };
 }
 
-function setAt(whole: Json | undefined, [step, ...rest]: readonly string[], value: Json): Json {
-  if (step === undefined) return value;
+function setAt(whole: Json | undefined, [level, ...rest]: readonly string[], value: Json): Json {
+  if (level === undefined) return value;
   const object: JsonObject = isJsonObject(whole) ? whole : {};
-  if (step === KEYS) return { [String(value)]: Object.values(object)[0] ?? null };
-  if (step !== EACH) return { ...object, [step]: setAt(object[step], rest, value) };
+  if (level === KEYS) return { [String(value)]: Object.values(object)[0] ?? null };
+  if (level !== EACH) return { ...object, [level]: setAt(object[level], rest, value) };
   const change = (item: Json): Json => setAt(item, rest, value);
   return Array.isArray(whole) ? uniqueBy(whole.map(change), (item) => JSON.stringify(item)) : mapValues(object, change);
 }
 
 /** Whether one lies within the other. */
 export function overlap({ path: a }: Slot, { path: b }: Slot): boolean {
-  return a.slice(0, b.length).every((step, index) => step === b[index]);
+  return a.slice(0, b.length).every((level, index) => level === b[index]);
 }
 
 /** Such a value switches off whatever rests on it. */

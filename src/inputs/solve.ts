@@ -1,8 +1,9 @@
 import type { Solution } from '../config/matrix.js';
 import type { ScenarioView } from '../execution/job.js';
 import { uniqueBy } from '../support/collections.js';
-import { type Lead, propose } from './propose.js';
-import { applyChange, type Change, overlap } from './slots.js';
+import { nameError } from '../terraform/diagnostics.js';
+import { type Lead, propose, proposeControl } from './propose.js';
+import { applyChange, type Change, overlap, type Slot } from './slots.js';
 
 export const MOST_TRIES = 12;
 export const NO_SOLUTION: Solution = { vars: {}, mocks: {}, files: {} };
@@ -23,7 +24,8 @@ export interface Oracle<Tried extends Trial> {
 
 /**
  * Each try makes one change for each error. A change is kept only if its error is then gone, so every value of the
- * solution was shown to cure one. `last` is the trial that is nearest to the solution.
+ * solution was shown to cure one. An error that stays word for word when all its inputs change is settled as the module's.
+ * `last` is the trial that is nearest to the solution.
  */
 export async function solve<Tried extends Trial>(
   first: Tried,
@@ -31,16 +33,36 @@ export async function solve<Tried extends Trial>(
   oracle: Oracle<Tried>,
 ): Promise<{ solution: Solution; last: Tried }> {
   let [solution, last] = [start, first];
-  const spent = new Set<string>();
+  const [spent, cured] = [new Set<string>(), new Map<string, Slot>()];
   const keyOf = (lead: Lead, { slot, value }: Change): string => JSON.stringify([placeOf(lead), slot.path, value]);
   let mayChangeDefaults: boolean | undefined;
   for (let count = 0; count < MOST_TRIES; count++) {
+    const open = uniqueBy(last.leads ?? [], placeOf).filter(
+      ({ diagnostic }) => !solution.settled?.includes(nameError(diagnostic)),
+    );
+    const controls = open.flatMap((lead) => {
+      const [changes, name] = [proposeControl(lead, last.view), nameError(lead.diagnostic)];
+      return changes && spent.size < spent.add(name).size ? { changes, name } : [];
+    });
+    if (controls.length > 0) {
+      const { leads } = await oracle.plan(controls.flatMap(({ changes }) => changes).reduce(applyChange, solution));
+      const same = controls
+        .map(({ name }) => name)
+        .filter((name) => leads?.some(({ diagnostic }) => nameError(diagnostic) === name));
+      if (same.length > 0) solution = { ...solution, settled: [...(solution.settled ?? []), ...same] };
+      continue;
+    }
     const attempts: { lead: Lead; change: Change }[] = [];
-    for (const lead of uniqueBy(last.leads ?? [], placeOf)) {
+    for (const lead of open) {
       for (const change of await propose(lead, last.view)) {
         if (spent.has(keyOf(lead, change))) continue;
         // Another error's change may cure this one too.
         if (attempts.some((other) => overlap(other.change.slot, change.slot))) break;
+        if (
+          change.slot.isDefault &&
+          attempts.some((other) => other.change.slot.isDefault && other.lead.site?.block === lead.site?.block)
+        )
+          break;
         if (change.slot.isDefault && !lead.isRule) {
           mayChangeDefaults ??= !(await oracle.passesElsewhere(last));
           if (!mayChangeDefaults) continue;
@@ -56,11 +78,15 @@ export async function solve<Tried extends Trial>(
     const trial = await oracle.plan(withAll(attempts));
     if (!trial.leads) break;
     const left = new Set(trial.leads.map(gistOf));
+    const undoes = ({ slot }: Change): boolean =>
+      [...cured].some(([gist, other]) => left.has(gist) && overlap(slot, other));
     const cures = attempts.filter(
-      ({ lead, change }) => !left.has(gistOf(lead)) && !trial.leads?.some((now) => isRefusal(now, change, lead)),
+      ({ lead, change }) =>
+        !left.has(gistOf(lead)) && !undoes(change) && !trial.leads?.some((now) => isOfWrongType(now, change, lead)),
     );
     if (cures.length === 0) continue;
     solution = withAll(cures);
+    for (const { lead, change } of cures) cured.set(gistOf(lead), change.slot);
     // What was taken back has its old error again, and not what it had in this trial.
     const undone = attempts.filter((attempt) => !cures.includes(attempt)).map(({ lead }) => lead);
     const others = trial.leads.filter((lead) => !undone.some((old) => placeOf(old) === placeOf(lead)));
@@ -81,13 +107,13 @@ function gistOf(lead: Lead): string {
   return (
     placeOf(lead) +
     `${summary} ${lead.missingFile ?? ''} ${detail}`.replace(
-      /(?<=attribute named )"(\w+)"|"(?:[^"\\]|\\.)*"|\([^()]*\)|\bgot:? .*|\S*\d\S*/g,
+      /(?<=attribute named )"(\w+)"|"(?:[^"\\]|\\.)*"|\([^()]*\)|\b(?:got|but have):? .*|\S*\d\S*/g,
       '$1',
     )
   );
 }
 
 /** Whether the new value of a variable is refused for its type, which only hides the error that it was for. */
-function isRefusal(now: Lead, { slot }: Change, old: Lead): boolean {
+function isOfWrongType(now: Lead, { slot }: Change, old: Lead): boolean {
   return !now.isRule && now.diagnostic.block === `var.${slot.path[1]}` && old.diagnostic.block !== now.diagnostic.block;
 }

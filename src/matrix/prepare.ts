@@ -131,7 +131,9 @@ async function prepare(
       digest: DIGEST_METHOD + digest,
       madeUp: Object.keys(inputs.madeUp),
       ...(inputs.takenFrom !== undefined && { takenFrom: inputs.takenFrom }),
-      ...(scenario.solved && { solved: scenario.solved }),
+      ...(scenario.solved && {
+        solved: { vars: scenario.solved.vars, mocks: scenario.solved.mocks, files: scenario.solved.files },
+      }),
       declaresResources: tree.folders.some((folder) => sitesOf(folder, 'resource').length > 0),
       steps,
       testFiles: listTestFiles(tree),

@@ -133,12 +133,13 @@ export async function gatherInputs(
     unsetScalars: namesWhere(({ name, fallback }) =>
       fallback ? fallback.kind === 'literal' : typeof madeUp[name] !== 'object',
     ),
-    passed,
+    passed: { ...passed, ...(scenario.workspace && { TF_WORKSPACE: scenario.workspace }) },
     sensitiveVariables: [...sensitive.names],
     secrets: [...new Set(secretValues.flatMap(leavesOf))].filter((secret) => secret.length >= SHORTEST_SECRET),
-    text: [JSON.stringify([given, flagVars, passed]), ...[...automatic, ...varFiles].map(({ text }) => text)].join(
-      '\n',
-    ),
+    text: [
+      JSON.stringify([given, flagVars, passed, scenario.workspace]),
+      ...[...automatic, ...varFiles].map(({ text }) => text),
+    ].join('\n'),
   };
 }
 

@@ -1,3 +1,5 @@
+import { sha256 } from '../support/hash.js';
+
 export interface Diagnostic {
   readonly severity: 'error' | 'warning';
   readonly summary: string;
@@ -82,4 +84,9 @@ function unwrap(text: string): string {
     .replace(/\s*goroutine \d+ \[running\]:[\s\S]*/, '')
     .replace(/(?<=\S) ?\n(?=\S)/g, ' ')
     .replace(/\n{3,}/g, '\n\n');
+}
+
+/** The same for an error in the same place with the same words. */
+export function nameError({ file, line, summary, detail }: Diagnostic): string {
+  return sha256(JSON.stringify([file, line, summary, detail])).slice(0, 12);
 }

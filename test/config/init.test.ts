@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { initMatrix } from '../../src/config/init.js';
+import { initMatrix } from '../../src/commands/init.js';
 import { loadMatrix } from '../../src/config/load.js';
 import { writeTree } from '../helpers/tree.js';
 import { refusal } from './support.js';

@@ -57,14 +57,17 @@ test.each([
     /^mocks:\n {2}data\.acme_thing: \{ "shape"/,
     'mocks: { data.acme_thing: { shape: 10.0.0.0/8 } }',
   ],
-])('a failure from %s is untested, with the lines that supply it', async (_name, files, settings, yaml, supplied) => {
-  const cwd = writeTree({ ...files, 'matrix.yml': matrix(settings) });
-  const { code, report } = await cliJson(['run'], { cwd });
-  expect([code, ...statuses(report)]).toEqual([3, 'untested: needs-input', 'untested: needs-input']);
-  for (const { suspects } of report.cells) expect(suspects[0].yaml).toMatch(yaml);
-  writeTree({ 'matrix.yml': matrix(settings + supplied) }, cwd);
-  expect(statuses((await cliJson(['run'], { cwd })).report)).toEqual(['pass', 'pass']);
-});
+])(
+  'unsolved, a failure from %s is untested, with the lines that supply it',
+  async (_name, files, settings, yaml, supplied) => {
+    const cwd = writeTree({ ...files, 'matrix.yml': matrix(settings) });
+    const { code, report } = await cliJson(['run', '--no-probes'], { cwd });
+    expect([code, ...statuses(report)]).toEqual([3, 'untested: needs-input', 'untested: needs-input']);
+    for (const { suspects } of report.cells) expect(suspects[0].yaml).toMatch(yaml);
+    writeTree({ 'matrix.yml': matrix(settings + supplied) }, cwd);
+    expect(statuses((await cliJson(['run'], { cwd })).report)).toEqual(['pass', 'pass']);
+  },
+);
 
 test('a failure beside a made-up value is a failure when the same inputs pass elsewhere, or when it does not read them', async () => {
   const cwd = writeTree({
@@ -161,7 +164,7 @@ test.each(['0.11.14', '1.9.8'])('on %s, values arrive as they were written', asy
   expect(Buffer.from(stdout, 'base64').toString()).toBe(`[{"port":"22"},{"port":"80"}]${text}`);
 });
 
-test('a made-up value that a validation refuses is untested wherever it is checked', async () => {
+test('a made-up value that a validation refuses is untested wherever it is checked, until it is solved for', async () => {
   const cwd = writeTree({
     'a/main.tf':
       'variable "code" {\n  validation {\n    condition = can(regex("^[A-Z]{9}$", var.code))\n    error_message = "It takes nine capitals."\n  }\n}\n',
@@ -169,15 +172,16 @@ test('a made-up value that a validation refuses is untested wherever it is check
     'c/main.tf': 'variable "code" { type = string }\nresource "acme_a" "a" { for_each = jsondecode(var.code) }\n',
   });
   const flags = ['--terraform', '0.13.7,1.9.8,1.15.5', '--tofu', '1.11.5', '--provider-mode', 'acme=inferred'];
-  const { report } = await cliJson(['run', 'a', 'b', 'c', ...flags], { cwd });
+  const { report } = await cliJson(['run', 'a', 'b', 'c', ...flags, '--no-probes'], { cwd });
   expect(statuses(report)).toEqual(Array(12).fill('untested: needs-input'));
+  expect(statuses((await cliJson(['run', 'a', 'b', 'c', ...flags], { cwd })).report)).toEqual(Array(12).fill('pass'));
 });
 
-test('a null default is named first beside a made-up value, and alone is a failure', async () => {
+test('a null default that is required in effect is set, and the report says so', async () => {
   const module = (other) =>
     `variable "region" { default = null }\nvariable "id" { ${other} }\noutput "a" { value = "\${var.id}/\${var.region}" }\n`;
   const cwd = writeTree({ 'a/main.tf': module(''), 'b/main.tf': module('default = "x"') });
-  const { report } = await cliJson(['run', 'a', 'b', '--terraform', '1.9.8'], { cwd });
-  expect(statuses(report)).toEqual(['untested: needs-input', 'fail at plan']);
-  expect(report.cells[0].suspects.map(({ name }) => name)).toEqual(['var.region', 'var.id']);
+  const { report, text } = await cliJson(['run', 'a', 'b', '--terraform', '1.9.8'], { cwd });
+  expect(statuses(report)).toEqual(['pass', 'pass']);
+  expect(text).toContain('Set or changed to cure an error of a: var.region.');
 });

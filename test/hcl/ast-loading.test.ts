@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { makeUpValue } from '../../src/matrix/made-up.js';
+import { makeUpValues } from '../../src/inputs/made-up.js';
 import { findHazards } from '../../src/module/hazards/find-hazards.js';
 import { variablesOf } from '../../src/module/variables.js';
 import { call, treeOf } from '../helpers/module-tree.js';
@@ -23,6 +23,6 @@ test.each([
   onTestFinished(() => vi.doUnmock('@cdktf/hcl2json'));
   const tree = await treeOf({ 'main.tf': text });
   await findHazards('m', tree.root.files);
-  for (const variable of variablesOf(tree.root)) await makeUpValue(variable, tree);
+  await makeUpValues(variablesOf(tree.root), tree, '/');
   expect(getExpressionAst.mock.calls.length > 0).toBe(needed);
 });

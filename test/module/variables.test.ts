@@ -12,7 +12,10 @@ test.each([
   ['map', ['map', 'string']],
   ['set(map(any))', ['set', ['map', 'dynamic']]],
   ['tuple([bool, string])', ['tuple', ['bool', 'string']]],
-  ['object({ a = list(number), b = optional(string, "x") })', ['object', { a: ['list', 'number'] }]],
+  [
+    'object({ a = list(number), b = optional(string, "x") })',
+    ['object', { a: ['list', 'number'], b: 'string' }, ['b']],
+  ],
   ['object(1)', 'dynamic'],
 ])('type = %s', async (written, type) => {
   expect(await variablesIn({ 'main.tf': `variable "a" { type = ${written} }` })).toEqual([

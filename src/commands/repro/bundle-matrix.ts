@@ -55,6 +55,7 @@ export function writeBundleMatrix(
     path: paths.scenario,
     vars: Object.fromEntries(vars),
     varFiles: paths.varFiles,
+    workspaces: scenario.workspace ? [scenario.workspace] : [],
     files: Object.fromEntries([...paths.placeholders.map((name) => [name, MASKED]), ...files]),
     providers: Object.fromEntries(
       providers.map((provider) => [

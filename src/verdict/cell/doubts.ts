@@ -1,13 +1,14 @@
 import type { MockRule, Scenario } from '../../config/matrix.js';
 import type { ScenarioView } from '../../execution/job.js';
 import { allAttributes } from '../../hcl/query.js';
+import type { Attribute } from '../../hcl/syntax.js';
 import type { Lead } from '../../inputs/propose.js';
 import { findRule } from '../../module/locate.js';
 import { argumentsAt, type Origin, traceOrigins } from '../../module/trace.js';
 import type { BlockSite } from '../../module/tree.js';
 import { REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
-import type { Diagnostic } from '../../terraform/diagnostics.js';
+import { type Diagnostic, nameError } from '../../terraform/diagnostics.js';
 import type { Placed } from '../../terraform/place-diagnostics.js';
 import type { StepOutput, StepUses } from '../../terraform/steps/step.js';
 import type { Suspect } from './cell.js';
@@ -77,6 +78,7 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   )
     return { code: 'mock-fault', suspects: [] };
 
+  if (context.scenario.solved?.settled?.includes(nameError(diagnostic))) return undefined;
   const drift = suspectDrift(site, context);
   if (drift) return { code: 'faked-state', suspects: drift };
 
@@ -136,7 +138,27 @@ export function findLead({ diagnostic, site }: Placed, context: DoubtContext): L
         : origin.kind === 'expression';
   const hasValues = site && !NOT_FROM_VALUES.test(summary) && (uses.variables || CHECKED_EARLY.test(summary));
   const origins = hasValues ? traceError(site, line ?? 0, message, context, false).origins.filter(isOpen) : [];
-  return { diagnostic, site, origins, missingFile: missingFileOf(message), isRule: FROM_RULE.test(summary) };
+  const words = new Set(message.toLowerCase().split(/[\W_]+/));
+  const isSpokenOf = ({ name, line: first, endLine }: Attribute): boolean =>
+    (first <= (line ?? 0) && (line ?? 0) <= endLine) ||
+    name.split('_').every((word) => words.has(word) || words.has(word.replace(/s$/, '')));
+  const named = hasValues
+    ? traceOrigins(context.view.tree, site, allAttributes(site.block).filter(isSpokenOf)).filter(
+        (origin) => origin.kind !== 'expression' && isOpen(origin),
+      )
+    : [];
+  const isRefusal =
+    site !== undefined &&
+    Boolean(findProvider(context.providers, site)?.facts?.refused.includes(labelOfBlock(site.block)));
+  return {
+    diagnostic,
+    site,
+    origins,
+    named,
+    missingFile: missingFileOf(message),
+    isRule: FROM_RULE.test(summary),
+    isRefusal,
+  };
 }
 
 /** Whether a block's values, or with a path one that an apply gave it, are ours. */

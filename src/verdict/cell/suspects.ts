@@ -56,7 +56,7 @@ export function suspectWorkspace({ passed }: Inputs): Suspect[] {
     {
       kind: 'variable',
       name: 'terraform.workspace',
-      yaml: "env:\n  - TF_WORKSPACE  # set it to a real workspace's name",
+      yaml: 'workspaces:\n  - default  # name the real ones',
     },
   ];
 }

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { makeUpValue } from '../../src/matrix/made-up.js';
+import { makeUpValues } from '../../src/inputs/made-up.js';
 import { variablesOf } from '../../src/module/variables.js';
 import { treeOf } from '../helpers/module-tree.js';
 
 async function madeUp(text, file = 'main.tf') {
   const tree = await treeOf({ [file]: text });
-  return makeUpValue(variablesOf(tree.root)[0], tree);
+  return Object.values((await makeUpValues(variablesOf(tree.root), tree, '/')).values)[0];
 }
 const validated = (...conditions) =>
   `variable "tier" {\ntype = string\n${conditions.map((text) => `validation {\ncondition = ${text}\n}\n`).join('')}}\n`;

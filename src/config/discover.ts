@@ -1,0 +1,99 @@
+import { realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { isAutoVarFile, isConfigFile } from '../hcl/file-names.js';
+import { blocksOf, stringOf } from '../hcl/query.js';
+import { readHclFile } from '../hcl/read.js';
+import { namesIn } from '../support/disk.js';
+import { statOf } from '../support/files.js';
+import { isInside } from '../support/paths.js';
+import { globTerraformFolders, hasTerraformFiles } from './folders.js';
+
+/** The folders of a repository, each by its path from the top. */
+export interface Layout {
+  readonly all: readonly string[];
+  /** Those that are worth a scenario. */
+  readonly wanted: readonly string[];
+  /** By folder: the globs that find a root's variable files, one for each environment. */
+  readonly varFiles: ReadonlyMap<string, readonly string[]>;
+}
+
+/** A test's fixtures may be broken on purpose. */
+export const TESTS = /(^|\/)(tests?|testdata|fixtures?)(\/|$)/;
+/** Such a file shows what to write, and often holds placeholders. */
+export const SAMPLE_VAR_FILE =
+  /(example|sample|template|fixtures?|dist).*\.tfvars(\.json)?$|\.tfvars(\.json)?[.-](example|sample|template|tmpl|dist)$/;
+const EXAMPLES = /(^|\/)examples?(\/|$)/;
+
+/** A root has a backend or configures a provider. A module needs no scenario where another folder calls it, or has an example. */
+export async function discover(top: string): Promise<Layout> {
+  // A link to another part of the project would list that part twice.
+  const isAlias = (path: string): boolean => realpathSync(path) !== path && isInside(top, realpathSync(path));
+  const all = (await globTerraformFolders('**', top))
+    .filter((path) => !isAlias(path))
+    .map((path) => relative(top, path) || '.');
+  const blocksIn = new Map(
+    all.map((path) => [
+      path,
+      namesIn(join(top, path)).flatMap((name) =>
+        isConfigFile(name) && statOf(join(top, path, name))?.isFile() ? readHclFile(join(top, path, name)).blocks : [],
+      ),
+    ]),
+  );
+  const isRoot = (path: string): boolean =>
+    (blocksIn.get(path) ?? []).some(
+      (block) =>
+        block.type === 'provider' ||
+        (block.type === 'terraform' && ['backend', 'cloud'].some((type) => blocksOf(block, type).length > 0)),
+    );
+  const own = all.filter((path) => !TESTS.test(path));
+  const called = new Set(
+    own.flatMap((path) =>
+      (blocksIn.get(path) ?? [])
+        .flatMap((block) => (block.type === 'module' && stringOf(block, 'source')?.match(/^\..*/s)) || [])
+        .map((source) => relative(top, resolve(top, path, source))),
+    ),
+  );
+  // A folder inside another is one of its parts. The top, or an `examples` folder with files of its own, hides nothing.
+  const isPart = (path: string): boolean =>
+    own.some(
+      (parent) =>
+        parent !== path &&
+        !/(^|\/)(examples|modules|\.)$/.test(parent) &&
+        isInside(parent, path) &&
+        EXAMPLES.test(parent) === EXAMPLES.test(path),
+    );
+  const hasExample = (path: string): boolean =>
+    own.some((other) => isInside(path, other) && EXAMPLES.test(relative(path, other)));
+  const chosen = own.filter(
+    (path) =>
+      path === '.' ||
+      (!called.has(path) && (isRoot(path) || !(isPart(path) || (hasExample(path) && !EXAMPLES.test(path))))),
+  );
+  const wanted = chosen.length > 0 ? chosen : all;
+  return { all, wanted, varFiles: new Map(wanted.map((path) => [path, findVarFiles(join(top, path))])) };
+}
+
+function findVarFiles(dir: string): string[] {
+  const places = [
+    '.',
+    ...namesIn(dir).filter(
+      (name) =>
+        /^\w[\w-]*$/.test(name) &&
+        !TESTS.test(name) &&
+        !EXAMPLES.test(name) &&
+        statOf(join(dir, name))?.isDirectory() &&
+        !hasTerraformFiles(join(dir, name)),
+    ),
+  ];
+  return places.flatMap((place) => {
+    const names = namesIn(join(dir, place)).filter(
+      (name) => name.endsWith('.tfvars') && isEnvironmentFile(join(place, name)),
+    );
+    return names.length > 0 ? join(place, '*.tfvars') : [];
+  });
+}
+
+/** Whether a variable file, by its path from its root, may stand for an environment. */
+export function isEnvironmentFile(path: string): boolean {
+  return !isAutoVarFile(path) && !SAMPLE_VAR_FILE.test(path) && !/(^|\/)backend[^/]*$/.test(path);
+}
