@@ -7,6 +7,7 @@ import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
 import type { Json } from '../support/json.js';
 import { fakeAs, type Hint, holding, matching, shaped, sized, type Values } from './hint.js';
+import { isElement } from './slots.js';
 
 /** By function: the name of a fake value that it takes. */
 const FORMATS: readonly (readonly [RegExp, string])[] = [
@@ -112,7 +113,15 @@ function readTraversals(text: string, { files }: ModuleFolder): Hint[] {
               !/\btry\(\s*$/.test(other.before),
           )
           .flatMap((other) => (other.steps[index]?.kind === 'name' ? other.steps[index].text : []));
-      return [{ subject, values: (slot) => (slot.type === 'dynamic' ? shaped('map', [step, ...beside()])(slot) : []) }];
+      return [
+        {
+          subject,
+          values: (slot) =>
+            slot.name === subject || isElement(slot) || slot.path.length === 2
+              ? shaped('map', [step, ...beside()])(slot)
+              : [],
+        },
+      ];
     }),
   );
 }

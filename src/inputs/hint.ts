@@ -63,7 +63,8 @@ export function shaped(shape: string, fields: readonly string[] = []): Values {
       (value && typeof value === 'object' ? Object.values(value)[0] : value) ?? fakeAs(name, 'string', slot);
     const object = Object.fromEntries(fields.map((field) => [field, fakeAs(field, 'dynamic', slot)]));
     if (type !== 'dynamic') return [];
-    if (shape === 'string' || shape === 'number' || shape === 'bool') return [fakeAs(name, shape, slot)];
+    if (shape === 'bool') return [true];
+    if (shape === 'string' || shape === 'number') return [fakeAs(name, shape, slot)];
     if (shape === 'list') return Array.isArray(value) ? [] : [[first]];
     if (isJsonObject(value)) return fields.length > 0 ? [{ ...object, ...value }] : [];
     return [fields.length > 0 ? object : { mock: first }];

@@ -38,6 +38,8 @@ export async function readMessage(message: string): Promise<Hint[]> {
   if (choices) found.push(() => choices.slice(0, 4));
   const azureId = /^\s*>?\s*(\/(?:subscriptions|providers)\/\S+)/m.exec(message.replace(/matched[^>]*>/, '\n'))?.[1];
   if (azureId) found.push(() => [azureId]);
+  // No host is contacted, and the ranges that are kept for examples count as reserved.
+  if (/RFC ?(5735|1918)|public IP/i.test(message)) found.push(() => ['15.0.0.1']);
   const element = /ID was missing the [`']?(\w+)/.exec(message)?.[1];
   if (element) found.push(({ value }) => [`${value}/${element}/mock`]);
   else if (/parsing Azure ID/.test(message)) found.push(() => [AZURE_ID]);

@@ -88,7 +88,8 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
     ],
   ];
 
-  const has = (text: string | undefined, word: string): boolean => text?.split(/[^\w-]+/).includes(word) ?? false;
+  const has = (text: string | undefined, word: string): boolean =>
+    text?.split(/[^\w-]+/).some((some) => some === word || `${some}s` === word) ?? false;
   const isQuoted = ({ value }: Slot): boolean =>
     typeof value === 'string'
       ? value.length > 3 && message.includes(value)
@@ -107,6 +108,7 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
   const scored = candidates.flatMap((slot) => {
     const relevance =
       (isQuoted(slot) ? 8 : 0) +
+      (slot.isDefault && slot.path.length > 2 ? -3 : 0) +
       (has(message, slot.name) ? 2 : 0) +
       (isNamed(slot) ? 2 : 0) +
       (slot.value === null && /\bnull\b|required|must be (specified|set|defined)/i.test(message) ? 3 : 0);
@@ -145,7 +147,12 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
     )
     .filter((slot) => isRule || partsOf(slot).some(isQuoted))
     .map((slot) => ({ slot, value: Array.isArray(slot.value) ? [] : {} }));
-  return [...scored.filter(({ score }) => score > -50).sort((a, b) => b.score - a.score), ...emptied];
+  return [
+    ...scored
+      .filter(({ score, slot, value }) => score > -50 || (value === false && has(message, slot.name)))
+      .sort((a, b) => b.score - a.score),
+    ...emptied,
+  ];
 }
 
 /**

@@ -79,3 +79,8 @@ export function overlap({ path: a }: Slot, { path: b }: Slot): boolean {
 export function isEmpty(value: Json): boolean {
   return !value || (typeof value === 'object' && Object.keys(value).length === 0);
 }
+
+/** Whether a loop's variable may stand for it. */
+export function isElement({ path }: Slot): boolean {
+  return path.at(-1) === EACH;
+}

@@ -3,7 +3,7 @@ import type { ScenarioView } from '../execution/job.js';
 import { uniqueBy } from '../support/collections.js';
 import { nameError } from '../terraform/diagnostics.js';
 import { type Lead, propose, proposeControl } from './propose.js';
-import { applyChange, type Change, overlap, type Slot } from './slots.js';
+import { applyChange, type Change, overlap } from './slots.js';
 
 export const MOST_TRIES = 12;
 export const NO_SOLUTION: Solution = { vars: {}, mocks: {}, files: {} };
@@ -13,6 +13,11 @@ export interface Trial {
   readonly view: ScenarioView;
   /** Its errors, or null where it had trouble. */
   readonly leads: readonly Lead[] | null;
+}
+
+interface Attempt {
+  readonly lead: Lead;
+  readonly change: Change;
 }
 
 export interface Oracle<Tried extends Trial> {
@@ -33,7 +38,8 @@ export async function solve<Tried extends Trial>(
   oracle: Oracle<Tried>,
 ): Promise<{ solution: Solution; last: Tried }> {
   let [solution, last] = [start, first];
-  const [spent, cured] = [new Set<string>(), new Map<string, Slot>()];
+  const spent = new Set<string>();
+  const cured: Attempt[] = [];
   const keyOf = (lead: Lead, { slot, value }: Change): string => JSON.stringify([placeOf(lead), slot.path, value]);
   let mayChangeDefaults: boolean | undefined;
   for (let count = 0; count < MOST_TRIES; count++) {
@@ -52,7 +58,7 @@ export async function solve<Tried extends Trial>(
       if (same.length > 0) solution = { ...solution, settled: [...(solution.settled ?? []), ...same] };
       continue;
     }
-    const attempts: { lead: Lead; change: Change }[] = [];
+    const attempts: Attempt[] = [];
     for (const lead of open) {
       for (const change of await propose(lead, last.view)) {
         if (spent.has(keyOf(lead, change))) continue;
@@ -73,20 +79,30 @@ export async function solve<Tried extends Trial>(
       }
     }
     if (attempts.length === 0) break;
-    const withAll = (some: typeof attempts): Solution =>
+    const withAll = (some: readonly Attempt[]): Solution =>
       some.reduce((next, { change }) => applyChange(next, change), solution);
     const trial = await oracle.plan(withAll(attempts));
     if (!trial.leads) break;
-    const left = new Set(trial.leads.map(gistOf));
-    const undoes = ({ slot }: Change): boolean =>
-      [...cured].some(([gist, other]) => left.has(gist) && overlap(slot, other));
+    const [left, places] = [new Set(trial.leads.map(gistOf)), new Set(trial.leads.map(placeOf))];
+    // An error further up, where one was cured before, hides the others.
+    const undoes = ({ lead, change }: Attempt): boolean =>
+      cured.some(
+        (old) =>
+          overlap(change.slot, old.change.slot) &&
+          (left.has(gistOf(old.lead)) ||
+            (placeOf(old.lead) !== placeOf(lead) &&
+              places.has(placeOf(old.lead)) &&
+              !last.leads?.some((some) => placeOf(some) === placeOf(old.lead)))),
+      );
     const cures = attempts.filter(
       ({ lead, change }) =>
-        !left.has(gistOf(lead)) && !undoes(change) && !trial.leads?.some((now) => isOfWrongType(now, change, lead)),
+        !left.has(gistOf(lead)) &&
+        !undoes({ lead, change }) &&
+        !trial.leads?.some((now) => isOfWrongType(now, change, lead)),
     );
     if (cures.length === 0) continue;
     solution = withAll(cures);
-    for (const { lead, change } of cures) cured.set(gistOf(lead), change.slot);
+    cured.push(...cures);
     // What was taken back has its old error again, and not what it had in this trial.
     const undone = attempts.filter((attempt) => !cures.includes(attempt)).map(({ lead }) => lead);
     const others = trial.leads.filter((lead) => !undone.some((old) => placeOf(old) === placeOf(lead)));
