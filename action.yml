@@ -41,6 +41,15 @@ inputs:
   only-new:
     description: Fail only for what is new since the baseline.
     default: "false"
+  changed:
+    description: A git ref, such as the base of a pull request. Only the scenarios that a change since then can reach are run.
+    default: ""
+  comment:
+    description: Keep one comment on the pull request. It needs the permission pull-requests write.
+    default: "false"
+  token:
+    description: The token for the comment.
+    default: ${{ github.token }}
   shards:
     description: For list, the number of jobs.
     default: "3"
@@ -153,6 +162,10 @@ runs:
         FROM: ${{ inputs.from }}
         VIA: ${{ inputs.via }}
         TO: ${{ inputs.to }}
+        CHANGED: ${{ inputs.changed }}
+        COMMENT: ${{ inputs.comment }}
+        TOKEN: ${{ inputs.comment == 'true' && inputs.token || '' }}
+        ID: ${{ steps.setup.outputs.id }}
         ONLY_NEW: ${{ inputs.only-new }}
         SHARDS: ${{ inputs.shards }}
         SHARD: ${{ inputs.shard }}
@@ -165,6 +178,7 @@ runs:
         }
         [[ $COMMAND =~ ^(run|upgrade|list|report)$ ]] || refuse "The command input must be run, upgrade, list or report."
         [[ $ONLY_NEW =~ ^(true|false)$ ]] || refuse "The only-new input must be true or false."
+        [[ $COMMENT =~ ^(true|false)$ ]] || refuse "The comment input must be true or false."
         [[ $APPLY,$TEST =~ ^(true|false),(true|false)$ ]] || refuse "The apply and test inputs must be true or false."
 
         words=("$COMMAND")
@@ -172,6 +186,7 @@ runs:
         [[ -z $TOFU ]] || words+=(--tofu "$TOFU")
         [[ $COMMAND != run || $APPLY == false ]] || words+=(--apply)
         [[ $COMMAND != run || $TEST == false ]] || words+=(--test)
+        [[ -z $CHANGED || ! $COMMAND =~ ^(run|list)$ ]] || words+=(--changed "$CHANGED")
         [[ -z $FROM ]] || words+=(--from "$FROM")
         while read -r side; do [[ -z $side ]] || words+=(--via "$side"); done <<< "$VIA"
         while read -r side; do [[ -z $side ]] || words+=(--to "$side"); done <<< "$TO"
@@ -187,6 +202,7 @@ runs:
           else
             words+=(--baseline "$DIR/baseline/report.json")
             [[ $ONLY_NEW == false ]] || words+=(--only-new)
+            [[ $COMMENT == false ]] || { words+=(--comment "$ID"); export GITHUB_TOKEN=$TOKEN; }
           fi
         fi
 
@@ -238,6 +254,14 @@ runs:
         SCRIPT
         cp "$DIR/reports/report.json" "$DIR/baseline/report.json"
 
+    # GitHub drops an entry after a week without use, but one that is saved anew each night would only grow.
+    - name: Prune the cache
+      if: steps.cache.outcome == 'success'
+      shell: bash
+      env:
+        DIR: ${{ steps.setup.outputs.dir }}
+      run: node "$GITHUB_ACTION_PATH/dist/cli/main.js" cache prune --older-than 7 --cache-dir "$DIR/cache" || true
+
     - name: Save binaries and results
       if: steps.cache.outcome == 'success'
       uses: actions/cache/save@v5
@@ -246,9 +270,10 @@ runs:
         key: ${{ steps.cache.outputs.cache-primary-key }}
 
     # Only the default branch sets the baseline: a pull request that set its own would pass on its second push.
+    # A run of only what changed would make every other scenario new.
     - name: Save the baseline
       if: >-
-        steps.baseline.outcome == 'success' && steps.read.outcome == 'success' &&
+        steps.baseline.outcome == 'success' && steps.read.outcome == 'success' && inputs.changed == '' &&
         (github.event_name == 'schedule' ||
         ((github.event_name == 'push' || github.event_name == 'workflow_dispatch') &&
         github.ref_name == github.event.repository.default_branch))

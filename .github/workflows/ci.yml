@@ -16,13 +16,17 @@ jobs:
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        node: [20.19, 22, 24]
     steps:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: ${{ matrix.node }}
           cache: npm
       # The tests take real Terraform, OpenTofu and provider binaries from conda-forge.
       - uses: mamba-org/setup-micromamba@v2

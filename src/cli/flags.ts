@@ -15,6 +15,7 @@ const FLAGS = {
   provider: ['--provider <name=list>', 'versions of a provider, one cell each', SELECT, true],
   providerMode: ['--provider-mode <name=mode>', 'real, mock, faked or inferred; * names every provider', SELECT, true],
   scenario: ['--scenario <glob>', 'only the scenarios of this name', SELECT, true],
+  changed: ['--changed <ref>', 'only the scenarios that a change since this git ref can reach', SELECT],
   steps: [
     '--steps <list>',
     'from init, validate, plan, apply, replan, destroy, test; each brings what it needs',
@@ -58,6 +59,7 @@ const FLAGS = {
   markdown: ['--markdown <file>', 'the evidence for a pull request', OUTPUT],
   html: ['--html <file>', 'one self-contained page', OUTPUT],
   table: ['--table <file>', 'a compatibility table for a README', OUTPUT],
+  comment: ['--comment <id>', 'in GitHub Actions, keep a comment of this id on the pull request', OUTPUT],
 } as const satisfies Record<string, readonly [string, string, string, true?]>;
 
 type FlagName = keyof typeof FLAGS;
@@ -103,6 +105,7 @@ export const REPORT_FLAGS: readonly FlagName[] = [
   'markdown',
   'html',
   'table',
+  'comment',
 ];
 
 export function withFlags(command: Command, names: readonly FlagName[]): Command {

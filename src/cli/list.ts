@@ -16,7 +16,7 @@ export function addList(program: Command): void {
     .option('--json [file]', 'write the cells as JSON; default: standard output')
     .addOption(new Option('--github-matrix', 'print the jobs of a GitHub Actions matrix').conflicts(['json', 'shard']))
     .option('--shards <n>', 'how many jobs; default: one for each binary');
-  withFlags(command, [...MATRIX_FLAGS, 'shard', 'resolved']);
+  withFlags(command, [...MATRIX_FLAGS, 'changed', 'shard', 'resolved']);
   withExamples(command, ['list', "list . --terraform '>= 1.3, < 1.6'", 'list --github-matrix --shards 3']).action(
     async (dirs: string[], flags: ListFlags) => {
       const { listCells } = await import('../commands/list.js');
@@ -29,7 +29,8 @@ export function addList(program: Command): void {
       if (flags.githubMatrix) {
         // The cells of one binary stay together, so any more jobs would be empty.
         const binaries = new Set(cells.map(({ tool, version }) => `${tool} ${version}`)).size;
-        const total = Math.min(Number(flags.shards ?? binaries), binaries, MOST_GITHUB_JOBS);
+        // GitHub refuses a matrix with no job.
+        const total = Math.min(Number(flags.shards ?? binaries), binaries, MOST_GITHUB_JOBS) || 1;
         writeOutput(
           '-',
           `${JSON.stringify({ include: Array.from({ length: total }, (_, index) => ({ shard: `${index + 1}/${total}`, resolved })) })}\n`,

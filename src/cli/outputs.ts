@@ -1,8 +1,10 @@
 import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { findConfig } from '../config/find-config.js';
+import { repositoryOf } from '../module/files/project.js';
 import type { Emit } from '../report/events.js';
 import { renderTerminal } from '../report/terminal.js';
+import { oneLine, plainText } from '../report/text.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import type { Report } from '../verdict/report.js';
 import type { Flags } from './flags.js';
@@ -71,10 +73,22 @@ export async function readBaseline({ baseline }: Flags, emit: Emit): Promise<Rep
 
 /** Shows a report, writes every format that was asked for, and sets the exit code. */
 export async function publish(
-  report: Report,
+  given: Report,
   flags: Flags,
-  { allPins = false, baseDir = guessBaseDir(flags) } = {},
+  { allPins = false, baseDir = guessBaseDir(flags), wasRead = false } = {},
 ): Promise<void> {
+  const origin = !wasRead && (flags.html ?? flags.json) && repositoryOf(resolve(baseDir));
+  const report: Report = {
+    ...given,
+    ...(flags.baseline !== undefined && given.changes === null && { baselineMissing: true }),
+    ...(origin && {
+      origin: await new (await import('../module/checkout.js')).Repository(
+        origin,
+        process.env,
+        new AbortController().signal,
+      ).describe(resolve(baseDir)),
+    }),
+  };
   const stream = humanStream(flags);
   const columns = stream.columns || Number(process.env.COLUMNS) || 80;
   stream.write(renderTerminal(report, { columns, color: usesColor(stream), allPins }));
@@ -86,6 +100,13 @@ export async function publish(
     if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, renderJobSummary(report));
   }
   process.exitCode = report.exitCode;
+  if (flags.comment === undefined || report.interrupted) return;
+  await (await import('../commands/comment.js'))
+    .postComment(report, flags.comment, process.env)
+    .catch((error: unknown) => {
+      const message = plainText(oneLine(`No comment was posted, so see the job summary: ${messageOf(error)}`));
+      stream.write(`${GITHUB_ACTIONS === 'true' ? '::notice title=tfmatrix::' : ''}${message}\n`);
+    });
 }
 
 function guessBaseDir({ config }: Flags): string {

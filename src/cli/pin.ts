@@ -12,7 +12,7 @@ export function addPin(program: Command): void {
   const command = program
     .command('pin')
     .description('search the releases for the pin that the evidence supports')
-    .argument('[dir]', "a module's folder or a scenario; default: the working directory")
+    .argument('[dir...]', "modules' folders or scenarios; default: the working directory")
     .option('--all', 'search the tools and every provider')
     .option('--write', 'show the diff and change the pins')
     .option('--force', 'write even though a hazard applies');
@@ -21,10 +21,12 @@ export function addPin(program: Command): void {
     'pin',
     "pin modules/network --terraform '>= 1.0' --write",
     'pin --all --write',
+    'pin modules/* --write',
     'pin --provider kubernetes',
     "pin --provider 'aws=>= 5.0' --markdown evidence.md",
-  ]).action(async (target: string | undefined, flags: PinFlags) => {
-    const { findPin } = await import('../commands/pin.js');
+  ]).action(async (targets: string[], flags: PinFlags) => {
+    const { findPin, joinSearches } = await import('../commands/pin.js');
+    const { reachableFolders } = await import('../pins/admit.js');
     const { parseSelector } = await import('../versions/selector.js');
     const { checkOutputs, humanStream, publish, readFlags, takeSearchedProvider, withProgress } = await import(
       './toolkit.js'
@@ -36,12 +38,25 @@ export function addPin(program: Command): void {
       ([, [first = '', ...more]]) => more.length > 0 || parseSelector(first)?.kind === 'constraint',
     );
     checkOutputs(flags);
-    const search = await withProgress((watch) =>
-      findPin({ ...options, ...watch, target, all: flags.all, searchProvider: searched ?? ranged?.[0] }),
-    );
-    await publish(search.report, flags, { allPins: true, baseDir: search.baseDir });
-    if (flags.write && !search.report.interrupted)
-      process.exitCode = await writePins(search, flags.force ?? false, humanStream(flags));
+    const searches = await withProgress(async (watch) => {
+      const found: PinSearch[] = [];
+      for (const target of targets.length > 0 ? new Set(targets) : [undefined])
+        if (!watch.signal.aborted || found.length === 0)
+          found.push(
+            await findPin({ ...options, ...watch, target, all: flags.all, searchProvider: searched ?? ranged?.[0] }),
+          );
+      return found;
+    });
+    const report = joinSearches(searches);
+    await publish(report, flags, { allPins: true, baseDir: searches[0]?.baseDir ?? '.' });
+    if (!flags.write || report.interrupted) return;
+    // A folder's pin is also written into the modules that it calls, whose own then come last.
+    const sizeOf = ({ report: own, dir }: PinSearch): number =>
+      reachableFolders(own.scenarios[0]?.folders ?? [], dir).length;
+    const codes: number[] = [];
+    for (const search of searches.toSorted((a, b) => sizeOf(b) - sizeOf(a)))
+      codes.push(await writePins(search, flags.force ?? false, humanStream(flags)));
+    process.exitCode = codes.includes(1) ? 1 : Math.max(...codes);
   });
 }
 
@@ -49,7 +64,9 @@ export function addPin(program: Command): void {
 async function writePins(search: PinSearch, force: boolean, stream: NodeJS.WriteStream): Promise<number> {
   const { planPinChange } = await import('../commands/pin-edits.js');
   const { applyPinEdits } = await import('../pins/write/edits.js');
-  const { renderPinDiff, renderPinsRefused, renderPinsWritten } = await import('../report/commands/pin.js');
+  const { renderLeftBehind, renderPinDiff, renderPinsRefused, renderPinsWritten } = await import(
+    '../report/commands/pin.js'
+  );
   const change = planPinChange(search);
   if (!change) {
     stream.write('\nNothing was written, as there is no pin to suggest.\n');
@@ -61,6 +78,6 @@ async function writePins(search: PinSearch, force: boolean, stream: NodeJS.Write
     return 1;
   }
   applyPinEdits(change.edits);
-  stream.write(renderPinsWritten(change.edits.map(({ file }) => file)));
+  stream.write(renderPinsWritten(change.edits.map(({ file }) => file)) + renderLeftBehind(change.leftBehind ?? []));
   return change.exitCode;
 }

@@ -19,6 +19,6 @@ export function addReport(program: Command): void {
     const report = await withProgress(async ({ onEvent }) =>
       mergeReports(files.map(readReport), { ...readFlags(flags), baseline: await readBaseline(flags, onEvent) }),
     );
-    await publish(report, flags);
+    await publish(report, flags, { wasRead: true });
   });
 }

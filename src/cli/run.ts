@@ -10,6 +10,7 @@ export function addRun(program: Command): void {
     ...MATRIX_FLAGS,
     ...RUNNING_FLAGS,
     ...REPORT_FLAGS,
+    'changed',
     'noProbes',
     'keepPins',
     'failFast',
@@ -23,6 +24,7 @@ export function addRun(program: Command): void {
     'run examples/complete --terraform 1.3,latest --tofu latest',
     "run . --pin '>= 1.3' --markdown evidence.md",
     'run . --terraform latest --provider aws=4.67.0,latest',
+    'run --changed origin/main',
     'run --baseline last.json --only-new --json last.json',
   ]).action(async (dirs: string[], flags: Flags) => {
     const { run } = await import('../commands/run.js');

@@ -1,8 +1,9 @@
 import { describeCell } from '../matrix/cell-job.js';
 import type { PlannedCell } from '../matrix/planned-cell.js';
 import { encodeResolution } from '../matrix/selection.js';
+import { describeUnreached } from '../report/summary/limits.js';
 import type { SessionOptions } from './options.js';
-import { expandMatrix, type ShardOptions, takeShard } from './run.js';
+import { expandMatrix, narrowToChange, type ShardOptions, takeShard } from './run.js';
 import { withSession } from './session.js';
 
 export interface CellList {
@@ -13,7 +14,9 @@ export interface CellList {
 
 /** The cells that `run` would run. Downloads no binary. */
 export function listCells(options: SessionOptions & ShardOptions = {}): Promise<CellList> {
-  return withSession(options, async (session) => {
+  return withSession(options, async (opened) => {
+    const session = await narrowToChange(opened, options);
+    for (const message of describeUnreached(session)) session.emit({ type: 'notice', message });
     const jobs = takeShard(await expandMatrix(session), options);
     session.signal.throwIfAborted();
     return { cells: jobs.map(describeCell), resolved: encodeResolution(await session.selection.export()) };

@@ -33,6 +33,8 @@ export interface SessionOptions extends StoreOptions, StepChoice, Omit<MatrixReq
   readonly allPatches?: boolean | undefined;
   readonly allowMissing?: boolean | undefined;
   readonly failOn?: readonly FailOn[] | undefined;
+  /** A git ref: only the scenarios that a change since then can reach. */
+  readonly changed?: string | undefined;
   readonly failFast?: boolean | undefined;
   /** False runs the matrix and nothing else. So does `failFast`. */
   readonly probes?: boolean | undefined;

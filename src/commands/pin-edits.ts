@@ -1,5 +1,6 @@
+import { posix } from 'node:path';
 import type { Hazard } from '../module/hazards/hazard.js';
-import { isTofuPin } from '../pins/pin.js';
+import { type FolderInfo, type FolderPin, isTofuPin } from '../pins/pin.js';
 import { type PinEdit, planPinEdits } from '../pins/write/edits.js';
 import { uniqueBy } from '../support/collections.js';
 import { hazardsInRange, hazardsOf } from '../verdict/hazards.js';
@@ -16,10 +17,12 @@ export interface PinChange {
   readonly hazards: readonly Hazard[];
   /** What the same results give once the edits are made. A failure in an example's own code, for one, remains. */
   readonly exitCode: ExitCode;
+  /** The callers whose pins now differ from the module's, each with the reason. */
+  readonly leftBehind?: readonly { readonly pin: FolderPin; readonly why: string }[];
 }
 
 /** The edits that would apply a search's suggestion, or null when it has none. Writes nothing. */
-export function planPinChange({ report, dir, baseDir, subjects }: PinSearch): PinChange | null {
+export function planPinChange({ report, dir, baseDir, subjects, unlisted = [] }: PinSearch): PinChange | null {
   const scenario = report.scenarios.find(({ folders }) => folders.some((folder) => folder.dir === dir));
   const pins = report.pins.filter(
     // A .tofu file hides its .tf twin from OpenTofu, so one is never created.
@@ -42,9 +45,41 @@ export function planPinChange({ report, dir, baseDir, subjects }: PinSearch): Pi
     if (isTool(subject) && (moves || suggestions.length === 1))
       hazards.push(...hazardsInRange(own, constraint, report.releases[subject] ?? [], subject));
   }
+  let after = rejudge(report, dir, suggestions);
+  const leftBehind: { pin: FolderPin; why: string }[] = [];
+  for (const { subject, constraint } of suggestions) {
+    const differing = (folder: FolderInfo | undefined): FolderPin[] =>
+      (folder?.pins ?? []).filter(
+        (pin) =>
+          pin.constraint !== constraint &&
+          (isTool(subject) ? pin.kind === 'core' && isTofuPin(pin) === (subject === 'tofu') : pin.name === subject),
+      );
+    const leave = (folder: FolderInfo | undefined, why: string): void =>
+      void leftBehind.push(...differing(folder).map((pin) => ({ pin, why })));
+    for (const folder of unlisted) leave(folder, 'it was not run. List it in matrix.yml');
+    for (const caller of uniqueBy(report.scenarios, (some) => some.dir).filter(
+      (some) => some.dir !== dir && differing(some.folders[0]).length > 0,
+    )) {
+      const moved = rejudge(after, caller.dir, [{ subject, constraint }], true);
+      const names = report.scenarios.filter((some) => some.dir === caller.dir).map(({ name }) => name);
+      const admitted = moved.cells.filter(
+        (cell) => names.includes(cell.scenario) && cell.pin === 'allows' && cell.status !== 'not-applicable',
+      );
+      if (!/(^|\/)(examples?|tests?)(\/|$)/.test(posix.relative(dir, caller.dir)))
+        leave(caller.folders[0], 'it is no example');
+      else if (admitted.length === 0 || admitted.some(({ status }) => status !== 'pass'))
+        leave(caller.folders[0], "it does not pass on all that the module's pin admits");
+      else
+        [edits, after] = [
+          planPinEdits({ baseDir, scenario: caller, dir: caller.dir, subject, constraint, alone: true }, edits),
+          moved,
+        ];
+    }
+  }
   return {
     edits,
-    exitCode: rejudge(report, dir, suggestions).exitCode,
+    leftBehind,
+    exitCode: after.exitCode,
     hazards: uniqueBy(hazards, ({ id, file, line }) => `${id} ${file}:${line}`),
   };
 }

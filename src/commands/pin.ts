@@ -1,11 +1,18 @@
+import { globTerraformFolders } from '../config/folders.js';
+import type { Matrix } from '../config/matrix.js';
+import { buildScenario } from '../config/settings.js';
 import type { PreparedScenario } from '../execution/job.js';
 import { createCellJob } from '../matrix/cell-job.js';
 import { resolveFor } from '../matrix/expand.js';
+import { loadTree } from '../module/load-tree.js';
 import { LOCAL_MOUNT, labelOf } from '../module/mounts.js';
 import { admitsRelease } from '../pins/admit.js';
+import type { FolderInfo } from '../pins/pin.js';
+import { describeFolders } from '../pins/read.js';
 import { firstRound, searchReleases } from '../pins/search.js';
 import { findRequiredProviders, requestedMode } from '../providers/required.js';
 import { describeDownloads } from '../report/commands/pin.js';
+import { uniqueBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { MODERN } from '../terraform/capabilities.js';
 import { isEvidence, isProbe } from '../verdict/blame.js';
@@ -14,6 +21,7 @@ import { judgeCell } from '../verdict/cell/judge-cell.js';
 import type { Report } from '../verdict/report.js';
 import { isMoving, matchSelector, type Selector } from '../versions/selector.js';
 import { isPrerelease, isTool, sortVersions, TOOLS } from '../versions/version.js';
+import { mergeReports } from './merge.js';
 import { listerFor, releasesForProviderSearch } from './releases.js';
 import { reachVerdict, runCells } from './run-cells.js';
 import { createSearch } from './search.js';
@@ -36,6 +44,8 @@ export interface PinSearch {
   readonly baseDir: string;
   /** The tools and providers whose releases were searched. */
   readonly subjects: readonly string[];
+  /** The folder's examples that have pins, and that no scenario ran. */
+  readonly unlisted?: readonly FolderInfo[];
 }
 
 /** Finds the constraint that the evidence supports for one folder. */
@@ -83,9 +93,39 @@ export async function findPin(options: PinOptions = {}): Promise<PinSearch> {
       dir: label,
       baseDir: matrix.baseDir,
       subjects: [...bounds.keys()],
+      unlisted: await findUnlisted(matrix, dir),
     };
   };
   return withSession(resolved, search, matrix);
+}
+
+/** One report, with the pins of the folders that were asked about. */
+export function joinSearches(searches: readonly PinSearch[]): Report {
+  const reports = searches.map(({ report }) => report);
+  const [only] = reports;
+  return only && reports.length === 1
+    ? only
+    : {
+        ...mergeReports(reports),
+        pins: uniqueBy(
+          reports.flatMap(({ pins }) => pins),
+          ({ dir, subject }) => `${subject} ${dir}`,
+        ),
+      };
+}
+
+async function findUnlisted({ scenarios, baseDir }: Matrix, dir: string): Promise<FolderInfo[]> {
+  const others = (await globTerraformFolders('{example,examples}/**', dir)).filter((some) =>
+    scenarios.every((scenario) => scenario.dir !== some),
+  );
+  const trees = await Promise.all(
+    others.map((some) =>
+      loadTree(buildScenario('', some, []), { baseDir, fetcher: null, scanned: new Map() }).catch(() => undefined),
+    ),
+  );
+  return trees.flatMap((tree) =>
+    tree?.folders.some((folder) => folder.dir === dir) ? describeFolders(tree).slice(0, 1) : [],
+  );
 }
 
 /** What to search, each with the selectors that bound it. Only flags bound a search: matrix.yml's lists are samples. */

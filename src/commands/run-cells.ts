@@ -67,6 +67,7 @@ export async function reachVerdict(
       outages: session.selection.outages,
       shard,
       ...(upgrades.length > 0 && { upgrades }),
+      ...(session.unreached && { unreached: session.unreached }),
       interrupted: session.signal.aborted,
     };
     const verdict = judge(facts, options);

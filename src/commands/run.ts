@@ -35,7 +35,7 @@ export function run(options: RunOptions = {}): Promise<Report> {
     const ran = new Map<PreparedScenario, JobFacts<CellJob>[]>();
     let all: CellJob[] = [];
     const { session, facts } = await withSolvedInputs(
-      opened,
+      await narrowToChange(opened, options),
       { asked: 'run', isShard: shard !== undefined },
       async (now) => {
         all = await expandMatrix(now);
@@ -63,6 +63,10 @@ export async function forListedUpgrades<Result>(
   const { upgrades, wanted } = (await import('./upgrade/open.js')).openUpgrades(session, {});
   const own = wanted.filter((_, index) => !shard || index % shard.total === shard.index - 1);
   return Promise.all(own.map((some) => work(upgrades, some)));
+}
+
+export async function narrowToChange(session: Session, { changed }: SessionOptions): Promise<Session> {
+  return changed === undefined ? session : (await import('./changed.js')).keepChanged(session, changed);
 }
 
 export async function expandMatrix(session: Session): Promise<CellJob[]> {

@@ -14,7 +14,7 @@ import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
 import type { Probe } from '../verdict/cell/cell.js';
 import type { CellContext } from '../verdict/cell/judge-cell.js';
-import type { RunSettings } from '../verdict/report.js';
+import type { Report, RunSettings } from '../verdict/report.js';
 import { resolveOptions, type SessionOptions, settingsOf, stepsOf } from './options.js';
 import { createReproCommands, type ReproCommands } from './repro-command.js';
 
@@ -25,6 +25,7 @@ export interface Session extends ExpandContext, CellContext, ExecutionOptions, R
   readonly failFast: boolean;
   readonly probes: boolean;
   readonly solves: boolean;
+  readonly unreached?: Report['unreached'];
   /** The probes that solved for inputs. */
   readonly tries?: readonly Probe[];
   /** Look for a version that cures any failure, even one that is in doubt or outside the pins. */

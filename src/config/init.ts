@@ -79,6 +79,7 @@ function coverWithGlobs({ all, wanted }: Layout): { path: string; folders: reado
       (a, b) =>
         b.hits - a.hits ||
         a.folders.length - b.folders.length ||
+        Number(a.path.endsWith('**')) - Number(b.path.endsWith('**')) ||
         b.path.replaceAll('*', '').length - a.path.replaceAll('*', '').length,
     );
   const covers = [1, Number.POSITIVE_INFINITY].map((slack) => {

@@ -7,7 +7,7 @@ import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
 import type { Json } from '../support/json.js';
 import { fakeAs, type Hint, holding, matching, shaped, sized, type Values } from './hint.js';
-import { isElement } from './slots.js';
+import { isElement, type Slot } from './slots.js';
 
 /** By function: the name of a fake value that it takes. */
 const FORMATS: readonly (readonly [RegExp, string])[] = [
@@ -18,7 +18,7 @@ const FORMATS: readonly (readonly [RegExp, string])[] = [
   [/^(tonumber|parseint)$/, 'count'],
 ];
 const SHAPES: readonly (readonly [RegExp, string])[] = [
-  [/^(keys|values|lookup|merge|tomap)$/, 'map'],
+  [/^(keys|values|merge|tomap)$/, 'map'],
   [/^(element|concat|slice|sort|distinct|compact|flatten|toset|tolist|index|one|chunklist|coalescelist)$/, 'list'],
   [/^(lower|upper|replace|substr|trim\w*|title|split|regex\w*)$/, 'string'],
 ];
@@ -53,6 +53,7 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
     const choices = choicesIn(first, folder, name !== 'contains');
     return [
       ...about(second, () => choices),
+      ...(name === 'lookup' ? about(first, shaped('map')) : []),
       ...(typeof right === 'string' && items.length === 2 ? about(first, holding(right)) : []),
     ];
   }
@@ -80,7 +81,11 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
       ),
     );
   const [format, shape] = [FORMATS, SHAPES].map((table) => table.find(([pattern]) => pattern.test(name))?.[1]);
-  return format ? about(first, (slot) => [fakeAs(format, 'string', slot)]) : shape ? about(first, shaped(shape)) : [];
+  return format
+    ? about(first, (slot) => [fakeAs(format, 'string', slot)])
+    : shape
+      ? items.slice(0, /^(merge|concat)$/.test(name) ? undefined : 1).flatMap((item) => about(item, shaped(shape)))
+      : [];
 }
 
 /** A key or an index that is read has to be there, and so do the attributes that the folder reads beside it. */
@@ -99,29 +104,31 @@ function readTraversals(text: string, { files }: ModuleFolder): Hint[] {
         /^(var|local|each|count|path|module|data|module\.[\w-]+|data\.[\w-]+)$/.test(before.join('.'))
       )
         return [];
-      const beside = (): string[] =>
+      const beside = (): string[][] =>
         files
           .flatMap(allAttributes)
           .flatMap(({ value }) =>
-            value.text.includes(before.join('.')) && (root === 'var' || value.text === text || root === 'each')
+            value.text.includes(before.join('.')) &&
+            (/^(var|each|local)$/.test(root) || value.text === text || subject === 'value')
               ? findTraversals(value.text)
               : [],
           )
           .filter(
             (other) =>
-              [other.root, ...other.steps.slice(0, index).map((some) => some.text)].join() === before.join() &&
-              !/\btry\(\s*$/.test(other.before),
+              String([other.root, ...other.steps.slice(0, index).map((some) => some.text)]) === String(before) &&
+              !/\b(try|can)\(\s*$/.test(other.before),
           )
-          .flatMap((other) => (other.steps[index]?.kind === 'name' ? other.steps[index].text : []));
-      return [
-        {
-          subject,
-          values: (slot) =>
-            slot.name === subject || isElement(slot) || slot.path.length === 2
-              ? shaped('map', [step, ...beside()])(slot)
-              : [],
-        },
-      ];
+          .map((other) => other.steps.slice(index))
+          .map((rest) =>
+            rest
+              .slice(
+                0,
+                [...rest, { kind: 'end' }].findIndex((some) => some.kind !== 'name'),
+              )
+              .map((some) => some.text),
+          );
+      const applies = (slot: Slot): boolean => slot.name === subject || isElement(slot) || slot.path.length === 2;
+      return [{ subject, values: (slot) => (applies(slot) ? shaped('map', [[step], ...beside()])(slot) : []) }];
     }),
   );
 }

@@ -1,4 +1,5 @@
 import { fakeValue } from '../providers/mock/values/fake-value.js';
+import { groupBy } from '../support/collections.js';
 import { isJsonObject, type Json } from '../support/json.js';
 import type { CtyType } from '../support/wire/cty.js';
 import type { Slot } from './slots.js';
@@ -55,19 +56,40 @@ export function holding(key: string): Values {
   };
 }
 
-/** The same parts in another shape, for a value that has no declared type. */
-export function shaped(shape: string, fields: readonly string[] = []): Values {
+/** The same parts in another shape, for a value that has no declared type. `fields` are the paths that are read in it. */
+export function shaped(shape: string, fields: readonly (readonly string[])[] = []): Values {
   return (slot) => {
     const { value, type, name } = slot;
     const first =
       (value && typeof value === 'object' ? Object.values(value)[0] : value) ?? fakeAs(name, 'string', slot);
-    const object = Object.fromEntries(fields.map((field) => [field, fakeAs(field, 'dynamic', slot)]));
     if (type !== 'dynamic') return [];
     if (shape === 'bool') return [true];
     if (shape === 'string' || shape === 'number') return [fakeAs(name, shape, slot)];
     if (shape === 'list') return Array.isArray(value) ? [] : [[first]];
-    if (isJsonObject(value)) return fields.length > 0 ? [{ ...object, ...value }] : [];
-    return [fields.length > 0 ? object : { mock: first }];
+    const withFields = (own: Json | undefined, paths: readonly (readonly string[])[], field: string): Json => {
+      const groups = [
+        ...groupBy(
+          paths.filter(({ length }) => length > 0),
+          ([head = '']) => head,
+        ),
+      ];
+      if (groups.length === 0) return own ?? fakeAs(field, 'dynamic', slot);
+      const { mock: _, ...kept } = isJsonObject(own) ? own : {};
+      return {
+        ...kept,
+        ...Object.fromEntries(
+          groups.map(([head, some]) => [
+            head,
+            withFields(
+              kept[head],
+              some.map((path) => path.slice(1)),
+              head,
+            ),
+          ]),
+        ),
+      };
+    };
+    return fields.length > 0 ? [withFields(value, fields, name)] : isJsonObject(value) ? [] : [{ mock: first }];
   };
 }
 

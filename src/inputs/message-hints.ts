@@ -18,9 +18,9 @@ const FORMATS: readonly (readonly [RegExp, string])[] = [
 const SHAPES: readonly (readonly [RegExp, string])[] = [
   [/string (is )?required|string template/, 'string'],
   [/number (is )?required/, 'number'],
-  [/bool (is )?required/, 'bool'],
-  [/(map|object)( of .*)? (is )?required|must be a map|have map or object/, 'map'],
-  [/(list|set|tuple)( of .*)? (is )?required|non-iterable|must be a (list|set)/, 'list'],
+  [/bool (is )?required|of type bool/, 'bool'],
+  [/(map|object)( of .*)? (is )?required|(must be|requires) a map|have map or object/, 'map'],
+  [/(list|set|tuple)( of .*)? (is )?required|non-iterable|iterable collection|must be a (list|set)/, 'list'],
 ];
 const AZURE_ID = '/subscriptions/11111111-1111-4111-8111-111111111111/resourceGroups/mock/providers/Microsoft.Mock';
 const CHOICES =
@@ -61,5 +61,10 @@ export async function readMessage(message: string): Promise<Hint[]> {
 /** The values that a text gives as examples. */
 export function readExamples(text: string): Hint {
   const examples = [...text.matchAll(/(["'`])([^\s"'`]+)\1|\b(?:e\.g\.|such as|example:)[,:\s]+([\w./:-]*\w)/gi)];
-  return { values: () => examples.slice(0, 3).map(([, , quoted, bare]) => quoted ?? bare ?? '') };
+  return {
+    values: ({ value }) =>
+      (value !== null && typeof value === 'object' ? [] : examples)
+        .slice(0, 3)
+        .map(([, , quoted, bare]) => quoted ?? bare ?? ''),
+  };
 }

@@ -8,14 +8,14 @@ import { REMOTE_STATE } from '../providers/mock/remote-state.js';
 import { findMisfit } from '../providers/mock/rules.js';
 import { labelOfBlock } from '../providers/mock/schema.js';
 import { uniqueBy } from '../support/collections.js';
-import type { Json } from '../support/json.js';
+import { isJsonObject, type Json } from '../support/json.js';
 import type { Diagnostic } from '../terraform/diagnostics.js';
 import { findCaller } from './callers.js';
 import { readExpression } from './expression-hints.js';
 import { fakeAs, type Hint } from './hint.js';
 import { complete } from './made-up.js';
 import { readExamples, readMessage } from './message-hints.js';
-import { type Change, isEmpty, partsOf, type Slot } from './slots.js';
+import { type Change, isElement, isEmpty, partsOf, type Slot } from './slots.js';
 
 /** An error, with what flows into it. A value that only switches its block on is no cause of it, and is not here. */
 export interface Lead {
@@ -56,7 +56,11 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
       ...(argument && slot.type !== 'dynamic'
         ? [fakeAs(argument, slot.type, { ...slot, owner: site?.block.labels[0] ?? 'var' })]
         : []),
-      slot.type === 'bool' || (isRule && slot.path[0] === 'mocks') ? !slot.value : fakeAs(slot.name, slot.type, slot),
+      slot.type === 'bool' || (isRule && slot.path[0] === 'mocks')
+        ? !slot.value
+        : slot.type === 'dynamic' && slot.value
+          ? null
+          : fakeAs(slot.name, slot.type, slot),
       ...(typeof slot.value === 'string' && slot.type !== 'dynamic' ? ['mock'] : []),
     ],
   };
@@ -73,6 +77,7 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
   const hints: (readonly [number, Hint])[] = [
     [4, { values: (slot) => [written.get(slot) ?? null] }],
     [3, { values: () => keys }],
+    [isRule ? 9 : 0, { values: (slot) => fillNamed(slot, (name) => has(expressions[0]?.text, name)) }],
     ...(await readMessage(message)).map((hint) => [isRule ? 3 : 6, hint] as const),
     ...read.flatMap((own, depth) => own.map((hint) => [depth === 0 ? 5 : 3, hint] as const)),
     ...(isRule ? [[2, readExamples(diagnostic.detail)] as const] : []),
@@ -130,7 +135,7 @@ export async function propose(lead: Lead, view: ScenarioView): Promise<Change[]>
           score:
             relevance +
             weight +
-            (hint.subject === slot.name ? 2 : hint.subject ? -1 : 0) -
+            (hint.subject === slot.name ? 2 : hint.subject && !isElement(slot) ? -1 : 0) -
             rank * 1.5 -
             (isEmpty(value) && !isRule ? 100 : 0),
         })),
@@ -223,6 +228,21 @@ function slotsOf(origin: Origin, { tree, inputs }: ScenarioView): Slot[] {
   const value = (isDefault ? fallback && constantOf(fallback) : inputs.madeUp[name]) ?? null;
   const base = isDefault ? fakeAs(name, type, common) : value;
   return partsOf({ ...common, path: ['vars', name], base, name, type, value, isDefault }, base);
+}
+
+/** An object with the optional attributes that a rule reads, where it lacks several: the plain ones, then all. */
+function fillNamed(slot: Slot, isRead: (name: string) => boolean): Json[] {
+  const { type, value } = slot;
+  const lacking =
+    type[0] === 'object' && isJsonObject(value)
+      ? Object.entries(type[1]).filter(([name]) => (value[name] ?? null) === null && isRead(name))
+      : [];
+  return [lacking.filter(([, own]) => typeof own === 'string'), lacking]
+    .filter(({ length }) => length > 1)
+    .map((some) => ({
+      ...(value as object),
+      ...Object.fromEntries(some.map(([name, own]) => [name, fakeAs(name, own, slot)])),
+    }));
 }
 
 /** What a variable says of itself. */

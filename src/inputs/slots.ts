@@ -39,7 +39,11 @@ export function partsOf(slot: Slot, filled: Json = slot.value): Slot[] {
     return [slot, ...part(EACH, { name, type: element, value: filled[0] ?? null })];
   if (!isJsonObject(filled)) return [slot];
   const [key] = Object.keys(filled);
-  if (type[0] === 'map' || (type === 'dynamic' && key === 'mock'))
+  if (
+    (type[0] === 'map' || type === 'dynamic') &&
+    Object.keys(filled).length <= 1 &&
+    (type !== 'dynamic' || key === 'mock')
+  )
     return key === undefined
       ? [slot]
       : [
@@ -47,7 +51,7 @@ export function partsOf(slot: Slot, filled: Json = slot.value): Slot[] {
           ...part(EACH, { name, type: element, value: filled[key] ?? null }),
           ...part(KEYS, { name: 'key', type: 'string', value: key }),
         ];
-  const fields = type[0] === 'object' ? type[1] : mapValues(filled, () => 'dynamic' as const);
+  const fields = type[0] === 'object' ? type[1] : mapValues(filled, () => element);
   return [
     slot,
     ...Object.entries(fields).flatMap(([field, own]) =>

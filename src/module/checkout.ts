@@ -1,5 +1,5 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { isConfigFile } from '../hcl/file-names.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf, UsageError } from '../support/errors.js';
@@ -17,23 +17,23 @@ export class Repository {
   readonly #env: Environment;
   readonly #signal: AbortSignal;
 
-  constructor(within: string, env: Environment, signal: AbortSignal) {
+  constructor(within: string, env: Environment, signal: AbortSignal, flag = 'ref') {
     const dir = repositoryOf(within);
-    if (dir === undefined) throw new UsageError(`ref: ${within} is not in a git repository`);
+    if (dir === undefined) throw new UsageError(`${flag}: ${within} is not in a git repository`);
     // Inside a git hook these point at the index that is being committed.
     const own = Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/.test(name));
     [this.dir, this.#env, this.#signal] = [dir, Object.fromEntries(own), signal];
   }
 
   /** The name that `last-tag` stands for, or the ref itself. */
-  async resolve(ref: string): Promise<string> {
+  async resolve(ref: string, written = `ref=${ref}`): Promise<string> {
     const fix = 'A shallow clone needs "git fetch --unshallow --tags", or "fetch-depth: 0" in actions/checkout.';
     const words =
       ref === LAST_TAG
         ? ['describe', '--tags', '--abbrev=0']
         : ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`];
     const found = await this.#git(words).catch((error: unknown) => {
-      throw new UsageError(`ref=${ref} is not to be had (${messageOf(error)}). ${fix}`);
+      throw new UsageError(`${written} is not to be had (${messageOf(error)}). ${fix}`);
     });
     return ref === LAST_TAG ? found.trim() : ref;
   }
@@ -43,8 +43,7 @@ export class Repository {
    * not know come along, as they belong to no version.
    */
   async write(ref: string | null, prefix: string, inputs: readonly string[]): Promise<void> {
-    const list = async (...flags: string[]): Promise<string[]> =>
-      (await this.#git(['ls-files', '-z', ...flags])).split('\0').flatMap((path) => (path ? join(this.dir, path) : []));
+    const list = (...flags: string[]): Promise<string[]> => this.#paths(['ls-files', '-z', ...flags]);
     mkdirSync(join(prefix, this.dir, '.git'), { recursive: true });
     if (ref !== null) {
       // Unlike `git archive`, this keeps what is marked export-ignore.
@@ -65,6 +64,48 @@ export class Repository {
     ])
       if (lstatSync(path, { throwIfNoEntry: false }) && !lstatSync(join(prefix, path), { throwIfNoEntry: false }))
         cpSync(path, join(prefix, path), COPYING);
+  }
+
+  /** The paths that differ from where the working tree left a ref, new files included, and those that git ignores. */
+  async changesSince(named: string): Promise<{ changed: string[]; ignored: string[] }> {
+    const ref = await this.resolve(named, `--changed ${named}`);
+    // A shallow clone may have both ends, and not where they meet. Then all that differs between the two counts.
+    const base = await this.#git(['merge-base', '--end-of-options', ref, 'HEAD']).catch(() => ref);
+    const others = ['ls-files', '-z', '--others', '--exclude-standard'];
+    const [edited = [], added = [], ignored = []] = await Promise.all(
+      [
+        [
+          'diff',
+          '-z',
+          '--name-only',
+          '--no-renames',
+          '--no-relative',
+          '--ignore-submodules=none',
+          '--end-of-options',
+          base.trim(),
+          '--',
+        ],
+        others,
+        [...others, '--ignored', '--directory'],
+      ].map((words) => this.#paths(words)),
+    );
+    return { changed: [...edited, ...added], ignored };
+  }
+
+  /** For a report. The address has no host, which may hold a password. */
+  async describe(dir: string): Promise<{ repository: string; commit: string; folder: string }> {
+    const [remote, commit] = await Promise.all(
+      [
+        ['remote', 'get-url', 'origin'],
+        ['describe', '--always', '--abbrev=12', '--exclude=*', '--dirty'],
+      ].map((words) => this.#git(words).catch(() => '')),
+    );
+    const repository = /[/:]([\w.-]+\/[\w.-]+?)(\.git)?\/?\s*$/.exec(remote ?? '')?.[1] ?? basename(this.dir);
+    return { repository, commit: commit?.trim() ?? '', folder: relative(this.dir, dir) || '.' };
+  }
+
+  async #paths(words: readonly string[]): Promise<string[]> {
+    return (await this.#git(words)).split('\0').flatMap((path) => (path ? resolve(this.dir, path) : []));
   }
 
   /** The folder of examples or tests that a scenario lies in, if it does. */

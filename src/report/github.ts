@@ -11,6 +11,8 @@ const MOST_ANNOTATIONS = 10;
 const LONGEST_MESSAGE = 4000;
 /** Under GitHub's 1 MiB, past which it shows no summary at all. */
 const MOST_SUMMARY_BYTES = 1_000_000;
+/** Under GitHub's 65,536 characters. */
+const MOST_COMMENT_BYTES = 65_000;
 
 export interface AnnotationOptions {
   /** The folder of matrix.yml, relative to the workspace. */
@@ -48,9 +50,21 @@ export function renderAnnotations(report: Report, { pathPrefix }: AnnotationOpti
 
 /** Markdown for GITHUB_STEP_SUMMARY. A report that is too large loses whole rows and items, evenly, and says so. */
 export function renderJobSummary(report: Report): string {
+  return writeWithin(MOST_SUMMARY_BYTES, (most) => writeDocument(report, false, most));
+}
+
+/** The same for a pull request, where a module's text must not notify a person or link to an issue. */
+export function renderComment(report: Report): string {
+  const defuse = (text: string): string => (/^(@|\\#)$/.test(text) ? `${text}<!-- -->` : text);
+  return writeWithin(MOST_COMMENT_BYTES, (most) =>
+    writeDocument(report, false, most).replace(/\\.|(`+)[\s\S]*?(?<!`)\1(?!`)|@/g, defuse),
+  );
+}
+
+function writeWithin(bytes: number, write: (most: number) => string): string {
   for (let most = 2048; ; most = Math.floor(most / 2)) {
-    const summary = writeDocument(report, false, most);
-    if (most === 0 || Buffer.byteLength(summary) <= MOST_SUMMARY_BYTES) return summary;
+    const text = write(most);
+    if (most === 0 || Buffer.byteLength(text) <= bytes) return text;
   }
 }
 

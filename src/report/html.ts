@@ -6,9 +6,8 @@ import { html, type Markup, trusted } from './html/markup.js';
 import { SCRIPT } from './html/script.js';
 import { writePaste, writeSection } from './html/sections.js';
 import { STYLE } from './html/style.js';
-import { changesSection } from './summary/changes.js';
-import { remark } from './summary/item.js';
-import { buildSections } from './summary/sections.js';
+import { remark, type Section } from './summary/item.js';
+import { buildOpening, buildSections } from './summary/sections.js';
 import { totalsOf, verdictOf } from './summary/verdict.js';
 
 const MOST_DIFFERENCES = 200;
@@ -17,7 +16,9 @@ const MOST_DIFFERENCES = 200;
 export function renderHtml(report: Report): string {
   const { symbol, tone, meaning, notes } = verdictOf(report);
   const policy = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}; base-uri 'none'; form-action 'none'`;
-  const changes = changesSection(report);
+  const indexes = new Map(report.cells.map(({ id }, index) => [id, index]));
+  const write = (section: Section): Markup => writeSection(section, indexes);
+  const { origin } = report;
   const sections = buildSections(report, { allPins: true, mostDifferences: MOST_DIFFERENCES });
   const notices = { heading: 'Notices', items: report.notices.map((notice) => remark([notice])) };
   const started = report.startedAt.replace(/^(.{10})T(.{5}).*Z$/, '$1 $2 UTC');
@@ -28,21 +29,21 @@ export function renderHtml(report: Report): string {
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
-<title>${symbol} tfmatrix: ${meaning}</title>
+<title>${symbol} ${origin?.repository ?? 'tfmatrix'}: ${meaning}</title>
 <style>${trusted(STYLE)}</style>
 </head>
 <body>
 <header>
-<p class="quiet">tfmatrix ${report.tfmatrix}${started && ` · ${started}`}</p>
+<p class="quiet">${origin && html`<strong>${origin.repository}</strong>${origin.commit && html` at <code>${origin.commit}</code>`}, folder <code>${origin.folder}</code> · `}tfmatrix ${report.tfmatrix}${started && ` · ${started}`}</p>
 <h1><span class="${tone}" aria-hidden="true">${symbol}</span> ${meaning}</h1>
 ${notes.map((note) => html`<p>${note}</p>`)}
 <p>${totalsOf(report)}</p>
 </header>
 <main>
-${changes && writeSection(changes)}
+${buildOpening(report).map(write)}
 ${report.cells.length > 0 && writeGrid(report)}
-${sections.map(writeSection)}
-${notices.items.length > 0 && writeSection(notices)}
+${sections.map(write)}
+${notices.items.length > 0 && write(notices)}
 ${report.command && html`<section><h2>Repeat this run</h2>${writePaste(report.command)}</section>`}
 </main>
 ${writeDialog()}

@@ -72,6 +72,11 @@ export const reportSchema = z
     cells: z.array(cell),
     probes: z.array(probe).optional().describe('Jobs that tfmatrix added to settle a question'),
     upgrades: z.array(upgrade).optional().describe('What each new side does to what the old side deployed'),
+    unreached: z
+      .object({ ref: z.string(), scenarios: z.array(z.string()) })
+      .optional()
+      .describe('What --changed left out'),
+    origin: z.object({ repository: z.string(), commit: z.string(), folder: z.string() }).optional(),
     plans: z.record(z.string(), plan).default({}).describe('By cell id; kept only for a shard'),
     notices: strings,
     outages: list(z.object({ subject: z.string(), selector: z.string(), message: z.string() })),
@@ -85,6 +90,7 @@ export const reportSchema = z
     pins: z.array(pin),
     findings: list(finding),
     changes: changes.nullable().default(null).describe('Cell ids that changed since the baseline'),
+    baselineMissing: z.literal(true).optional().describe('A baseline was asked for, and there was none'),
     // A report that states no verdict must not read as a pass.
     exitCode: z.literal([0, 1, 3, 130]).default(3),
   })

@@ -3,9 +3,8 @@ import type { Report } from '../verdict/report.js';
 import { buildGrid } from './grid.js';
 import { CACHED, isPartlyCached, legendOf, type Mark, markOf } from './marks.js';
 import { listOutcomes } from './ranges.js';
-import { changesSection } from './summary/changes.js';
 import { code, type Detail, type Item, type Section } from './summary/item.js';
-import { buildSections } from './summary/sections.js';
+import { buildOpening, buildSections } from './summary/sections.js';
 import { totalsOf, verdictOf } from './summary/verdict.js';
 import { drawGrid } from './terminal/grid.js';
 import { createPaint, fit, type Paint, pad, wrap } from './terminal/layout.js';
@@ -33,10 +32,9 @@ const MOST_DIFFERENCES = 10;
 export function renderTerminal(report: Report, { columns, color, allPins }: TerminalOptions): string {
   const window: Canvas = { columns: Math.max(NARROWEST, columns || 80), paint: createPaint(color) };
   const prose: Canvas = { ...window, columns: Math.min(window.columns, WIDEST_PROSE) };
-  const changes = changesSection(report);
   const { symbol, tone, meaning, notes } = verdictOf(report);
   const blocks = [
-    changes ? drawSection(changes, prose) : [],
+    ...buildOpening(report).map((part) => drawSection(part, prose)),
     drawResults(report.cells, window),
     ...buildSections(report, { allPins, mostDifferences: MOST_DIFFERENCES }).map((part) => drawSection(part, prose)),
     [

@@ -20,6 +20,7 @@ export function exitCodeOf(report: Omit<Report, 'exitCode'>, known: Report | nul
   if (findings.some(({ kind, severity }) => severity === 'error' && kind !== 'missing-shard')) return 1;
   if (settings.failOn.some((kind) => kind !== 'changes' && found[kind].length > 0)) return 1;
 
+  if (report.unreached && report.scenarios.length === 0) return 0;
   const hasAny = cells.some(hasVerdict) || (cells.length === 0 && upgrades.some(({ status }) => status !== 'untested'));
   if (findings.some(({ kind }) => kind === 'missing-shard') || !hasAny) return 3;
   // An outage is never old news: each night it may hide another release.

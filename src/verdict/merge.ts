@@ -52,6 +52,8 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
       ({ id }) => id,
     ).filter((probe) => !isSuperseded(probe, cells)),
     ...(upgrades.length > 0 && { upgrades }),
+    ...(first.unreached && reports.every(({ unreached }) => unreached) && { unreached: first.unreached }),
+    ...(first.origin && { origin: first.origin }),
     plans: Object.fromEntries(kept.flatMap(({ cell, plan }) => (plan ? [[cell.id, plan]] : []))),
     notices: [...new Set([...reports.flatMap(({ notices }) => notices), ...unjoined])],
     outages: uniqueBy(

@@ -11,10 +11,10 @@ export interface NewPin {
   readonly constraint: string;
 }
 
-/** The report that the same results would give, had these pins been written into a folder and the modules it calls. */
-export function rejudge(report: Report, dir: string, written: readonly NewPin[]): Report {
+/** The report that the same results would give, had these pins been written into a folder and, unless `alone`, the modules it calls. */
+export function rejudge(report: Report, dir: string, written: readonly NewPin[], alone = false): Report {
   const scenarios = report.scenarios.map((scenario) => {
-    const reached = reachableFolders(scenario.folders, dir);
+    const reached = reachableFolders(scenario.folders, dir).slice(0, alone ? 1 : undefined);
     return {
       ...scenario,
       folders: scenario.folders.map((folder) =>

@@ -47,6 +47,10 @@ export interface Observations {
   readonly cells: readonly Cell[];
   readonly probes?: readonly Probe[] | undefined;
   readonly upgrades?: readonly Upgrade[] | undefined;
+  /** Under `--changed`: the scenarios that were left out, as no change since the ref reaches them. */
+  readonly unreached?: { readonly ref: string; readonly scenarios: readonly string[] } | undefined;
+  /** What was run. `commit` ends in `-dirty` where tracked files differ from it. */
+  readonly origin?: { readonly repository: string; readonly commit: string; readonly folder: string } | undefined;
   /** By cell id. A report keeps them only for a shard, since differences are found on the merged whole. */
   readonly plans: Readonly<Record<string, PlanSnapshot>>;
   readonly notices: readonly string[];
@@ -142,6 +146,8 @@ export interface Report extends Observations {
   readonly findings: readonly Finding[];
   /** Null without a baseline. */
   readonly changes: Changes | null;
+  /** A baseline was asked for, and there was none. */
+  readonly baselineMissing?: true | undefined;
   readonly exitCode: ExitCode;
 }
 

@@ -50,3 +50,50 @@ test('lists neither links within the project nor cached modules', async () => {
   symlinkSync('.', join(dir, 'self'));
   expect((await initMatrix(dir)).scenarios).toEqual(['examples/a']);
 });
+
+test('in a large repository it writes globs, tells roots from modules, and finds the variable files', async () => {
+  const root = 'terraform {\n  backend "s3" {}\n}\nmodule "m" { source = "../../../modules/m0" }';
+  const range = (length, entry) => Object.fromEntries(Array.from({ length }, (_, index) => entry(index)));
+  const dir = writeTree({
+    ...range(30, (index) => [`live/team${index % 3}/app${index}/main.tf`, root]),
+    ...range(30, (index) => [`modules/m${index}/main.tf`, '']),
+    ...range(2, (index) => [`live/team0/app0/env/e${index}.tfvars`, '']),
+    ...Object.fromEntries(
+      ['terraform.tfvars', 'example.tfvars', 'backend.tfvars'].map((name) => [`live/team1/app1/${name}`, '']),
+    ),
+    'live/team0/app0/test/broken/main.tf': '',
+  });
+  await initMatrix(dir);
+  expect(readFileSync(join(dir, 'matrix.yml'), 'utf8').split('scenarios:\n')[1]).toBe(
+    '  - path: live/*/*\n    eachVarFile: env/*.tfvars\n  - modules/*\n',
+  );
+  expect(
+    (await loadMatrix({ cwd: dir })).scenarios.map(({ name }) => name).filter((name) => /^app[01]\b/.test(name)),
+  ).toEqual(['app0:e0', 'app0:e1', 'app1']);
+});
+
+test.each([
+  ['workspaces: [a, b], eachVarFile: "*.tfvars"', ['s:a a a', 's:b b b']],
+  ['workspaces: [x], eachVarFile: "*.tfvars"', ['s:x:a x a', 's:x:b x b']],
+  ['workspaces: [x, x]', ['s:x x ']],
+])('%s gives %j', async (keys, scenarios) => {
+  const cwd = writeTree({
+    'main.tf': '',
+    'a.tfvars': '',
+    'b.tfvars': '',
+    'matrix.yml': `scenarios: [{ path: ., name: s, ${keys} }]`,
+  });
+  const found = (await loadMatrix({ cwd })).scenarios;
+  expect(
+    found.map(({ name, workspace, varFiles }) => `${name} ${workspace} ${varFiles.map((path) => path.at(-8))}`),
+  ).toEqual(scenarios);
+});
+
+test.each([
+  ['eachVarFile: env/*.tfvars', 'matrix.yml:1: "env/*.tfvars" matches no variable file'],
+  ['workspaces: [../a]', 'a workspace is named with'],
+])('%s is refused', async (keys, message) => {
+  expect(
+    await refusal(loadMatrix({ cwd: writeTree({ 'main.tf': '', 'matrix.yml': `scenarios: [{ path: ., ${keys} }]` }) })),
+  ).toContain(message);
+});

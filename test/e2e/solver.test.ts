@@ -70,6 +70,25 @@ describe('the rows of "Inputs" in faults/', () => {
   });
 });
 
+test.each([
+  [
+    'objects of any type, nested',
+    'variable "c" { type = any }\noutput "o" { value = var.c.metrics.enable ? var.c.metrics.sink.name : var.c.port + 1 }',
+  ],
+  [
+    'a list of maps of any type',
+    'variable "rules" {}\noutput "o" { value = [for rule in var.rules : [lookup(rule, "a", ""), rule.port + 1]] }',
+  ],
+  [
+    'a key of a map of any type',
+    'variable "app" { type = map(any) }\noutput "o" { value = var.app["deploy"] ? var.app["name"] : "" }',
+  ],
+  [
+    'several optional attributes at once',
+    ruled('o', 'var.o.a != null && var.o.b != null', 'object({ a = optional(string), b = optional(number) })'),
+  ],
+])('it solves for %s', async (_, main) => expect(statuses(await run(module(main)))).toEqual(['pass']));
+
 describe("the repository's own values come first", () => {
   const CODE = ruled('code', 'md5(var.code) == md5("x7")');
   test.each([

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readReport } from '../../src/commands/read-report.js';
 import { writeTree } from '../helpers/tree.js';
+import { repositoryOf } from '../helpers/upgrades.js';
 import { createRunner } from './action-runner.js';
 
 /** templatestring came with Terraform 1.9. */
@@ -101,4 +102,18 @@ test('the command upgrade takes its sides, one a line', () => {
     'fail',
   ]);
   expect(summary).toContain('fails at plan');
+});
+
+test('a run of only what changed is compared with the nightly baseline, and does not replace it', () => {
+  const workspace = repositoryOf(
+    { 'a/main.tf': MODULE, 'b/main.tf': MODULE, 'matrix.yml': 'terraform: [1.3.9]\nscenarios: [a, b]' },
+    {},
+  );
+  const { run } = createRunner(workspace);
+  expect(run({ 'only-new': 'true' }).summary).toContain('There is no baseline');
+  expect(run({ 'only-new': 'true', changed: 'v1' }).summary).toContain('Nothing to run');
+  expect(run({ 'only-new': 'true' })).toMatchObject({
+    status: 0,
+    summary: expect.stringContaining('Nothing has changed'),
+  });
 });

@@ -229,3 +229,23 @@ export function reportFilledWith(text) {
     exitCode: 1,
   });
 }
+
+/** 60 roots on 25 releases. Two fail in a module that they share, one of them newly, and one crashes. */
+export function largeReport(detail = '') {
+  const names = Array.from({ length: 60 }, (_, index) => `s${String(index).padStart(2, '0')}`);
+  const shared = failing('Unsupported argument', 'modules/db/main.tf', 7, detail);
+  const odd = { 's41 24': shared, 's50 24': shared, 's07 1': { ...failing('panic'), status: 'crash' } };
+  const cells = names.flatMap((name) =>
+    Array.from({ length: 25 }, (_, minor) => makeCell(name, `1.${minor}.0`, odd[`${name} ${minor}`])),
+  );
+  const crash = cells.find(({ status }) => status === 'crash');
+  return makeReport({
+    scenarios: names.map((name) => makeScenario(name, '>= 1.0')),
+    cells,
+    probes: [{ ...crash, id: `${crash.id}#1`, asks: 'repeat', of: crash.id, standsInFor: {} }],
+    pins: [makePin('s41', '>= 1.0', 'too-loose', '>= 1.0, < 1.24.0')],
+    changes: { newlyFailing: ['s41/terraform@1.24.0'], fixed: [], newlyReleased: [], newlyUntested: [] },
+    origin: { repository: 'acme/infra', commit: '0123456789ab', folder: 'live' },
+    exitCode: 1,
+  });
+}

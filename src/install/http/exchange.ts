@@ -7,7 +7,8 @@ import type { Reply } from './types.js';
 
 export interface Exchange {
   readonly url: URL;
-  readonly method: 'GET' | 'HEAD';
+  readonly method: 'GET' | 'HEAD' | 'POST' | 'PATCH';
+  readonly body?: string | undefined;
   readonly headers: Readonly<Record<string, string>>;
   readonly env: Environment;
   readonly signal: AbortSignal;
@@ -31,7 +32,7 @@ export class WireFault extends Error {
 
 /** One request, with no redirect and no retry. The connection is given back or closed when `read` ends. */
 export async function exchange<Result>(
-  { url, method, headers, env, signal, replyMs, stallMs }: Exchange,
+  { url, method, headers, body: sent, env, signal, replyMs, stallMs }: Exchange,
   read: Consume<Result>,
 ): Promise<Result> {
   const { default: fetch } = await import('node-fetch');
@@ -71,6 +72,7 @@ export async function exchange<Result>(
   try {
     const response = await fetch(Object.assign(new URL(url), { username: '', password: '' }), {
       method,
+      body: sent ?? null,
       agent,
       signal: cancel.signal,
       headers: { ...basicAuthOf(url), ...headers },

@@ -24,6 +24,10 @@ export interface ProjectFiles {
   readonly folders: readonly string[];
   /** The paths outside those that the module spells out. */
   readonly beyond: readonly string[];
+  /** The paths that it spells out, whether or not they are there. */
+  readonly written: readonly string[];
+  /** How far its cells may read. */
+  readonly extent: 'named' | 'project' | 'anywhere';
   /** Every expression, input and template that Terraform may evaluate. */
   readonly text: string;
   /** For a cell. `handedOver` is for a copy in which a person may run anything. */
@@ -101,12 +105,15 @@ export function findProjectFiles(
       .flatMap(({ mount, dir }) => namesIn(dir).map((name) => ({ mount, path: join(dir, name) })))
       .filter(({ path }) => statOf(path)?.isFile() && statSync(path).size <= SMALL_BYTES);
 
+  const isBoundless = unbounded || reads.absolute.length > 0 || reach.anywhere || outside.length > 0;
   const named = list([]);
   let whole: Snapshot | undefined;
   return {
     named,
     folders,
     beyond: [...reads.named.map(({ path }) => path), ...reads.absolute, ...reach.spelt].filter(isOutside),
+    written: [...reads.named.map(({ path }) => path), ...tests.folders],
+    extent: isBoundless ? 'anywhere' : isOpen ? 'project' : 'named',
     text: reads.text,
     forCell(handedOver) {
       if (handedOver) return list(isOpen ? tops : besideModules());
@@ -122,14 +129,7 @@ export function findProjectFiles(
           : []),
       ]),
     hashRest(legacy) {
-      if (
-        unbounded ||
-        reads.absolute.length > 0 ||
-        reach.anywhere ||
-        outside.length > 0 ||
-        CLOCK_OR_CHANCE.test(reads.text)
-      )
-        return null;
+      if (isBoundless || CLOCK_OR_CHANCE.test(reads.text)) return null;
       const prints = (isOpen ? tops : []).map(({ path }) => remember(fingerprints, path, () => fingerprintTree(path)));
       const rendersAny =
         (reads.computed.length > 0 && /\btemplate(file|string)\b/.test(reads.text)) ||

@@ -22,6 +22,8 @@ export interface PinRequest {
   /** `terraform`, `tofu` or a provider's name. */
   readonly subject: string;
   readonly constraint: string;
+  /** Leave the modules that the folder calls as they are. */
+  readonly alone?: boolean;
 }
 
 export interface PinEdit extends Pick<SourceFile, 'encoding'> {
@@ -40,12 +42,12 @@ export interface PinEdit extends Pick<SourceFile, 'encoding'> {
  * build on the `earlier` ones and include them, so that each file is written once.
  */
 export function planPinEdits(
-  { baseDir, scenario, dir, subject, constraint }: PinRequest,
+  { baseDir, scenario, dir, subject, constraint, alone }: PinRequest,
   earlier: readonly PinEdit[] = [],
 ): PinEdit[] {
   const malformed = explainMalformed(constraint, subject);
   if (malformed) throw new UsageError(malformed);
-  const folders = reachableFolders(scenario.folders, dir);
+  const folders = reachableFolders(scenario.folders, dir).slice(0, alone ? 1 : undefined);
   if (folders.length === 0) throw new UsageError(`Scenario ${scenario.name} does not use the folder ${dir}.`);
   const edits = folders.flatMap((folder) => {
     const location = resolve(baseDir, folder.dir);

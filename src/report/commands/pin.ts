@@ -1,4 +1,5 @@
 import type { Hazard } from '../../module/hazards/hazard.js';
+import { citePin, type DeclaredPin } from '../../pins/pin.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import { count, formatBytes, oneLine } from '../text.js';
@@ -45,4 +46,8 @@ export function renderPinsRefused(hazards: readonly Hazard[]): string {
     ...places,
     'Fix these, or add --force.',
   ]);
+}
+
+export function renderLeftBehind(left: readonly { readonly pin: DeclaredPin; readonly why: string }[]): string {
+  return joinLines(left.map(({ pin, why }) => oneLine(`Left behind: ${citePin(pin)}, as ${why}.`)));
 }

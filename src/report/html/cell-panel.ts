@@ -1,12 +1,14 @@
 import { type Diagnostic, headlineOf } from '../../terraform/diagnostics.js';
+import { DEFAULT_STEPS } from '../../terraform/steps/choice.js';
 import type { Cell } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
+import { type Report, stepsIn } from '../../verdict/report.js';
 import { errorsOfRun } from '../failures.js';
 import { cellName } from '../grid.js';
 import { MARKS, markOf } from '../marks.js';
 import { reproDetails, suspectDetails } from '../summary/errors.js';
 import { differenceDetails } from '../summary/findings.js';
 import { type Detail, placeName } from '../summary/item.js';
+import { PURPOSES } from '../summary/probes.js';
 import { count, formatDuration } from '../text.js';
 import { html, type Markup } from './markup.js';
 import { writeDetails } from './sections.js';
@@ -25,14 +27,15 @@ export function writeCellPanel(cell: Cell, report: Report): Markup {
   return html`<p class="quiet">${cellName(cell)}</p>
 <h2 id="panel-title">${cell.scenario}</h2>
 <p class="outcome ${tone}">${symbol} ${meaning}</p>
-${writeDetails([...factsOf(cell), ...suspectDetails(cell, report), ...reproDetails(cell)])}
+${writeDetails([...factsOf(cell, stepsIn(report, cell.scenario)), ...suspectDetails(cell, report), ...reproDetails(cell)])}
 ${writeTests(cell)}
+${writeProbes(cell, report)}
 ${cell.diagnostics.length > 0 && html`<h3>Diagnostics</h3>${cell.diagnostics.map(writeDiagnostic)}`}
 ${writeDifferences(cell, report)}
 ${cell.log && html`<h3>Log</h3><pre class="log">${cell.log}</pre>`}`;
 }
 
-function factsOf(cell: Cell): Detail[] {
+function factsOf(cell: Cell, steps: readonly string[]): Detail[] {
   const providers = Object.entries(cell.providers).map(
     ([name, { version, mode, plan }]) =>
       `${name}${version === null ? '' : ` ${version}`} (${mode}${plan && plan !== mode ? `, ${plan} plan` : ''})`,
@@ -41,6 +44,7 @@ function factsOf(cell: Cell): Detail[] {
   const facts = {
     why: cell.reason?.message,
     'last step': cell.step && `${cell.step}, ${cell.cached ? 'cached' : `after ${formatDuration(cell.durationMs)}`}`,
+    steps: steps.length > DEFAULT_STEPS.length && steps.join(', '),
     pin: cell.version && `${PIN_WORDS[cell.pin]}${excluders}`,
     plan: cell.resources !== null && count(cell.resources, 'resource'),
     coverage:
@@ -59,6 +63,16 @@ function writeTests(cell: Cell): Markup | false {
     return html`<tr><td class="${tone}">${symbol} ${test.status}</td><td><code>${test.file}</code></td><td>${test.run}${error && `: ${error.summary}`}</td></tr>`;
   });
   return rows.length > 0 && html`<h3>Tests</h3><table class="tests"><tbody>${rows}</tbody></table>`;
+}
+
+function writeProbes({ id }: Cell, { probes = [] }: Report): Markup | false {
+  const asked = new Set([id]);
+  const own = probes.filter((probe) => asked.has(probe.of) && asked.add(probe.id));
+  const rows = own.map((probe) => {
+    const { symbol, tone, meaning } = markOf(probe);
+    return html`<details><summary><span class="${tone}">${symbol}</span> ${cellName(probe)}, ${PURPOSES[probe.asks]}: ${meaning}</summary><pre class="log">${probe.log}</pre></details>`;
+  });
+  return rows.length > 0 && html`<h3>Probes</h3>${rows}`;
 }
 
 function writeDiagnostic(diagnostic: Diagnostic): Markup {

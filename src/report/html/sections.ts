@@ -1,8 +1,10 @@
 import type { Detail, Item, Section, Span } from '../summary/item.js';
+import { count } from '../text.js';
 import { html, type Markup } from './markup.js';
 
-export function writeSection({ heading, items }: Section): Markup {
-  return html`<section><h2>${heading}</h2><ul class="items">${items.map(writeItem)}</ul></section>\n`;
+/** `indexes` has the place of each cell in the report, by its id. */
+export function writeSection({ heading, items }: Section, indexes: ReadonlyMap<string, number>): Markup {
+  return html`<section><h2>${heading}</h2><ul class="items">${items.map((item) => writeItem(item, indexes))}</ul></section>\n`;
 }
 
 export function writeDetails(details: readonly Detail[]): Markup {
@@ -17,8 +19,14 @@ export function writePaste(text: string): Markup {
   return html`<div class="paste"><pre>${text}</pre><button type="button" class="copy">Copy</button></div>`;
 }
 
-function writeItem({ symbol, tone, title, details }: Item): Markup {
-  const body = html`<p>${title.map(writeSpan)}</p>${details.length > 0 && writeDetails(details)}`;
+function writeItem(
+  { symbol, tone, title, details, cells = [], log }: Item,
+  indexes: ReadonlyMap<string, number>,
+): Markup {
+  const own = cells.flatMap(({ id }) => indexes.get(id) ?? []);
+  const link =
+    own.length > 0 && html` <a class="to-cells" data-cells="${own.join(' ')}">${count(own.length, 'cell')}</a>`;
+  const body = html`<p>${title.map(writeSpan)}${link}</p>${details.length > 0 && writeDetails(details)}${log && html`<details><summary>Log</summary><pre class="log">${log}</pre></details>`}`;
   return html`<li><span class="symbol ${tone}" aria-hidden="true">${symbol}</span><div>${body}</div></li>`;
 }
 

@@ -11,7 +11,7 @@ export const STYLE = `
   }
 }
 * { box-sizing: border-box; }
-[hidden], html:not(.scripted) :is(.filters, .copy, .hint) { display: none !important; }
+[hidden], html:not(.scripted) :is(.filters, .copy, .hint, .to-cells) { display: none !important; }
 body {
   margin: 0 auto; padding: 2rem 1.5rem 4rem; max-width: 72rem; overflow-wrap: break-word;
   background: var(--page); color: var(--text); font: 15px/1.5 system-ui, sans-serif;
@@ -32,13 +32,14 @@ button:enabled { cursor: pointer; }
 
 .filters, .legend { display: flex; flex-wrap: wrap; gap: .3rem 1.25rem; color: var(--quiet); font-size: .87rem; }
 .filters :is(input, select) { margin-left: .25rem; color: var(--text); }
-.scroll { margin: .5rem 0; overflow-x: auto; position: relative; }
+.scroll { margin: .5rem 0; max-height: 75vh; overflow: auto; position: relative; }
+.scroll thead { position: sticky; top: 0; z-index: 2; background: var(--page); }
 table { border-spacing: 0 6px; white-space: nowrap; }
 th, td { padding: 0; }
 thead th { padding: 0 .55rem; font-size: .82rem; font-weight: 600; }
 th[scope=colgroup] { border-bottom: 1px solid var(--line); color: var(--quiet); font-weight: 400; text-align: left; }
 [data-tool=terraform] + th[data-tool=tofu] { border-left: 1px solid var(--line); }
-tr > :first-child { position: sticky; left: 0; z-index: 1; background: var(--page); }
+.scroll tr > :first-child { position: sticky; left: 0; z-index: 1; background: var(--page); box-shadow: 0 3px var(--page), 0 -3px var(--page); }
 tbody th { padding-right: 1.25rem; font-weight: 500; line-height: 1.25; text-align: left; }
 tbody th > * { display: block; max-width: min(24rem, 40vw); width: max-content; white-space: normal; }
 small { color: var(--quiet); font-size: .75rem; }
@@ -48,8 +49,10 @@ tbody td { text-align: center; }
 .from, .swatch { border-left-width: 1px; border-top-left-radius: 10px; border-bottom-left-radius: 10px; }
 .to, .swatch { border-right-width: 1px; border-top-right-radius: 10px; border-bottom-right-radius: 10px; }
 .swatch { display: inline-block; width: 1.8rem; height: .95rem; vertical-align: -.15rem; }
-.cell { width: 2.5rem; height: 1.9rem; padding: 0; border: 0; border-radius: 7px; background: none; scroll-margin-left: 26rem; }
+.cell { width: 2.5rem; height: 1.9rem; padding: 0; border: 0; border-radius: 7px; background: none; position: relative; }
 .cell.bad { background: var(--bad); color: var(--page); font-weight: 700; }
+.new::after, .dot { content: ""; display: inline-block; width: .6rem; height: .6rem; border: 1px solid var(--page); border-radius: 50%; background: var(--text); }
+.new::after { position: absolute; top: -.2rem; right: -.1rem; }
 .cell:enabled:hover { box-shadow: 0 0 0 1px currentColor; }
 .cell:disabled { opacity: .18; }
 .cell sup { position: absolute; color: var(--quiet); line-height: 1; }
@@ -58,6 +61,8 @@ tbody td { text-align: center; }
 .dense .cell { width: 1.75rem; font-size: .85rem; }
 .hint { margin-top: .3rem; font-size: .87rem; }
 
+.to-cells { font-size: .8rem; font-weight: 400; white-space: nowrap; }
+summary { cursor: pointer; }
 .items > li { display: grid; grid-template-columns: 1.9rem minmax(0, 1fr); margin: .3rem 0; }
 .items > li:has(dl) { margin-bottom: 1rem; }
 .items > li:has(dl) p { font-weight: 600; }
@@ -70,6 +75,11 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; }
 .paste { display: flex; gap: 1rem; align-items: baseline; width: fit-content; max-width: 100%; padding: .25rem .3rem .25rem .6rem; }
 .paste, .log { border-radius: 6px; background: var(--raised); }
 .copy { flex: none; padding: 0 .45rem; color: var(--quiet); font-size: .75rem; }
+@media (max-width: 30rem) {
+  body, .sheet { padding-inline: .75rem; }
+  tbody th { padding-right: .4rem; }
+  dl { grid-template-columns: 3.5rem minmax(0, 1fr); }
+}
 
 dialog {
   inset: 0 0 0 auto; width: min(44rem, 100%); max-width: none; height: 100%; max-height: none; margin: 0; padding: 0;

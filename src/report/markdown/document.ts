@@ -1,8 +1,7 @@
 import type { Report } from '../../verdict/report.js';
 import { isPartlyCached } from '../marks.js';
-import { changesSection } from '../summary/changes.js';
 import type { Detail, Item, Section } from '../summary/item.js';
-import { buildSections } from '../summary/sections.js';
+import { buildOpening, buildSections } from '../summary/sections.js';
 import { totalsOf, verdictOf } from '../summary/verdict.js';
 import { count } from '../text.js';
 import { escapeText, writeFenced, writePhrase } from './inline.js';
@@ -19,7 +18,7 @@ export function writeDocument(report: Report, allPins: boolean, most: number): s
   return joinBlocks([
     `## ${symbol} ${escapeText(meaning)}`,
     ...notes.map(escapeText),
-    ...writeSection(changesSection(report), most),
+    ...buildOpening(report).flatMap((section) => writeSection(section, most)),
     '### Results',
     ...results,
     `${totalsOf(report)}.`,

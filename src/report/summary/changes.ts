@@ -1,3 +1,4 @@
+import { groupBy } from '../../support/collections.js';
 import type { Cell } from '../../verdict/cell/cell.js';
 import type { Report } from '../../verdict/report.js';
 import { MARKS, type Mark } from '../marks.js';
@@ -6,11 +7,29 @@ import { type Item, remark, type Section } from './item.js';
 import { nameUpgrade } from './upgrades.js';
 import { tallyCells } from './verdict.js';
 
-export function changesSection({ changes, cells: all, probes = [], upgrades = [] }: Report): Section | null {
-  if (changes === null) return null;
+const HEADING = 'Since the baseline';
+
+export function changesSection({
+  changes,
+  baselineMissing,
+  cells: all,
+  probes = [],
+  upgrades = [],
+}: Report): Section | null {
+  const missing = 'There is no baseline, so nothing is known of what is new, and every failure counts.';
+  if (changes === null)
+    return baselineMissing ? { heading: HEADING, items: [{ ...remark([missing]), symbol: '?', tone: 'warn' }] } : null;
   const find = (ids: readonly string[]): Cell[] => all.filter((cell) => ids.includes(cell.id));
   const describe = (label: string, cells: readonly Cell[], { symbol, tone }: Mark): Item[] =>
-    describeCells(cells, all).map((where) => ({ symbol, tone, title: [`${label}: ${where}`], details: [] }));
+    [...groupBy(cells, ({ scenario }) => scenario).values()].flatMap((own) =>
+      describeCells(own, all).map((where) => ({
+        symbol,
+        tone,
+        title: [`${label}: ${where}`],
+        details: [],
+        cells: own,
+      })),
+    );
   const floors = probes.filter(({ id, asks }) => asks === 'floor' && changes.newlyFailingProbes?.includes(id));
   const ofUpgrades = (label: string, { symbol, tone }: Mark, ids: readonly string[] = []): Item[] =>
     upgrades.flatMap((some) =>
@@ -28,11 +47,11 @@ export function changesSection({ changes, cells: all, probes = [], upgrades = []
     ...describeNewReleases(find(changes.newlyReleased), all),
     ...describe('Newly untested', find(changes.newlyUntested), MARKS.untested),
   ];
-  return { heading: 'Since the baseline', items: items.length > 0 ? items : [remark(['Nothing has changed.'])] };
+  return { heading: HEADING, items: items.length > 0 ? items : [remark(['Nothing has changed.'])] };
 }
 
 function describeNewReleases(cells: readonly Cell[], all: readonly Cell[]): Item[] {
   if (cells.length === 0) return [];
   const title = `Newly released: ${describeReleases(cells, all)} (${tallyCells(cells)})`;
-  return [{ symbol: '+', tone: 'quiet', title: [title], details: [] }];
+  return [{ symbol: '+', tone: 'quiet', title: [title], details: [], cells }];
 }

@@ -24,6 +24,8 @@ export interface Item {
   readonly place?: Place;
   /** The cells that it explains. */
   readonly cells?: readonly Cell[];
+  /** Of a job that has no cell, for the formats that have room. */
+  readonly log?: string;
   /** Known, accepted or told elsewhere, so CI should not call attention to it. */
   readonly known?: boolean;
   /** It is among the failures too, and has its annotation there. */

@@ -16,6 +16,7 @@ const UPGRADE_LIMIT =
 export function limitItems(report: Report): Item[] {
   const ofUpgrades = report.upgrades ? [remark([UPGRADE_LIMIT])] : [];
   if (report.upgrades && report.cells.length === 0) return ofUpgrades;
+  if (report.unreached && report.scenarios.length === 0) return describeUnreached(report).map((line) => remark([line]));
   const ran = report.cells.filter(hasVerdict);
   const steps = stepsNotRun(report);
   const tests = testFilesOf(report);
@@ -51,11 +52,19 @@ export function limitItems(report: Report): Item[] {
     inferred && `Mocked from an inferred schema, so arguments go unchecked: ${inferred}.`,
     redirected && `Pointed at local state, so their ${checked ? 'values' : 'settings'} go unchecked: ${redirected}.`,
     unchecked.length > 0 && `Not checked by the release, or only in part: ${listSome(unchecked, 8)}.`,
+    ...describeUnreached(report),
     ...report.scenarios.flatMap(describeInputs),
     report.settings.keepPins && 'Pins were kept, so the code was not tried outside them.',
     report.shard && `This is shard ${report.shard.index} of ${report.shard.total}; the other shards hold the rest.`,
   ];
   return [...lines.flatMap((line) => (line ? [remark([line])] : [])), ...ofUpgrades];
+}
+
+export function describeUnreached({ unreached }: Pick<Report, 'unreached'>): string[] {
+  const { ref, scenarios = [] } = unreached ?? {};
+  return scenarios.length === 0
+    ? []
+    : [`Left out, as no change since ${ref} reaches them: ${listSome(scenarios, 12)}.`];
 }
 
 function describeInputs({ name, madeUp, takenFrom, solved }: Report['scenarios'][number]): string[] {

@@ -10,7 +10,7 @@ import { type Item, remark } from './item.js';
 const MOST_LISTED = 3;
 const LONGEST_REASON = 200;
 
-const PURPOSES: Readonly<Record<Probe['asks'], string>> = {
+export const PURPOSES: Readonly<Record<Probe['asks'], string>> = {
   floor: 'to try provider floors',
   blame: 'to find the version to blame',
   repeat: 'to see whether a failure repeats',

@@ -1,12 +1,14 @@
 import { failuresOf } from '../../verdict/blame.js';
 import type { Report } from '../../verdict/report.js';
 import { type FailureKind, groupFailures } from '../failures.js';
+import { changesSection } from './changes.js';
 import { blamedPins, failureItem } from './failures.js';
 import { differenceItems, findingItems, hazardHeading, hazardItems } from './findings.js';
 import type { Item, Section } from './item.js';
 import { limitItems } from './limits.js';
 import { pinItems, suggestsChange } from './pins.js';
 import { probeItems } from './probes.js';
+import { releasesSection } from './releases.js';
 import { outageItems, untestedItems } from './untested.js';
 import { upgradeItems } from './upgrades.js';
 import { warningItems } from './warnings.js';
@@ -16,6 +18,11 @@ export interface Depth {
   readonly allPins: boolean;
   /** Also the most kinds of Terraform's warnings. */
   readonly mostDifferences: number;
+}
+
+/** What comes before the grid. */
+export function buildOpening(report: Report): Section[] {
+  return [changesSection(report), releasesSection(report)].flatMap((section) => section ?? []);
 }
 
 /** Everything that follows the grid, most urgent first. Empty sections are left out. */

@@ -74,6 +74,7 @@ export function upgradeItems(report: Report, most: number): Item[] {
         tone,
         title: [`${nameUpgrade(upgrade)}: ${describeUpgrade(upgrade)}`],
         details: details.flatMap((detail) => detail || []),
+        log: upgrade.log,
         ...(upgrade.diagnostics[0]?.severity === 'error' && { place: upgrade.diagnostics[0] }),
         known:
           (isRed && exitCode === 0 && !changes?.newlyFailingUpgrades?.includes(id)) ||

@@ -94,6 +94,8 @@ export function tallyCells(cells: readonly Cell[]): string {
 }
 
 function describePass(report: Report): Pick<Conclusion, 'meaning' | 'notes'> {
+  if (report.unreached && report.scenarios.length === 0)
+    return { meaning: `Nothing to run: no change since ${report.unreached.ref} reaches a scenario.`, notes: [] };
   if (report.upgrades && report.cells.length === 0) {
     const isOld = whyUpgradesFail(report).length > 0 || report.upgrades.some(({ status }) => status === 'untested');
     const why = !isOld

@@ -43,8 +43,6 @@ export interface Doubt {
 /** Errors that no value of any input could cause. */
 const NOT_FROM_VALUES =
   /^(Unsupported argument|Unsupported block type|Reference to undeclared|Call to unknown function|Output refers to sensitive|Cycle:|Self-referential|Invalid resource type|Invalid data source|Missing resource instance key|(Too many|Not enough) function arguments)|invalid or unknown key|unknown function called/;
-/** From 0.12 a variable has no value before the plan, except where it is checked early or names a module's source. */
-const CHECKED_EARLY = /^Invalid value for (input )?variable|module (directory|source)/i;
 const FROM_RULE = /^Invalid value for variable$|(pre|post)condition failed$/;
 /** Errors that depend on a provider's schema, which for an inferred one is our guess. */
 const FROM_SCHEMA =
@@ -92,7 +90,7 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
   const named = site ? [] : Object.keys(view.inputs.madeUp).filter(isBlamed);
   const variables = [...origins.flatMap((origin) => (origin.kind === 'variable' ? origin.name : [])), ...named];
   const byValue = !NOT_FROM_VALUES.test(summary);
-  const hasVariables = uses.variables || CHECKED_EARLY.test(summary);
+  const hasVariables = uses.variables || isCheckedEarly(summary, site);
   const suspects = [
     ...(uses.providers || uses.variables ? suspectMissingFile(message) : []),
     ...(byValue && hasVariables ? variables.flatMap((name) => suspectVariable(name, view.inputs)) : []),
@@ -136,7 +134,7 @@ export function findLead({ diagnostic, site }: Placed, context: DoubtContext): L
         ? givesOurs(origin.site, origin.path, diagnostic, context) &&
           suspectAttribute(origin, rules, message).length > 0
         : origin.kind === 'expression';
-  const hasValues = site && !NOT_FROM_VALUES.test(summary) && (uses.variables || CHECKED_EARLY.test(summary));
+  const hasValues = site && !NOT_FROM_VALUES.test(summary) && (uses.variables || isCheckedEarly(summary, site));
   const origins = hasValues ? traceError(site, line ?? 0, message, context, false).origins.filter(isOpen) : [];
   const words = new Set(message.toLowerCase().split(/[\W_]+/));
   const isSpokenOf = ({ name, line: first, endLine }: Attribute): boolean =>
@@ -159,6 +157,14 @@ export function findLead({ diagnostic, site }: Placed, context: DoubtContext): L
     isRule: FROM_RULE.test(summary),
     isRefusal,
   };
+}
+
+/** From 0.12 a variable has no value before the plan, except where its own is checked or names a module's source. */
+function isCheckedEarly(summary: string, site: BlockSite | undefined): boolean {
+  return (
+    /module (directory|source)/i.test(summary) ||
+    (/^Invalid value for (input )?variable/.test(summary) && site?.block.type !== 'module')
+  );
 }
 
 /** Whether a block's values, or with a path one that an apply gave it, are ours. */

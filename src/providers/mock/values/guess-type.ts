@@ -3,7 +3,7 @@ import { type Usage, usageAt } from '../usage.js';
 
 const MAP_NAME = /(^|[._])(tags|tags_all|labels|annotations|map)$/;
 const LIST_NAME = /(_list|(?<!s|u|ia|dn|tl|http|_o|\bo|kubernete|day|second|byte|minute)s)$/;
-const BOOL_NAME = /(^|\.)(create|enabled?|is|has|use)(_[^.]*)?$|_enabled$/;
+const BOOL_NAME = /(^|\.)_?(create|enabled?|is|has|use)(_[^.]*)?$|_enabled$/;
 const NUMBER_NAME = /(^|[._])(count|port|days|seconds)$/;
 
 /** A type for a value that has none declared: from how it is read, or else from its name. */
