@@ -1,4 +1,13 @@
-import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  appendFileSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { findConfig } from '../config/find-config.js';
 import { repositoryOf } from '../module/files/project.js';
@@ -6,6 +15,7 @@ import type { Emit } from '../report/events.js';
 import { renderTerminal } from '../report/terminal.js';
 import { oneLine, plainText } from '../report/text.js';
 import { messageOf, UsageError } from '../support/errors.js';
+import { writeFileAtomic } from '../support/files.js';
 import type { Report } from '../verdict/report.js';
 import type { Flags } from './flags.js';
 import { usesColor } from './terminal.js';
@@ -48,7 +58,9 @@ export function checkWritable(flag: string, target: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
-    accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+    if (existsSync(path)) accessSync(path, constants.W_OK);
+    if (!existsSync(path) || statSync(path).isFile())
+      accessSync(dirname(existsSync(path) ? realpathSync(path) : path), constants.W_OK);
   } catch (error) {
     throw new UsageError(`${flag}: cannot write ${target}: ${messageOf(error)}`);
   }
@@ -61,7 +73,12 @@ export function humanStream(flags: Flags): NodeJS.WriteStream {
 
 export function writeOutput(target: string | true, text: string): void {
   if (target === '-' || target === true) process.stdout.write(text);
-  else writeFileSync(target, text);
+  else {
+    const stats = statSync(target, { throwIfNoEntry: false });
+    // A device or a pipe cannot be replaced.
+    if (stats && !stats.isFile()) writeFileSync(target, text);
+    else writeFileAtomic(stats ? realpathSync(target) : target, text, stats?.mode);
+  }
 }
 
 export async function readBaseline({ baseline }: Flags, emit: Emit): Promise<Report | null> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
+import type { BundleContents } from '../report/commands/repro.js';
 import { CELL_FLAGS, type Flags, withExamples, withFlags } from './flags.js';
 
 interface ReproFlags extends Flags {
@@ -47,7 +48,9 @@ export function addRepro(program: Command): void {
 
 async function reproduce(words: string[], flags: ReproFlags, command: Command): Promise<void> {
   const { checkWritable, leaveCtrlCToChild, publish, readFlags, withProgress } = await import('./toolkit.js');
-  const { renderFiles, renderReproduction, renderSavedLogs } = await import('../report/commands/repro.js');
+  const { renderBundleList, renderFiles, renderReproduction, renderSavedLogs } = await import(
+    '../report/commands/repro.js'
+  );
   // Commander drops the `--`, so the words after it are counted in the raw arguments.
   const args = process.argv.includes('--') ? process.argv.slice(process.argv.indexOf('--') + 1) : [];
   const [target, release, ...extra] = words.slice(0, words.length - args.length);
@@ -82,6 +85,7 @@ async function reproduce(words: string[], flags: ReproFlags, command: Command): 
       keep: flags.keep,
       log: flags.log,
       onOutput,
+      onListed: (contents: BundleContents) => onOutput(renderBundleList(contents), 'stdout'),
     };
     if (flags.shell || args.length > 0) {
       const { reproInteractively } = await import('../commands/repro/interactive.js');

@@ -5,6 +5,7 @@ import { providerLister } from '../matrix/expand.js';
 import { findListing } from '../providers/choose.js';
 import { formatAddress } from '../providers/required.js';
 import { VERSION } from '../support/package-info.js';
+import { createMasker, SHORTEST_SECRET } from '../support/secrets.js';
 import { BEFORE_SOURCES } from '../terraform/capabilities.js';
 import type { Cell } from '../verdict/cell/cell.js';
 import { judgeCell, turnsRunRed } from '../verdict/cell/judge-cell.js';
@@ -73,9 +74,8 @@ export async function reachVerdict(
     const verdict = judge(facts, options);
     if ('report' in verdict) {
       for (const message of verdict.report.notices) emit({ type: 'notice', message });
-      return session.tries?.length
-        ? { ...verdict.report, probes: [...session.tries, ...(verdict.report.probes ?? [])] }
-        : verdict.report;
+      const probes = [...(session.tries ?? []), ...(verdict.report.probes ?? [])];
+      return maskCommands({ ...verdict.report, probes }, session);
     }
     await Promise.all([
       ...verdict.probes.map(async ({ job, ...question }) => {
@@ -92,6 +92,30 @@ export async function reachVerdict(
       }),
     ]);
   }
+}
+
+/** The commands were worded before any job had shown which variables are sensitive. */
+function maskCommands(report: Report, { matrix, executor }: Session): Report {
+  const typed = matrix.scenarios.flatMap((scenario) =>
+    Object.entries(scenario.flagVars).filter(([name]) => executor.sensitiveVariables.has(name)),
+  );
+  if (typed.length === 0) return report;
+  const mask = createMasker(
+    typed
+      .flatMap(([, value]) => [value, value.replaceAll("'", "'\\''")])
+      .filter(({ length }) => length >= SHORTEST_SECRET),
+  );
+  const maskRepro = <Run extends Pick<Cell, 'repro'>>(run: Run): Run => ({
+    ...run,
+    repro: run.repro && mask(run.repro),
+  });
+  return {
+    ...report,
+    command: mask(report.command),
+    cells: report.cells.map(maskRepro),
+    probes: report.probes?.map(maskRepro),
+    ...(report.upgrades && { upgrades: report.upgrades.map(maskRepro) }),
+  };
 }
 
 /** The lists that probes choose from. Those of the tools are needed only for a failure, and one that is out is no loss. */

@@ -38,6 +38,8 @@ export class Executor {
   readonly #options: ExecutionOptions;
   readonly #slots: LimitFunction;
   readonly cache: ResultCache;
+  /** Which variables a schema makes sensitive is known only once a job has run. */
+  readonly sensitiveVariables = new Set<string>();
   readonly #functions: KnownFunctions;
   readonly #idleFolders: CopyFolder[] = [];
   #unfinished = 0;
@@ -63,6 +65,7 @@ export class Executor {
     let unknownFunctions: JobFacts['unknownFunctions'];
     const record = (phases: readonly PhaseFacts[], runs: number, trouble = troubleOf(phases)): JobFacts<Ran> => {
       const facts = { job, supplied, phases, runs, trouble, unknownFunctions };
+      for (const name of phases.flatMap((phase) => phase.sensitiveVariables ?? [])) this.sensitiveVariables.add(name);
       options.onFacts?.(facts);
       return facts;
     };

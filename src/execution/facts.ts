@@ -28,6 +28,8 @@ export interface PhaseFacts {
   readonly misfits: readonly MisfitPart[];
   /** By the name of each mocked provider. */
   readonly mocks: Readonly<Record<string, MockFacts>>;
+  /** Also those that go into an attribute which a schema marks sensitive. */
+  readonly sensitiveVariables?: readonly string[];
   readonly sandboxed: boolean;
   readonly log: string;
   readonly durationMs: number;

@@ -17,12 +17,14 @@ import { type Phase, type Supplied, usesObjects } from './job.js';
 import type { ExecutionOptions } from './options.js';
 import type { Provisioners } from './provisioners/provisioners.js';
 import { confineCell, type Sight, sightOf } from './sandbox/sight.js';
+import { findSecrets, type Secrets } from './secrets.js';
 import type { Supplies } from './supplies.js';
 
 /** A working copy with its mocks running, where any Terraform command can be run. */
 export interface OpenPhase extends Supplied {
   readonly phase: Phase;
   readonly copy: WorkingCopy;
+  readonly secrets: Secrets;
   readonly env: Readonly<Record<string, string>>;
   readonly mocks: MockSession | null;
   /** Null without a sandbox. */
@@ -125,6 +127,7 @@ export async function withOpenPhase<Result>(
         path: options.env.PATH,
         threads,
         passed: inputs.passed,
+        isEmulated: process.platform === 'darwin' && !capabilitiesOf(release).hasArmBuild,
       }),
       ...mocks?.env,
       ...wireProviders(
@@ -147,6 +150,7 @@ export async function withOpenPhase<Result>(
       copy,
       mocks,
       misfits,
+      secrets: findSecrets(phase, mocks),
       env,
       announcements,
       provisioners,

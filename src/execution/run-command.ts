@@ -49,11 +49,11 @@ export async function runCommand(
 ): Promise<{ facts: StepFacts; log: string }> {
   const { phase, copy, env, mocks, binary, sandbox } = open;
   const { prepared, release } = phase;
-  const [view, context] = [prepared.viewFor(release), contextOf(open)];
+  const context = contextOf(open);
   const argumentsWith = (values: Inputs['flagVars']): string[] =>
     step.arguments({ ...context, flagVars: { ...values, ...more } });
   const shown = argumentsWith(
-    mapValues(context.flagVars, (text, name) => (view.inputs.sensitiveVariables.includes(name) ? MASK : text)),
+    mapValues(context.flagVars, (text, name) => (open.secrets.variables.includes(name) ? MASK : text)),
   );
   watcher.onStep?.(step.name, shown);
   const follow = open.announcements.follow(step);
@@ -82,7 +82,7 @@ export async function runCommand(
   if (text !== undefined) watcher.onOutput?.(Buffer.from(text), 'stdout');
   const names = namePaths(open);
   const mask = (address: string | undefined): string | undefined =>
-    address?.includes('"') ? prepared.mask(address) : address;
+    address?.includes('"') ? open.secrets.mask(address) : address;
   const maskKeys = (change: ResourceChange): ResourceChange => ({
     ...change,
     address: mask(change.address) ?? '',
@@ -91,7 +91,18 @@ export async function runCommand(
   });
   const fault = mocks?.faults()[0];
   const uses = step.uses(context.capabilities);
-  const ofOutput = sandbox ? blameSandbox(sandbox, copy, output, uses) : output.trouble;
+  // Terraform says "Error" of whatever it refuses. Anything else may be the binary not running here at all.
+  const isOdd = output.exitCode !== 0 && !output.trouble && (output.exitCode !== 1 || !/\bError\b/.test(result.stderr));
+  const version = isOdd && (await runProcess({ ...command, args: ['version'], cwd: copy.home }, { timeoutMs, signal }));
+  const ofOutput: Reason | null =
+    version && version.exitCode !== 0
+      ? {
+          code: 'system',
+          message: `${release.tool} ${release.version} does not start on this machine: ${version.stderr.trim().split('\n')[0]}`,
+        }
+      : sandbox
+        ? blameSandbox(sandbox, copy, output, uses)
+        : output.trouble;
   const trouble: Reason | null = result.timedOut
     ? { code: 'timeout', message: `${step.name} took more than ${timeoutMs / 1000} s (see --timeout)` }
     : fault === undefined

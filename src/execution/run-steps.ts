@@ -67,8 +67,8 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
     const { replacements: paths, tidy } = namePaths(open);
     try {
       kept.plan = await read({
-        secrets: view.inputs.secrets,
-        sensitiveNames: mocks?.sensitiveNames ?? new Set(),
+        secrets: open.secrets.values,
+        sensitiveNames: new Set([...(mocks?.sensitive.values() ?? [])].flat()),
         paths,
       });
     } catch (error) {
@@ -134,10 +134,11 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
     unchecked: kept.unchecked,
     skipped: (provisioners?.skipped ?? []).map((some) => ({ ...some, file: label(some.file) ?? '' })),
     misfits: open.misfits,
+    sensitiveVariables: open.secrets.variables,
     mocks: Object.fromEntries(
       (mocks?.facts() ?? []).map((facts, index) => [
         providers.filter(isMocked)[index]?.required.name,
-        { ...facts, fallbacks: facts.fallbacks.map(({ type, why }) => ({ type, why: prepared.mask(why) })) },
+        { ...facts, fallbacks: facts.fallbacks.map(({ type, why }) => ({ type, why: open.secrets.mask(why) })) },
       ]),
     ),
     sandboxed: open.sandbox !== null,

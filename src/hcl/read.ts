@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
+import { UsageError } from '../support/errors.js';
 import { scanHcl } from './scan.js';
 import type { HclFile } from './syntax.js';
 
@@ -8,8 +9,12 @@ export interface SourceFile extends HclFile {
   readonly encoding: 'utf8' | 'latin1';
 }
 
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
+
 /** Reads and scans the file at `location`. `path` is the name to report it by. */
 export function readHclFile(location: string, path: string = location): SourceFile {
+  if (statSync(location).size > MAX_FILE_BYTES)
+    throw new UsageError(`${path} is over the limit of 32 MiB for one Terraform or variable file`);
   const bytes = readFileSync(location);
   const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   return { ...scanHcl(path, bytes.toString(encoding)), encoding };

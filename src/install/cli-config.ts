@@ -25,6 +25,9 @@ export interface CliConfig {
   /** Undefined when there is no `provider_installation` block, so that the implied folders apply. */
   readonly filesystemMirrors: readonly Mirror[] | undefined;
   readonly networkMirrors: readonly Mirror[];
+  /** The `direct` methods. Undefined when there is no `provider_installation` block. */
+  readonly direct: readonly Mirror[] | undefined;
+  readonly helper: { readonly name: string; readonly args: readonly string[] } | undefined;
   readonly pluginCaches: readonly string[];
 }
 
@@ -48,7 +51,7 @@ export function readCliConfig(env: Environment): CliConfig {
     const installation = objectsIn(all('provider_installation'));
     const mirrors = (method: string, key: string): Mirror[] =>
       objectsIn(installation.flatMap((block) => block[method] ?? [])).flatMap((mirror) =>
-        stringsIn(mirror[key]).map((location) => ({
+        stringsIn(key === '' ? '' : mirror[key]).map((location) => ({
           location,
           include: stringsIn(mirror.include),
           exclude: stringsIn(mirror.exclude),
@@ -63,6 +66,8 @@ export function readCliConfig(env: Environment): CliConfig {
       services: new Map(byHost('host').map(([host, { services }]) => [host, objectsIn(services)[0] ?? {}])),
       filesystemMirrors: installation.length > 0 ? mirrors('filesystem_mirror', 'path') : undefined,
       networkMirrors: mirrors('network_mirror', 'url'),
+      direct: installation.length > 0 ? mirrors('direct', '') : undefined,
+      helper: byHost('credentials_helper').map(([name, { args }]) => ({ name, args: stringsIn(args) }))[0],
       pluginCaches: [env.TF_PLUGIN_CACHE_DIR ?? '', ...stringsIn(all('plugin_cache_dir')).map(expand)].filter(Boolean),
     };
   });

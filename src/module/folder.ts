@@ -2,7 +2,6 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isConfigFile, isOverrideFile, isTofuFile } from '../hcl/file-names.js';
 import { readHclFile, type SourceFile } from '../hcl/read.js';
-import { UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import type { Tool } from '../versions/version.js';
 
@@ -11,8 +10,6 @@ export interface ModuleFile extends SourceFile {
   readonly readBy: readonly Tool[];
   readonly override: boolean;
 }
-
-const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 /** Scans a folder's configuration files, in the order that Terraform reads them: by name, overrides last. */
 export function readModuleFiles(
@@ -24,8 +21,6 @@ export function readModuleFiles(
     const path = join(dir, name);
     const stats = statIfPresent(path, labelOf(path));
     if (!stats?.isFile()) return [];
-    if (stats.size > MAX_FILE_BYTES)
-      throw new UsageError(`${labelOf(path)} is over the limit of 32 MiB for one Terraform file`);
     const shadowed = names.includes(name.replace(/\.tf((test\.hcl|(test)?\.json)?)$/, '.tofu$1'));
     const readBy: Tool[] = isTofuFile(name) ? ['tofu'] : shadowed ? ['terraform'] : ['terraform', 'tofu'];
     return [{ ...readHclFile(path, labelOf(path)), name, readBy, override: isOverrideFile(name) }];

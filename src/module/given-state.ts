@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { scanHcl } from '../hcl/scan.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../support/json.js';
-import { createMasker } from '../support/secrets.js';
+import { createMasker, SHORTEST_SECRET } from '../support/secrets.js';
 import { elementsOf } from '../support/wire/cty.js';
-import { leavesOf, SHORTEST_SECRET } from './inputs.js';
+import { leavesOf } from './inputs.js';
 import { LOCAL_MOUNT } from './mounts.js';
 import type { ModuleFolder, ModuleTree } from './tree.js';
 
@@ -51,13 +51,7 @@ export function readGivenState(path: string, label: string): GivenState {
   return {
     bytes,
     tree: declare(resources),
-    // One pattern for all the values of a large state would be too much.
-    maskerFor: (open) => (text) => {
-      const flat = text.replace(/\s+/g, '');
-      const mayOccur = (value: string): boolean =>
-        value.includes('\n') || flat.includes(value.split(/[\s"\\]/)[0] ?? '');
-      return createMasker(secrets.filter((value) => mayOccur(value) && !open.includes(value)))(text);
-    },
+    maskerFor: (open) => createMasker(secrets, open),
   };
 }
 

@@ -11,6 +11,7 @@ import type { Environment } from '../support/environment.js';
 import { UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import type { Json } from '../support/json.js';
+import { SHORTEST_SECRET } from '../support/secrets.js';
 import { generatedPrefix } from './generated.js';
 import { findSensitive } from './sensitive.js';
 import { type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
@@ -45,6 +46,8 @@ export interface Inputs {
   readonly sensitiveVariables: readonly string[];
   /** Text that must appear in no report. */
   readonly secrets: readonly string[];
+  /** Every text that the user gave a variable, in any way. */
+  readonly valuesOf: (name: string) => string[];
   /** All the values as text, to look for paths in. */
   readonly text: string;
 }
@@ -52,9 +55,6 @@ export interface Inputs {
 export interface MadeUp extends Pick<Inputs, 'takenFrom'> {
   readonly values: Inputs['madeUp'];
 }
-
-// Shorter text turns up by chance, and masking it would garble the report while showing what it is.
-export const SHORTEST_SECRET = 4;
 
 export async function gatherInputs(
   scenario: Scenario,
@@ -102,15 +102,24 @@ export async function gatherInputs(
   const sensitive = findSensitive(tree);
   const isOpen = (name: string): boolean =>
     variables.some((variable) => !sensitive.names.has(variable.name) && name === `TF_VAR_${variable.name}`);
-  const secretValues = [
-    ...[...sensitive.names].flatMap((name) => [given[name], scenario.flagVars[name]]),
-    ...[
-      ...sensitive.expressions,
-      ...assigned.filter(({ name }) => sensitive.names.has(name)).map(({ value }) => value),
-    ].map(constantOrNothing),
-    ...Object.entries(passed).flatMap(([name, value]) =>
-      isOpen(name) ? [] : [value, constantOrNothing(scanExpression(value))],
+  const textsOf = (written: string | undefined): string[] =>
+    written === undefined ? [] : [written, ...leavesOf(constantOrNothing(scanExpression(written)))];
+  const valuesOf = (name: string): string[] => [
+    ...leavesOf(scenario.vars[name]),
+    ...[scenario.flagVars[name], passed[`TF_VAR_${name}`]].flatMap(textsOf),
+    ...assigned.flatMap(({ name: key, value }) =>
+      key === name && value ? leavesOf(constantOf(value) ?? value.text) : [],
     ),
+  ];
+  // In a file that does not parse, any value may be a sensitive variable's.
+  const unparsed = [...automatic, ...varFiles].flatMap(({ error, text }) =>
+    error && sensitive.names.size > 0 ? (text.match(/(?<=[=:]\s*)\S.*/g) ?? []) : [],
+  );
+  const secrets = [
+    ...[...sensitive.names].flatMap(valuesOf),
+    ...sensitive.values.flatMap(leavesOf),
+    ...unparsed.map((text) => text.replace(/^"|",?$/g, '')),
+    ...Object.entries(passed).flatMap(([name, value]) => (isOpen(name) ? [] : textsOf(value))),
   ];
 
   const files = varFiles.map(
@@ -135,7 +144,8 @@ export async function gatherInputs(
     ),
     passed: { ...passed, ...(scenario.workspace && { TF_WORKSPACE: scenario.workspace }) },
     sensitiveVariables: [...sensitive.names],
-    secrets: [...new Set(secretValues.flatMap(leavesOf))].filter((secret) => secret.length >= SHORTEST_SECRET),
+    secrets: [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET),
+    valuesOf,
     text: [
       JSON.stringify([given, flagVars, passed, scenario.workspace]),
       ...[...automatic, ...varFiles].map(({ text }) => text),

@@ -17,6 +17,7 @@ import { isLocalSource, mapSource } from './remote/source.js';
 import { staticString } from './static-value.js';
 import {
   type CallTarget,
+  calleeOf,
   type ModuleCall,
   type ModuleFolder,
   type ModuleTree,
@@ -34,6 +35,7 @@ export interface TreeContext {
 }
 
 const MAX_FOLDERS = 2000;
+const MAX_CALLS = 20_000;
 
 /** Scans a scenario and every module that it reaches, fetching the remote ones. `withTests` counts its tests among its files. */
 export async function loadTree(
@@ -42,6 +44,7 @@ export async function loadTree(
   withTests = false,
 ): Promise<ModuleTree> {
   const folders = new Map<string, ModuleFolder>();
+  const sizes = new Map<ModuleFolder | undefined, number>();
   const tool = scenario.terraform.length === 0 && scenario.tofu.length > 0 ? 'tofu' : 'terraform';
 
   async function visit(dir: string, mount: Mount, callers: readonly ModuleFolder[]): Promise<ModuleFolder> {
@@ -67,6 +70,13 @@ export async function loadTree(
     folders.set(key, folder);
     for (const call of findCalls(files))
       calls.push({ ...call, target: await follow(call, folder, [...callers, folder]) });
+    // Terraform loads a module once for each way that leads to it.
+    const size = calls.reduce((sum, call) => sum + (sizes.get(calleeOf(call)) ?? 0), 1);
+    if (size > MAX_CALLS)
+      throw new UsageError(
+        `${scenario.name} is over the limit of ${MAX_CALLS} module calls, with those that each call makes in turn`,
+      );
+    sizes.set(folder, size);
     return folder;
   }
 

@@ -1,3 +1,4 @@
+import { hintAtToken, isPublicRegistry } from '../install/registry/public.js';
 import type { Catalog, Listing, ProviderAddress } from '../install/types.js';
 import type { LockedVersion } from '../module/lock-file.js';
 import type { DeclaredPin } from '../pins/pin.js';
@@ -73,6 +74,11 @@ export async function chooseVersion(wanted: Wanted, release: Release, catalog: C
     return refuse(`No release of provider ${name}${legacy ? ' for Terraform 0.11' : ''} satisfies its pins`, pins);
   // Before 0.13 other people's providers were installed by hand, so the registry's "no" says nothing of the module.
   if (listing.official === 'unknown' && providerSources && listing.obtainable.length === 0) {
+    if (!isPublicRegistry(address.host))
+      throw new Trouble(
+        'provider-unavailable',
+        `${address.host} says that it has no ${address.namespace}/${address.type} (${hintAtToken(address.host)})`,
+      );
     return refuse(`The registry has no provider ${formatAddress(address)}`, pins);
   }
   if (listing.official === 'left-out' && listing.released.length === 0) return { kind: 'absent' };

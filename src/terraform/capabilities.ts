@@ -40,6 +40,9 @@ export interface Capabilities {
   /** It reads a state of 0.12 or older, whose providers have no source, beside code whose providers have one. */
   readonly readsLegacyProviders: boolean;
   readonly hasMovedBlocks: boolean;
+  readonly readsOciSources: boolean;
+  /** For macOS. Without one, Apple silicon runs it under Rosetta. */
+  readonly hasArmBuild: boolean;
   /** A backend may use variables and locals. */
   readonly evaluatesBackend: boolean;
   readonly pins: PinRules;
@@ -73,6 +76,8 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     readsTests: since('1.6.0'),
     readsLegacyProviders: since('0.13.0') && !since('0.14.0'),
     hasMovedBlocks: since('1.1.0'),
+    readsOciSources: tofuSince('1.10.0'),
+    hasArmBuild: since('1.0.2'),
     evaluatesBackend: tofuSince('1.8.0'),
     pins: {
       reader: tofuSince('1.8.0') ? 'tofu' : 'terraform',

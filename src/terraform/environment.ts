@@ -7,10 +7,19 @@ export interface EnvironmentInput {
   readonly threads: number;
   /** The variables that the scenario passes by name. */
   readonly passed: Readonly<Record<string, string>>;
+  /** It may run under Rosetta, where Go's signals for preemption make it hang or crash. */
+  readonly isEmulated?: boolean;
 }
 
 /** The whole environment of a cell. Nothing else of the caller's reaches it. */
-export function cellEnvironment({ home, tmpDir, path, threads, passed }: EnvironmentInput): Record<string, string> {
+export function cellEnvironment({
+  home,
+  tmpDir,
+  path,
+  threads,
+  passed,
+  isEmulated,
+}: EnvironmentInput): Record<string, string> {
   return {
     PATH: path ?? '/usr/bin:/bin',
     HOME: home,
@@ -22,6 +31,7 @@ export function cellEnvironment({ home, tmpDir, path, threads, passed }: Environ
     // Short-lived processes spend a quarter of their time collecting garbage and idling threads.
     GOGC: '400',
     GOMAXPROCS: String(threads),
+    ...(isEmulated && { GODEBUG: 'asyncpreemptoff=1' }),
     ...passed,
     // A folder that the user names would be theirs, not the cell's.
     ...('TF_DATA_DIR' in passed && { TF_DATA_DIR: '.terraform' }),

@@ -13,8 +13,8 @@ export interface Warning extends Diagnostic {
 
 type Run = Pick<Observations, 'cells' | 'scenarios'>;
 
-/** About the plugin folder, the lock file and the attached mocks, all of which are ours. */
-const OF_OUR_SETUP = /\block file\b|^Provider development overrides|^Unmanaged providers/i;
+/** About the plugin folder and the lock file, both of which are ours. */
+const OF_OUR_SETUP = /\block file\b|^Provider development overrides/i;
 
 /** The warnings that the module would get without tfmatrix too. */
 export function findWarnings({ cells, scenarios }: Run): Warning[] {

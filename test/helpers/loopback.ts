@@ -48,7 +48,11 @@ export async function startFileServer(tls = undefined) {
     const etag = tags.get(content);
     if (request.headers['if-none-match'] === etag) return response.writeHead(304).end();
     const body = typeof content === 'string' ? Buffer.from(content) : content;
-    response.writeHead(200, { etag, 'content-length': body.length });
+    response.writeHead(200, {
+      etag,
+      'content-length': body.length,
+      ...(path.endsWith('.json') && { 'content-type': 'application/json' }),
+    });
     if (!fault) return response.end(body);
     response.write(body.subarray(0, body.length >> 1), () => fault === 'cut' && response.destroy());
   }, tls);

@@ -8,8 +8,8 @@ import { archiveOf, createSigner, sumsOf } from './publishing.js';
  * A loopback provider registry that serves real providers, signed with a throwaway key.
  * Write `cliConfig()` to a file and name it in TF_CLI_CONFIG_FILE. See `startFileServer` for the rest.
  */
-export async function startProviderRegistry(tls = undefined) {
-  const [server, signer] = await Promise.all([startFileServer(tls), createSigner()]);
+export async function startProviderRegistry(tls = undefined, ownSigner = undefined) {
+  const [server, signer] = await Promise.all([startFileServer(tls), ownSigner ?? createSigner()]);
   server.files.set('/.well-known/terraform.json', JSON.stringify({ 'providers.v1': '/v1/providers/' }));
 
   /** Publishes a version, and returns the paths of its files. `fields` replaces parts of the registry's answer. */
@@ -23,6 +23,8 @@ export async function startProviderRegistry(tls = undefined) {
     const text = sumsOf({ [filename]: content });
     const { versions } = JSON.parse(server.files.get(`${base}/versions`) ?? '{"versions":[]}');
     const answer = {
+      os,
+      arch,
       filename,
       shasum: sha256(content),
       download_url: paths.archive,

@@ -43,7 +43,8 @@ export async function attendJob<Ran extends Job>(
   { handOver, onOpen }: { readonly handOver?: HandOver | undefined; onOpen?(open: OpenPhase): void },
 ): Promise<{ facts: JobFacts<Ran>; attended: Attended | undefined }> {
   const level = log === undefined ? undefined : checkChoice('--log', log, LOG_LEVELS).toUpperCase();
-  const mask = (text: string): string => job.phases.reduce((some, { prepared }) => prepared.mask(some), text);
+  const masks = new Set(job.phases.map(({ prepared }) => prepared.mask));
+  const mask = (text: string): string => [...masks].reduce((some, own) => own(some), text);
   const show = (words: readonly string[]): void => onOutput?.(`$ ${mask(shellCommand(words))}\n`, 'stdout');
   const notice = (message: string): void => session.emit({ type: 'notice', message });
   let [binary, chunks]: [string, Uint8Array[]] = ['', []];
@@ -65,6 +66,7 @@ export async function attendJob<Ran extends Job>(
       const logFile = join(built.copy.home, 'terraform.log');
       const open = level ? { ...built, env: { ...built.env, TF_LOG: level, TF_LOG_PATH: logFile } } : built;
       binary = open.binary.path;
+      masks.add(open.secrets.mask);
       onOpen?.(open);
       if (keep) notice(`The working copy is kept in ${open.copy.cwd}. Its mocks end with this command.`);
       for (const { rule, message } of open.misfits)

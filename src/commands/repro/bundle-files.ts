@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import type { PreparedScenario } from '../../execution/job.js';
+import type { Secrets } from '../../execution/secrets.js';
 import { applyEdits, type Edit, replaceWithString } from '../../hcl/edit.js';
 import { allAttributes, attributeOf, blocksOf, leavesOf } from '../../hcl/query.js';
 import { scanHcl } from '../../hcl/scan.js';
@@ -19,8 +19,12 @@ const HCL_NAME = /\.(tf|tofu|tfvars)(\.json)?$/;
 
 /** Why a file must not be handed to strangers, if its name or content says so. */
 export function findSecrecy(path: string, bytes: Buffer): string | undefined {
-  if (HCL_NAME.test(path)) return undefined;
   const text = bytes.toString('latin1');
+  if (/\.tfvars(\.json)?$/.test(path) && scanHcl(path, bytes.toString()).error)
+    return 'it does not parse, so it cannot be masked';
+  if (HCL_NAME.test(path)) return undefined;
+  // From 0.12 it is a zip file with a member of that name.
+  if (text.startsWith('tfplan\x02') || (text.startsWith('PK') && /tfplan.*tfstate/s.test(text))) return 'a saved plan';
   if (KEY_NAME.test(basename(path)) || KEY_TEXT.test(text)) return 'a key file';
   return /"terraform_version"/.test(text) && /"lineage"/.test(text) ? 'state' : undefined;
 }
@@ -56,12 +60,12 @@ export async function findIgnored(paths: readonly string[], env: Environment): P
 }
 
 /** A file with the values of sensitive variables masked. Terraform files stay valid and keep their line numbers. */
-export function maskFile(path: string, bytes: Buffer, { whole, mask }: PreparedScenario): Buffer {
+export function maskFile(path: string, bytes: Buffer, { values, variables, mask }: Secrets): Buffer {
   const text = bytes.toString();
   if (!Buffer.from(text).equals(bytes)) return bytes;
   if (!HCL_NAME.test(path)) return Buffer.from(mask(text));
   const file = scanHcl(path, text);
-  const isSensitive = (name: string | undefined): boolean => whole.inputs.sensitiveVariables.includes(name ?? '');
+  const isSensitive = (name: string | undefined): boolean => variables.includes(name ?? '');
   const secret = [
     ...[file, ...blocksOf(file, 'module')].flatMap(({ attributes }) =>
       attributes.filter(({ name }) => isSensitive(name)),
@@ -72,13 +76,14 @@ export function maskFile(path: string, bytes: Buffer, { whole, mask }: PreparedS
   ];
   const edits = allAttributes(file).flatMap((attribute) =>
     leavesOf(attribute.value).flatMap((leaf): Edit[] => {
-      if (leaf.kind !== 'literal') return [];
+      if (leaf.kind !== 'literal')
+        return leaf.kind === 'template' && secret.includes(attribute) && /\.tfvars/.test(path)
+          ? [replaceWithString(file, leaf, MASKED)]
+          : [];
       if (typeof leaf.value === 'number')
         return secret.includes(attribute) ? [{ start: leaf.start, end: leaf.end, text: '1' }] : [];
       if (typeof leaf.value !== 'string') return [];
-      return secret.includes(attribute) || whole.inputs.secrets.includes(leaf.value)
-        ? [replaceWithString(file, leaf, MASKED)]
-        : [];
+      return secret.includes(attribute) || values.includes(leaf.value) ? [replaceWithString(file, leaf, MASKED)] : [];
     }),
   );
   return Buffer.from(applyEdits(text, edits).replace(KEY_BLOCK, (block) => MASKED + block.replace(/[^\n]/g, '')));

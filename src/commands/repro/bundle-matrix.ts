@@ -20,12 +20,13 @@ export interface BundlePaths {
 
 /** An ordinary matrix.yml that runs this one cell. `more` joins its scenario. */
 export function writeBundleMatrix(
-  { phase: { prepared, release }, providers }: OpenPhase,
+  { phase: { prepared, release }, providers, secrets }: OpenPhase,
   more: JsonObject,
   paths: BundlePaths,
 ): string {
-  const { scenario, rules, whole, mask } = prepared;
-  const { given, madeUp, takenFrom, passed, sensitiveVariables } = whole.inputs;
+  const { scenario, rules, whole } = prepared;
+  const { mask, variables: sensitiveVariables } = secrets;
+  const { given, madeUp, takenFrom, passed } = whole.inputs;
   const fromEnvironment = Object.entries(passed).flatMap(([name, value]) =>
     name.startsWith('TF_VAR_') && !/^\s*[[{]/.test(value) ? [[name.slice(7), value] as const] : [],
   );

@@ -1,17 +1,20 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { create as createTar } from 'tar';
+import type { JobFacts } from '../../execution/facts.js';
 import { bytesOf } from '../../module/files/snapshot.js';
 import type { BundleContents } from '../../report/commands/repro.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
+import type { Session } from '../session.js';
 import type { Attended } from './attend.js';
 import { findIgnored, findSecrecy, maskFile } from './bundle-files.js';
 import { writeBundleMatrix } from './bundle-matrix.js';
 
 /** What a bundle is about. `entry` joins its scenario in matrix.yml. */
 export interface Subject {
+  readonly facts: JobFacts;
   readonly entry: JsonObject;
   readonly log: string;
   readonly readme: string;
@@ -22,10 +25,13 @@ export async function packBundle(
   { session, open, logs }: Attended,
   subject: Subject,
   file: string,
+  onListed?: (contents: BundleContents) => void,
 ): Promise<BundleContents> {
   const { prepared } = open.phase;
   const { scenario, whole } = prepared;
-  const snapshot = prepared.project.forBundle();
+  const { named, extent } = prepared.project;
+  const snapshot =
+    extent === 'named' || (await isEnough(session, subject.facts)) ? named : prepared.project.forBundle();
   const name = basename(file).replace(/\.(tgz|tar\.gz)$/, '') || 'bundle';
   const staging = session.executor.supplies.newFolder();
   const packed: string[] = [];
@@ -60,7 +66,14 @@ export async function packBundle(
   // Whoever bundles a folder that is itself ignored, such as a scratch folder, still wants its Terraform files.
   const isNeeded = (place: string): boolean => /\.(tf|tofu)(\.json)?$/.test(place) && ignored.has(dirname(place));
   const admit = (place: string, bytes: Buffer): boolean => {
-    const why = findSecrecy(place, bytes) ?? (ignored.has(place) && !isNeeded(place) ? 'ignored by git' : undefined);
+    const isStray =
+      /\.tfvars|\.(bak|backup|orig|old|swp)$|~$/.test(basename(place)) &&
+      !named.has(place) &&
+      !scenario.varFiles.includes(place);
+    const why =
+      findSecrecy(place, bytes) ??
+      (isStray ? 'it may hold values that are not masked' : undefined) ??
+      (ignored.has(place) && !isNeeded(place) ? 'ignored by git' : undefined);
     if (why) leftOut.push({ file: relative(prepared.baseDir, place), why });
     return !why;
   };
@@ -72,7 +85,8 @@ export async function packBundle(
       continue;
     }
     const bytes = Buffer.from(bytesOf(entry));
-    if (admit(place, bytes)) packBytes(pathOf(place), maskFile(place, bytes, prepared), (entry.mode & 0o777) | 0o600);
+    if (admit(place, bytes))
+      packBytes(pathOf(place), maskFile(place, bytes, open.secrets), (entry.mode & 0o777) | 0o600);
     else if (
       !remoteOf(place) &&
       !/\.tf(vars)?(\.json)?$/.test(place) &&
@@ -83,7 +97,7 @@ export async function packBundle(
   const varFiles = scenario.varFiles.flatMap((path, index) => {
     const [bytes, target] = [readFileSync(path), `vars/${index + 1}.tfvars${path.endsWith('.json') ? '.json' : ''}`];
     if (!admit(path, bytes)) return [];
-    packBytes(target, maskFile(target, bytes, prepared));
+    packBytes(target, maskFile(target, bytes, open.secrets));
     return target;
   });
 
@@ -95,9 +109,31 @@ export async function packBundle(
   for (const [log, text] of Object.entries({ ...logs(), 'output.log': subject.log }))
     packBytes(join('logs', log), text);
   packBytes('README.md', subject.readme);
+  const contents = { file, packed: packed.sort(), leftOut: uniqueBy(leftOut, (item) => item.file) };
+  onListed?.(contents);
   mkdirSync(dirname(file), { recursive: true });
   await createTar({ file, cwd: staging, gzip: true, portable: true }, [`./${name}`]);
-  return { file, packed: packed.sort(), leftOut: uniqueBy(leftOut, (item) => item.file) };
+  return contents;
+}
+
+/** A computed path may lead anywhere. One more run tells whether the files that the module names give the same. */
+async function isEnough({ executor }: Session, facts: JobFacts): Promise<boolean> {
+  const phases = facts.job.phases.map(({ prepared, ...phase }) => ({
+    ...phase,
+    prepared: {
+      ...prepared,
+      project: { ...prepared.project, forCell: () => prepared.project.named },
+      hashFor: () => null,
+    },
+  }));
+  const gistOf = (some: JobFacts): string =>
+    JSON.stringify(
+      some.phases.map(({ steps, plan }) => [
+        plan,
+        steps.map(({ exitCode, diagnostics, changed }) => [exitCode, diagnostics, changed]),
+      ]),
+    );
+  return gistOf(await executor.run({ ...facts.job, phases })) === gistOf(facts);
 }
 
 function commonAncestor(dir: string, path: string): string {

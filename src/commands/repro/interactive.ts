@@ -37,7 +37,7 @@ export function reproInteractively(options: InteractiveOptions): Promise<{ exitC
   };
   let result: { exitCode: number; logs: string[] } | undefined;
   const handOver: HandOver = async ({ session, open, logs }, first) => {
-    const { prepared, release } = open.phase;
+    const { release } = open.phase;
     const notice = (message: string): void => session.emit({ type: 'notice', message });
     if (first.reason) throw new Trouble(first.reason.code, first.reason.message);
     if (first.status !== 'pass') notice(`init fails: ${first.diagnostics[0]?.summary}`);
@@ -53,7 +53,7 @@ export function reproInteractively(options: InteractiveOptions): Promise<{ exitC
         notice(
           `"terraform" is now ${release.tool} ${release.version}, in a copy of the module. ${refusal ? `apply, destroy and test are refused: ${refusal}` : 'Its provisioners are disarmed, but one that you add would run'}. Leave with "exit".`,
         );
-      else onOutput(`$ ${prepared.mask(shellCommand([command.file, ...command.args]))}\n`);
+      else onOutput(`$ ${open.secrets.mask(shellCommand([command.file, ...command.args]))}\n`);
       session.signal.throwIfAborted();
       options.onAttach?.();
       exitCode = await runAttached(command, session.signal);

@@ -1,5 +1,10 @@
 import { resolve } from 'node:path';
-import { type Reproduction, renderBugReport, renderUpgradeReport } from '../../report/commands/repro.js';
+import {
+  type BundleContents,
+  type Reproduction,
+  renderBugReport,
+  renderUpgradeReport,
+} from '../../report/commands/repro.js';
 import { UsageError } from '../../support/errors.js';
 import { judgeCell } from '../../verdict/cell/judge-cell.js';
 import type { Report } from '../../verdict/report.js';
@@ -16,6 +21,8 @@ import { withUpgrade } from './upgrade.js';
 interface BundleOptions extends TargetOptions, WatchOptions {
   /** Pack a .tgz for a bug report here. */
   readonly bundle?: string | undefined;
+  /** Gets what the bundle is to hold, before it is written. */
+  readonly onListed?: ((contents: BundleContents) => void) | undefined;
 }
 
 export interface ReproOptions extends ReproTarget, BundleOptions {}
@@ -37,7 +44,7 @@ export function repro(options: ReproOptions): Promise<Reproduction> {
       cell,
       ...(await saveFiles(
         attended,
-        { entry: { reproduces: { ...recordFailure(cell) } }, log: cell.log, readme },
+        { facts, entry: { reproduces: { ...recordFailure(cell) } }, log: cell.log, readme },
         options,
       )),
     };
@@ -54,6 +61,7 @@ export function reproUpgrade(options: ReproUpgradeOptions): Promise<Files & { re
     if (!attended) return giveUp(session, upgrade);
     const { from, via, to, log } = upgrade;
     const subject = {
+      facts,
       entry: { upgrades: [{ from, via: [...via], to }] },
       log,
       readme: renderUpgradeReport(upgrade, PLATFORM),
@@ -66,9 +74,11 @@ export function reproUpgrade(options: ReproUpgradeOptions): Promise<Files & { re
 async function saveFiles(
   attended: Attended,
   subject: Subject,
-  { bundle: file, cwd = '.' }: BundleOptions,
+  { bundle: file, cwd = '.', onListed }: BundleOptions,
 ): Promise<Files> {
   const bundle =
-    file === undefined ? null : await (await import('./bundle.js')).packBundle(attended, subject, resolve(cwd, file));
+    file === undefined
+      ? null
+      : await (await import('./bundle.js')).packBundle(attended, subject, resolve(cwd, file), onListed);
   return { logs: saveLogs(attended.logs()), bundle };
 }

@@ -25,6 +25,7 @@ export function namePaths({
   copy: { mirror, cwd, home, sharedPlace },
   phase: { prepared, release },
   provisioners,
+  secrets,
 }: OpenPhase): PathNames {
   const view = prepared.viewFor(release);
   const linkDir = join(cwd, '.terraform/modules');
@@ -64,7 +65,7 @@ export function namePaths({
   }
 
   const tidy = (text: string): string =>
-    prepared.mask(Object.entries(replacements).reduce((result, [from, to]) => result.replaceAll(from, to), text));
+    secrets.mask(Object.entries(replacements).reduce((result, [from, to]) => result.replaceAll(from, to), text));
   function place({ severity, summary, detail, file, line, address, similar, test }: RawDiagnostic): RawDiagnostic {
     const label = file === null ? null : labelFile(file);
     const variable =

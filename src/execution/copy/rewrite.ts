@@ -37,7 +37,9 @@ export function rewriteFiles(
       add(file, edit);
     const place = placeOf(folder.mount, folder.dir);
     for (const { target, blocks } of folder.calls) {
-      if (target.kind !== 'remote') continue;
+      // A release that knows no such source has to refuse it.
+      if (target.kind !== 'remote' || (target.source.startsWith('oci://') && !capabilitiesOf(release).readsOciSources))
+        continue;
       const way = relative(place, placeOf(target.folder.mount, target.folder.dir));
       for (const { file, block } of blocks) {
         const [source, version] = [attributeOf(block, 'source'), attributeOf(block, 'version')];

@@ -2,7 +2,6 @@ import { unescape as decodePercent } from 'node:querystring';
 import type { FetchError } from 'node-fetch';
 import type { Environment } from '../../support/environment.js';
 import { messageOf } from '../../support/errors.js';
-import { agentFor } from './proxy.js';
 import type { Reply } from './types.js';
 
 export interface Exchange {
@@ -37,7 +36,7 @@ export async function exchange<Result>(
 ): Promise<Result> {
   const { default: fetch } = await import('node-fetch');
   const cancel = new AbortController();
-  const agent = await agentFor(url, env, cancel.signal);
+  const agent = await (await import('./proxy.js')).agentFor(url, env, cancel.signal);
   signal.throwIfAborted();
   const abort = (): void => cancel.abort();
   let timer: NodeJS.Timeout | undefined;

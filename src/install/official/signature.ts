@@ -1,8 +1,16 @@
-import type { PublicKey } from 'openpgp';
+import type { PartialConfig, PublicKey } from 'openpgp';
 import { messageOf, Trouble } from '../../support/errors.js';
 
 /** HashiCorp's key of 2014, which leaked and was revoked in April 2021. */
 const REVOKED = '91A6E7F85D05C65630BEF18951852D87348FFC4C';
+
+const MD5 = 1;
+const LENIENT: PartialConfig = {
+  allowInsecureVerificationWithReformattedKeys: true,
+  rejectPublicKeyAlgorithms: new Set(),
+  rejectMessageHashAlgorithms: new Set([MD5]),
+  minRSABits: 1024,
+};
 
 const BLOCK = /-----BEGIN PGP PUBLIC KEY BLOCK-----[\s\S]*?-----END PGP PUBLIC KEY BLOCK-----/g;
 
@@ -29,16 +37,17 @@ export interface SignedFile {
 }
 
 /**
- * Rejects with `Trouble` unless one of the keys made the detached signature.
- * `renewed` accepts a key whose validity was extended after it signed, as those in registries often are.
+ * Rejects with `Trouble` unless one of the keys made the detached signature. `isProvider` goes by Terraform's rules for
+ * a key from a registry, which may have expired, be DSA, or sign with SHA-1.
  */
-export async function verifySignature(file: SignedFile, keys: readonly PublicKey[], renewed = false): Promise<void> {
+export async function verifySignature(file: SignedFile, keys: readonly PublicKey[], isProvider = false): Promise<void> {
   const { createMessage, readSignature, verify } = await import('openpgp');
   const text = new TextDecoder().decode(file.signature);
   const reasons = new Set<string>();
   // Given together, two blocks of one key would hide each other.
   for (const key of keys) {
     try {
+      if (isProvider) ignoreExpiry(key);
       await verify({
         message: await createMessage({ binary: file.content }),
         signature: await (text.startsWith('-----BEGIN')
@@ -47,7 +56,7 @@ export async function verifySignature(file: SignedFile, keys: readonly PublicKey
         verificationKeys: key,
         // Without this, verify() resolves on tampered data.
         expectSigned: true,
-        config: { allowInsecureVerificationWithReformattedKeys: renewed },
+        ...(isProvider && { config: LENIENT }),
       });
       return;
     } catch (error) {
@@ -56,4 +65,13 @@ export async function verifySignature(file: SignedFile, keys: readonly PublicKey
   }
   const why = [...reasons].join('; ') || 'there is no usable key';
   throw new Trouble('verification', `The signature of ${file.name} is not valid: ${why}`);
+}
+
+/** A self-signature is checked by its bytes, so it stays valid. A revocation still counts. */
+function ignoreExpiry({ users, subkeys }: PublicKey): void {
+  for (const signature of [
+    ...users.flatMap((user) => user.selfCertifications),
+    ...subkeys.flatMap((key) => key.bindingSignatures),
+  ])
+    signature.keyNeverExpires = true;
 }

@@ -4,6 +4,7 @@ import { isJsonObject, type JsonObject } from '../../support/json.js';
 import { normalizeHost, readCliConfig } from '../cli-config.js';
 import { jsonOf } from '../http/body.js';
 import { type BufferedReply, type HttpClient, HttpError, type RequestOptions, showStatus } from '../http/types.js';
+import { authorize } from './credentials.js';
 
 /** One API of a registry. */
 export interface Service {
@@ -25,16 +26,11 @@ interface Directory {
 export function createDiscovery(http: HttpClient, env: Environment): Discover {
   const directories = new Map<string, Promise<Directory>>();
 
-  function authorize(host: string, options?: RequestOptions): RequestOptions {
-    const token = readCliConfig(env).tokens.get(host)?.trim();
-    return { headers: { ...options?.headers, ...(token && { authorization: `Bearer ${token}` }) } };
-  }
-
   async function readDirectory(host: string): Promise<Directory> {
     const base = `https://${host}/.well-known/terraform.json`;
     const override = readCliConfig(env).services.get(host);
     if (override) return { base, services: override };
-    const reply = await http.get(base, authorize(host));
+    const reply = await http.get(base, await authorize(host, env));
     if (reply.status === 404) return { base, services: {} };
     if (reply.status !== 200) throw new HttpError(showStatus(reply));
     const services = jsonOf(reply);
@@ -49,6 +45,6 @@ export function createDiscovery(http: HttpClient, env: Environment): Discover {
     if (typeof location !== 'string') return undefined;
     if (!URL.canParse(location, base)) throw new HttpError(`${host} gives an invalid URL for ${service}`);
     const url = new URL(location.replace(/\/?$/, '/'), base);
-    return { url, get: (path, options) => http.get(url.href + path, authorize(host, options)) };
+    return { url, get: async (path, options) => http.get(url.href + path, await authorize(host, env, options)) };
   };
 }

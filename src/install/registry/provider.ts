@@ -1,7 +1,7 @@
 import { sha256 } from '../../support/hash.js';
 import { normalizeHost, readCliConfig } from '../cli-config.js';
+import { withNetrcLogin } from '../http/netrc.js';
 import { type BufferedReply, type HttpClient, HttpError, showStatus, showUrl } from '../http/types.js';
-import { serves } from '../mirror-patterns.js';
 import { outageOf } from '../official/outage.js';
 import { fetchExecutable, sizeOfFirst } from '../official/signed-archive.js';
 import { openStoredList } from '../official/stored-list.js';
@@ -9,6 +9,7 @@ import { PLATFORM, runnablePlatforms } from '../platform.js';
 import { absent, type Lookup, labelOf, type Offer, type Stock } from '../source.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
 import type { Discover, Service } from './discovery.js';
+import { hintAtToken, isPublicRegistry } from './public.js';
 import { type ProviderPackage, parsePackage, parseVersions } from './replies.js';
 import { verifyPackage } from './verify-package.js';
 
@@ -42,10 +43,7 @@ export function openProviderRegistry(
 
   function refusal(reply: BufferedReply): HttpError {
     if (reply.status === 200) return new HttpError(`${showUrl(reply.url)} is not a list of versions`);
-    const variable = `TF_TOKEN_${host.replaceAll('-', '__').replaceAll('.', '_')}`;
-    return new HttpError(
-      showStatus(reply) + ([401, 403].includes(reply.status) ? ` (is ${variable} set and valid?)` : ''),
-    );
+    return new HttpError(showStatus(reply) + ([401, 403].includes(reply.status) ? ` (${hintAtToken(host)})` : ''));
   }
 
   async function list(): Promise<Offer> {
@@ -55,12 +53,7 @@ export function openProviderRegistry(
       (request) => get(`${path}/versions`, request),
       parseVersions,
     );
-    if (reply.status === 404) {
-      // "No such provider" fails a cell, and would be wrong for a provider that the user gets elsewhere.
-      if (!readCliConfig(options.env).networkMirrors.some((mirror) => serves(mirror, address)))
-        return { obtainable: [], unknown: true };
-      throw new HttpError(`${host} has no ${path}, and tfmatrix cannot read the network mirror that may have it`);
-    }
+    if (reply.status === 404) return { obtainable: [], unknown: true };
     if (!offer) throw refusal(reply);
     return offer;
   }
@@ -68,10 +61,17 @@ export function openProviderRegistry(
   async function find(registry: Service, version: string): Promise<Lookup> {
     for (const platform of runnablePlatforms()) {
       const reply = await registry.get(`${path}/${version}/download/${platform.replace('_', '/')}`);
-      if (reply.status === 200) return offerPackage(parsePackage(reply), version);
+      if (reply.status === 200) return offerPackage(await withLogin(parsePackage(reply)), version);
       if (reply.status !== 404) throw refusal(reply);
     }
-    return absent(`${host} has no such version for ${PLATFORM}`);
+    return absent(
+      `${host} has no such version for ${PLATFORM}${isPublicRegistry(host) ? '' : ` (${hintAtToken(host)})`}`,
+    );
+  }
+
+  /** No file of a package gets the token, and only its archive gets a login from `.netrc`. */
+  async function withLogin(found: ProviderPackage): Promise<ProviderPackage> {
+    return { ...found, url: await withNetrcLogin(found.url.href, options.env) };
   }
 
   function offerPackage(found: ProviderPackage, version: string): Lookup {

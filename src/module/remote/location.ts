@@ -1,4 +1,5 @@
 import { unescape as decodePercent } from 'node:querystring';
+import type { Tool } from '../../versions/version.js';
 import { expandShorthand, splitSource } from './address.js';
 import { Unavailable } from './outcome.js';
 
@@ -21,7 +22,15 @@ export interface FileLocation {
   readonly checksum: string | null;
 }
 
-export type Location = GitLocation | FileLocation;
+/** A package that Terraform or OpenTofu fetches for us. */
+export interface OtherLocation {
+  readonly kind: 'other';
+  readonly tool: Tool;
+  readonly base: string;
+  readonly query: string;
+}
+
+export type Location = GitLocation | FileLocation | OtherLocation;
 
 const ARCHIVE = /\.(zip|tgz|txz|tbz2|tar(?:\.(?:gz|xz|bz2|tbz2))?)$/;
 // Terraform reads these with the cloud's own credentials when they have no scheme.
@@ -37,7 +46,9 @@ export function parseLocation(source: string): { location: Location; subdir: str
   if (getter === 'git') return { location: toGit(address, parameters), subdir };
 
   const archive = parameters.get('archive') ?? ARCHIVE.exec(address)?.[1];
-  if (/xz|bz2/.test(archive ?? '')) throw new Unavailable(`${archive} archives are not supported`);
+  const isBucket = getter === undefined && BUCKET.test(address);
+  if (/^(s3|gcs|hg|oci)$/.test(getter ?? '') || isBucket || (getter !== undefined && /xz|bz2/.test(archive ?? '')))
+    return { location: { kind: 'other', tool: getter === 'oci' ? 'tofu' : 'terraform', base, query }, subdir };
   const contents = { archive: archive === 'false' ? undefined : archive, checksum: parameters.get('checksum') };
   if ((getter === 'http' || getter === 'https') && scheme?.startsWith('http') && URL.canParse(address)) {
     // The other parameters stay byte for byte, since they may be signed.
@@ -52,7 +63,7 @@ export function parseLocation(source: string): { location: Location; subdir: str
     const path = scheme ? decodePercent(address.slice('file://'.length)) : address;
     return { location: { kind: 'path', address: path, ...contents }, subdir };
   }
-  if (getter !== undefined || BUCKET.test(address)) throw new Unavailable('this kind of source is not supported');
+  if (getter !== undefined) throw new Unavailable('this kind of source is not supported');
   throw new Unavailable('it is not a known kind of source, and a local path must start with ./ or ../');
 }
 

@@ -2,6 +2,7 @@ import type { HttpClient } from '../../install/http/types.js';
 import type { CatalogOptions } from '../../install/types.js';
 import { remember } from '../../support/collections.js';
 import { joinSubdirs } from './address.js';
+import { downloadWithTool } from './delegate.js';
 import { copyPath } from './files.js';
 import { downloadGit } from './git.js';
 import { type FileLocation, type Location, parseLocation } from './location.js';
@@ -21,6 +22,7 @@ export function createPackageGetter(options: CatalogOptions, store: PackageStore
     const key = JSON.stringify(location);
     if (location.kind === 'git')
       return store.keep(key, (stored) => store.add((work) => downloadGit(location, stored, work)));
+    if (location.kind === 'other') return store.keep(key, () => store.add((work) => downloadWithTool(location, work)));
     if (location.kind === 'path') return remember(copies, key, () => store.add((work) => copyPath(location, work)));
     if (isPage(location)) return store.keep(key, () => follow(location));
     return store.keep(key, () => store.add((work) => downloadArchive(location, http, work)));

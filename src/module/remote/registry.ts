@@ -2,7 +2,7 @@ import { normalizeHost, readCliConfig } from '../../install/cli-config.js';
 import { jsonOf } from '../../install/http/body.js';
 import { type BufferedReply, type HttpClient, showStatus } from '../../install/http/types.js';
 import { createDiscovery } from '../../install/registry/discovery.js';
-import { isPublicRegistry } from '../../install/registry/public.js';
+import { hintAtToken, isPublicRegistry } from '../../install/registry/public.js';
 import { openNote } from '../../install/store/notes.js';
 import type { CatalogOptions } from '../../install/types.js';
 import { remember } from '../../support/collections.js';
@@ -57,6 +57,8 @@ export function createRegistry(
 
   async function listVersions(module: RegistryModule): Promise<string[]> {
     const reply = await ask(module, 'versions');
+    if (reply.status === 404 && !isPublicRegistry(module.host))
+      throw new Unavailable(`${module.host} says that it has no such module (${hintAtToken(module.host)})`);
     if (reply.status === 404) throw new Refusal(`${module.host} has no such module`);
     if (reply.status !== 200) throw new Unavailable(showStatus(reply));
     const body = jsonOf(reply);

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { withNetrcLogin } from '../../install/http/netrc.js';
 import { type HttpClient, showStatus, showUrl } from '../../install/http/types.js';
 import type { CatalogOptions } from '../../install/types.js';
 import { splitSource } from './address.js';
 import { unpack } from './files.js';
 import type { FileLocation } from './location.js';
-import { withNetrcLogin } from './netrc.js';
 import { redact, Unavailable } from './outcome.js';
 import type { Origin, Work } from './store.js';
 

@@ -1,4 +1,13 @@
-import { chmodSync, lstatSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { SourceFile } from '../../hcl/read.js';
@@ -6,7 +15,6 @@ import { scanHcl } from '../../hcl/scan.js';
 import { type ModuleFile, readModuleFiles } from '../../module/folder.js';
 import { uniqueBy } from '../../support/collections.js';
 import { messageOf, UsageError } from '../../support/errors.js';
-import { writeFileAtomic } from '../../support/files.js';
 import { isTool } from '../../versions/version.js';
 import { reachableFolders } from '../admit.js';
 import { explainMalformed } from '../explain-malformed.js';
@@ -114,14 +122,16 @@ export function applyPinEdits(edits: readonly PinEdit[]): void {
       throw new UsageError(`Two pins would rewrite ${edit.file}. Write one at a time.`);
     }
     if (!isUnchanged(edit)) throw new UsageError(`${edit.file} changed after it was read. No pin was written.`);
+    if (edit.before !== null && (statSync(edit.path).mode & 0o222) === 0)
+      throw new UsageError(`${edit.file} is read-only. No pin was written.`);
   }
   const written: PinEdit[] = [];
   for (const edit of distinct) {
     try {
-      write(edit, edit.after);
       written.push(edit);
+      write(edit, edit.after);
     } catch (error) {
-      for (const done of written) write(done, done.before);
+      for (const done of written) if (!isUnchanged(done)) write(done, done.before);
       throw new UsageError(`Cannot write ${edit.file}: ${messageOf(error)}. No pin was written.`, { cause: error });
     }
   }
@@ -138,8 +148,8 @@ function write({ path, encoding }: PinEdit, text: string | null): void {
     rmSync(path, { force: true });
     return;
   }
-  const mode = statSync(path, { throwIfNoEntry: false })?.mode;
-  writeFileAtomic(path, Buffer.from(text, encoding), mode);
-  // The umask may have taken bits from the new file.
-  if (mode !== undefined) chmodSync(path, mode);
+  // In place, which keeps its owner and hard links. It is cut to length only once the new text is there.
+  const bytes = Buffer.from(text, encoding);
+  writeFileSync(path, bytes, { flag: existsSync(path) ? 'r+' : 'wx' });
+  truncateSync(path, bytes.length);
 }

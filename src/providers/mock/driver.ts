@@ -19,7 +19,7 @@ export type AskReal<Client> = (
 ) => Promise<Buffer>;
 
 /** One provider, ready to answer for one scenario. It holds no state, so cells share it. */
-export interface Prepared<Client> extends Pick<Mock, 'protocol' | 'sensitiveNames'> {
+export interface Prepared<Client> extends Pick<Mock, 'protocol' | 'sensitive'> {
   createServer(start: () => Instance<Client>, request: MockRequest, onFault: OnFault, tls?: Tls): Server;
 }
 
@@ -42,7 +42,9 @@ export function createDriver<Client>(adapter: Adapter<Client>, host: HostLife, a
   const askerOf =
     (binary: Binary): AskReal<Client> =>
     (method, request, how) =>
-      answers.plain(binary, method, request, () => keeper.call(binary.sha256, { binary }, how));
+      (request.length === 0 ? answers.plain : answers.sealed)(binary, method, request, () =>
+        keeper.call(binary.sha256, { binary }, how),
+      );
   const configured = createConfigurer(keeper, answers.sealed, (binary) =>
     untilItWorks(configurers, binary.sha256, () => adapter.configurer(askerOf(binary))),
   );

@@ -22,7 +22,7 @@ export interface Tls {
 export interface Mock {
   readonly name: string;
   readonly protocol: Protocol;
-  readonly sensitiveNames: readonly string[];
+  readonly sensitive: readonly (readonly [label: string, names: readonly string[]])[];
   readonly ledger: Ledger;
   readonly objects: Objects;
   createServer(onFault: OnFault, tls?: Tls): Server;
@@ -69,11 +69,10 @@ export async function openSession(
   try {
     const wiring = await wire({ dir, mocks: watched, ended: ending.signal });
     closed.throwIfAborted();
-    const sensitiveNames = new Set(mocks.flatMap((mock) => mock.sensitiveNames));
     return {
       ...wiring,
       folders: { readable: [scratchDir], writable: [dir] },
-      sensitiveNames,
+      sensitive: new Map(mocks.flatMap((mock) => mock.sensitive).filter(([, names]) => names.length > 0)),
       faults: () => [...faults],
       facts: () => mocks.map(({ ledger, objects }) => ({ ...ledger.facts(), ...objects.facts() })),
       settle: () => mocks.map(({ ledger }) => ledger.settle()).includes(true),

@@ -92,8 +92,8 @@ export interface MockSession {
   readonly env: Readonly<Record<string, string>>;
   /** The folders that a sandbox has to show for the endpoints to work. */
   readonly folders: Pick<Confinement, 'readable' | 'writable'>;
-  /** The names of attributes that the schemas in use mark as sensitive. */
-  readonly sensitiveNames: ReadonlySet<string>;
+  /** By `TYPE` or `data.TYPE`: the attributes, at any depth, that its real schema marks sensitive. */
+  readonly sensitive: ReadonlyMap<string, readonly string[]>;
   /** What has gone wrong on our side so far. Any fault makes the cell untested, whatever Terraform said. */
   faults(): readonly string[];
   /** In the order of the request's providers. */

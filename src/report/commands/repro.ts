@@ -45,15 +45,20 @@ export function renderReproduction({ cell, ...files }: Reproduction): string {
   );
 }
 
+export function renderBundleList({ packed, leftOut }: BundleContents): string {
+  return joinLines([
+    '',
+    'The bundle will hold:',
+    ...packed.map((path) => `    ${oneLine(path)}`),
+    ...leftOut.map(({ file, why }) => `Left out ${oneLine(file)}: ${why}.`),
+  ]);
+}
+
 export function renderFiles({ bundle, logs }: Omit<Reproduction, 'cell'>): string {
-  const contents = bundle
-    ? [
-        `Packed ${count(bundle.packed.length, 'file')} into ${bundle.file}. Read them before you share it:`,
-        ...bundle.packed.map((path) => `    ${oneLine(path)}`),
-        ...bundle.leftOut.map(({ file, why }) => `Left out ${oneLine(file)}: ${why}.`),
-      ]
+  const packed = bundle
+    ? [`Packed ${count(bundle.packed.length, 'file')} into ${bundle.file}. Read them before you share it.`]
     : [];
-  return joinLines(contents) + renderSavedLogs(logs);
+  return joinLines(packed) + renderSavedLogs(logs);
 }
 
 /** The README of a bundle, written to be pasted into an upstream report. */

@@ -1,6 +1,6 @@
 import { remember } from '../../support/collections.js';
 import { sha256 } from '../../support/hash.js';
-import { createMasker } from '../../support/secrets.js';
+import { createMasker, namesSecret } from '../../support/secrets.js';
 
 export interface Masking {
   /** Text that must not be shown, wherever it stands. */
@@ -19,9 +19,6 @@ export interface Masker {
   maskKey(key: string): string;
 }
 
-/** Before 0.15 a plan marks no attribute, so a name may be all there is to go by. */
-const SECRET_NAME = /^sensitive_|(^|[^a-z])(password|passphrase|secret|token|(private|api)[_-]?key)s?($|[^a-z])/;
-
 export function fingerprint(text: string): string {
   return sha256(text).slice(0, 4);
 }
@@ -34,8 +31,8 @@ export function createPlanMasker({ secrets, sensitiveNames, paths }: Masking): M
     .map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const anyPath = new RegExp(alternatives.join('|') || '(?!)', 'g');
   const replacePaths = (text: string): string => text.replace(anyPath, (path) => paths[path] ?? path);
-  const mask = createMasker([...secrets, ...secrets.map(escapeAsJsonencode)]);
-  const holdsSecret = (text: string): boolean => mask(text) !== text;
+  const mask = createMasker(secrets);
+  const holdsSecret = (text: string): boolean => secrets.length > 0 && mask(`"${text}"`) !== `"${text}"`;
   // The same few names come up in every resource.
   const judged = new Map<string, boolean>();
   return {
@@ -48,13 +45,4 @@ export function createPlanMasker({ secrets, sensitiveNames, paths }: Masking): M
       return holdsSecret(text) ? `(sensitive ${sha256(text).slice(0, 6)})` : text;
     },
   };
-}
-
-function namesSecret(name: string): boolean {
-  return SECRET_NAME.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase());
-}
-
-function escapeAsJsonencode(secret: string): string {
-  const json = JSON.stringify(secret).slice(1, -1);
-  return json.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
 }

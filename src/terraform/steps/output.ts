@@ -14,11 +14,14 @@ const NOT_THE_MODULE: readonly (readonly [RegExp, Reason['code']])[] = [
     'system',
   ],
   [
-    /Failed to download module|Error accessing remote module registry|[Ee]rror downloading '(?!file:)|Failed to retrieve available versions for module/,
+    /Failed to download module(?!.*download not supported for scheme)|Error accessing remote module registry|[Ee]rror downloading '(?!file:|oci:)|Failed to retrieve available versions for module/,
     'module-unavailable',
   ],
   [/Unable to fetch encryption key data/, 'needs-input'],
 ];
+
+/** From 1.16, the warning that attaching our mocks brings. */
+const OF_ATTACHING = /^Unmanaged providers are in effect/;
 
 /** `isOwnText` tells whether the user wrote some words, in the module, its inputs or a file that it reads. */
 export function readOutput(
@@ -30,7 +33,9 @@ export function readOutput(
   const troubled = (trouble: Reason): StepOutput => ({ exitCode, diagnostics: [], trouble });
   const warnings = legacy
     ? readLegacyWarnings(stdout)
-    : [...readDiagnostics(stdout), ...given].filter(({ severity }) => severity === 'warning');
+    : [...readDiagnostics(stdout), ...given].filter(
+        ({ severity, summary }) => severity === 'warning' && !OF_ATTACHING.test(summary),
+      );
   if (exitCode === 0) return { exitCode, diagnostics: warnings, trouble: null };
   if (exitCode === null) return troubled({ code: 'system', message: `the process was killed by ${signal}` });
 
@@ -49,9 +54,14 @@ export function readOutput(
   const output = `${stderr}\n${stdout}`;
   if (exitCode === 1) {
     const unexplained = errors.length > 0 ? [] : [plainError(firstLine(output))];
-    return { exitCode, diagnostics: [...unexplained, ...printed, ...warnings], trouble: null };
+    return {
+      exitCode,
+      diagnostics: [...unexplained, ...printed.filter(({ summary }) => !OF_ATTACHING.test(summary)), ...warnings],
+      trouble: null,
+    };
   }
-  const panic = /^(?:panic: |fatal error: )(.*)/m.exec(output) ?? /!{10,}\n\n(.+)\ngoroutine /.exec(output);
+  // 1.1.0 prints no line break between the message and the stack.
+  const panic = /^(?:panic: |fatal error: )(.*)/m.exec(output) ?? /!{10,}\n\n(.+?)\n?goroutine \d+ \[/.exec(output);
   if (panic || /(TERRAFORM|OPENTOFU) CRASH/.test(output))
     return { exitCode, diagnostics: [plainError(`panic: ${panic?.[1] ?? 'see the log'}`)], trouble: null };
   return troubled({ code: 'system', message: `unexpected exit code ${exitCode}: ${firstLine(output)}` });

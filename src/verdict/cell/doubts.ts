@@ -3,6 +3,7 @@ import type { ScenarioView } from '../../execution/job.js';
 import { allAttributes } from '../../hcl/query.js';
 import type { Attribute } from '../../hcl/syntax.js';
 import type { Lead } from '../../inputs/propose.js';
+import { GENERATED } from '../../module/generated.js';
 import { findRule } from '../../module/locate.js';
 import { argumentsAt, type Origin, traceOrigins } from '../../module/trace.js';
 import type { BlockSite } from '../../module/tree.js';
@@ -77,6 +78,7 @@ export function findDoubt({ diagnostic, site }: Placed, context: DoubtContext): 
     return { code: 'mock-fault', suspects: [] };
 
   if (context.scenario.solved?.settled?.includes(nameError(diagnostic))) return undefined;
+  if (isInVarFile(diagnostic)) return undefined;
   const drift = suspectDrift(site, context);
   if (drift) return { code: 'faked-state', suspects: drift };
 
@@ -157,6 +159,11 @@ export function findLead({ diagnostic, site }: Placed, context: DoubtContext): L
     isRule: FROM_RULE.test(summary),
     isRefusal,
   };
+}
+
+/** One of the user's variable files can refer to nothing, so no value of ours is in its errors. */
+function isInVarFile({ file }: Diagnostic): boolean {
+  return file !== null && /\.tfvars(\.json)?$/.test(file) && !file.includes(GENERATED);
 }
 
 /** From 0.12 a variable has no value before the plan, except where its own is checked or names a module's source. */

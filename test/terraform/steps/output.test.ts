@@ -39,3 +39,17 @@ test('a Go program that runs out of memory has not crashed', () => {
     diagnostics: [{ summary: 'panic: concurrent map writes' }],
   });
 });
+
+const BANNER = `${'!'.repeat(27)} TERRAFORM CRASH ${'!'.repeat(28)}`;
+test.each(['', '\n'])('a panic is read with %j before its stack, as 1.1.0 and later releases print it', (gap) => {
+  const stderr = `\n${BANNER}\n\nIt crashed.\n\n${BANNER}\n\nvalue is null${gap}goroutine 7 [running]:\nmain.f()\n`;
+  const { diagnostics, trouble } = readOutput({ exitCode: 11, stdout: '', stderr }, false, () => false);
+  expect([diagnostics[0].summary, trouble]).toEqual(['panic: value is null', null]);
+});
+
+test("the warning of 1.16 on attached providers is not the module's", () => {
+  const stdout = 'Warning: Unmanaged providers are in effect\n\nSome are set.\n\nWarning: Deprecated\n\nIt is.\n';
+  expect(
+    readOutput({ exitCode: 0, stdout, stderr: '' }, false, () => false).diagnostics.map(({ summary }) => summary),
+  ).toEqual(['Deprecated']);
+});

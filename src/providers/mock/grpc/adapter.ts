@@ -1,6 +1,6 @@
 import type { Adapter } from '../driver.js';
 import type { HostLife } from '../real/keeper.js';
-import { sensitiveNamesOf } from '../schema.js';
+import { KINDS, labelOf, sensitiveNamesOf } from '../schema.js';
 import { serveCell } from '../session.js';
 import { createClient, type ProviderClient } from './client.js';
 import { createConfigure } from './configure.js';
@@ -21,10 +21,11 @@ export function createGrpcAdapter(host: HostLife): Adapter<ProviderClient> {
       const backing = real
         ? await createRealBacking(real, provider, request)
         : createInferredBacking(provider, request);
-      const blocks = [backing.config, ...Object.values(backing.types).flatMap((types) => [...types.values()])];
       return {
         protocol: backing.protocol,
-        sensitiveNames: blocks.flatMap(sensitiveNamesOf),
+        sensitive: KINDS.flatMap((kind) =>
+          [...backing.types[kind]].map(([type, block]) => [labelOf(kind, type), sensitiveNamesOf(block)] as const),
+        ),
         createServer: (start, cell, onFault, tls) =>
           createGrpcServer(() => createService(backing, cell, start()), onFault, tls),
       };

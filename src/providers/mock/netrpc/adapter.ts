@@ -21,7 +21,7 @@ export function createNetRpcAdapter({ scratchDir }: MockHostOptions): Adapter<Pl
       const handlerOf = mockProvider(request, provider, real);
       return {
         protocol: 4,
-        sensitiveNames: real?.sensitiveNames ?? [],
+        sensitive: real?.sensitive ?? [],
         createServer: (start, _, onFault) => createPluginServer(() => handlerOf(start()), onFault),
       };
     },

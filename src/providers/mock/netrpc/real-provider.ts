@@ -8,7 +8,7 @@ import type { PluginCall } from './plugin-client.js';
 
 /** What is asked of a real provider that is not configured. */
 export interface RealProvider {
-  readonly sensitiveNames: readonly string[];
+  readonly sensitive: readonly (readonly [label: string, names: readonly string[]])[];
   blockOf(kind: Kind, type: string): Promise<BlockSchema | undefined>;
   validate(method: `Plugin.Validate${'' | 'Resource' | 'DataSource'}`, request: Request): Promise<Validation>;
 }
@@ -64,7 +64,7 @@ export async function openRealProvider(
     });
   }
   return {
-    sensitiveNames: [...blocks.values()].flatMap(sensitiveNamesOf),
+    sensitive: [...blocks].map(([key, block]) => [key.replace(/^resource\./, ''), sensitiveNamesOf(block)]),
     blockOf,
     validate: (method, sent) =>
       ask(method, identify(sent), async (call) => (await call(method, [VALIDATE_REQUEST, sent])) as Validation),
