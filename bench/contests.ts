@@ -4,9 +4,12 @@ import { measure } from './measure.js';
 import {
   checkSameResources,
   cliPath,
+  PLAN,
   projectDir,
+  realLoop,
   type Side,
   shellLoop,
+  testLoop,
   tfmatrix,
   warmUp,
   withoutAnswers,
@@ -20,6 +23,9 @@ export interface Target {
   readonly theirs: Side;
   readonly faster?: number;
   readonly atMost?: number;
+  readonly cpuAtMost?: number;
+  /** The most of the CPU time that our own process may take. */
+  readonly ownShare?: number;
   /** The most memory that our own process, or the whole process tree, may take. */
   readonly ownMegabytes?: number;
   readonly treeMegabytes?: number;
@@ -36,22 +42,7 @@ export interface Contest {
 
 const FROM_1_3 = '1.3.9,1.5.7,1.7.5,1.9.8,1.10.3,1.11.2,1.13.5,1.15.5';
 const FROM_1_7 = '1.7.5,1.8.5,1.9.8,1.10.3,1.11.2,1.13.5,1.14.9,1.15.5';
-const PLAN = 'plan -input=false -no-color -lock=false -out=plan';
 const awsModule = join(projectDir, 'bench/aws-module');
-
-const REAL_PROVIDER = `provider "aws" {
-  region                      = "us-east-1"
-  access_key                  = "fake"
-  secret_key                  = "fake"
-  skip_credentials_validation = true
-  skip_metadata_api_check     = true
-  skip_region_validation      = true
-  skip_requesting_account_id  = true
-  endpoints {
-${['ec2', 'iam', 'logs', 'sts'].map((service) => `    ${service} = "http://127.0.0.1:1"`).join('\n')}
-  }
-}
-`;
 
 function plainModule(index: number): string {
   return `variable "size" {\n  default = ${index}\n}\noutput "ranges" {\n  value = [for n in range(3) : cidrsubnet("10.0.0.0/8", 12, var.size + n)]\n}\n`;
@@ -112,12 +103,7 @@ export const CONTESTS: Readonly<Record<string, () => Promise<Contest>>> = {
     const ours = tfmatrix('the module on 8 releases from 1.3', awsModule, ['.', '--terraform', FROM_1_3, '--no-cache']);
     const report = warmUp(ours);
     if (report.differences.length > 0) throw new Error('the plans differ between releases');
-    const theirs = shellLoop('a shell loop with the real provider', {
-      report,
-      baseDir: awsModule,
-      last: PLAN,
-      files: { 'provider.tf': REAL_PROVIDER },
-    });
+    const theirs = realLoop(report, awsModule);
     return {
       targets: [{ ours, theirs, faster: 15 }],
       check: (side, dir) => side === theirs && checkSameResources(report, dir),
@@ -126,25 +112,7 @@ export const CONTESTS: Readonly<Record<string, () => Promise<Contest>>> = {
 
   async test() {
     const ours = tfmatrix('the module on 8 releases from 1.7', awsModule, ['.', '--terraform', FROM_1_7, '--no-cache']);
-    const report = warmUp(ours);
-    const loop = {
-      report,
-      baseDir: awsModule,
-      files: { 'plan.tftest.hcl': 'mock_provider "aws" {}\nrun "plan" {\n  command = plan\n}\n' },
-    };
-    // Printing the plan costs their side time, so it is done once, untimed.
-    const listing = shellLoop('listing', { ...loop, last: 'test -no-color -verbose' }).prepare();
-    await measure(listing);
-    checkSameResources(report, listing.cwd);
-    return {
-      targets: [
-        {
-          ours,
-          theirs: shellLoop('terraform test with mock_provider', { ...loop, last: 'test -no-color' }),
-          faster: 8,
-        },
-      ],
-    };
+    return { targets: [{ ours, theirs: await testLoop(warmUp(ours), awsModule, 'plan'), faster: 8 }] };
   },
 
   async offline() {

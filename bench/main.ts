@@ -1,13 +1,19 @@
 import { rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { CONTESTS, type Target } from './contests.js';
 import { measure, medianOf, type Sample } from './measure.js';
-import { JOBS, type Side, workDir } from './sides.js';
+import { onPublicModule } from './public-module.js';
+import { JOBS, projectDir, type Side, workDir } from './sides.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { type: 'string', default: '3' } },
+  options: {
+    rounds: { type: 'string', default: '3' },
+    module: { type: 'string', multiple: true, default: [] },
+    'var-file': { type: 'string', default: join(projectDir, 'bench/vpc.tfvars') },
+  },
 });
 
 function describe({ wallSeconds, cpuSeconds, treeMegabytes }: Sample): string {
@@ -17,27 +23,38 @@ function describe({ wallSeconds, cpuSeconds, treeMegabytes }: Sample): string {
   );
 }
 
-function judge({ faster, atMost, ownMegabytes, treeMegabytes }: Target, ours: Sample, theirs: Sample): string[] {
-  const ratio = ours.wallSeconds / theirs.wallSeconds;
-  const met = (isMet: boolean): string => (isMet ? 'met' : '**missed**');
-  if (faster !== undefined) return [`${(1 / ratio).toFixed(1)} times faster`, `${faster}: ${met(1 / ratio >= faster)}`];
-  const result = `${ratio.toFixed(2)} times as long`;
-  if (treeMegabytes !== undefined) return [result, `${treeMegabytes} MB: ${met(ours.treeMegabytes < treeMegabytes)}`];
-  if (atMost === undefined) return [result, 'none'];
-  if (ownMegabytes === undefined) return [result, `${atMost}: ${met(ratio <= atMost)}`];
-  return [
-    `${result}; own process ${Math.round(ours.ownMegabytes)} MB`,
-    `${atMost}: ${met(ratio <= atMost)}; ${ownMegabytes} MB: ${met(ours.ownMegabytes < ownMegabytes)}`,
-  ];
+function judge(target: Target, ours: Sample, theirs: Sample): string[] {
+  const [ratio, cpu] = [ours.wallSeconds / theirs.wallSeconds, ours.cpuSeconds / theirs.cpuSeconds];
+  const [results, goals]: [string[], string[]] = [[], []];
+  const add = (result: string, goal: number | undefined, isMet: boolean, label = String(goal)): void => {
+    results.push(result);
+    if (goal !== undefined) goals.push(`${label}: ${isMet ? 'met' : '**missed**'}`);
+  };
+  const { faster, atMost, cpuAtMost, ownShare, ownMegabytes: own, treeMegabytes: tree } = target;
+  const share = ours.ownCpuSeconds / ours.cpuSeconds;
+  if (faster) add(`${(1 / ratio).toFixed(1)} times faster`, faster, 1 / ratio >= faster);
+  else if (cpuAtMost) add(`${cpu.toFixed(1)} times the CPU`, cpuAtMost, cpu <= cpuAtMost);
+  else add(`${ratio.toFixed(2)} times as long`, atMost, ratio <= (atMost ?? 0));
+  if (ownShare)
+    add(`own process ${(100 * share).toFixed(0)}% of the CPU`, ownShare, share <= ownShare, `${100 * ownShare}%`);
+  if (own) add(`own process ${Math.round(ours.ownMegabytes)} MB`, own, ours.ownMegabytes < own, `${own} MB`);
+  if (tree) add(`${Math.round(ours.treeMegabytes)} MB`, tree, ours.treeMegabytes < tree, `${tree} MB`);
+  return [results.join('; '), goals.join('; ') || 'none'];
 }
+
+const contests = {
+  ...Object.fromEntries(values.module.map((dir) => [dir, () => onPublicModule(dir, values['var-file'])])),
+  ...CONTESTS,
+};
+const named = [...values.module, ...positionals];
 
 try {
   console.log(`${cpus()[0]?.model}, ${JOBS} cores, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`);
   console.log(
     '| work | wall / CPU / memory | against | wall / CPU / memory | result | target |\n|---|---|---|---|---|---|',
   );
-  for (const name of positionals.length > 0 ? positionals : Object.keys(CONTESTS)) {
-    const setUp = CONTESTS[name];
+  for (const name of named.length > 0 ? named : Object.keys(CONTESTS)) {
+    const setUp = contests[name];
     if (!setUp) throw new Error(`"${name}" is not one of ${Object.keys(CONTESTS).join(', ')}`);
     const { targets, check, rounds = Number(values.rounds) } = await setUp();
     const samples = new Map<Side, Sample[]>(

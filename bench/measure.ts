@@ -6,6 +6,8 @@ export interface Sample {
   readonly wallSeconds: number;
   /** Of the whole machine, less the benchmark's own: the time spent in a sandbox reaches no parent. */
   readonly cpuSeconds: number;
+  /** Of a command that was started with `REPORT_CPU`, without its children. */
+  readonly ownCpuSeconds: number;
   /** Resident memory of the whole process tree, and of the command's own process. 0 when too brief to sample. */
   readonly treeMegabytes: number;
   readonly ownMegabytes: number;
@@ -18,6 +20,9 @@ export interface Invocation {
 }
 
 const SAMPLE_MS = 100;
+/** A flag for Node. */
+export const REPORT_CPU =
+  "--import=data:text/javascript,process.on('exit',()=>{const{user,system}=process.cpuUsage();process.stderr.write('cpu='+(user+system))})";
 
 /** Runs a command to its end, and rejects unless it exits 0. Linux only, as memory is read from /proc. */
 export function measure({ words, cwd, env }: Invocation): Promise<Sample> {
@@ -40,8 +45,15 @@ export function measure({ words, cwd, env }: Invocation): Promise<Sample> {
     child.on('error', reject).on('close', (code) => {
       clearInterval(sampler);
       const cpuSeconds = busySeconds() - busy;
+      const ownCpuSeconds = Number(/cpu=(\d+)$/.exec(output)?.[1]) / 1e6;
       if (code === 0)
-        resolve({ wallSeconds: (performance.now() - started) / 1000, cpuSeconds, treeMegabytes, ownMegabytes });
+        resolve({
+          wallSeconds: (performance.now() - started) / 1000,
+          cpuSeconds,
+          ownCpuSeconds,
+          treeMegabytes,
+          ownMegabytes,
+        });
       else reject(new Error(`${words.join(' ')} exited ${code}:\n${output}`));
     });
   });
@@ -61,6 +73,7 @@ export function medianOf(samples: readonly Sample[]): Sample {
   return {
     wallSeconds: median('wallSeconds'),
     cpuSeconds: median('cpuSeconds'),
+    ownCpuSeconds: median('ownCpuSeconds'),
     treeMegabytes: median('treeMegabytes'),
     ownMegabytes: median('ownMegabytes'),
   };

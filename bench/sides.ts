@@ -4,7 +4,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { listCache, type Report } from 'tfmatrix';
-import type { Invocation } from './measure.js';
+import { type Invocation, measure, REPORT_CPU } from './measure.js';
 
 /** One way of doing a piece of work. */
 export interface Side {
@@ -36,7 +36,7 @@ export function tfmatrix(name: string, cwd: string, args: readonly string[], com
   return {
     name,
     prepare: () => ({
-      words: [process.execPath, cliPath, command, '--jobs', JOBS, ...args],
+      words: [process.execPath, REPORT_CPU, cliPath, command, '--jobs', JOBS, ...args],
       cwd,
       env: { TFMATRIX_CACHE_DIR: cacheDir },
     }),
@@ -127,6 +127,41 @@ export function shellLoop(name: string, { report, baseDir, last, files = {}, env
   };
 }
 
+export const PLAN = 'plan -input=false -no-color -lock=false -out=plan';
+const REAL_PROVIDER = `provider "aws" {
+  region                      = "us-east-1"
+  access_key                  = "fake"
+  secret_key                  = "fake"
+  skip_credentials_validation = true
+  skip_metadata_api_check     = true
+  skip_region_validation      = true
+  skip_requesting_account_id  = true
+  endpoints {
+${['ec2', 'iam', 'logs', 'sts'].map((service) => `    ${service} = "http://127.0.0.1:1"`).join('\n')}
+  }
+}
+`;
+
+export function realLoop(report: Report, baseDir: string): Side {
+  const files = { 'bench-provider.tf': REAL_PROVIDER };
+  return shellLoop('a shell loop with the real provider', { report, baseDir, last: PLAN, files });
+}
+
+export async function testLoop(report: Report, baseDir: string, command: 'plan' | 'apply'): Promise<Side> {
+  const loopOf = (run: string, last: string): Side =>
+    shellLoop(`terraform test with mock_provider and a run of ${run}`, {
+      report,
+      baseDir,
+      last,
+      files: { 'bench.tftest.hcl': `mock_provider "aws" {}\nrun "a" {\n  command = ${run}\n}\n` },
+    });
+  // Printing the plan costs their side time, so it is done once, untimed.
+  const listing = loopOf('plan', 'test -no-color -verbose').prepare();
+  await measure(listing);
+  checkSameResources(report, listing.cwd);
+  return loopOf(command, 'test -no-color');
+}
+
 /** Throws unless a loop's plan output lists the very resources that our cells planned. */
 export function checkSameResources({ cells, plans }: Report, loopDir: string): void {
   for (const [index, { id }] of cells.entries()) {
@@ -134,7 +169,7 @@ export function checkSameResources({ cells, plans }: Report, loopDir: string): v
       ...readFileSync(join(loopDir, String(index), 'out'), 'utf8').matchAll(/# (\S+) will be created/g),
     ].map((match) => match[1]);
     const ours = Object.keys(plans[id]?.resources ?? {});
-    if (ours.length < 30 || ours.sort().join() !== theirs.sort().join())
+    if (ours.length === 0 || ours.sort().join() !== theirs.sort().join())
       throw new Error(`${id}: the two sides plan different resources`);
   }
 }

@@ -15,7 +15,7 @@ export function addInit(program: Command): void {
     const { file, scenarios } = await withProgress((watch) => initMatrix(dir, { ...readFlags(flags), ...watch }));
     process.stdout.write(
       plainText(
-        `Wrote ${relative('.', file)} with ${count(scenarios.length, 'scenario')}: ${listSome(scenarios, 8)}.\nNext: tfmatrix run\n`,
+        `Wrote ${relative('.', file)} with ${count(scenarios.length, 'scenario')}: ${listSome(scenarios, 8)}\nNext: tfmatrix run\n`,
       ),
     );
   });

@@ -33,9 +33,13 @@ test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
     const cwd = writeTree({ 'package.json': '{ "type": "module", "private": true }', 'use.ts': CONSUMER });
     cpSync(join(projectDir, 'scenarios/mocked-network'), join(cwd, 'module'), { recursive: true });
     exec(cwd, 'npm', 'install', '--no-audit', '--no-fund', SOURCES[source]());
-    const flags = ['--terraform', '0.11.14,1.15.5', '--provider-mode', '*=inferred', '--no-cache', '--json', '-'];
-    const { cells } = JSON.parse(exec(cwd, 'node_modules/.bin/tfmatrix', 'run', 'module', ...flags));
+    const flags = ['--provider-mode', '*=inferred', '--no-cache', '--json', '-'];
+    const tfmatrix = (...words) => JSON.parse(exec(cwd, 'node_modules/.bin/tfmatrix', ...words, ...flags));
+    const { cells } = tfmatrix('run', 'module', '--terraform', '0.11.14,1.15.5', '--apply');
     expect(cells.map(({ status, resources }) => [status, resources])).toEqual(Array(2).fill(['pass', 5]));
+    expect(cells.map(({ log }) => log.includes('Destroy complete!'))).toEqual([true, true]);
+    const { upgrades } = tfmatrix('upgrade', 'module', '--from', 'terraform=1.5.7', '--to', 'terraform=1.15.5');
+    expect(upgrades.map(({ status }) => status)).toEqual(['clean']);
     exec(
       cwd,
       join(projectDir, 'node_modules/.bin/tsc'),

@@ -12,10 +12,10 @@ const read = (path) => readFileSync(join(projectDir, path), 'utf8');
 test.skipIf(!actionlint)("actionlint accepts this repository's workflows and those in the docs", () => {
   const own = readdirSync(join(projectDir, '.github/workflows')).map((name) => read(`.github/workflows/${name}`));
   // As a local action, its inputs and outputs are checked too.
-  const examples = [...read('docs/ci.md').matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) =>
-    yaml.replaceAll('OWNER/tfmatrix@main', './'),
+  const examples = [...(read('docs/ci.md') + read('docs/tutorial.md')).matchAll(/```yaml\n(.*?)```/gs)].map(
+    ([, yaml]) => yaml.replaceAll('OWNER/tfmatrix@main', './'),
   );
-  expect(examples).toHaveLength(2);
+  expect(examples).toHaveLength(3);
   const workflows = [...own, ...examples].map((text, index) => [`.github/workflows/${index}.yml`, text]);
   const cwd = writeTree({ '.git/HEAD': '', 'action.yml': read('action.yml'), ...Object.fromEntries(workflows) });
   const { status, stdout, stderr } = spawnSync(actionlint, { cwd, encoding: 'utf8' });

@@ -26,7 +26,11 @@ export function limitItems(report: Report): Item[] {
   );
   const unplanned = [...passes].flatMap(([name, own]) => (unplannedIn(own) ? `${unplannedIn(own)} of ${name}` : []));
   const offline = nameProviders(ran, (some) => some.mode === 'mock' && planKindOf(some) !== 'faked');
-  const mocked = nameProviders(ran, (some) => some.mode !== 'inferred' && planKindOf(some) === 'faked' && !some.faked);
+  // A cell that fails early has asked no provider to plan, whatever its mode.
+  const mocked = nameProviders(
+    offline ? ran.filter(({ status }) => status === 'pass') : ran,
+    (some) => some.mode !== 'inferred' && planKindOf(some) === 'faked' && !some.faked,
+  );
   const inferred = nameProviders(ran, ({ mode }) => mode === 'inferred');
   const faked = ran.flatMap((cell) => Object.values(cell.providers)).flatMap((some) => some.faked ?? []);
   const releases = releasesNotRun(report, [...ran, ...(report.probes ?? []).filter(hasVerdict)]);

@@ -53,7 +53,10 @@ export function upgradeItems(report: Report, most: number): Item[] {
           changeDetails(alike, most),
         ),
         ...moved.flatMap(({ dir, text }): Detail[] => [
-          { label: 'keep it', text: phrase`with this in ${code(dir)}, which a run showed to work:` },
+          {
+            label: 'keep it',
+            text: phrase`with this${dir === '.' ? '' : phrase` in ${code(dir)}`}, which a run showed to work:`,
+          },
           { label: '', paste: text.trimEnd(), language: 'hcl' },
         ]),
         ...[...groupBy(breaks, ({ dir }) => dir)].map(([dir, own]) => ({

@@ -66,7 +66,7 @@ export function reportPins(
       notes: [
         ...(explained ? [] : describePin(judged, releases)),
         ...(tofu?.notes ?? []),
-        ...describeEvidence(judged, { ...suggestion, ...(gap && { gap }) }, unsettled),
+        ...describeEvidence(judged, { ...suggestion, gap }, unsettled),
         ...(tofu?.needsPin === false ? [] : describeCaps(judged, caps, suggestion)),
       ],
     };
