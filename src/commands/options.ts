@@ -139,3 +139,12 @@ export function settingsOf(options: SessionOptions, { scenarios }: Matrix): RunS
     proposed: { core: pin, providers: providerPins },
   };
 }
+
+export interface WatchOptions {
+  /** Leave the working copy. */
+  readonly keep?: boolean | undefined;
+  /** Save Terraform's own log at this level. */
+  readonly log?: string | undefined;
+  /** Gets each exact command, then Terraform's own output. */
+  readonly onOutput?: ((text: string | Uint8Array, stream: 'stdout' | 'stderr') => void) | undefined;
+}

@@ -2,7 +2,7 @@ import { type Ast, parseExpression } from '../hcl/ast.js';
 import { allAttributes, constantOf } from '../hcl/query.js';
 import { scanExpression } from '../hcl/scan.js';
 import type { Expression } from '../hcl/syntax.js';
-import { findTraversals } from '../hcl/traversals.js';
+import { findTraversals, type Traversal } from '../hcl/traversals.js';
 import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
 import type { Json } from '../support/json.js';
@@ -90,11 +90,19 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
 
 /** A key or an index that is read has to be there, and so do the attributes that the folder reads beside it. */
 function readTraversals(text: string, { files }: ModuleFolder): Hint[] {
-  return findTraversals(text).flatMap(({ root, steps }) =>
+  const all = findTraversals(text);
+  return all.flatMap(({ root, steps }) =>
     steps.flatMap(({ kind, text: step }, index): Hint[] => {
       const before = [root, ...steps.slice(0, index).map((some) => some.text)];
       const subject = before.at(-1);
-      if (kind === 'key') return [{ subject, values: holding(step) }];
+      const isBeside = (other: Traversal): boolean =>
+        String([other.root, ...other.steps.slice(0, index).map((some) => some.text)]) === String(before);
+      if (kind === 'key') {
+        const keys = all
+          .filter(isBeside)
+          .flatMap(({ steps: own }) => (own[index]?.kind === 'key' ? own[index].text : []));
+        return [{ subject, values: holding(...keys) }];
+      }
       if (kind === 'index')
         return [
           { subject, values: (slot) => (Array.isArray(slot.value) ? sized(Number(step) + 1) : shaped('list'))(slot) },
@@ -113,11 +121,7 @@ function readTraversals(text: string, { files }: ModuleFolder): Hint[] {
               ? findTraversals(value.text)
               : [],
           )
-          .filter(
-            (other) =>
-              String([other.root, ...other.steps.slice(0, index).map((some) => some.text)]) === String(before) &&
-              !/\b(try|can)\(\s*$/.test(other.before),
-          )
+          .filter((other) => isBeside(other) && !/\b(try|can)\(\s*$/.test(other.before))
           .map((other) => other.steps.slice(index))
           .map((rest) =>
             rest

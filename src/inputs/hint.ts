@@ -46,13 +46,15 @@ export function sized(length: number): Values {
   };
 }
 
-/** A map with this key, or a list with this element. */
-export function holding(key: string): Values {
+/** A map with these keys, or a list with these elements. */
+export function holding(...keys: string[]): Values {
   return (slot) => {
     const { value, type } = slot;
-    if (Array.isArray(value)) return typeof value[0] === 'object' ? [] : [[...value, key]];
-    if (type[0] === 'map') return [{ ...(value as object), [key]: fakeAs(key, type[1] as CtyType, slot) }];
-    return type === 'dynamic' ? [{ ...(isJsonObject(value) && value), [key]: fakeAs(key, 'dynamic', slot) }] : [];
+    if (Array.isArray(value)) return typeof value[0] === 'object' ? [] : [[...value, ...keys]];
+    const element = type[0] === 'map' ? (type[1] as CtyType) : type === 'dynamic' && type;
+    if (!element) return [];
+    const added = Object.fromEntries(keys.map((key) => [key, fakeAs(key, element, slot)]));
+    return [{ ...added, ...(isJsonObject(value) && value) }];
   };
 }
 

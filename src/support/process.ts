@@ -2,6 +2,7 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import type { ResultPromise } from 'execa';
 import { messageOf, Trouble } from './errors.js';
+import type { ProcessResult } from './process-result.js';
 import { watchGroup } from './reaper.js';
 
 export interface Command {
@@ -22,15 +23,6 @@ export interface ProcessLimits {
   /** How much of each stream is kept: half from its start and half from its end. */
   readonly maxBytes?: number;
   readonly onOutput?: ((chunk: Buffer, stream: 'stdout' | 'stderr') => void) | undefined;
-}
-
-export interface ProcessResult {
-  /** Null when a signal ended it. */
-  readonly exitCode: number | null;
-  readonly signal: NodeJS.Signals | null;
-  readonly timedOut: boolean;
-  readonly stdout: string;
-  readonly stderr: string;
 }
 
 export interface RunningProcess {
@@ -88,7 +80,7 @@ function unwrap(result: ProcessResult): ProcessResult {
   if (result.exitCode === 1 && result.stderr.startsWith('bwrap: '))
     throw new Trouble('system', `the sandbox did not start (see --sandbox): ${result.stderr.trim()}`);
   const [signal] = Object.entries(constants.signals).find(([, number]) => 128 + number === result.exitCode) ?? [];
-  return signal ? { ...result, exitCode: null, signal: signal as NodeJS.Signals } : result;
+  return signal ? { ...result, exitCode: null, signal } : result;
 }
 
 /**

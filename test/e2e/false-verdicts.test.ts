@@ -46,7 +46,8 @@ test('what an invented value switches on, or is checked against, needs input', a
     },
     '1.9.8',
   );
-  expect(statuses).toEqual(Array(3).fill('untested: needs-input'));
+  // The faked value can be solved for. No value cures the others, short of switching the block off.
+  expect(statuses).toEqual(['untested: needs-input', 'untested: needs-input', 'pass']);
 });
 
 test("a failure on the default workspace's name needs input, which TF_WORKSPACE gives", async () => {

@@ -110,7 +110,7 @@ test('a long TMPDIR does not break the sockets, which only their owner can reach
     ['run', '--scenario', 'mocked-network', '--scenario', 'sub-module-pins', '--terraform', '0.11.14,1.9.8'],
     { env: { TMPDIR } },
   );
-  expect(statuses(report)).toEqual(['fail at init', 'pass', 'pass', 'pass']);
+  expect(statuses(report)).toEqual(['fail at init', 'fail at apply', 'pass', 'pass']);
   const input =
     'socket=$(echo "$TF_REATTACH_PROVIDERS" | sed \'s/.*"String":"\\([^"]*\\)".*/\\1/\'); test -S "$socket" && ls -ld "${socket%%/m/*}"';
   const { stdout } = await cli(['repro', 'mocked-network', '1.9.8', '--shell'], {

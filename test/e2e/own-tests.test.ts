@@ -89,10 +89,10 @@ test('tests run with their own values where a plan needs input, and OpenTofu run
     'tests/terraform.tfvars': 'path = "a/b"',
     'tests/a.tftest.hcl': asserting('shared', 'output.last == "b"'),
     'tests/a.tofutest.hcl': asserting('own', 'output.last == "b"'),
-    'examples/basic/main.tf': 'module "m" {\n  source = "../.."\n  path = "c/d"\n}',
+    'examples/basic/main.tf': 'module "m" {\n  source = "../.."\n  path = lower("c/d")\n}',
     'tests/b.tftest.json': JSON.stringify({ run: { example: { module: { source: './examples/basic' } } } }),
   });
-  const run = await runTests(cwd, '--terraform', '1.15.5', '--tofu', '1.11.5');
+  const run = await runTests(cwd, '--terraform', '1.15.5', '--tofu', '1.11.5', '--no-probes');
   expect(results(run)).toEqual(Array(2).fill('untested: needs-input'));
   expect(run.report.cells.map(rowsOf)).toEqual([
     ['shared pass', 'example pass'],

@@ -91,9 +91,7 @@ test('a bundle fails the same way elsewhere, from an empty cache, and holds no s
   execFileSync('git', ['init', '-q'], { cwd });
   const elsewhere = temporaryDir();
   const { stdout } = await cli(['repro', 'app', '1.3.9', '--bundle', join(elsewhere, 'bug.tgz')], { cwd });
-  expect(stdout).toMatch(
-    /Packed \d+ files[\s\S]*matrix\.yml[\s\S]*Left out app\/id_rsa: a key file[\s\S]*Left out app\/notes\.txt: ignored by git/,
-  );
+  expect(stdout).toMatch(/will hold:[\s\S]*matrix\.yml[\s\S]*Left out app\/id_rsa: a key file[\s\S]*Packed \d+ files/);
   execFileSync('tar', ['-xzf', 'bug.tgz'], { cwd: elsewhere });
   const files = Object.entries(snapshotTree(join(elsewhere, 'bug'))).filter(([, hash]) => hash !== 'folder');
   expect(files.filter(([path]) => readFileSync(path, 'utf8').includes('canary'))).toEqual([]);

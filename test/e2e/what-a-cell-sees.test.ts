@@ -243,7 +243,10 @@ describe('the result cache', () => {
       cwd,
     );
     renameSync(join(cwd, 'a.tfmock.hcl'), join(cwd, 'm/tests/a.tfmock.hcl'));
-    expect([await once(cwd, []), await once(cwd, [], { cache: false })]).toEqual(['untested', 'untested']);
+    expect([await once(cwd, ['--no-probes']), await once(cwd, ['--no-probes'], { cache: false })]).toEqual([
+      'untested',
+      'untested',
+    ]);
   });
 
   test('takes the result of --no-cache in place of the stored one', async () => {
@@ -265,7 +268,7 @@ describe('the result cache', () => {
       },
       cwd,
     );
-    const on = (versions) => once(cwd, ['m', '--terraform', versions, '--var', 'tags={}']);
+    const on = (versions) => once(cwd, ['m', '--terraform', versions, '--var', 'tags={}', '--no-probes']);
     expect([await on('1.9.8'), await on('1.9.8,1.15.5'), await on('1.9.8')]).toEqual([
       'untested',
       'fail, cached,pass',

@@ -3,14 +3,14 @@ import { findSensitive } from '../../src/module/sensitive.js';
 import { call, treeOf } from '../helpers/module-tree.js';
 
 async function sensitiveIn(files) {
-  const { names, expressions } = findSensitive(await treeOf(files));
-  return [[...names].sort(), expressions.map(({ text }) => text).sort()];
+  const { names, values } = findSensitive(await treeOf(files));
+  return [[...names].sort(), values.filter((value) => value !== null).sort()];
 }
 const MARKED = 'variable "password" { sensitive = true }\nvariable "user" { default = "admin" }\n';
 
 test('a marked variable and its default, and no other', async () => {
   const main = 'variable "a" {\nsensitive = true\ndefault = "x"\n}\nvariable "b" { default = "y" }';
-  expect(await sensitiveIn({ 'main.tf': main })).toEqual([['a'], ['"x"']]);
+  expect(await sensitiveIn({ 'main.tf': main })).toEqual([['a'], ['x']]);
 });
 
 test('the mark goes up through callers that hand a variable straight on', async () => {
@@ -19,13 +19,10 @@ test('the mark goes up through callers that hand a variable straight on', async 
     'a/main.tf': `variable "key" {}\n${call('b', '../b', 'password = var.key\nuser = var.name')}`,
     'b/main.tf': MARKED,
   };
-  expect(await sensitiveIn(files)).toEqual([['key', 'password', 'token'], ['"t"']]);
+  expect(await sensitiveIn(files)).toEqual([['key', 'password', 'token'], ['t']]);
 });
 
-test('any other argument is kept as an expression, from each call', async () => {
-  const main = call('a', './m', 'password = "hunter2"') + call('b', './m', 'password = upper(var.a)');
-  expect(await sensitiveIn({ 'main.tf': main, 'm/main.tf': MARKED })).toEqual([
-    ['password'],
-    ['"hunter2"', 'upper(var.a)'],
-  ]);
+test('a value that is written out is kept, from each call', async () => {
+  const main = call('a', './m', 'password = "hunter2"') + call('b', './m', 'password = ["b"]');
+  expect(await sensitiveIn({ 'main.tf': main, 'm/main.tf': MARKED })).toEqual([['password'], [['b'], 'hunter2']]);
 });

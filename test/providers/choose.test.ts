@@ -56,13 +56,26 @@ test.each([
   [{ pins: ['> 1', '< 4'], locked: lock('5.0.0') }, /refuse 5\.0\.0, which \.terraform\.lock\.hcl:2/, [2]],
   [{ pins: ['> 7'] }, /No release/, [1]],
   [{ pins: ['> 3'], at: '0.11.14' }, /for Terraform 0\.11/, [1]],
-  [{ lists: { hashicorp: listing([], { official: 'unknown' }) } }, /no provider example\.com\/hashicorp\/aws/, [null]],
+  [
+    {
+      address: { ...address, host: 'registry.terraform.io' },
+      lists: { hashicorp: listing([], { official: 'unknown' }) },
+    },
+    /no provider .*hashicorp\/aws/,
+    [null],
+  ],
 ])('refuses %j', async (wanted, summary, lines) => {
   expect(await choose(wanted)).toMatchObject({
     kind: 'refused',
     diagnostics: lines.map((line) => ({ severity: 'error', summary: expect.stringMatching(summary), line })),
   });
 });
+
+test('"no such provider" from a private registry may mean a missing token', () =>
+  expect(choose({ lists: { hashicorp: listing([], { official: 'unknown' }) } })).rejects.toMatchObject({
+    code: 'provider-unavailable',
+    message: expect.stringContaining('TF_TOKEN_example_com'),
+  }));
 
 test('is absent when nobody was asked', async () => {
   for (const lists of [null, { hashicorp: listing([], { official: 'left-out' }) }])

@@ -49,6 +49,22 @@ test('a red run opens with its changes and explains each failure once', () => {
     ✗ Newly failing: user-data on 1.10.0
     + Newly released: 1.15.5 (1 passed)
 
+    By release
+    ✓ Terraform 0.11.14: 2 of 2 pass (1 outside their pins)
+    (✗) Terraform 0.12.31: 1 of 2 pass, 1 fail
+        Invalid argument name at quoted/main.tf:4: quoted
+    ? Terraform 1.0.11: 0 of 1 pass, 1 untested
+    ? Terraform 1.1.0: 0 of 1 pass, 1 untested
+    (✗) Terraform 1.9.8: 1 of 2 pass, 1 fail
+        as on Terraform 0.12.31
+    ✗ Terraform 1.10.0: 0 of 2 pass, 2 fail
+        Invalid argument name at quoted/main.tf:4: quoted
+        Error in function call at user-data/main.tf:7: user-data
+    (✗) Terraform 1.15.5: 1 of 2 pass, 1 fail
+        as on Terraform 0.12.31
+    (✗) OpenTofu 1.11.5: 1 of 2 pass, 1 fail
+        as on Terraform 0.12.31
+
                terraform                                               tofu
                0.11.14  0.12.31  1.0.11  1.1.0  1.9.8  1.10.0  1.15.5  1.11.5
     quoted     ✓       (✗)                     (✗)    (✗)     (✗)     (✗)

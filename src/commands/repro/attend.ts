@@ -9,20 +9,11 @@ import { Trouble } from '../../support/errors.js';
 import { shellCommand } from '../../support/shell.js';
 import { describeStandIns } from '../../verdict/cell/faked.js';
 import { judgePhase, type Outcome } from '../../verdict/cell/outcome.js';
-import { checkChoice } from '../options.js';
+import { checkChoice, type WatchOptions } from '../options.js';
 import type { Session } from '../session.js';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
 const MOST_CHUNKS = 4096;
-
-export interface WatchOptions {
-  /** Leave the working copy. */
-  readonly keep?: boolean | undefined;
-  /** Save Terraform's own log at this level. */
-  readonly log?: string | undefined;
-  /** Gets each exact command, then Terraform's own output. */
-  readonly onOutput?: ((text: string | Uint8Array, stream: 'stdout' | 'stderr') => void) | undefined;
-}
 
 /** The last phase that ran. Its mocks are still there only where it is handed over. */
 export interface Attended {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { OpenPhase } from '../../execution/open-phase.js';
+import type { Phase, Supplied } from '../../execution/job.js';
 import { differInSource } from '../../execution/scenario-info.js';
 import type { LockedVersion } from '../../module/lock-file.js';
 import { UTILITY_PROFILES } from '../../providers/profiles/utility.js';
@@ -92,7 +92,7 @@ export function repeatedVersions({ file }: EarlierRun, cell: Cell): Map<string, 
 export function warnOfChanges(
   { report, file }: EarlierRun,
   cell: Cell,
-  { phase: { prepared }, binary, providers }: OpenPhase,
+  { phase: { prepared }, binary, providers }: Supplied & { readonly phase: Phase },
   emit: Emit,
 ): void {
   const warn = (message: string): void => emit({ type: 'notice', message });

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gistOf } from '../../install/faults.js';
 import { systemCodeOf } from '../../support/errors.js';
-import { type ProcessResult, runProcess } from '../../support/process.js';
+import { runProcess } from '../../support/process.js';
+import type { ProcessResult } from '../../support/process-result.js';
 import { Unavailable } from './outcome.js';
 import type { Work } from './store.js';
 

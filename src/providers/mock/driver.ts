@@ -42,7 +42,7 @@ export function createDriver<Client>(adapter: Adapter<Client>, host: HostLife, a
   const askerOf =
     (binary: Binary): AskReal<Client> =>
     (method, request, how) =>
-      (request.length === 0 ? answers.plain : answers.sealed)(binary, method, request, () =>
+      (request.length === 0 || method === 'protocol' ? answers.plain : answers.sealed)(binary, method, request, () =>
         keeper.call(binary.sha256, { binary }, how),
       );
   const configured = createConfigurer(keeper, answers.sealed, (binary) =>

@@ -37,7 +37,9 @@ export function buildSuites(report: Report): Suite[] {
   const items = sections.flatMap((section) => section.items);
   const itemOf = new Map(items.flatMap((item) => (item.cells ?? []).map((cell) => [cell, item])));
   const suites = [
-    ...(changes ? [sectionSuite(changes, () => 'passed')] : []),
+    ...(changes
+      ? [sectionSuite({ ...changes, items: changes.items.map(({ cells: _, ...item }) => item) }, () => 'passed')]
+      : []),
     ...[...groupBy(report.cells, (cell) => cell.scenario)].map(([name, cells]) => ({
       name,
       cases: cells.flatMap((cell) => {

@@ -1,4 +1,4 @@
-import type { ProcessResult } from '../../support/process.js';
+import type { ProcessResult } from '../../support/process-result.js';
 import type { StepOutput } from './step.js';
 
 const LOG_CHARACTERS = 12_000;

@@ -1,4 +1,4 @@
-import type { ProcessResult } from '../../support/process.js';
+import type { ProcessResult } from '../../support/process-result.js';
 import type { Reason } from '../../support/reason.js';
 import { type RawDiagnostic, readDiagnostics } from '../diagnostics.js';
 import { readLegacyErrors, readLegacyWarnings } from '../legacy-diagnostics.js';

@@ -1,4 +1,4 @@
-import type { ProcessResult } from '../../support/process.js';
+import type { ProcessResult } from '../../support/process-result.js';
 import type { Reason } from '../../support/reason.js';
 import type { Capabilities } from '../capabilities.js';
 import type { RawDiagnostic } from '../diagnostics.js';

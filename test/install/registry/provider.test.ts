@@ -32,9 +32,9 @@ test('lists and installs a provider, and remembers both for offline runs', async
   expect((await openCatalog({}, { cacheDir, offline: true }).listProvider(NULL)).released).toEqual([]);
 });
 
-test('tells "no such provider" from a refusal and from a provider that a network mirror may have', async () => {
+test('tells "no such provider" from a refusal and from an outage of a network mirror', async () => {
   const mirror =
-    'provider_installation {\n network_mirror {\n url = "https://mirror.test/"\n include = ["corp/*"]\n }\n}';
+    'provider_installation {\n network_mirror {\n url = "https://127.0.0.1:1/"\n include = ["corp/*"]\n }\n}';
   const { registry, env } = await registryWithNull({}, mirror);
   registry.fail('/null/versions', 401);
   const { listProvider, notices } = openCatalog(env);
@@ -43,7 +43,7 @@ test('tells "no such provider" from a refusal and from a provider that a network
   expect((await listProvider({ ...NULL, namespace: 'corp', type: 'own' })).official).toBe('unreachable');
   expect(notices()).toEqual([
     expect.stringContaining('TF_TOKEN_registry_terraform_io'),
-    expect.stringContaining('network mirror'),
+    expect.stringContaining('https://127.0.0.1:1'),
   ]);
 });
 

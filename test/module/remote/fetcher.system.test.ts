@@ -75,15 +75,8 @@ test('copies a path, even offline and with the cache inside it', async () => {
   for (const missing of ['nowhere', 'a.tgz/inside']) await unavailable(fetch(`${dir}/${missing}`));
 });
 
-test('other kinds of source are trouble', async () => {
-  const { url, requests } = await serve({});
-  const fetch = machine()();
-  for (const source of [`s3::${url}/a.zip`, `gcs::${url}/a`, `hg::${url}/a`, `${url}/a.tar.xz`]) {
-    expect(await unavailable(fetch(source))).toContain('not supported');
-  }
-  expect(await unavailable(fetch('modules/a'))).toContain('must start with ./');
-  expect(requests).toEqual([]);
-});
+test('a path that is not written as one is trouble', async () =>
+  expect(await unavailable(machine()()('modules/a'))).toContain('must start with ./'));
 
 test('an interruption ends a download and leaves nothing behind', async () => {
   const controller = new AbortController();

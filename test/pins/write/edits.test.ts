@@ -94,8 +94,7 @@ test.each([
 test('nothing is written when a file changed meanwhile, or when one write fails', () => {
   const dir = writeTree({ 'v.tf': pinned('0.1'), 'a/v.tf': pinned('0.1') });
   const edits = plan(dir, { calls: ['a'] });
-  // This name fits, but that of the temporary file beside it does not.
-  const unwritable = { ...edits[1], before: null, path: join(dir, 'x'.repeat(250)) };
+  const unwritable = { ...edits[1], before: null, path: join(dir, 'absent/v.tf') };
   expect(() => applyPinEdits([...edits, unwritable])).toThrow(UsageError);
   expect([read(dir, 'v.tf'), read(dir, 'a/v.tf')]).toEqual([pinned('0.1'), pinned('0.1')]);
   writeFileSync(join(dir, 'a/v.tf'), pinned('0.2'));

@@ -15,11 +15,11 @@ test.each([
   expect(render(one)).toBe(text);
 });
 
-test('shows what to supply, what was packed and left out, and where the logs are', () => {
+test('shows what to supply, how much was packed, and where the logs are', () => {
   const one = untested('m', '1.5.7', 'needs-input', { suspects: [{ yaml: 'vars:\n  a: 1' }] });
   const bundle = { file: 'bug.tgz', packed: ['main.tf'], leftOut: [{ file: 'id_rsa', why: 'a key' }] };
   expect(render(one, { bundle, logs: ['trace.log'] })).toMatch(
-    /\n {4}vars:\n {6}a: 1\nPacked 1 file into bug\.tgz.*\n {4}main\.tf\nLeft out id_rsa: a key\.\nSaved trace\.log\n$/,
+    /\n {4}vars:\n {6}a: 1\nPacked 1 file into bug\.tgz.*\nSaved trace\.log\n$/,
   );
 });
 

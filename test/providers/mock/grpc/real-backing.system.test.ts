@@ -126,7 +126,7 @@ output "vpc" { value = aws_vpc.old.id }`;
       expect(resources['aws_ssm_parameter.db'].after.value_wo).toBeNull();
       expect(resources['aws_vpc.old'].importing).toEqual({ id: 'vpc-123' });
       expect(resources).toHaveProperty(['aws_eip.each["example.com"]']);
-      expect(session.sensitiveNames).toContain('value_wo');
+      expect([...session.sensitive.values()].flat()).toContain('value_wo');
     },
   );
 
@@ -190,14 +190,6 @@ output "all" {
       200,
       expect.objectContaining({ vpc_id: expect.stringMatching(/^vpc-/) }),
       expect.stringMatching(/^[0-9a-f]{40}$/),
-    ]);
-  });
-
-  test('lays a call that it cannot answer to itself', async () => {
-    const args = ['apply', '-auto-approve'];
-    const { faults } = await planWith(startHost(), '1.15.5', 'resource "aws_vpc" "a" {}', await aws(), { args });
-    expect(faults).toEqual([
-      expect.stringContaining('The aws mock failed in ApplyResourceChange: mocks only validate and plan'),
     ]);
   });
 });

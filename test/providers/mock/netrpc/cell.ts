@@ -48,7 +48,7 @@ export async function openCell(host, module, binaries, rules = []) {
   await succeed(`init -plugin-dir=${plugins}`);
   const plan = async () => {
     await succeed('plan -out=plan.out');
-    const { sensitiveNames } = session;
+    const sensitiveNames = new Set([...session.sensitive.values()].flat());
     const { resources, values } = await readPlan(join(dir, 'plan.out'), { secrets: [], sensitiveNames, paths: {} });
     const leaves = Object.entries(values).map(([address, leaf]) => [address, leaf.value ?? Object.keys(leaf)[0]]);
     return { resources: Object.keys(resources), values: Object.fromEntries(leaves) };

@@ -86,7 +86,7 @@ test('plans with data that real validators accept, and again from the cache alon
     'aws_db_instance.db.vpc_security_group_ids[0]': 'sg-1',
     'aws_security_group.web.ingress': 'unknown',
   });
-  expect(session.sensitiveNames).toContain('password');
+  expect([...session.sensitive.values()].flat()).toContain('password');
   const broken = scripted(await aws(), 'exit 1');
   expect(await (await openCell(startHost(cacheDir).host, NETWORK, { aws: broken }, rules)).plan()).toEqual(cold);
 });
