@@ -13,7 +13,7 @@ export class Announcements {
   #addresses: string[] | null = null;
 
   /** Gives the reader of a step's standard output. */
-  follow({ announcedBy }: StepDefinition): (chunk: Buffer) => void {
+  follow({ announcedBy }: StepDefinition): (chunk: Uint8Array) => void {
     const [decoder, addresses]: [StringDecoder, string[]] = [new StringDecoder(), []];
     this.#addresses = announcedBy ? addresses : null;
     let rest = '';

@@ -34,7 +34,9 @@ export function findDeclaration(
   const site =
     root === 'local'
       ? sitesOf(folder, 'locals').findLast(({ block }) => attributeOf(block, name))
-      : sitesOf(folder, type).find(({ block }) => block.labels.join('.') === labels.join('.'));
+      : sitesOf(folder, type).find(
+          ({ block }) => block.labels[0] === labels[0] && block.labels.join('.') === labels.join('.'),
+        );
   return site && { site, rest: steps.slice(root === 'data' || root === 'ephemeral' ? 3 : 2) };
 }
 

@@ -1,6 +1,7 @@
 import { isTestFile } from '../hcl/file-names.js';
 import { attributeOf } from '../hcl/query.js';
 import type { Block } from '../hcl/syntax.js';
+import { remember } from '../support/collections.js';
 import type { Trouble } from '../support/errors.js';
 import type { Tool } from '../versions/version.js';
 import type { ModuleFile } from './folder.js';
@@ -86,13 +87,20 @@ export function viewTree(tree: ModuleTree, reader: Tool): ModuleTree {
   return { root: view(tree.root), folders: [...views.values()] };
 }
 
+const SITES = new WeakMap<ModuleFolder, Map<string, readonly BlockSite[]>>();
+
 /** A folder's top-level blocks of some types. Data sources inside `check` blocks count as top-level. */
-export function sitesOf(folder: ModuleFolder, ...types: string[]): BlockSite[] {
-  return folder.files.flatMap((file) =>
-    file.blocks
-      .flatMap((block) => (block.type === 'check' ? [block, ...block.blocks] : [block]))
-      .filter((block) => types.includes(block.type))
-      .map((block) => ({ folder, file, block })),
+export function sitesOf(folder: ModuleFolder, ...types: string[]): readonly BlockSite[] {
+  return remember(
+    remember(SITES, folder, () => new Map()),
+    types.join(),
+    () =>
+      folder.files.flatMap((file) =>
+        file.blocks
+          .flatMap((block) => (block.type === 'check' ? [block, ...block.blocks] : [block]))
+          .filter((block) => types.includes(block.type))
+          .map((block) => ({ folder, file, block })),
+      ),
   );
 }
 

@@ -10,9 +10,9 @@ import { namesIn } from '../../support/disk.js';
 import { Trouble } from '../../support/errors.js';
 import { isInside } from '../../support/paths.js';
 import type { WorkingCopy } from '../copy/working-copy.js';
+import type { Deed } from './deed.js';
 import { disarm, type Steering } from './disarm.js';
 import { readInstalledModules } from './installed.js';
-import type { Deed } from './remote-machine.js';
 
 /** What one provisioner block would have done, for all of its instances. Its file is a path in the copy. */
 export interface Provisioned extends Position {

@@ -36,13 +36,20 @@ export function describeRecords(
     const runs = alike.flatMap(({ commands, deeds }) => [
       ...commands,
       ...deeds.flatMap(({ user, deed }) =>
-        deed.kind === 'script' ? `${user}: ${deed.content.toString().replace(/^#!\/bin\/sh\n|\n+$/g, '')}` : [],
+        deed.kind === 'script'
+          ? `${user}: ${Buffer.from(deed.content)
+              .toString()
+              .replace(/^#!\/bin\/sh\n|\n+$/g, '')}`
+          : [],
       ),
     ]);
     // A script's own upload has a random name.
     const uploads = alike
       .flatMap(({ type, deeds }) => (type === 'file' ? deeds : []))
-      .map(({ user, deed }) => `${user}: ${deed.path} (${fingerprint(replacePaths(deed.content.toString('latin1')))})`);
+      .map(
+        ({ user, deed }) =>
+          `${user}: ${deed.path} (${fingerprint(replacePaths(Buffer.from(deed.content).toString('latin1')))})`,
+      );
     const lists = Object.entries({ runs, uploads }).filter(([, list]) => list.length > 0);
     // Instances come in any order.
     const value = new Map(lists.map(([name, list]) => [name, list.map(replacePaths).sort()]));

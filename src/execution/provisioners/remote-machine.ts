@@ -1,12 +1,8 @@
 import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { BufferList } from 'bl';
+import type { Deed } from './deed.js';
 import { homeOf, splitWords } from './remote-shell.js';
-
-/** Something that a provisioner did to a machine. */
-export type Deed =
-  | { readonly kind: 'upload'; readonly path: string; readonly content: Buffer }
-  | { readonly kind: 'script'; readonly path: string; readonly content: Buffer };
 
 export interface Ending {
   readonly exitCode: number;

@@ -2,7 +2,8 @@ import { generateKeyPairSync } from 'node:crypto';
 import { createServer, type Server, type Socket } from 'node:net';
 import ssh2, { type Connection } from 'ssh2';
 import { remember } from '../../support/collections.js';
-import { type Deed, type Ending, RemoteMachine } from './remote-machine.js';
+import type { Deed } from './deed.js';
+import { type Ending, RemoteMachine } from './remote-machine.js';
 
 /** Takes what one provisioner does. Undefined for a name that we did not give out. */
 export type RecorderOf = (bastionUser: string) => ((user: string, deed: Deed) => void) | undefined;

@@ -28,6 +28,8 @@ interface Format {
 }
 
 const [DIGEST_BYTES, NONCE_BYTES, TAG_BYTES] = [32, 12, 16];
+/** Every step of every cell asks much the same, so small answers stay in memory. */
+const [MOST_RECENT, LARGEST_RECENT] = [5000, 8192];
 const digestOf = (...parts: (Uint8Array | string)[]): Buffer =>
   parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest();
 
@@ -58,7 +60,7 @@ const SEALED: Format = {
 
 /** With `isPrivate`, only what a binary says of itself is stored. */
 export function createAnswerCache(cacheDir: string, isPrivate = false): AnswerCache {
-  const pending = new Map<string, Promise<Buffer>>();
+  const recent = new Map<string, Promise<Buffer>>();
   const storedAs =
     ({ pack, open }: Format): Answers =>
     async (binary, method, request, ask) => {
@@ -76,7 +78,13 @@ export function createAnswerCache(cacheDir: string, isPrivate = false): AnswerCa
           return given;
         }
       }
-      return remember(pending, path, () => answer().finally(() => pending.delete(path)));
+      const forget = (): unknown => recent.delete(path);
+      if (recent.size > MOST_RECENT) recent.clear();
+      return remember(recent, path, () => {
+        const answering = answer();
+        answering.then(({ length }) => length > LARGEST_RECENT && forget(), forget);
+        return answering;
+      });
     };
   return { plain: storedAs(PLAIN), sealed: storedAs(SEALED) };
 }
