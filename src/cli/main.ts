@@ -1,45 +1,24 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import { VERSION } from '../support/package-info.js';
-import { addBisect } from './bisect.js';
-import { addCache } from './cache.js';
-import { addFetch } from './fetch.js';
-import { withExamples } from './flags.js';
-import { addInit } from './init.js';
-import { addList } from './list.js';
-import { addPin } from './pin.js';
-import { addReport } from './report.js';
-import { addRepro } from './repro.js';
-import { addRun } from './run.js';
-import { addUpgrade } from './upgrade.js';
+// Starts the bundle of program.ts from the bytecode that the build left beside it. Compiling is a sixth of a cached run.
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { Script } from 'node:vm';
 
-// Each command imports its work only when it runs, which keeps --help and --version quick.
-const program = new Command('tfmatrix')
-  .description(
-    'Run a Terraform module on many Terraform and OpenTofu releases, with mocked providers, and check its pins.',
-  )
-  .version(VERSION)
-  .option('--debug', 'show stack traces')
-  .configureHelp({ showGlobalOptions: true })
-  .exitOverride();
-for (const add of [addRun, addUpgrade, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache])
-  add(program);
-withExamples(program, ['run . --terraform 1.5,latest', 'pin --write', 'run --help']);
+const require = createRequire(import.meta.url);
+const chunks = new Map<string, { exports: unknown }>();
 
-// A reader such as `head` may leave early. The run goes on, as its files and exit code still count.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-
-async function fail(error: unknown): Promise<void> {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else process.exitCode = (await import('./failure.js')).reportFailure(error, process.argv.includes('--debug'));
+function load(name: string): unknown {
+  if (!name.startsWith('./')) return require(name);
+  if (!chunks.has(name)) {
+    const [module, filename] = [{ exports: {} }, fileURLToPath(new URL(`../bundle/${name}`, import.meta.url))];
+    const bytecode = `${filename}.${process.version}-${process.platform}-${process.arch}`;
+    const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
+    const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+    chunks.set(name, module);
+    script.runInThisContext()(module, module.exports, load, filename, (id: string) => import(id));
+  }
+  return chunks.get(name)?.exports;
 }
 
-// Node's own exit code for this is 1, which would read as a verdict.
-process.on('uncaughtException', (error) => {
-  // Our own files may be gone, after an upgrade.
-  fail(error).then(
-    () => process.exit(),
-    () => process.exit(3),
-  );
-});
-await program.parseAsync().catch(fail);
+load('./program.cjs');
