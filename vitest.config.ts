@@ -5,8 +5,8 @@ const SYSTEM = ['test/**/*.system.test.ts', 'test/{e2e,install}/**/*.test.ts', '
 
 export default defineConfig({
   test: {
-    // The default leaves a core idle, and the tests mostly wait for one binary at a time.
-    maxWorkers: '100%',
+    // A test mostly waits for one process at a time, and at times for none.
+    maxWorkers: '150%',
     projects: [
       {
         test: {

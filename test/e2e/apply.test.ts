@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
+import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const SIX = ['--terraform', '0.11.14,0.12.31,0.13.7,1.5.7,1.15.5', '--tofu', '1.11.5'];
@@ -33,17 +34,19 @@ async function outputsOf(cwd, flags, options) {
 
 describe('each case gives its expected.txt', () => {
   const [P, A] = ['pass', 'fail at apply'];
-  test.each([
-    ['apply-basic', [P, P, P, P, P, P], undefined],
-    ['apply-data-depends-on', ['fail at replan', 'fail at replan', P, P, P, P], 'The plan after apply is not empty'],
-    ['apply-division', [P, A, A, A, A, A], 'must be a whole number, got 10.5'],
-    ['apply-duplicate-ids', ['fail at init', P, P, P, P, P], 'illegal char'],
-    ['apply-negative-index', [A, A, A, 'fail at validate', P, P], 'element'],
-    ['apply-short-circuit', ['fail at init', A, A, A, P, P], 'Invalid index'],
-    ['apply-substr-too-long', [A, P, P, P, P, P], "'offset + length' cannot be larger"],
-    ['destroy-provider-from-resource', [P, P, P, P, P, P], undefined],
-    ['destroy-provisioner-substr', ['fail at destroy', P, P, P, P, P], "'offset + length' cannot be larger"],
-  ])('%s', async (name, expected, error) => {
+  test.each(
+    sample([
+      ['apply-basic', [P, P, P, P, P, P], undefined],
+      ['apply-data-depends-on', ['fail at replan', 'fail at replan', P, P, P, P], 'The plan after apply is not empty'],
+      ['apply-division', [P, A, A, A, A, A], 'must be a whole number, got 10.5'],
+      ['apply-duplicate-ids', ['fail at init', P, P, P, P, P], 'illegal char'],
+      ['apply-negative-index', [A, A, A, 'fail at validate', P, P], 'element'],
+      ['apply-short-circuit', ['fail at init', A, A, A, P, P], 'Invalid index'],
+      ['apply-substr-too-long', [A, P, P, P, P, P], "'offset + length' cannot be larger"],
+      ['destroy-provider-from-resource', [P, P, P, P, P, P], undefined],
+      ['destroy-provisioner-substr', ['fail at destroy', P, P, P, P, P], "'offset + length' cannot be larger"],
+    ]),
+  )('%s', async (name, expected, error) => {
     const run = await apply(join(projectDir, 'test/lifecycle', name), [...SIX, ...AWS]);
     expect(results(run)).toEqual(expected);
     expect(run.report.differences).toEqual([]);
@@ -51,11 +54,13 @@ describe('each case gives its expected.txt', () => {
     expect(last && JSON.stringify(firstError(last))).toEqual(error && expect.stringContaining(error));
   });
 
-  test.each([
-    ['with the faked plan', ['--provider-mode', 'aws=faked', ...AWS], {}],
-    ['with an inferred schema', ['--provider-mode', 'aws=inferred'], {}],
-    ['through the stub', AWS, { TFMATRIX_FORCE_STUB: '1' }],
-  ])('apply-basic %s', async (_, flags, env) => {
+  test.each(
+    sample([
+      ['with the faked plan', ['--provider-mode', 'aws=faked', ...AWS], {}],
+      ['with an inferred schema', ['--provider-mode', 'aws=inferred'], {}],
+      ['through the stub', AWS, { TFMATRIX_FORCE_STUB: '1' }],
+    ]),
+  )('apply-basic %s', async (_, flags, env) => {
     const outputs = await outputsOf(join(projectDir, 'test/lifecycle/apply-basic'), [...SIX, ...flags], { env });
     expect(outputs).toEqual(Array(6).fill({ ip: outputs[0].ip }));
     expect(outputs[0].ip).toMatch(/^10\.0\.\d+\.\d+$/);
@@ -269,7 +274,7 @@ test('with a provider that is set to real, nothing is applied', async () => {
 describe('the other commands', () => {
   const scenario = join(projectDir, 'scenarios/sub-module-pins');
 
-  test('pin and bisect find the release that breaks an upload', async () => {
+  slowTest('pin and bisect find the release that breaks an upload', async () => {
     const bisected = await cliJson(['bisect', '.', '--no-config', '--apply', '--good', '0.13.7', '--bad', '1.5.7'], {
       cwd: scenario,
     });

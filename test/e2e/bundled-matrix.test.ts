@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { projectDir, testSource } from '../helpers/environment.js';
 import { snapshotTree } from '../helpers/processes.js';
+import { slowTest } from '../helpers/sample.js';
 
 describe('matrix.yml', () => {
   const scenarios = join(projectDir, 'scenarios');
@@ -21,7 +22,7 @@ describe('matrix.yml', () => {
     }
   });
 
-  test('gives the same results without the sandbox', async () => {
+  slowTest('gives the same results without the sandbox', async () => {
     const { report } = await cliJson(['run', '--allow-missing', '--sandbox', 'off']);
     const results = ({ cells }) =>
       cells.map(({ id, status, providers, diagnostics, resources }) => [id, status, providers, diagnostics, resources]);

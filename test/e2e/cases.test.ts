@@ -3,10 +3,11 @@ import { realBinary } from '../helpers/binaries.js';
 import { cliJson } from '../helpers/cli.js';
 import { testSource } from '../helpers/environment.js';
 import { casesDir, RECORDED, RELEASED, SOURCE_BUILDS } from '../helpers/recorded.js';
+import { isAll } from '../helpers/sample.js';
 
 const names = Object.keys(RELEASED);
 const SUBSET = ['terraform@0.11.14', 'terraform@0.12.31', 'terraform@1.9.8', 'terraform@1.10.0', 'tofu@1.11.5'];
-const released = process.env.TFMATRIX_TEST_ALL ? Object.keys(RELEASED[names[0]]) : SUBSET;
+const released = isAll ? Object.keys(RELEASED[names[0]]) : SUBSET;
 
 async function runCases(binaries, scenarios, ...flags) {
   const providers = ['--provider', 'null=2.1.2', '--provider', 'random=2.2.1'];

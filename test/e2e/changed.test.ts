@@ -6,6 +6,7 @@ import { listCells, run } from '../../src/index.js';
 import { cli, cliEnvironment, cliJson } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
 import { call } from '../helpers/module-tree.js';
+import { isAll } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { git, repositoryOf } from '../helpers/upgrades.js';
 
@@ -64,7 +65,7 @@ test('after a random edit, every scenario whose result changes was run', async (
   const paths = Object.keys(FILES).filter((path) => path !== 'matrix.yml');
   const edits = fc.sample(fc.tuple(fc.constantFrom(...Object.keys(EDITS)), fc.constantFrom(...paths), fc.boolean()), {
     seed: 1,
-    numRuns: 60,
+    numRuns: isAll ? 60 : 15,
   });
   const counts = { changed: 0, leftOut: 0 };
   for (const [kind, path, isCommitted] of edits) {

@@ -6,6 +6,7 @@ import { cli, cliJson, startCli, verdicts } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { processesUsing, waitUntil } from '../helpers/processes.js';
 import { startReleaseSite } from '../helpers/release-site.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const statuses = (report) => Object.values(verdicts(report));
@@ -120,30 +121,26 @@ test('a long TMPDIR does not break the sockets, which only their owner can reach
   expect(stdout).toMatch(/^drwx------/);
 });
 
-test.runIf(process.env.TFMATRIX_TEST_ALL)(
-  '500 mocked cells give the same results three times',
-  { timeout: 3_600_000 },
-  async () => {
-    const main = readFileSync(join(projectDir, 'scenarios/mocked-network/main.tf'));
-    const cwd = writeTree(Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`s${index}/main.tf`, main])));
-    writeTree(
-      {
-        'matrix.yml':
-          'terraform: [0.11.14, 0.12.31, 0.13.7, 1.9.8]\ntofu: 1.11.5\nscenarios: s*\nproviders: { examplecloud: { mode: inferred } }\n',
-      },
-      cwd,
-    );
-    const once = async () => {
-      const { report } = await cliJson(['run', '--shard', '1/1', '--jobs', '4'], { cwd });
-      return {
-        cells: report.cells.map(({ durationMs: _, ...cell }) => cell),
-        plans: report.plans,
-        differences: report.differences,
-      };
+slowTest('500 mocked cells give the same results three times', { timeout: 3_600_000 }, async () => {
+  const main = readFileSync(join(projectDir, 'scenarios/mocked-network/main.tf'));
+  const cwd = writeTree(Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`s${index}/main.tf`, main])));
+  writeTree(
+    {
+      'matrix.yml':
+        'terraform: [0.11.14, 0.12.31, 0.13.7, 1.9.8]\ntofu: 1.11.5\nscenarios: s*\nproviders: { examplecloud: { mode: inferred } }\n',
+    },
+    cwd,
+  );
+  const once = async () => {
+    const { report } = await cliJson(['run', '--shard', '1/1', '--jobs', '4'], { cwd });
+    return {
+      cells: report.cells.map(({ durationMs: _, ...cell }) => cell),
+      plans: report.plans,
+      differences: report.differences,
     };
-    const first = await once();
-    expect(first.cells.filter(({ status }) => status === 'pass')).toHaveLength(500);
-    expect(await once()).toEqual(first);
-    expect(await once()).toEqual(first);
-  },
-);
+  };
+  const first = await once();
+  expect(first.cells.filter(({ status }) => status === 'pass')).toHaveLength(500);
+  expect(await once()).toEqual(first);
+  expect(await once()).toEqual(first);
+});

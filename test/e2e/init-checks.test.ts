@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { cli, cliJson, verdicts } from '../helpers/cli.js';
 import { copyFault } from '../helpers/faults.js';
+import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 /** Each cell as its verdict, and the places of its errors. */
@@ -40,17 +41,19 @@ async function listen() {
   return listener;
 }
 
-test.each([
-  // 0.11 passes over a block that it does not know, and 0.12's init over a module that it cannot read.
-  ['0.11.14', '', { pg: 'fail at init' }],
-  ['0.12.31', '', { cloud: 'fail at validate' }],
-  ['0.13.7', '', { cloud: 'fail at init' }],
-  ['1.3.9', '', {}],
-  ['1.9.8', '', {}],
-  ['1.15.5', '', {}],
-  ['', '1.9.1', {}],
-  ['', '1.11.5', {}],
-])('no check connects on %s%s', async (terraform, tofu, failures) => {
+test.each(
+  sample([
+    // 0.11 passes over a block that it does not know, and 0.12's init over a module that it cannot read.
+    ['0.11.14', '', { pg: 'fail at init' }],
+    ['0.12.31', '', { cloud: 'fail at validate' }],
+    ['0.13.7', '', { cloud: 'fail at init' }],
+    ['1.3.9', '', {}],
+    ['1.9.8', '', {}],
+    ['1.15.5', '', {}],
+    ['', '1.9.1', {}],
+    ['', '1.11.5', {}],
+  ]),
+)('no check connects on %s%s', async (terraform, tofu, failures) => {
   const listener = await listen();
   const { address } = listener;
   const url = `"http://${address}"`;
@@ -113,39 +116,41 @@ test('a partial backend passes, and a module with nothing to check starts no fur
   expect(text).toContain('their values go unchecked: backend "s3", terraform_remote_state');
 });
 
-test.each([
-  ['one line', { 'main.tf': 'terraform {\n  backend "s3" { nope = "x" }\n}\n' }, 'fail at init main.tf:2'],
-  ['a type', { 'main.tf': `\n${backend('backend "nope"')}` }, 'fail at init main.tf:3'],
-  [
-    'JSON',
-    { 'a.tf.json': '{"terraform": {"backend": {"s3": {\n"key": "k",\n"nope": "x"}}}}' },
-    'fail at init a.tf.json:3',
-  ],
-  [
-    'an override',
-    { 'main.tf': backend('backend "s3"'), 'é_override.tf': backend('backend "consul"', 'nope = "x"') },
-    'fail at init é_override.tf:3',
-  ],
-  [
-    'what is overridden',
-    { 'main.tf': backend('backend "s3"', 'nope = 1'), 'override.tf': backend('backend "s3"') },
-    'pass',
-  ],
-  [
-    "a called module's, which counts for nothing",
-    { 'main.tf': 'module "m" { source = "./m" }\n', 'm/main.tf': backend('backend "s3"', 'nope = 1') },
-    'pass',
-  ],
-  [
-    'the names in a remote state',
-    {
-      'main.tf': 'module "m" { source = "./m" }\n',
-      'm/main.tf': state('consul', '{\npath = "${path.module}"\nbucket = "b"\nkey = "k"\n}'),
-    },
-    'fail at init m/main.tf:5 m/main.tf:6',
-  ],
-  ["a remote state's type", { 'main.tf': state('nope', '{ key = "k" }') }, 'fail at init main.tf:2'],
-])('checks %s', async (_name, files, outcome) => {
+test.each(
+  sample([
+    ['one line', { 'main.tf': 'terraform {\n  backend "s3" { nope = "x" }\n}\n' }, 'fail at init main.tf:2'],
+    ['a type', { 'main.tf': `\n${backend('backend "nope"')}` }, 'fail at init main.tf:3'],
+    [
+      'JSON',
+      { 'a.tf.json': '{"terraform": {"backend": {"s3": {\n"key": "k",\n"nope": "x"}}}}' },
+      'fail at init a.tf.json:3',
+    ],
+    [
+      'an override',
+      { 'main.tf': backend('backend "s3"'), 'é_override.tf': backend('backend "consul"', 'nope = "x"') },
+      'fail at init é_override.tf:3',
+    ],
+    [
+      'what is overridden',
+      { 'main.tf': backend('backend "s3"', 'nope = 1'), 'override.tf': backend('backend "s3"') },
+      'pass',
+    ],
+    [
+      "a called module's, which counts for nothing",
+      { 'main.tf': 'module "m" { source = "./m" }\n', 'm/main.tf': backend('backend "s3"', 'nope = 1') },
+      'pass',
+    ],
+    [
+      'the names in a remote state',
+      {
+        'main.tf': 'module "m" { source = "./m" }\n',
+        'm/main.tf': state('consul', '{\npath = "${path.module}"\nbucket = "b"\nkey = "k"\n}'),
+      },
+      'fail at init m/main.tf:5 m/main.tf:6',
+    ],
+    ["a remote state's type", { 'main.tf': state('nope', '{ key = "k" }') }, 'fail at init main.tf:2'],
+  ]),
+)('checks %s', async (_name, files, outcome) => {
   expect((await run(writeTree(files), '0.11.14,0.12.31,1.15.5', '1.11.5')).outcomes).toEqual(Array(4).fill(outcome));
 });
 
@@ -205,7 +210,7 @@ test('test-file-with-mock-source', async () => {
   expect(outcomes).toEqual(['pass', 'fail at init tests/host.tftest.hcl:2']);
 });
 
-test('what tests need is never fetched and fails nothing, and hides no mistake', async () => {
+slowTest('what tests need is never fetched and fails nothing, and hides no mistake', async () => {
   const listener = await listen();
   const sources = ['./tests/setup', './absent', `${listener.address}/a/b/c`];
   const runs = sources.map((source, index) => `run "r${index}" {\n  module { source = "${source}" }\n}\n`).join('');

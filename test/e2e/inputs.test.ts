@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const statuses = (report) => Object.values(verdicts(report));
@@ -164,18 +165,21 @@ test.each(['0.11.14', '1.9.8'])('on %s, values arrive as they were written', asy
   expect(Buffer.from(stdout, 'base64').toString()).toBe(`[{"port":"22"},{"port":"80"}]${text}`);
 });
 
-test('a made-up value that a validation refuses is untested wherever it is checked, until it is solved for', async () => {
-  const cwd = writeTree({
-    'a/main.tf':
-      'variable "code" {\n  validation {\n    condition = can(regex("^[A-Z]{9}$", var.code))\n    error_message = "It takes nine capitals."\n  }\n}\n',
-    'b/main.tf': 'variable "code" { type = string }\noutput "a" { value = cidrhost(var.code, 1) }\n',
-    'c/main.tf': 'variable "code" { type = string }\nresource "acme_a" "a" { for_each = jsondecode(var.code) }\n',
-  });
-  const flags = ['--terraform', '0.13.7,1.9.8,1.15.5', '--tofu', '1.11.5', '--provider-mode', 'acme=inferred'];
-  const { report } = await cliJson(['run', 'a', 'b', 'c', ...flags, '--no-probes'], { cwd });
-  expect(statuses(report)).toEqual(Array(12).fill('untested: needs-input'));
-  expect(statuses((await cliJson(['run', 'a', 'b', 'c', ...flags], { cwd })).report)).toEqual(Array(12).fill('pass'));
-});
+slowTest(
+  'a made-up value that a validation refuses is untested wherever it is checked, until it is solved for',
+  async () => {
+    const cwd = writeTree({
+      'a/main.tf':
+        'variable "code" {\n  validation {\n    condition = can(regex("^[A-Z]{9}$", var.code))\n    error_message = "It takes nine capitals."\n  }\n}\n',
+      'b/main.tf': 'variable "code" { type = string }\noutput "a" { value = cidrhost(var.code, 1) }\n',
+      'c/main.tf': 'variable "code" { type = string }\nresource "acme_a" "a" { for_each = jsondecode(var.code) }\n',
+    });
+    const flags = ['--terraform', '0.13.7,1.9.8,1.15.5', '--tofu', '1.11.5', '--provider-mode', 'acme=inferred'];
+    const { report } = await cliJson(['run', 'a', 'b', 'c', ...flags, '--no-probes'], { cwd });
+    expect(statuses(report)).toEqual(Array(12).fill('untested: needs-input'));
+    expect(statuses((await cliJson(['run', 'a', 'b', 'c', ...flags], { cwd })).report)).toEqual(Array(12).fill('pass'));
+  },
+);
 
 test('a null default that is required in effect is set, and the report says so', async () => {
   const module = (other) =>

@@ -13,6 +13,7 @@ import { sharedCacheDir, temporaryDir, testSource } from '../helpers/environment
 import { startFileServer } from '../helpers/loopback.js';
 import { startProviderRegistry } from '../helpers/provider-registry.js';
 import { archiveOf } from '../helpers/publishing.js';
+import { sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { optionalProgram } from '../report/readers.js';
 
@@ -111,11 +112,13 @@ describe.skipIf(!optionalProgram(['gpg']))("a provider's signing key", () => {
     };
   }
 
-  test.each([
-    ['that has expired', { expires: '1y' }],
-    ['that is DSA', { algorithm: 'dsa2048' }],
-    ['that signs with SHA-1', { digest: 'SHA1' }],
-  ])('%s is accepted', async (_, key) =>
+  test.each(
+    sample([
+      ['that has expired', { expires: '1y' }],
+      ['that is DSA', { algorithm: 'dsa2048' }],
+      ['that signs with SHA-1', { digest: 'SHA1' }],
+    ]),
+  )('%s is accepted', async (_, key) =>
     expect((await compare(PROVIDER, await registryWith(gpgSigner(key)))).both).toEqual(AGREED),
   );
 
@@ -193,12 +196,14 @@ describe('a private registry', () => {
   });
 });
 
-test.each([
-  ['h1', AGREED],
-  ['zh', AGREED],
-  ['none', AGREED],
-  ['wrong', ['refused', 'untested: verification']],
-])('a network mirror with the hash %s', async (kind, expected) => {
+test.each(
+  sample([
+    ['h1', AGREED],
+    ['zh', AGREED],
+    ['none', AGREED],
+    ['wrong', ['refused', 'untested: verification']],
+  ]),
+)('a network mirror with the hash %s', async (kind, expected) => {
   const [mirror, { path }] = await Promise.all([closing(startFileServer(tls)), realProvider('null', '3.2.0')]);
   const zip = await archiveOf(path);
   const h1 = (content) =>
@@ -217,17 +222,24 @@ describe('a module source that a binary fetches for us', () => {
   const uses = (source) => `module "m" { source = "${source}" }\noutput "o" { value = module.m.o }`;
   const tar = (flag) => execFileSync('tar', ['-c', flag, '-C', writeTree(PACKAGE), 'sub']);
 
-  test.each([
-    ['an xz archive', '/m.tar.xz', () => tar('--xz'), (url) => `${url}/m.tar.xz//sub`],
-    ['a bzip2 archive', '/m.tar.bz2', () => tar('--bzip2'), (url) => `${url}/m.tar.bz2//sub`],
-    [
-      's3',
-      '/bucket/m.tgz',
-      () => tar('--gzip'),
-      (url) => `s3::${url}/bucket/m.tgz//sub?aws_access_key_id=a&aws_access_key_secret=CANARY`,
-    ],
-    ['gcs', '/bucket/m.tgz', () => tar('--gzip'), () => 'gcs::https://www.googleapis.com/storage/v1/bucket/m.tgz//sub'],
-  ])('%s', async (_, path, content, sourceAt) => {
+  test.each(
+    sample([
+      ['an xz archive', '/m.tar.xz', () => tar('--xz'), (url) => `${url}/m.tar.xz//sub`],
+      ['a bzip2 archive', '/m.tar.bz2', () => tar('--bzip2'), (url) => `${url}/m.tar.bz2//sub`],
+      [
+        's3',
+        '/bucket/m.tgz',
+        () => tar('--gzip'),
+        (url) => `s3::${url}/bucket/m.tgz//sub?aws_access_key_id=a&aws_access_key_secret=CANARY`,
+      ],
+      [
+        'gcs',
+        '/bucket/m.tgz',
+        () => tar('--gzip'),
+        () => 'gcs::https://www.googleapis.com/storage/v1/bucket/m.tgz//sub',
+      ],
+    ]),
+  )('%s', async (_, path, content, sourceAt) => {
     const server = await closing(startFileServer());
     const env = { STORAGE_EMULATOR_HOST: server.url };
     const missing = await compare(uses(sourceAt(server.url)), { env });

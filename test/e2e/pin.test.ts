@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { checkCoreConstraint } from '../../src/pins/core-constraint.js';
 import { cli, cliJson } from '../helpers/cli.js';
 import { projectDir, testSource } from '../helpers/environment.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const casesDir = join(projectDir, 'test/cases');
@@ -22,7 +23,7 @@ test.runIf(testSource === 'conda-forge').each([
   expect(stderr).toMatch(/^Note: Searching \d+ releases.*download/);
 });
 
-test.runIf(process.env.TFMATRIX_TEST_ALL).each(Object.keys(cases))(
+slowTest.each(Object.keys(cases))(
   'the pin for %s admits no failure, and real binaries read it as predicted',
   async (name) => {
     const { report } = await cliJson(['pin', name, ...FLAGS], { cwd: casesDir, cache: true });

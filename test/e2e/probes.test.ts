@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { cli, cliJson, verdicts } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const standings = ({ pins }) => Object.fromEntries(pins.map(({ subject, standing }) => [subject, standing]));
@@ -87,7 +88,7 @@ describe('floors', () => {
     });
   });
 
-  test('a floor that cannot be had changes no exit code, until fetch has got it', async () => {
+  slowTest('a floor that cannot be had changes no exit code, until fetch has got it', async () => {
     const [cwd, env] = [copyFault('provider-floor-green'), { TFMATRIX_CACHE_DIR: temporaryDir() }];
     const offline = async (...flags) => {
       await cli(['fetch', '.', '--terraform', '1.5.7', ...flags], { cwd, env });
@@ -217,7 +218,7 @@ describe('blame', () => {
     expect(Object.values(standings(report))).not.toContain('too-loose');
   });
 
-  test('a flaky failure stays one in the cache, whatever its repeats did', async () => {
+  slowTest('a flaky failure stays one in the cache, whatever its repeats did', async () => {
     const coin =
       'ephemeral "random_password" "a" {\n  length = 1\n  upper = false\n  special = false\n  lifecycle {\n    postcondition {\n      condition = can(regex("[a-s]", self.result))\n      error_message = "Tails."\n    }\n  }\n}\n';
     const once = async (cwd) =>
@@ -233,7 +234,7 @@ describe('blame', () => {
   });
 });
 
-test('pin --all searches the tools and every provider, from a run that passes', async () => {
+slowTest('pin --all searches the tools and every provider, from a run that passes', async () => {
   const cwd = copyFault('provider-drift');
   writeTree({ 'more.tf': `${BYTES}terraform {\n  required_version = ">= 0.12"\n}\n` }, cwd);
   writeTree(

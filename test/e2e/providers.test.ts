@@ -6,16 +6,19 @@ import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
 import { startProviderRegistry } from '../helpers/provider-registry.js';
 import { startReleaseSite } from '../helpers/release-site.js';
+import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const statuses = (report) => Object.values(verdicts(report));
 const nullResource = (pin) => `provider "null" {\n  version = "${pin}"\n}\nresource "null_resource" "a" {}\n`;
 const requires = (name, pin) => `terraform {\n  required_providers {\n    ${name} = { version = "${pin}" }\n  }\n}\n`;
 
-test.each([
-  ['0.11.14', '2.70.0'],
-  ['1.15.5', '5.100.0'],
-])("on %s, mistakes fail with aws %s's own message", async (version, aws) => {
+test.each(
+  sample([
+    ['0.11.14', '2.70.0'],
+    ['1.15.5', '5.100.0'],
+  ]),
+)("on %s, mistakes fail with aws %s's own message", async (version, aws) => {
   const cwd = writeTree({
     'cidr/main.tf': 'resource "aws_vpc" "a" {\n  cidr_block = "10.0.0.0/99"\n}\n',
     'good/main.tf': 'resource "aws_vpc" "a" {\n  cidr_block = "10.0.0.0/16"\n}\n',
@@ -144,7 +147,7 @@ test('a remote module that cannot be had is untested', async () => {
   expect([code, ...statuses(report)]).toEqual([3, 'untested: module-unavailable']);
 });
 
-test('on 0.11 a placeholder default fails a plan, but not a run that only validates', async () => {
+slowTest('on 0.11 a placeholder default fails a plan, but not a run that only validates', async () => {
   const vpc = (extra) =>
     `variable "cidr" {\n  default = "0.0.0.0/0"\n}\nresource "aws_vpc" "a" {\n  cidr_block = "\${var.cidr}"\n${extra}}\n`;
   const cwd = writeTree({ 'a/main.tf': vpc(''), 'b/main.tf': vpc('  tagz = "a"\n') });

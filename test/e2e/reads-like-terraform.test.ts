@@ -6,6 +6,7 @@ import { run } from '../../src/index.js';
 import { runBare } from '../helpers/bare.js';
 import { cliEnvironment } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
+import { isAll, sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 /** Folders that hold an `n.txt`, as seen from repo/envs/app. `linked` is a symlink, and the last is outside the project. */
@@ -86,7 +87,7 @@ function writeProject(way, dir) {
   return { top, app };
 }
 
-test.each(Object.keys(WAYS))(
+test.each(sample(Object.keys(WAYS)))(
   'a file that is read by %s gives what the bare binary gives, cached or not',
   async (way) => {
     const property = fc.asyncProperty(
@@ -114,6 +115,6 @@ test.each(Object.keys(WAYS))(
       },
     );
     const seed = 20261229 + Object.keys(WAYS).indexOf(way);
-    await fc.assert(property, { seed, numRuns: process.env.TFMATRIX_TEST_ALL ? 8 : 1, endOnFailure: true });
+    await fc.assert(property, { seed, numRuns: isAll ? 8 : 1, endOnFailure: true });
   },
 );

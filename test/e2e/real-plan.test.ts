@@ -6,6 +6,7 @@ import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
 import { canTrace, traced } from '../helpers/isolated.js';
+import { sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const AWS = ['3.74.1', '4.67.0', '5.100.0', '6.46.0'];
@@ -21,15 +22,17 @@ const all = (outcome) => AWS.map(() => outcome);
 
 describe('each case gives its expected.txt', () => {
   const identical = failure('"tags" are identical to those in the "default_tags"');
-  test.each([
-    ['plan-calls-network', all(1), 1],
-    ['plan-default-in-count', all(2), 1],
-    ['plan-duplicate-default-tags', [identical, identical, 1, 1], 1],
-    ['plan-dynamodb-unindexed', all(failure('all attributes must be indexed')), 1],
-    ['plan-ebs-iops', all(failure("'iops' must not be set when 'type' is 'gp2'")), 1],
-    ['plan-policy-duplicate-sid', all(failure('duplicate Sid')), 1],
-    ['plan-tags-all-for-each', all(3), 'untested: Invalid for_each argument'],
-  ])('%s', async (name, real, faked) => {
+  test.each(
+    sample([
+      ['plan-calls-network', all(1), 1],
+      ['plan-default-in-count', all(2), 1],
+      ['plan-duplicate-default-tags', [identical, identical, 1, 1], 1],
+      ['plan-dynamodb-unindexed', all(failure('all attributes must be indexed')), 1],
+      ['plan-ebs-iops', all(failure("'iops' must not be set when 'type' is 'gp2'")), 1],
+      ['plan-policy-duplicate-sid', all(failure('duplicate Sid')), 1],
+      ['plan-tags-all-for-each', all(3), 'untested: Invalid for_each argument'],
+    ]),
+  )('%s', async (name, real, faked) => {
     const { report } = await run(lifecycle(name), '--terraform', '1.5.7', '--provider', `aws=${AWS}`);
     expect(outcomes(report)).toEqual(real);
     const one = ['--provider', 'aws=5.100.0'];

@@ -6,6 +6,7 @@ import { cli, cliJson, verdicts } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
 import { hasSandbox } from '../helpers/isolated.js';
 import { startServer } from '../helpers/loopback.js';
+import { sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const output = (value) => `output "a" {\n  value = ${value}\n}\n`;
@@ -26,18 +27,20 @@ function inHome(main, files = {}) {
 const valueIn = ({ report }) => Object.values(report.plans)[0]?.values['output.a']?.value;
 
 describe.skipIf(!hasSandbox)('in a sandbox', () => {
-  test.each([
-    ['by its path', (home) => `file("${home}/private/key")`, 'CANARY'],
-    ['from the project', () => 'file("../private/key")', 'CANARY'],
-    ['by a computed path', (home) => `file(join("/", ["${home}", "private", "key"]))`, 'CANARY'],
-    ['by a path that no text shows', (home) => `file(base64decode("${btoa(`${home}/private/key`)}"))`, 'CANARY'],
-    ['through a link', () => 'file("link")', 'CANARY'],
-    ['through a link, by a computed path', () => 'file(lower("LINK"))', 'CANARY'],
-    ['where its absence is no error', (home) => `fileexists("${home}/private/key")`, true],
-    ['where it is only looked for, by a climb', () => '{ true = 1 }[fileexists("${dirname(path.cwd)}/private/key")]'],
-    ['where a link is listed', () => 'length(fileset("folder", "*"))', 1],
-    ['where an error is caught', () => 'try(file("../private/key"), "none")', 'CANARY'],
-  ])('a read of the home %s is untested, with the way out', async (_, value, seen) => {
+  test.each(
+    sample([
+      ['by its path', (home) => `file("${home}/private/key")`, 'CANARY'],
+      ['from the project', () => 'file("../private/key")', 'CANARY'],
+      ['by a computed path', (home) => `file(join("/", ["${home}", "private", "key"]))`, 'CANARY'],
+      ['by a path that no text shows', (home) => `file(base64decode("${btoa(`${home}/private/key`)}"))`, 'CANARY'],
+      ['through a link', () => 'file("link")', 'CANARY'],
+      ['through a link, by a computed path', () => 'file(lower("LINK"))', 'CANARY'],
+      ['where its absence is no error', (home) => `fileexists("${home}/private/key")`, true],
+      ['where it is only looked for, by a climb', () => '{ true = 1 }[fileexists("${dirname(path.cwd)}/private/key")]'],
+      ['where a link is listed', () => 'length(fileset("folder", "*"))', 1],
+      ['where an error is caught', () => 'try(file("../private/key"), "none")', 'CANARY'],
+    ]),
+  )('a read of the home %s is untested, with the way out', async (_, value, seen) => {
     const { home, cwd, run } = inHome((at) => output(value(at)));
     symlinkSync(join(home, 'private/key'), join(cwd, 'link'));
     symlinkSync(join(home, 'private'), join(cwd, 'folder'));

@@ -21,6 +21,7 @@ import { cli, cliJson, verdicts } from '../helpers/cli.js';
 import { sharedCacheDir, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
 import { call } from '../helpers/module-tree.js';
+import { isAll, sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const filesIn = (dir) =>
@@ -147,32 +148,35 @@ const USES = {
 };
 const order = (table, seed) =>
   fc.sample(fc.shuffledSubarray(Object.keys(table), { minLength: Object.keys(table).length }), { seed, numRuns: 1 })[0];
-const pairs = process.env.TFMATRIX_TEST_ALL
+const pairs = isAll
   ? Object.keys(PLACES).flatMap((place) => Object.keys(USES).map((use) => [place, use]))
   : order(PLACES, 1).map((place, index) => [place, order(USES, 1)[index % Object.keys(USES).length]]);
 
-test.each(pairs)('a secret from %s, in %s, is in no output of any command, nor in the cache', async (place, use) => {
-  const { main, files, entry = '', flags = [], env } = PLACES[place];
-  const cwd = writeTree({
-    ...files,
-    'main.tf': main + USES[use],
-    'matrix.yml': `terraform: [1.9.8]\nscenarios:\n  - { path: ., ${entry} }`,
-  });
-  const commands = [
-    ['run', '--apply', '--no-probes', '--shard', '1/1'],
-    ['pin', '--terraform', '1.9.8', '--no-probes'],
-    ['upgrade', '--from', 'terraform=1.9.8', '--to', 'terraform=1.15.5'],
-    ['bisect', '--good', '1.15.5', '--bad', '1.9.8'],
-    ['list'],
-    ['repro', '.', '1.9.8', '--apply'],
-  ];
-  const { leaks, codes, packed } = await findLeaks(
-    cwd,
-    commands.map((words) => [...words, ...flags]),
-    env,
-  );
-  expect([leaks, codes[0] < 2, packed.length > 0]).toEqual([[], true, true]);
-});
+test.each(sample(pairs))(
+  'a secret from %s, in %s, is in no output of any command, nor in the cache',
+  async (place, use) => {
+    const { main, files, entry = '', flags = [], env } = PLACES[place];
+    const cwd = writeTree({
+      ...files,
+      'main.tf': main + USES[use],
+      'matrix.yml': `terraform: [1.9.8]\nscenarios:\n  - { path: ., ${entry} }`,
+    });
+    const commands = [
+      ['run', '--apply', '--no-probes', '--shard', '1/1'],
+      ['pin', '--terraform', '1.9.8', '--no-probes'],
+      ['upgrade', '--from', 'terraform=1.9.8', '--to', 'terraform=1.15.5'],
+      ['bisect', '--good', '1.15.5', '--bad', '1.9.8'],
+      ['list'],
+      ['repro', '.', '1.9.8', '--apply'],
+    ];
+    const { leaks, codes, packed } = await findLeaks(
+      cwd,
+      commands.map((words) => [...words, ...flags]),
+      env,
+    );
+    expect([leaks, codes[0] < 2, packed.length > 0]).toEqual([[], true, true]);
+  },
+);
 
 describe('nothing is lost', () => {
   const PINNED = 'terraform {\n  required_version = ">= 1.3.9"\n}\noutput "o" { value = strcontains("a", "a") }\n';

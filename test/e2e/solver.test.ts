@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { cli, cliJson, verdicts } from '../helpers/cli.js';
 import { copyFault } from '../helpers/faults.js';
+import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { outcomes, upgrade } from '../helpers/upgrades.js';
 
@@ -39,7 +40,7 @@ const ROWS = [
 ];
 
 describe('the rows of "Inputs" in faults/', () => {
-  test.each(ROWS)('%s %s passes', async (name, dir, solution) => {
+  test.each(sample(ROWS))('%s %s passes', async (name, dir, solution) => {
     const result = await run(copyFault(name), `${dir} --terraform 1.15.5`);
     expect([result.code, ...statuses(result)]).toEqual([0, 'pass']);
     expect(solved(result)).toEqual(solution && { vars: {}, mocks: {}, files: {}, ...solution });
@@ -47,7 +48,7 @@ describe('the rows of "Inputs" in faults/', () => {
     if (solution?.files) expect(result.text).toContain('got a stand-in file: build/worker.zip');
   });
 
-  test.each(ROWS.filter(([, , solution]) => solution))(
+  test.each(sample(ROWS.filter(([, , solution]) => solution)))(
     'unsolved, %s %s prints a matrix.yml that loads',
     async (name, dir) => {
       const cwd = copyFault(name);
@@ -70,24 +71,26 @@ describe('the rows of "Inputs" in faults/', () => {
   });
 });
 
-test.each([
-  [
-    'objects of any type, nested',
-    'variable "c" { type = any }\noutput "o" { value = var.c.metrics.enable ? var.c.metrics.sink.name : var.c.port + 1 }',
-  ],
-  [
-    'a list of maps of any type',
-    'variable "rules" {}\noutput "o" { value = [for rule in var.rules : [lookup(rule, "a", ""), rule.port + 1]] }',
-  ],
-  [
-    'a key of a map of any type',
-    'variable "app" { type = map(any) }\noutput "o" { value = var.app["deploy"] ? var.app["name"] : "" }',
-  ],
-  [
-    'several optional attributes at once',
-    ruled('o', 'var.o.a != null && var.o.b != null', 'object({ a = optional(string), b = optional(number) })'),
-  ],
-])('it solves for %s', async (_, main) => expect(statuses(await run(module(main)))).toEqual(['pass']));
+test.each(
+  sample([
+    [
+      'objects of any type, nested',
+      'variable "c" { type = any }\noutput "o" { value = var.c.metrics.enable ? var.c.metrics.sink.name : var.c.port + 1 }',
+    ],
+    [
+      'a list of maps of any type',
+      'variable "rules" {}\noutput "o" { value = [for rule in var.rules : [lookup(rule, "a", ""), rule.port + 1]] }',
+    ],
+    [
+      'a key of a map of any type',
+      'variable "app" { type = map(any) }\noutput "o" { value = var.app["deploy"] ? var.app["name"] : "" }',
+    ],
+    [
+      'several optional attributes at once',
+      ruled('o', 'var.o.a != null && var.o.b != null', 'object({ a = optional(string), b = optional(number) })'),
+    ],
+  ]),
+)('it solves for %s', async (_, main) => expect(statuses(await run(module(main)))).toEqual(['pass']));
 
 describe("the repository's own values come first", () => {
   const CODE = ruled('code', 'md5(var.code) == md5("x7")');
@@ -129,17 +132,19 @@ describe('a real failure is never searched away', () => {
     expect([...statuses(result), solved(result)]).toEqual(['fail at plan', undefined]);
   });
 
-  test.each([
-    [
-      'a block that a made-up value switches on',
-      'variable "enabled" { type = bool }\nresource "terraform_data" "a" {\n count = var.enabled ? 1 : 0\n input = cidrhost("bad", count.index)\n}',
-    ],
-    [
-      'a collection whose elements are not at fault',
-      'variable "a" { type = map(number) }\nresource "terraform_data" "a" {\n for_each = var.a\n input = cidrhost("bad", each.value)\n}',
-    ],
-    ['a template that is missing', 'output "o" { value = templatefile("${path.module}/user_data.tpl", {}) }'],
-  ])('in %s', async (_, main) => expect(statuses(await run(module(main)))).toEqual(['untested: needs-input']));
+  test.each(
+    sample([
+      [
+        'a block that a made-up value switches on',
+        'variable "enabled" { type = bool }\nresource "terraform_data" "a" {\n count = var.enabled ? 1 : 0\n input = cidrhost("bad", count.index)\n}',
+      ],
+      [
+        'a collection whose elements are not at fault',
+        'variable "a" { type = map(number) }\nresource "terraform_data" "a" {\n for_each = var.a\n input = cidrhost("bad", each.value)\n}',
+      ],
+      ['a template that is missing', 'output "o" { value = templatefile("${path.module}/user_data.tpl", {}) }'],
+    ]),
+  )('in %s', async (_, main) => expect(statuses(await run(module(main)))).toEqual(['untested: needs-input']));
 
   test('in a value that the user gave', async () => {
     const result = await run(module(DIGITS), '. --terraform 1.15.5 --var code=x');
@@ -183,7 +188,7 @@ test('the solution is cached, and every cell, shard and command gets it', async 
   expect(JSON.parse(stdout)).toBe(solved(first).vars.code);
 });
 
-test('pin, bisect, repro and upgrade solve on their own', async () => {
+slowTest('pin, bisect, repro and upgrade solve on their own', async () => {
   const fresh = () => module(`${DIGITS}output "o" { value = [var.code, strcontains("a", "a")] }`);
   const call = async (words) => (await cli(words.split(' '), { cwd: fresh() })).text;
   expect(await call('pin . --terraform 1.3.9,1.5.7')).toContain('>= 1.5.7');

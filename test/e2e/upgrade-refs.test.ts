@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { cli } from '../helpers/cli.js';
 import { clones, NO_CLONES } from '../helpers/clones.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { git, outcomes, repositoryOf, upgrade } from '../helpers/upgrades.js';
 
@@ -25,8 +26,9 @@ describe('upgrade-rename', () => {
     expect(actions(found)).toEqual(Array(3).fill('destroys delete replace create'));
     expect(found.report.upgrades[0].changes[1].attributes).toEqual(['vpc_id']);
   });
-  test('with the faked plan, calls the subnet an update', async () =>
-    expect(actions(await run('new', ' --provider-mode aws=faked'))[0]).toBe('destroys delete update create'));
+  slowTest('with the faked plan, calls the subnet an update', async () =>
+    expect(actions(await run('new', ' --provider-mode aws=faked'))[0]).toBe('destroys delete update create'),
+  );
   test.each(['', ' --provider-mode aws=faked'])('is clean with a moved block%s', async (flags) =>
     expect(actions(await run('new-moved', flags))).toEqual(Array(3).fill('clean move')),
   );

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { cli, cliJson, firstError } from '../helpers/cli.js';
 import { projectDir, sharedCacheDir, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
+import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { outcomes, upgrade } from '../helpers/upgrades.js';
 
@@ -13,19 +14,21 @@ const KEEPER = '. --from terraform=1.5.7,random=3.1.0';
 
 describe('the state of apply-basic is carried over', () => {
   const carry = (words) => upgrade(lifecycle('apply-basic'), `. ${words}`);
-  test.each([
-    ['--from terraform=0.11.14,aws=2.70.0 --to terraform=0.12.31', ['clean']],
-    [
-      '--from terraform=0.12.31,aws=3.74.1 --via terraform=0.13.7 --via terraform=1.5.7 --to terraform=1.15.5 --to tofu=1.11.5',
-      ['clean', 'clean'],
-    ],
-    ['--from terraform=1.15.5,aws=3.74.1 --to terraform=1.5.7 --to tofu=1.11.5', ['clean', 'clean']],
-    ['--from terraform=1.5.7,aws=3.74.1 --to terraform=0.13.7', ['fail at init']],
-    [
-      '--from tofu=1.11.5,aws=3.74.1 --to terraform=0.12.31 --to terraform=1.5.7 --to terraform=1.15.5',
-      ['fail at init', 'clean', 'clean'],
-    ],
-  ])('%s', async (words, expected) => expect(outcomes(await carry(words))).toEqual(expected));
+  test.each(
+    sample([
+      ['--from terraform=0.11.14,aws=2.70.0 --to terraform=0.12.31', ['clean']],
+      [
+        '--from terraform=0.12.31,aws=3.74.1 --via terraform=0.13.7 --via terraform=1.5.7 --to terraform=1.15.5 --to tofu=1.11.5',
+        ['clean', 'clean'],
+      ],
+      ['--from terraform=1.15.5,aws=3.74.1 --to terraform=1.5.7 --to tofu=1.11.5', ['clean', 'clean']],
+      ['--from terraform=1.5.7,aws=3.74.1 --to terraform=0.13.7', ['fail at init']],
+      [
+        '--from tofu=1.11.5,aws=3.74.1 --to terraform=0.12.31 --to terraform=1.5.7 --to terraform=1.15.5',
+        ['fail at init', 'clean', 'clean'],
+      ],
+    ]),
+  )('%s', async (words, expected) => expect(outcomes(await carry(words))).toEqual(expected));
 
   test('from 0.11 to 1.x through the one stop that it needs', async () => {
     const { report, text, code } = await carry('--from terraform=0.11.14,aws=2.70.0 --to terraform=1.5.7');
@@ -145,7 +148,7 @@ test.each([
 });
 
 describe('--state', () => {
-  test('index-without-range-key is never clean where the provider needs its cloud', async () => {
+  slowTest('index-without-range-key is never clean where the provider needs its cloud', async () => {
     const words =
       '. --state existing.tfstate.json --from terraform=1.15.5 --to aws=6.28.0 --to aws=6.30.0 --to aws=6.46.0';
     const { report } = await upgrade(copyFault('index-without-range-key'), words);
@@ -268,7 +271,7 @@ describe('repro', () => {
     expect([code, stdout]).toEqual([0, expect.stringContaining('1 to add, 0 to change, 1 to destroy')]);
   });
 
-  test('packs a bundle that gives the same, but none with a state', async () => {
+  slowTest('packs a bundle that gives the same, but none with a state', async () => {
     const dir = temporaryDir();
     await cli(['repro', ...sides, '--bundle', join(dir, 'b.tgz')], { cwd: copyFault('null-keeper-upgrade') });
     execFileSync('tar', ['-xf', 'b.tgz'], { cwd: dir });

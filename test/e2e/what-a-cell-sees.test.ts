@@ -6,21 +6,24 @@ import { runBare } from '../helpers/bare.js';
 import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { copyFault } from '../helpers/faults.js';
 import { snapshotTree } from '../helpers/processes.js';
+import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const ON = ['--terraform', '1.9.8'];
 const statuses = async (cwd, ...args) => Object.values(verdicts((await cliJson(['run', ...args], { cwd })).report));
 
-test.each([
-  ['fileset-in-parent', ['m', ...ON], 'fail at plan', /jsondecode/],
-  ['computed-subfolder', ['m', ...ON], 'pass'],
-  ['tofu-computed-source', ['m', '--tofu', '1.11.5'], 'pass'],
-  ['lock-file-conflict', ['m', ...ON], 'fail at init', /dependency lock file/],
-  ['message-out-of-memory', ['m', ...ON], 'fail at plan', /runs out of memory/],
-  ['var-flag-type-any', ['m', ...ON, '--var', 'tags={a=1}'], 'pass'],
-  ['var-flag-type-any', ['n', ...ON, '--var', 'a=["x"]'], 'fail at plan', /list of string required/],
-  ['non-ascii-name-sorts-last', ['m', ...ON, '--var', 'n=1'], 'pass'],
-])('%s: run %j', async (name, args, status, error) => {
+test.each(
+  sample([
+    ['fileset-in-parent', ['m', ...ON], 'fail at plan', /jsondecode/],
+    ['computed-subfolder', ['m', ...ON], 'pass'],
+    ['tofu-computed-source', ['m', '--tofu', '1.11.5'], 'pass'],
+    ['lock-file-conflict', ['m', ...ON], 'fail at init', /dependency lock file/],
+    ['message-out-of-memory', ['m', ...ON], 'fail at plan', /runs out of memory/],
+    ['var-flag-type-any', ['m', ...ON, '--var', 'tags={a=1}'], 'pass'],
+    ['var-flag-type-any', ['n', ...ON, '--var', 'a=["x"]'], 'fail at plan', /list of string required/],
+    ['non-ascii-name-sorts-last', ['m', ...ON, '--var', 'n=1'], 'pass'],
+  ]),
+)('%s: run %j', async (name, args, status, error) => {
   const { report } = await cliJson(['run', ...args], { cwd: copyFault(name) });
   expect(Object.values(verdicts(report))).toEqual([status]);
   expect(JSON.stringify(firstError(report.cells[0])) ?? 'none').toMatch(error ?? /^none$/);
@@ -42,12 +45,14 @@ test("our values and our backend win over the user's files, whatever their names
   expect(await statuses(cwd)).toEqual(Array(4).fill('pass'));
 });
 
-test.each([
-  ['default = []', 'a=["x"]', 'join(",", var.a)'],
-  ['type = "list"', 'a=[for n in ["x"] : upper(n)]', 'join(",", var.a)'],
-  ['default = "x"', 'a="1"', 'var.a + 1'],
-  ['type = "string"', 'a=["x"]', 'upper(var.a)'],
-])('with %s, --var %s means what -var means', async (declared, flag, use) => {
+test.each(
+  sample([
+    ['default = []', 'a=["x"]', 'join(",", var.a)'],
+    ['type = "list"', 'a=[for n in ["x"] : upper(n)]', 'join(",", var.a)'],
+    ['default = "x"', 'a="1"', 'var.a + 1'],
+    ['type = "string"', 'a=["x"]', 'upper(var.a)'],
+  ]),
+)('with %s, --var %s means what -var means', async (declared, flag, use) => {
   const files = { 'main.tf': `variable "a" {\n  ${declared}\n}\noutput "o" {\n  value = "\${${use}}"\n}\n` };
   const versions = ['0.11.14', '0.13.7'];
   const bare = await Promise.all(
@@ -114,12 +119,15 @@ test.each(['"a"', 'file("${path.module}/${"a"}")'])(
   },
 );
 
-test.each(['null', '5', '["./a"]', 'upper("./a")'])('source = %s goes to Terraform as written', async (source) => {
-  const files = { 'main.tf': `module "a" {\n  source = ${source}\n}\n` };
-  const { report } = await cliJson(['run', '.', ...ON], { cwd: writeTree(files) });
-  expect(Object.values(verdicts(report))).toEqual([await runBare('terraform', '1.9.8', writeTree(files))]);
-  expect(report.cells[0].log).toMatch(/^\$ terraform init/);
-});
+test.each(sample(['null', '5', '["./a"]', 'upper("./a")']))(
+  'source = %s goes to Terraform as written',
+  async (source) => {
+    const files = { 'main.tf': `module "a" {\n  source = ${source}\n}\n` };
+    const { report } = await cliJson(['run', '.', ...ON], { cwd: writeTree(files) });
+    expect(Object.values(verdicts(report))).toEqual([await runBare('terraform', '1.9.8', writeTree(files))]);
+    expect(report.cells[0].log).toMatch(/^\$ terraform init/);
+  },
+);
 
 test("the user's state and .terraform are not the cell's, while another root's state can be read", async () => {
   const cwd = writeTree({
@@ -146,14 +154,16 @@ describe('no write reaches an original', () => {
     return cwd;
   };
 
-  test.each([
-    '"../build/fn.zip"',
-    '"out/fn.zip"',
-    '"fn.zip"',
-    '"out/new/fn.zip"',
-    '"${"../build"}/fn.zip"',
-    'abspath("out/fn.zip")',
-  ])('by an archive at %s', async (path) => {
+  test.each(
+    sample([
+      '"../build/fn.zip"',
+      '"out/fn.zip"',
+      '"fn.zip"',
+      '"out/new/fn.zip"',
+      '"${"../build"}/fn.zip"',
+      'abspath("out/fn.zip")',
+    ]),
+  )('by an archive at %s', async (path) => {
     const cwd = project(archive(path));
     const before = snapshotTree(cwd);
     expect(await statuses(cwd, 'm', ...ON)).toEqual(['pass']);
@@ -218,7 +228,7 @@ describe('the result cache', () => {
     ]);
   });
 
-  test('does not reuse what rests on an absolute path', async () => {
+  slowTest('does not reuse what rests on an absolute path', async () => {
     const cwd = copyFault('cache-stale-absolute-path');
     const both = async () => [
       await once(cwd, ['m', ...ON, '--var', `dir=${cwd}/cfg`]),
@@ -249,7 +259,7 @@ describe('the result cache', () => {
     ]);
   });
 
-  test('takes the result of --no-cache in place of the stored one', async () => {
+  slowTest('takes the result of --no-cache in place of the stored one', async () => {
     const cwd = copyFault('message-out-of-memory');
     const cellOf = async (cache) => (await cliJson(['run', 'm', ...ON], { cwd, cache })).report.cells[0];
     const first = await cellOf(true);

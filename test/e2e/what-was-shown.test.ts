@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { cli, cliJson } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const edit = (path, from, to) => writeFileSync(path, readFileSync(path, 'utf8').replace(from, to));
@@ -70,7 +71,7 @@ test('what tfmatrix rewrites and installs causes no warning that fails the run',
   expect([code, text]).toEqual([0, expect.not.stringContaining("Terraform's warnings")]);
 });
 
-test('a failure names its argument and resource, from 0.11 up', async () => {
+slowTest('a failure names its argument and resource, from 0.11 up', async () => {
   const cwd = writeTree({
     'wrong/main.tf': 'resource "null_resource" "a" {\n  triggers = {}\n  colour = "red"\n}\n',
     'missing/main.tf': 'resource "random_integer" "a" {\n  min = 1\n}\n',
