@@ -109,7 +109,9 @@ export class Executor {
     options.signal.throwIfAborted();
     if (this.#stopped) throw this.#stopped;
     const folder = this.#idleFolders.pop() ?? new CopyFolder(attendant?.dir ?? this.supplies.newFolder());
-    const threads = Math.max(1, Math.floor(availableParallelism() / Math.min(options.jobs, this.#unfinished)));
+    // On one thread a race tends to go the same way each time, so a repeat gets every core, as the bare binary does.
+    const sharers = job.probe ? 1 : Math.min(options.jobs, this.#unfinished);
+    const threads = Math.max(1, Math.floor(availableParallelism() / sharers));
     const run = (open: OpenPhase): Promise<PhaseFacts> => runSteps(open, options, attendant ?? watcher);
     const phases: PhaseFacts[] = [];
     let state = job.state ?? null;
