@@ -91,7 +91,9 @@ test('after a random edit, every scenario whose result changes was run', async (
     ])
       git(cwd, ...words);
   }
-  expect([counts.changed > 25, counts.leftOut > 300]).toEqual([true, true]);
+  // Edits that change nothing, or a choice that leaves nothing out, would pass the loop too.
+  expect(counts.changed / edits.length).toBeGreaterThan(0.4);
+  expect(counts.leftOut / edits.length).toBeGreaterThan(5);
 });
 
 test('it runs what a module reaches, and says what it left out', async () => {
