@@ -4,6 +4,8 @@ on:
   pull_request:
   push:
     branches: [main]
+  schedule:
+    - cron: "41 2 * * 1"
 
 permissions:
   contents: read
@@ -15,7 +17,7 @@ concurrency:
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -33,3 +35,6 @@ jobs:
         with:
           init-shell: none
       - run: .ci/run
+        env:
+          # Once a week, what `npm run test:all` adds.
+          TFMATRIX_TEST_ALL: ${{ github.event_name == 'schedule' && '1' || '' }}
