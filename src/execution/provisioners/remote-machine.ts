@@ -48,14 +48,16 @@ export class RemoteMachine {
     channel: Duplex,
     record: (deed: Deed) => void,
   ): Promise<Ending> {
-    const refuse = (message: string): Ending => {
+    const chunks: AsyncIterator<Buffer> = channel.iterator({ destroyOnReturn: false });
+    const refuse = async (message: string): Promise<Ending> => {
       channel.write(`\x01scp: ${message}\n`);
+      // Terraform sends a file's content before it reads this, and drops the message if we hang up first.
+      while (!(await chunks.next()).done);
       return { exitCode: 1 };
     };
     const [target] = targets;
     if (target === undefined || targets.length > 1) return refuse('ambiguous target');
     const [within, input] = [[target], new BufferList()];
-    const chunks: AsyncIterator<Buffer> = channel.iterator({ destroyOnReturn: false });
     /** `lengthOf` gives 0 until all of what is wanted has come. */
     const take = async (lengthOf: () => number): Promise<Buffer | undefined> => {
       while (lengthOf() === 0) {
