@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** Tests that need a binary, the build, a browser or a server. Every other test is a unit test. */
@@ -6,8 +5,7 @@ const SYSTEM = ['test/**/*.system.test.ts', 'test/{e2e,install}/**/*.test.ts', '
 
 export default defineConfig({
   test: {
-    // A test mostly waits for one process at a time, and at times for none.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: '100%',
     projects: [
       {
         test: {
