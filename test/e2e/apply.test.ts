@@ -286,7 +286,7 @@ describe('the other commands', () => {
     expect(pinned.report.pins[0].suggested).toContain('~> 0.13.0');
   });
 
-  test('a bundle applies again, and a baseline knows its failure', async () => {
+  slowTest('a bundle applies again, and a baseline knows its failure', async () => {
     const dir = temporaryDir();
     const packed = await cli(['repro', '.', '1.5.7', '--no-config', '--apply', '--bundle', join(dir, 'bug.tgz')], {
       cwd: scenario,

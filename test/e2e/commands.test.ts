@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { matrixJsonSchema, reportJsonSchema } from '../../src/index.js';
 import { cli } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 test.each([
@@ -63,7 +64,7 @@ test('--debug shows the stack, and NO_COLOR beats FORCE_COLOR', async () => {
   ]);
 });
 
-test('init, fetch, an offline run and prune work together', async () => {
+slowTest('init, fetch, an offline run and prune work together', async () => {
   const cwd = writeTree({
     'main.tf': 'resource "null_resource" "a" {}\n',
     'examples/a/main.tf': 'module "a" {\n  source = "../.."\n}\n',

@@ -66,7 +66,7 @@ test('after kill -9 the children go, and the next run clears the rest', async ()
   expect([next.code, readdirSync(run.tmp)]).toEqual([0, []]);
 });
 
-test('a hung provider times out', async () => {
+slowTest('a hung provider times out', async () => {
   const run = startHangingPlan('--timeout', '3');
   expect((await run.done).code).toBe(3);
   expect(statuses(run.report())).toEqual(['untested: timeout', 'untested: timeout']);

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { cli, cliJson } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { startReleaseSite } from '../helpers/release-site.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 function withCases(names, matrix) {
@@ -41,7 +42,7 @@ test('the night after a breaking release runs only the new cells, names it and f
   expect((await cli(['run', '--terraform', '1.9', '--offline'], { cwd, env })).code).toBe(0);
 });
 
-test('three merged shards equal one run, and a missing shard is exit 3', async () => {
+slowTest('three merged shards equal one run, and a missing shard is exit 3', async () => {
   const cwd = withCases(
     ['templatefile-unknown-map', 'yamldecode-underscore-number'],
     'terraform: [0.12.31, 1.9, 1.10.0]\ntofu: 1.11.5',

@@ -15,8 +15,8 @@ const requires = (name, pin) => `terraform {\n  required_providers {\n    ${name
 
 test.each(
   sample([
-    ['0.11.14', '2.70.0'],
     ['1.15.5', '5.100.0'],
+    ['0.11.14', '2.70.0'],
   ]),
 )("on %s, mistakes fail with aws %s's own message", async (version, aws) => {
   const cwd = writeTree({

@@ -6,7 +6,7 @@ import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
 import { canTrace, traced } from '../helpers/isolated.js';
-import { sample } from '../helpers/sample.js';
+import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const AWS = ['3.74.1', '4.67.0', '5.100.0', '6.46.0'];
@@ -50,7 +50,7 @@ describe('each case gives its expected.txt', () => {
   });
 });
 
-test('single-node-failover plans with aws 5.58.0, and no later', async () => {
+slowTest('single-node-failover plans with aws 5.58.0, and no later', async () => {
   const { report, code } = await run(
     copyFault('single-node-failover'),
     '--terraform',
@@ -223,7 +223,7 @@ describe('falls back', () => {
     expect([outcomes(report), report.notices]).toEqual([[1], noticeOf(/provider.max_retries must be a number/)]);
   });
 
-  test('where no other version takes the settings, and does not keep that result', async () => {
+  slowTest('where no other version takes the settings, and does not keep that result', async () => {
     const scenario = join(projectDir, 'scenarios/kubernetes-provider');
     const flags = [
       'run',

@@ -6,6 +6,7 @@ import { cli, cliEnvironment, cliJson, cliPath, firstError } from '../helpers/cl
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
 import { snapshotTree } from '../helpers/processes.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const BROKEN = 'variable "a" { default = "10.0.0.0/8" }\noutput "a" { value = cidrhost(var.a, 1) }\n';
@@ -75,7 +76,7 @@ test('--from a report of 0.1.0, where local was real by default, runs no command
   expect([code, existsSync(join(cwd, 'ran'))]).toEqual([0, false]);
 });
 
-test('a bundle fails the same way elsewhere, from an empty cache, and holds no secret', async () => {
+slowTest('a bundle fails the same way elsewhere, from an empty cache, and holds no secret', async () => {
   const cwd = writeTree({
     '.gitignore': 'notes.txt\n',
     'vendor/thing/main.tf': 'resource "null_resource" "a" {}\n',

@@ -166,7 +166,7 @@ test('a value that turns resources off is the last resort, and shows in coverage
   expect(tries(result)).toBeGreaterThan(1);
 });
 
-test('it gives up after twelve tries, and names the input', async () => {
+slowTest('it gives up after twelve tries, and names the input', async () => {
   const choices = Array.from({ length: 20 }, (_, index) => `"c${index}"`);
   const result = await run(module(ruled('code', `contains([${choices}], var.code) && md5(var.code) == "0"`)));
   expect([...statuses(result), tries(result), result.report.cells[0].suspects[0].name]).toEqual([

@@ -66,7 +66,7 @@ describe('the lock file', () => {
     `provider "${address}" {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
   const VERSION = 'version = "2.1.2"';
 
-  test('is refused where the bare binary refuses it', async () => {
+  slowTest('is refused where the bare binary refuses it', async () => {
     const locks = [
       entry([VERSION, 'constraints = ">= 2.0.0, ~> 2.1"', 'hashes = ["h1:a=", "zh:b"]']),
       entry([VERSION, 'constraints = "~> 2.1, >= 2.0.0"']),
