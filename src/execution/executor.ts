@@ -105,13 +105,14 @@ export class Executor {
     supplied: readonly Supplied[],
     watcher: StepWatcher & Pick<JobOptions<Job>, 'attendant'>,
   ): Promise<PhaseFacts[]> {
-    const [options, { attendant }] = [this.#options, watcher];
+    const [options, { attendant }, repeat] = [this.#options, watcher, job.probe ?? 0];
     options.signal.throwIfAborted();
     if (this.#stopped) throw this.#stopped;
     const folder = this.#idleFolders.pop() ?? new CopyFolder(attendant?.dir ?? this.supplies.newFolder());
     // On one thread a race tends to go the same way each time, so a repeat gets every core, as the bare binary does.
-    const sharers = job.probe ? 1 : Math.min(options.jobs, this.#unfinished);
+    const sharers = repeat ? 1 : Math.min(options.jobs, this.#unfinished);
     const threads = Math.max(1, Math.floor(availableParallelism() / sharers));
+    const shared = { options, supplies: this.supplies, folder, threads, repeat };
     const run = (open: OpenPhase): Promise<PhaseFacts> => runSteps(open, options, attendant ?? watcher);
     const phases: PhaseFacts[] = [];
     let state = job.state ?? null;
@@ -126,7 +127,7 @@ export class Executor {
         ? []
         : trunk.slice(-1).flatMap(({ mocks }) => Object.values(mocks).flatMap((facts) => facts.invented));
       const snapshot = phase.prepared.project.forCell(attendant?.handedOver ?? false);
-      const around: Surroundings = { options, supplies: this.supplies, folder, threads, snapshot, state, invented };
+      const around: Surroundings = { ...shared, snapshot, state, invented };
       await withOpenPhase(phase, supplied[index] as Supplied, around, async (open) => {
         phases.push(await (attendant ? attendant.around(open, run) : run(open)));
         if (!phase.branch) state = existsSync(open.copy.stateFile) ? readFileSync(open.copy.stateFile) : null;

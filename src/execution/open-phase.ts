@@ -45,6 +45,7 @@ export interface Surroundings extends Omit<CopyRequest, 'lifting'> {
   readonly supplies: Supplies;
   readonly folder: CopyFolder;
   readonly threads: number;
+  readonly repeat: number;
   /** The values that earlier phases faked in its state, as `TYPE.attribute`. */
   readonly invented: readonly string[];
 }
@@ -64,7 +65,7 @@ export function wrapperOf({ sandbox, provisioners }: OpenPhase): string[] | unde
 export async function withOpenPhase<Result>(
   phase: Phase,
   { binary, providers }: Supplied,
-  { options, supplies, folder, threads, snapshot, state, invented }: Surroundings,
+  { options, supplies, folder, threads, repeat, snapshot, state, invented }: Surroundings,
   work: (open: OpenPhase) => Promise<Result>,
 ): Promise<Result> {
   const { prepared, release } = phase;
@@ -100,6 +101,7 @@ export async function withOpenPhase<Result>(
     files: phase.upgrade?.files ?? files,
     earlier: { invented, refreshes: phase.upgrade?.refreshes ?? false },
     addressOf: applies ? announcements.addressOf : undefined,
+    repeat,
   };
   const misfits: MisfitPart[] = [];
   const openMocks = async (rules: readonly MockRule[]): Promise<MockSession> =>

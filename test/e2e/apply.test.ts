@@ -208,6 +208,26 @@ test('outputs after apply join the differences, but not those of chance', async 
   ]);
 });
 
+test("a failure on an unlucky random value is flaky, and not the fault of the provider's version", async () => {
+  const cwd = module(`
+    variable "unlucky" { default = "." }
+    resource "random_id" "r" {
+      byte_length = 8
+      lifecycle {
+        postcondition {
+          condition     = length(regexall(var.unlucky, self.hex)) == 0
+          error_message = self.hex
+        }
+      }
+    }`);
+  const hex = firstError((await apply(cwd, ['--terraform', '1.15.5'])).report.cells[0]).detail;
+  const { report } = await cliJson(['run', '.', '--apply', '--terraform', '1.15.5', '--var', `unlucky=${hex}`], {
+    cwd,
+  });
+  expect(report.cells).toMatchObject([{ status: 'fail', step: 'apply', blame: [] }]);
+  expect(report.findings.filter(({ severity }) => severity === 'error').map(({ kind }) => kind)).toEqual(['flaky']);
+});
+
 test('types that only compute are really applied, and none waits', async () => {
   const cwd = module(`
     resource "random_password" "p" { length = 37 }

@@ -57,7 +57,7 @@ export interface Lifecycle<Client> {
 
 export function createLifecycle<Client>(
   { binary, profile, otherVersions }: MockedProvider,
-  { rules, cell, addressOf, earlier }: MockRequest,
+  { rules, cell, addressOf, earlier, repeat = 0 }: MockRequest,
   configured: (request: ConfiguredRequest) => Configured<Client>,
 ): Lifecycle<Client> {
   const ledger = new Ledger();
@@ -152,7 +152,8 @@ export function createLifecycle<Client>(
         const moved = restsOn && ledger.isReal(type) && keepInside(cell, profile.files[type] ?? [], config);
         if (!moved) return null;
         // Stored by the object and not by the request, so that every release and every run gets the same dice.
-        const request = JSON.stringify([type, seed, config]);
+        // A repeat throws them again, or an unlucky value would be blamed on the provider's version.
+        const request = JSON.stringify([type, seed, config, repeat]);
         return answer(type, { ...callWith(moved), request, isEphemeral: restsOn === 'clock' });
       },
     };

@@ -57,6 +57,8 @@ export interface MockRequest {
   readonly earlier?: { readonly invented: readonly string[]; readonly refreshes: boolean };
   /** Where the cell applies: the address of the object of this type that Terraform is creating, if it has said so. */
   readonly addressOf?: ((type: string) => Promise<string | undefined>) | undefined;
+  /** From 1, which repeat of a job this is. */
+  readonly repeat?: number;
 }
 
 /** One mocked provider, as one cell sees it. */
