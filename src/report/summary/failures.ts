@@ -62,7 +62,7 @@ function pinDetails(group: FailureGroup, report: Report): Detail[] {
   const providers = uniqueBy(judges, ({ subject }) => subject).flatMap(({ subject }) =>
     isTool(subject) ? [] : subject,
   );
-  const none = `none${providers.length > 0 ? ` for ${listOf(providers)}` : ''}, so every release is admitted`;
+  const none = `none of its own${providers.length > 0 ? ` for ${listOf(providers)}` : ''}, so nothing rules ${them} out`;
   return [
     ...causeDetails(group.sample, report),
     { label: 'pin', text: pins.length === 0 ? [none] : admits },
