@@ -54,3 +54,10 @@ test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
     expect(existsSync(join(cwd, 'node_modules/tfmatrix/schemas/report.schema.json'))).toBe(true);
   },
 );
+
+// Under --global, npm prepares a git package without its devDependencies, so `prepare` installs them itself.
+test.runIf(process.env.TFMATRIX_TEST_PACKAGE)('installed as pre-commit installs it, the command starts', () => {
+  const prefix = temporaryDir();
+  exec(prefix, 'npm', 'install', '--global', '--install-links', '--prefix', prefix, SOURCES.git());
+  expect(exec(prefix, 'bin/tfmatrix', '--help')).toContain('upgrade');
+});
