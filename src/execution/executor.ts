@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { findMissingModule } from '../module/tree.js';
 import { reasonFor, Trouble, UsageError } from '../support/errors.js';
-import { CopyFolder } from './copy/folder.js';
+import { endingOf } from '../terraform/steps/ending.js';
 import { type JobFacts, type PhaseFacts, troubleOf } from './facts.js';
 import type { Job, Phase, Supplied } from './job.js';
 import { KnownFunctions } from './known-functions.js';
@@ -12,6 +12,7 @@ import type { ExecutionOptions } from './options.js';
 import { ResultCache } from './result-cache.js';
 import type { StepWatcher } from './run-command.js';
 import { runSteps } from './run-steps.js';
+import { removeTree } from './scratch.js';
 import { Supplies } from './supplies.js';
 
 /** Runs a job in the open, once, with no part for the result cache. */
@@ -41,7 +42,6 @@ export class Executor {
   /** Which variables a schema makes sensitive is known only once a job has run. */
   readonly sensitiveVariables = new Set<string>();
   readonly #functions: KnownFunctions;
-  readonly #idleFolders: CopyFolder[] = [];
   #unfinished = 0;
   #stopped: Trouble | undefined;
 
@@ -108,17 +108,19 @@ export class Executor {
     const [options, { attendant }, repeat] = [this.#options, watcher, job.probe ?? 0];
     options.signal.throwIfAborted();
     if (this.#stopped) throw this.#stopped;
-    const folder = this.#idleFolders.pop() ?? new CopyFolder(attendant?.dir ?? this.supplies.newFolder());
+    const dir = attendant?.dir ?? this.supplies.newFolder();
     // On one thread a race tends to go the same way each time, so a repeat gets every core, as the bare binary does.
     const sharers = repeat ? 1 : Math.min(options.jobs, this.#unfinished);
     const threads = Math.max(1, Math.floor(availableParallelism() / sharers));
-    const shared = { options, supplies: this.supplies, folder, threads, repeat };
+    const shared = { options, supplies: this.supplies, dir, threads, repeat };
     const run = (open: OpenPhase): Promise<PhaseFacts> => runSteps(open, options, attendant ?? watcher);
     const phases: PhaseFacts[] = [];
     let state = job.state ?? null;
     for (const [index, phase] of job.phases.entries()) {
       const trunk = phases.filter((_, at) => !job.phases[at]?.branch);
-      const hasFailed = trunk.some(({ steps }) => steps.at(-1)?.exitCode !== 0 || steps.at(-1)?.trouble);
+      const hasFailed = trunk.some(({ steps }) =>
+        steps.slice(-1).some((step) => endingOf(step) !== 'succeeded' || step.trouble),
+      );
       if (phase.apart ? lacksModule(phase) : hasFailed) break;
       if (phase.branch === 'after-changes' && !phases.some(({ steps }) => steps.some(({ changed }) => changed?.length)))
         break;
@@ -133,7 +135,7 @@ export class Executor {
         if (!phase.branch) state = existsSync(open.copy.stateFile) ? readFileSync(open.copy.stateFile) : null;
       });
     }
-    this.#idleFolders.push(folder);
+    if (!attendant) removeTree(dir);
     return phases;
   }
 }

@@ -27,6 +27,8 @@ export interface PreparedScenario {
   /** The folder of examples or tests that was kept as an older version has it. */
   readonly heldCallers?: string | undefined;
   readonly info: ScenarioInfo;
+  /** Another seed gives other generated inputs and mocked values. */
+  readonly seed: number;
   readonly steps: readonly StepDefinition[];
   /** Where its tests are to run: the scenario with its test files and their modules, and with no value made up. */
   readonly withTests?: PreparedScenario | undefined;

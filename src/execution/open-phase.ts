@@ -11,7 +11,6 @@ import { type Capabilities, capabilitiesOf } from '../terraform/capabilities.js'
 import { cellEnvironment } from '../terraform/environment.js';
 import type { Release } from '../versions/version.js';
 import { Announcements } from './announcements.js';
-import type { CopyFolder } from './copy/folder.js';
 import { type CopyRequest, type WorkingCopy, writeWorkingCopy } from './copy/working-copy.js';
 import { type Phase, type Supplied, usesObjects } from './job.js';
 import type { ExecutionOptions } from './options.js';
@@ -43,7 +42,8 @@ export interface OpenPhase extends Supplied {
 export interface Surroundings extends Omit<CopyRequest, 'lifting'> {
   readonly options: ExecutionOptions;
   readonly supplies: Supplies;
-  readonly folder: CopyFolder;
+  /** The job's private folder. */
+  readonly dir: string;
   readonly threads: number;
   readonly repeat: number;
   /** The values that earlier phases faked in its state, as `TYPE.attribute`. */
@@ -65,7 +65,7 @@ export function wrapperOf({ sandbox, provisioners }: OpenPhase): string[] | unde
 export async function withOpenPhase<Result>(
   phase: Phase,
   { binary, providers }: Supplied,
-  { options, supplies, folder, threads, repeat, snapshot, state, invented }: Surroundings,
+  { options, supplies, dir, threads, repeat, snapshot, state, invented }: Surroundings,
   work: (open: OpenPhase) => Promise<Result>,
 ): Promise<Result> {
   const { prepared, release } = phase;
@@ -78,8 +78,8 @@ export async function withOpenPhase<Result>(
   };
   const sandbox = await supplies.sandbox();
   const sight = sandbox && sightOf(sandbox, prepared, snapshot);
-  const inCell = sandbox && sight && confineCell(sandbox, sight, { binary, providers }, folder.dir, options.env.PATH);
-  const copy = writeWorkingCopy(folder, phase, { snapshot: sight?.snapshot ?? snapshot, lifting, state });
+  const inCell = sandbox && sight && confineCell(sandbox, sight, { binary, providers }, dir, options.env.PATH);
+  const copy = writeWorkingCopy(dir, phase, { snapshot: sight?.snapshot ?? snapshot, lifting, state });
   const announcements = new Announcements();
   const applies = usesObjects(phase);
   const sockets = applies && sandbox ? supplies.socketDir(`p${basename(supplies.newFolder())}`) : null;
@@ -102,6 +102,7 @@ export async function withOpenPhase<Result>(
     earlier: { invented, refreshes: phase.upgrade?.refreshes ?? false },
     addressOf: applies ? announcements.addressOf : undefined,
     repeat,
+    seed: prepared.seed,
   };
   const misfits: MisfitPart[] = [];
   const openMocks = async (rules: readonly MockRule[]): Promise<MockSession> =>

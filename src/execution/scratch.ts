@@ -49,7 +49,7 @@ function removeLeftovers(base: string): void {
   }
 }
 
-function removeTree(dir: string): void {
+export function removeTree(dir: string): void {
   try {
     rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
   } catch {

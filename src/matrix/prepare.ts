@@ -123,6 +123,7 @@ async function prepare(
   return {
     scenario,
     baseDir,
+    seed: 0,
     steps: forTests ? TEST_PHASE : definitionsOf(steps),
     info: {
       name: scenario.name,

@@ -7,6 +7,7 @@ import type { Job } from '../../execution/job.js';
 import type { OpenPhase } from '../../execution/open-phase.js';
 import { Trouble } from '../../support/errors.js';
 import { shellCommand } from '../../support/shell.js';
+import { endingOf } from '../../terraform/steps/ending.js';
 import { describeStandIns } from '../../verdict/cell/faked.js';
 import { judgePhase, type Outcome } from '../../verdict/cell/outcome.js';
 import { checkChoice, type WatchOptions } from '../options.js';
@@ -79,7 +80,9 @@ export async function attendJob<Ran extends Job>(
         ...(existsSync(logFile) && {
           'terraform.log': (saved['terraform.log'] ?? '') + mask(readFileSync(logFile, 'utf8')),
         }),
-        ...((phase.steps.at(-1)?.exitCode ?? 0) > 1 && { 'crash.log': mask(Buffer.concat(chunks).toString()) }),
+        ...(phase.steps.some((step) => endingOf(step) === 'crashed' && !step.trouble) && {
+          'crash.log': mask(Buffer.concat(chunks).toString()),
+        }),
       });
       attended = { session, open, logs: () => saved };
       const alone = {

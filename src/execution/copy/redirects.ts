@@ -19,6 +19,7 @@ export function redirectState(
   rules: readonly MockRule[],
   legacy: boolean,
   prefix: string,
+  seed: number,
 ): Record<string, string> {
   const files: Record<string, string> = {};
   const overrides: string[] = [];
@@ -26,7 +27,7 @@ export function redirectState(
     overrides.push('terraform {\n  backend "local" {}\n}\n');
   for (const [name, sites] of groupBy(remoteStatesOf(folder), ({ block }) => block.labels[1])) {
     const { block } = sites[0] as BlockSite;
-    files[stateFileOf(block)] = writeState(tree, block, rules, legacy);
+    files[stateFileOf(block)] = writeState(tree, block, rules, legacy, seed);
     // From 0.12 a `config` block is an error before anything is read, and any override would hide it.
     if (!legacy && blocksOf(block, 'config').length > 0) continue;
     const keepsConfig = !legacy && sites.every(({ file }) => !file.json) && attributeOf(block, 'config');

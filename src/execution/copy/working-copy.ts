@@ -13,7 +13,7 @@ import { UsageError } from '../../support/errors.js';
 import { isInside } from '../../support/paths.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import type { Phase } from '../job.js';
-import type { CopyFolder } from './folder.js';
+import { fillFolder } from './folder.js';
 import { redirectState } from './redirects.js';
 import { rewriteFiles } from './rewrite.js';
 
@@ -42,16 +42,12 @@ export interface CopyRequest {
 }
 
 /** Writes a phase's copy of its scenario. */
-export function writeWorkingCopy(
-  folder: CopyFolder,
-  phase: Phase,
-  { snapshot, lifting, state }: CopyRequest,
-): WorkingCopy {
+export function writeWorkingCopy(dir: string, phase: Phase, { snapshot, lifting, state }: CopyRequest): WorkingCopy {
   const { prepared, release } = phase;
   const { scenario, lockFile, rules } = prepared;
   const { tree, inputs } = prepared.viewFor(release);
   const { legacy } = capabilitiesOf(release);
-  const [mirror, home] = [join(folder.dir, 'w'), join(folder.dir, 'home')];
+  const [mirror, home] = [join(dir, 'w'), join(dir, 'home')];
   const cwd = join(mirror, scenario.dir);
   const entries = new Map<string, Entry>([[home, { kind: 'folder' }]]);
   for (const [place, entry] of snapshot)
@@ -73,13 +69,15 @@ export function writeWorkingCopy(
   const aliases = legacy ? '' : writeAliases(tree.root);
   if (aliases !== '') put(join(cwd, `${GENERATED}_providers.tf`), aliases);
   for (const module of tree.folders)
-    for (const [name, text] of Object.entries(redirectState(tree, module, rules, legacy, prefixOf(module))))
+    for (const [name, text] of Object.entries(
+      redirectState(tree, module, rules, legacy, prefixOf(module), prepared.seed),
+    ))
       put(join(mirror, placeOf(module.mount, module.dir), name), text);
   for (const [name, text] of Object.entries(scenario.files)) {
     const path = name.startsWith('~/')
       ? join(home, name.slice(2))
       : join(mirror, throughLinks(resolve(scenario.dir, name), snapshot));
-    if (!isInside(folder.dir, path)) throw new UsageError(`files: ${name} lies outside the working copy`);
+    if (!isInside(dir, path)) throw new UsageError(`files: ${name} lies outside the working copy`);
     put(path, text);
   }
 
@@ -101,10 +99,10 @@ export function writeWorkingCopy(
   entries.set(stateDir, { kind: 'folder' });
   if (state) put(stateFile, state);
 
-  const [link, { prefix = '' }] = [join(folder.dir, 'at'), prepared];
+  const [link, { prefix = '' }] = [join(dir, 'at'), prepared];
   if (phase.upgrade?.sharesPlace) entries.set(link, { kind: 'link', to: join(mirror, prefix) });
 
-  folder.fill(entries);
+  fillFolder(dir, entries);
   // 0.11's console forgets `-plugin-dir`, and looks only in the usual places.
   return {
     mirror,
@@ -112,7 +110,7 @@ export function writeWorkingCopy(
     sharedPlace: phase.upgrade?.sharesPlace ? join(link, scenario.dir.slice(prefix.length)) : undefined,
     home,
     pluginDir: join(home, '.terraform.d/plugins'),
-    planFile: join(folder.dir, 'plan'),
+    planFile: join(dir, 'plan'),
     stateFile,
     overridePrefix: prefixOf(tree.root),
     testFiles,

@@ -14,7 +14,13 @@ import { fakeValue } from './values/fake-value.js';
 export const REMOTE_STATE = 'terraform_remote_state';
 
 /** The state that a `terraform_remote_state` block reads: the outputs that were given, and made-up ones for the rest. */
-export function writeState(tree: ModuleTree, block: Block, rules: readonly MockRule[], legacy: boolean): string {
+export function writeState(
+  tree: ModuleTree,
+  block: Block,
+  rules: readonly MockRule[],
+  legacy: boolean,
+  _seed = 0,
+): string {
   // Terraform takes an output that the state lacks from `defaults`.
   const invented = Object.entries(inventOutputs(tree, legacy)).filter(
     ([name]) => !Object.hasOwn(defaultsOf(block), name),

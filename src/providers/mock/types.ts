@@ -59,6 +59,8 @@ export interface MockRequest {
   readonly addressOf?: ((type: string) => Promise<string | undefined>) | undefined;
   /** From 1, which repeat of a job this is. */
   readonly repeat?: number;
+  /** Another seed gives other mocked names and ids. */
+  readonly seed?: number;
 }
 
 /** One mocked provider, as one cell sees it. */

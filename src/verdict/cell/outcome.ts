@@ -5,6 +5,7 @@ import type { CellJob } from '../../matrix/cell-job.js';
 import { findMissingModule, type ModuleTree } from '../../module/tree.js';
 import type { Diagnostic } from '../../terraform/diagnostics.js';
 import { type Placed, placeDiagnostics } from '../../terraform/place-diagnostics.js';
+import { endingOf } from '../../terraform/steps/ending.js';
 import { FIRST_STEP } from '../../terraform/steps/step.js';
 import { type Cell, isFailure } from './cell.js';
 import type { DoubtContext } from './doubts.js';
@@ -54,10 +55,10 @@ export function readPhase(
   const [view, last] = [prepared.viewFor(release), steps.at(-1)];
   if (!last) return undefined;
   // A step runs twice where a placeholder default may be all that is wrong. If so, its errors are warnings.
-  const first = steps.find(({ exitCode }) => exitCode !== 0) ?? last;
+  const first = steps.find((step) => endingOf(step) !== 'succeeded') ?? last;
   const printed = steps.slice(0, steps.indexOf(first) + 1).flatMap(({ diagnostics }) => diagnostics);
   const placed = placeDiagnostics(
-    last.exitCode === 0
+    endingOf(last) === 'succeeded'
       ? printed.map((some) => (some.severity === 'error' ? { ...some, severity: 'warning', incidental: true } : some))
       : printed,
     view.tree,
@@ -96,8 +97,8 @@ export function judgePhase(facts: JobFacts, index: number): Outcome {
       refusal[0] && refusal.length === 1 ? answeringFolders(view.tree, refusal[0]) : [view.tree.root.label];
     return { ...outcome, status: 'fail', diagnostics: [...refusal, ...diagnostics], errorDirs };
   }
-  if (last.exitCode !== 0) {
-    return { ...outcome, ...judgeFailure(first.exitCode === 1 ? 'fail' : 'crash', placed, context) };
+  if (endingOf(last) !== 'succeeded') {
+    return { ...outcome, ...judgeFailure(endingOf(first) === 'failed' ? 'fail' : 'crash', placed, context) };
   }
   if (unpaired) return { ...outcome, status: 'not-applicable', reason: unpaired };
   return reasons[0] ? { ...outcome, reason: reasons[0] } : { ...outcome, status: 'pass' };
