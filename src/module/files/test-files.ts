@@ -1,8 +1,12 @@
+import { lstatSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { isAutoVarFile, isMockDataFile, isTestFile } from '../../hcl/file-names.js';
-import { attributeOf, blocksOf, leavesOf } from '../../hcl/query.js';
+import { isAutoVarFile, isConfigFile, isMockDataFile, isTestFile } from '../../hcl/file-names.js';
+import { attributeOf, blocksOf, leavesOf, stringOf } from '../../hcl/query.js';
 import { scanHcl } from '../../hcl/scan.js';
+import type { Block, HclFile } from '../../hcl/syntax.js';
 import { namesIn } from '../../support/disk.js';
+import { type ModuleFile, readModuleFiles } from '../folder.js';
+import { requiredProviders, sourceOf } from '../requirements.js';
 import { isLocal, type ModuleTree } from '../tree.js';
 
 /** Where `init` looks for the test files of a root module. */
@@ -41,6 +45,52 @@ export function testsOf(root: string): string[] {
   return testFoldersOf(root)
     .flatMap(pathsIn)
     .filter((path) => isTestFile(basename(path)));
+}
+
+/**
+ * The suites that the experimental `terraform test` of Terraform 0.15 to 1.5 would run, relative to `dir`. It takes
+ * every folder directly under `tests` that holds a `.tf` or `.tf.json` file, and follows no symlink. A module that a
+ * `.tftest.hcl` file calls is a helper and is left out, unless it uses the provider that only that command has.
+ */
+export function experimentalTestsOf(dir: string): string[] {
+  const suites = pathsIn(join(dir, 'tests')).filter(
+    (path) => lstatSync(path).isDirectory() && namesIn(path).some((name) => /\.tf(\.json)?$/.test(name)),
+  );
+  if (suites.length === 0) return [];
+  const helpers = findTestHelpers(dir);
+  return suites
+    .filter((suite) => !helpers.has(suite) || usesTestProvider(suite))
+    .map((suite) => relative(dir, suite))
+    .sort();
+}
+
+/** The folders that the `run` blocks of a root's test files call, directly or through one another. */
+function findTestHelpers(root: string): Set<string> {
+  const testFiles = scanFolder(
+    root,
+    testsOf(root).map((path) => relative(root, path)),
+  );
+  const runs = testFiles.flatMap((file) => blocksOf(file, 'run'));
+  const calledBy = (from: string, holder: Block | HclFile): string[] =>
+    blocksOf(holder, 'module')
+      .flatMap((call) => stringOf(call, 'source') ?? [])
+      .map((source) => resolve(from, source));
+  const helpers = new Set(runs.flatMap((run) => calledBy(root, run)));
+  for (const helper of helpers)
+    for (const file of scanFolder(helper)) for (const callee of calledBy(helper, file)) helpers.add(callee);
+  return helpers;
+}
+
+function usesTestProvider(dir: string): boolean {
+  const files = scanFolder(dir);
+  return files.flatMap(requiredProviders).some(({ name }) => {
+    const { host, namespace, type } = sourceOf({ files }, name);
+    return `${host}/${namespace}/${type}` === 'terraform.io/builtin/test';
+  });
+}
+
+function scanFolder(dir: string, names = namesIn(dir).filter(isConfigFile)): ModuleFile[] {
+  return readModuleFiles(dir, (path) => path, names);
 }
 
 function pathsIn(dir: string): string[] {
