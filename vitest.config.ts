@@ -1,4 +1,11 @@
 import { defineConfig } from 'vitest/config';
+import { chooseSample } from './test/helpers/rotation.js';
+
+// The workers inherit this.
+const sample = chooseSample(process.cwd(), process.env.TFMATRIX_TEST_SAMPLE);
+process.env.TFMATRIX_TEST_SAMPLE = String(sample);
+if (!process.env.TFMATRIX_TEST_ALL)
+  console.error(`To repeat this sample of the long tables: TFMATRIX_TEST_SAMPLE=${sample}`);
 
 /** Tests that need a binary, the build, a browser or a server. Every other test is a unit test. */
 const SYSTEM = ['test/**/*.system.test.ts', 'test/{e2e,install}/**/*.test.ts', 'test/support/process*.test.ts'];

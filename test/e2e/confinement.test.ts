@@ -5,7 +5,6 @@ import { coldCache } from '../helpers/binaries.js';
 import { cliJson } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
 import { canTrace, hasSandbox, traced } from '../helpers/isolated.js';
-import { sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const CANARY = 'CANARY0credential';
@@ -93,7 +92,7 @@ function writeHome() {
   return { home, program };
 }
 
-describe.each(sample(['off', 'require']))('with --sandbox %s', (sandbox) => {
+describe.each(['off', 'require'])('with --sandbox %s', (sandbox) => {
   test.for(RUNS)('%s on %s stays on loopback, with no credentials', async ([name, release, profile], { skip }) => {
     skip(!canTrace || (sandbox === 'require' && !hasSandbox), 'needs strace, bubblewrap and user namespaces');
     const { versions, block, body, env } = profile;
