@@ -1,5 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { defineConfig } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
 
@@ -24,7 +22,7 @@ const ON_DEMAND = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.i
 
 // Finding and loading hundreds of small modules takes a third of a fully cached run, so the command is bundled.
 export default defineConfig({
-  input: 'src/cli/program.ts',
+  input: { main: 'src/cli/program.ts' },
   platform: 'node',
   plugins: [
     {
@@ -39,29 +37,13 @@ export default defineConfig({
           ),
       },
     },
-    {
-      // Makes each chunk the function that src/cli/main.ts calls, and compiles all of it for this build of Node.
-      name: 'bytecode',
-      generateBundle(_, bundle) {
-        for (const chunk of Object.values(bundle).filter((output) => output.type === 'chunk')) {
-          const body = chunk.code.replace(/\bimport\((?=["`][\w@:/-]+["`]\))/g, 'importPackage(');
-          chunk.code = `(function(module,exports,require,__filename,importPackage){${body}\n})`;
-          setFlagsFromString('--no-lazy');
-          const script = new Script(chunk.code);
-          setFlagsFromString('--lazy');
-          const fileName = `${chunk.fileName}.${process.version}-${process.platform}-${process.arch}`;
-          this.emitFile({ type: 'asset', fileName, source: script.createCachedData() });
-        }
-      },
-    },
   ],
   external: (id) => ON_DEMAND.some((name) => id === name || id.startsWith(`${name}/`)),
   output: {
-    dir: 'dist/bundle',
-    format: 'cjs',
-    strict: true,
-    entryFileNames: '[name].cjs',
-    chunkFileNames: '[name]-[hash].cjs',
+    // The bundle replaces what tsc wrote here, which the library does not use.
+    dir: 'dist/cli',
+    cleanDir: true,
+    chunkFileNames: '[name]-[hash].js',
     codeSplitting: {
       groups: [
         { name: 'start', tags: ['$initial'], test: /commander|package-info/, priority: 1 },

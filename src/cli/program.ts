@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../support/package-info.js';
 import { addBisect } from './bisect.js';

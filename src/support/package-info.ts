@@ -11,7 +11,7 @@ const manifest = readPackageFile('package.json');
 /** The library's code lies in the folders around this file, and the bundled command's in one folder. */
 const codeDir = fileURLToPath(new URL(/\/support\/[^/]+$/.test(import.meta.url) ? '..' : '.', import.meta.url));
 /** The bundler names each chunk by a hash of its content. */
-const CHUNK = /^[^/]+-[\w-]{8}\.cjs$/;
+const CHUNK = /^[^/]+-[\w-]{8}\.js$/;
 
 export const VERSION = (JSON.parse(manifest) as { version: string }).version;
 
@@ -19,7 +19,7 @@ export const VERSION = (JSON.parse(manifest) as { version: string }).version;
 export function hashOwnCode(): string {
   const hash = createHash('sha256').update(manifest);
   const paths = readdirSync(codeDir, { recursive: true, encoding: 'utf8' }).filter((path) =>
-    /(?<!\.d)\.c?[jt]s$/.test(path),
+    /(?<!\.d)\.[jt]s$/.test(path),
   );
   for (const path of paths.sort()) hash.update(path).update(CHUNK.test(path) ? '' : readFileSync(join(codeDir, path)));
   return hash.digest('hex');

@@ -95,7 +95,7 @@ test('another build of tfmatrix reruns the cell', async () => {
   const isCached = () =>
     JSON.parse(execFileSync(process.execPath, args, { cwd, env: cliEnvironment(), stdio: 'pipe' })).cells[0].cached;
   expect([isCached(), isCached()]).toEqual([false, true]);
-  appendFileSync(join(copy, 'dist/bundle/program.cjs'), '\n');
+  appendFileSync(join(copy, 'dist/cli/main.js'), '\n');
   expect(isCached()).toBe(false);
 });
 
