@@ -10,6 +10,7 @@ import { isInside } from '../../support/paths.js';
 import type { Inputs } from '../inputs.js';
 import { LOCAL_MOUNT } from '../mounts.js';
 import { hasComputedSource, type ModuleTree } from '../tree.js';
+import { callsClockOrRandom, hasClockResource } from './clock.js';
 import { type Fingerprint, fingerprintTree } from './fingerprint.js';
 import { findReach } from './reach.js';
 import { findReads, type MountedPath } from './reads.js';
@@ -43,8 +44,6 @@ export interface ProjectContext {
   /** By folder. The scenarios of a run mostly share one project. */
   readonly fingerprints: Map<string, Fingerprint | null>;
 }
-
-const CLOCK_OR_CHANCE = /\b(?:(?:plan)?timestamp|uuid|bcrypt)\s*\(/;
 
 /**
  * A cell sees the whole project, unless every path that the module uses is written out. `actsFreely` says that a
@@ -129,7 +128,7 @@ export function findProjectFiles(
           : []),
       ]),
     hashRest(legacy) {
-      if (isBoundless || CLOCK_OR_CHANCE.test(reads.text)) return null;
+      if (isBoundless || callsClockOrRandom(reads.text) || (applies && hasClockResource(tree))) return null;
       const prints = (isOpen ? tops : []).map(({ path }) => remember(fingerprints, path, () => fingerprintTree(path)));
       const rendersAny =
         (reads.computed.length > 0 && /\btemplate(file|string)\b/.test(reads.text)) ||
