@@ -1,27 +1,63 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import type { Scenario } from '../config/matrix.js';
+import type { PreparedScenario } from '../execution/job.js';
+import { createPrepareContext, prepareScenario } from '../matrix/prepare.js';
 import { Repository } from '../module/checkout.js';
-import { createReach, pathsOf } from '../module/files/changes.js';
+import { createChangeTest, pathsOf, type ScenarioFiles } from '../module/files/changes.js';
 import { isInside } from '../support/paths.js';
+import { chooseSteps } from '../terraform/steps/choice.js';
 import type { Session } from './session.js';
 
 /** The session with only the scenarios that a change since a git ref can reach. */
 export async function keepChanged(session: Session, ref: string): Promise<Session> {
   const { matrix, env, signal, scenarios } = session;
   const repository = new Repository(matrix.baseDir, env, signal, '--changed');
-  const { changed, ignored } = await repository.changesSince(ref);
-  const isConfigChanged =
-    matrix.file !== null && [matrix.file, realpathSync(matrix.file)].some((file) => changed.includes(file));
-  const reached = scenarios.filter(({ scenario, whole: { tree, inputs }, project }) => {
-    // Git cannot say whether these have changed.
-    const isUnseen = (path: string): boolean =>
-      !path.includes('/.terraform/remote/') &&
-      (!isInside(repository.dir, path) || ignored.some((some) => isInside(some, path)));
-    return (
-      isConfigChanged ||
-      pathsOf(scenario, project).some(isUnseen) ||
-      changed.some(createReach(scenario, tree, inputs, project))
-    );
-  });
-  const names = scenarios.filter((some) => !reached.includes(some)).map(({ scenario }) => scenario.name);
-  return { ...session, scenarios: reached, unreached: { ref, scenarios: names } };
+  const { changed: paths, ignored } = await repository.changesSince(ref);
+  // The paths of matrix.yml are resolved as it loads, so a symlink that now leads elsewhere counts as its target.
+  const changed = [...new Set([...paths, ...paths.filter(existsSync).map((path) => realpathSync(path))])];
+  const context = createPrepareContext(matrix.baseDir, session);
+
+  // Git can't say whether such a file has changed.
+  const isUnknownToGit = (path: string): boolean =>
+    !isInside(repository.dir, path) || ignored.some((dir) => isInside(dir, path));
+  const mayHaveChanged = (path: string): boolean =>
+    isUnknownToGit(path) || changed.some((some) => isInside(some, path));
+  if (matrix.file !== null && [matrix.file, realpathSync(matrix.file)].some(mayHaveChanged))
+    return { ...session, unreached: { ref, scenarios: [] } };
+
+  const readsChange = (files: ScenarioFiles): boolean =>
+    files.project.extent === 'anywhere' ||
+    (files.project.extent === 'project' && ignored.length > 0) ||
+    pathsOf(files).some(isUnknownToGit) ||
+    changed.some(createChangeTest(files));
+
+  async function isReached(prepared: PreparedScenario): Promise<boolean> {
+    const { scenario, withTests } = prepared;
+    if (readsChange(prepared) || (withTests && readsChange(withTests))) return true;
+    if (!scenario.upgrades?.length) return false;
+    // An upgrade applies, so it also reads what provisioners upload, even where the cells only plan.
+    if (readsChange(await prepareScenario(scenario, context, chooseSteps({ apply: true })))) return true;
+    return changed.length > 0 && (await runsOlderCaller(repository, scenario));
+  }
+
+  const reached = await Promise.all(scenarios.map(isReached));
+  const leftOut = scenarios.filter((_, index) => !reached[index]).map(({ scenario }) => scenario.name);
+  return {
+    ...session,
+    scenarios: scenarios.filter((_, index) => reached[index]),
+    unreached: { ref, scenarios: leftOut },
+  };
+}
+
+/**
+ * An upgrade from a ref runs an example as it was at that ref, over today's modules. If the example has changed since,
+ * its old code may use files that today's code does not.
+ */
+async function runsOlderCaller(repository: Repository, { dir, upgrades = [] }: Scenario): Promise<boolean> {
+  const callers = repository.callersOf(dir);
+  if (callers === undefined) return false;
+  const refs = upgrades.flatMap(({ from }) => from.ref ?? []);
+  // A ref that git can't find is left for the upgrade to report.
+  const differs = await Promise.all(refs.map((ref) => repository.differsFrom(ref, callers).catch(() => true)));
+  return differs.includes(true);
 }

@@ -92,6 +92,12 @@ export class Repository {
     return { changed: [...edited, ...added], ignored };
   }
 
+  /** Whether the tracked files in a folder differ between a ref and the working tree. */
+  async differsFrom(named: string, dir: string): Promise<boolean> {
+    const ref = await this.resolve(named);
+    return (await this.#paths(['diff', '-z', '--name-only', '--end-of-options', ref, '--', dir])).length > 0;
+  }
+
   /** For a report. The address has no host, which may hold a password. */
   async describe(dir: string): Promise<{ repository: string; commit: string; folder: string }> {
     const [remote, commit] = await Promise.all(
