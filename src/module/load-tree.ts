@@ -34,6 +34,13 @@ export interface TreeContext {
   readonly scanned: Map<string, ModuleFile[]>;
 }
 
+/**
+ * A bundle keeps each remote package in `vendor/`, named as in the working copy, and maps it with `modules:`. A package
+ * that was fetched must stay remote there, or its pins would be lifted and the bundle would give another result. One that
+ * was already mapped is named `mapped-HASH`, and so stays mapped.
+ */
+const VENDORED_BY_BUNDLE = /^vendor\/[0-9a-f]{10}$/;
+
 const MAX_FOLDERS = 2000;
 const MAX_CALLS = 20_000;
 
@@ -85,7 +92,8 @@ export async function loadTree(
     caller: ModuleFolder,
     callers: readonly ModuleFolder[],
   ): Promise<CallTarget> {
-    const [written, version] = [argumentOf(call, 'source'), argumentOf(call, 'version')];
+    const written = argumentOf(call, 'source');
+    const version = argumentOf(call, 'version');
     const source = await staticString(
       written,
       caller.files,
@@ -116,12 +124,12 @@ export async function loadTree(
     }
     if (fetched.kind === 'refused') return fetched;
     const name = withoutSubdirAndSecrets(source);
-    const place = join(
-      scenario.dir,
-      '.terraform/remote',
-      sha256(`${name}\0${basename(fetched.packageDir)}`).slice(0, 10),
-    );
-    const mount: Mount = { dir: realpathSync(fetched.packageDir), place, source: name };
+    const packageDir = realpathSync(fetched.packageDir);
+    const localPath = relative(baseDir, packageDir) || '.';
+    const mappedTo = mapped && !VENDORED_BY_BUNDLE.test(localPath) ? localPath : undefined;
+    const hash = sha256(`${name}\0${basename(fetched.packageDir)}`).slice(0, 10);
+    const place = join(scenario.dir, '.terraform/remote', mappedTo === undefined ? hash : `mapped-${hash}`);
+    const mount: Mount = { dir: packageDir, place, source: name, mappedTo };
     const dir = realFolder(join(mount.dir, fetched.subdir), name);
     if (dir !== undefined && isInside(mount.dir, dir))
       return { kind: 'remote', source, folder: await visit(dir, mount, callers) };

@@ -1,3 +1,4 @@
+import { join, relative } from 'node:path';
 import { isTestFile } from '../hcl/file-names.js';
 import { attributeOf } from '../hcl/query.js';
 import type { Block } from '../hcl/syntax.js';
@@ -13,6 +14,8 @@ export interface Mount {
   readonly place: string;
   /** The `source` that a remote package was called by. Null for the user's own files. */
   readonly source: string | null;
+  /** For a remote package that `modules:` maps to a folder of the user's: that folder, relative to matrix.yml. */
+  readonly mappedTo?: string | undefined;
 }
 
 export interface ModuleFolder {
@@ -66,6 +69,20 @@ export function runCallName({ name }: Pick<ModuleFile, 'name'>, run: string): st
 
 export function isLocal(folder: ModuleFolder): boolean {
   return folder.mount.source === null;
+}
+
+/**
+ * The path, relative to matrix.yml, of a folder whose pins are the user's own: a local module, or a remote one that
+ * `modules:` maps to a local folder. Undefined for any other remote module, whose pins are neither judged nor lifted.
+ */
+export function pinDirOf(folder: ModuleFolder): string | undefined {
+  const { mount, dir, label } = folder;
+  if (isLocal(folder)) return label;
+  return mount.mappedTo === undefined ? undefined : join(mount.mappedTo, relative(mount.dir, dir));
+}
+
+export function hasOwnPins(folder: ModuleFolder): boolean {
+  return pinDirOf(folder) !== undefined;
 }
 
 /** The tree as one tool sees it: without the files that it skips, and the folders that only those call. */

@@ -22,13 +22,15 @@ export interface FolderPin extends DeclaredPin {
   readonly override: boolean;
 }
 
-/** A local module folder. Paths are relative to the folder of matrix.yml. */
+/** A local module folder, or one that `modules:` maps a remote module to. Paths are relative to the folder of matrix.yml. */
 export interface FolderInfo {
   readonly dir: string;
   /** The local folders that it calls. */
   readonly calls: readonly string[];
   /** In the order that Terraform reads them. */
   readonly pins: readonly FolderPin[];
+  /** The remote source that `modules:` maps to it. Absent where the scenario calls it by its path. */
+  readonly mappedFrom?: string | undefined;
 }
 
 /** Pins to judge in place of the declared ones. */

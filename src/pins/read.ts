@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import type { ModuleFile } from '../module/folder.js';
 import { sourceOf } from '../module/requirements.js';
-import { calleeOf, isLocal, type ModuleFolder, type ModuleTree } from '../module/tree.js';
-import { remember } from '../support/collections.js';
+import { calleeOf, isLocal, type ModuleFolder, type ModuleTree, pinDirOf } from '../module/tree.js';
+import { remember, uniqueBy } from '../support/collections.js';
 import type { FolderInfo, FolderPin } from './pin.js';
 import { findPins, type PinSite } from './sites.js';
 
@@ -14,6 +15,7 @@ const pins = new WeakMap<ModuleFolder, PlacedPin[]>();
 
 /** A folder's pins. Those on a provider carry its type as their name. */
 export function pinsOf(folder: ModuleFolder): PlacedPin[] {
+  const mappedDir = isLocal(folder) ? undefined : pinDirOf(folder);
   return remember(pins, folder, () =>
     folder.files.flatMap((source) =>
       findPins(source).map((site) => ({
@@ -21,7 +23,7 @@ export function pinsOf(folder: ModuleFolder): PlacedPin[] {
         name: site.kind === 'core' ? site.name : sourceOf(folder, site.name).type,
         slot: site.slot,
         constraint: site.constraint,
-        file: source.path,
+        file: mappedDir === undefined ? source.path : join(mappedDir, source.name),
         line: site.value.line,
         readBy: source.readBy,
         override: source.override,
@@ -33,11 +35,28 @@ export function pinsOf(folder: ModuleFolder): PlacedPin[] {
   );
 }
 
-/** The user's own folders and their pins, as a report keeps them. */
+/** The folders whose pins are the user's own, as a report keeps them. */
 export function describeFolders(tree: ModuleTree): FolderInfo[] {
-  return tree.folders.filter(isLocal).map((folder) => ({
-    dir: folder.label,
-    calls: [...new Set(folder.calls.flatMap((call) => (call.target.kind === 'local' && calleeOf(call)?.label) || []))],
-    pins: pinsOf(folder).map(({ site: _site, source: _source, ...pin }) => pin),
-  }));
+  // A folder that is called both by its path and through `modules:` is described once, as a local one.
+  const localFirst = [...tree.folders.filter(isLocal), ...tree.folders.filter((folder) => !isLocal(folder))];
+  const described = localFirst.flatMap((folder) => {
+    const dir = pinDirOf(folder);
+    if (dir === undefined) return [];
+    return {
+      dir,
+      calls: pinDirsCalledBy(folder),
+      pins: pinsOf(folder).map(({ site: _site, source: _source, ...pin }) => pin),
+      ...(folder.mount.source !== null && { mappedFrom: folder.mount.source }),
+    };
+  });
+  return uniqueBy(described, ({ dir }) => dir);
+}
+
+/** It looks through fetched modules, since one of those may call a mapped one. */
+function pinDirsCalledBy(folder: ModuleFolder): string[] {
+  const calleesOf = ({ calls }: ModuleFolder): ModuleFolder[] => calls.flatMap((call) => calleeOf(call) ?? []);
+  const callees = new Set(calleesOf(folder));
+  for (const callee of callees)
+    if (pinDirOf(callee) === undefined) for (const next of calleesOf(callee)) callees.add(next);
+  return [...new Set([...callees].flatMap((callee) => pinDirOf(callee) ?? []))];
 }

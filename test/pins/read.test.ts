@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeFolders, pinsOf } from '../../src/pins/read.js';
 import { call, treeOf } from '../helpers/module-tree.js';
@@ -30,11 +31,33 @@ provider "amazon" {
   ]);
 });
 
+function fetcherOf(files) {
+  const packageDir = writeTree(files);
+  return { fetch: async () => ({ kind: 'fetched', version: null, packageDir, subdir: '' }) };
+}
+
+test('a mapped folder is described by its path, also where a fetched module calls it', async () => {
+  const mapped = writeTree({
+    'main.tf': call('a', './sub'),
+    'sub/main.tf': 'terraform { required_version = ">= 1" }',
+  });
+  const tree = await treeOf(
+    { 'main.tf': call('a', 'acme/fetched/aws') },
+    { fetcher: fetcherOf({ 'main.tf': call('a', 'acme/net/aws') }), modules: { 'acme/net/aws': mapped } },
+  );
+  const dir = relative(tree.root.dir, mapped);
+  expect(describeFolders(tree)).toMatchObject([
+    { dir: '.', calls: [dir] },
+    { dir, calls: [`${dir}/sub`], mappedFrom: 'acme/net/aws' },
+    { dir: `${dir}/sub`, pins: [{ constraint: '>= 1', file: `${dir}/sub/main.tf` }] },
+  ]);
+});
+
 test("a report holds the user's own folders, each call once, and no file's text", async () => {
   const pinned = 'terraform { required_version = ">= 1" }';
   const tree = await treeOf(
     { 'main.tf': call('a', './m') + call('b', './m') + call('c', 'acme/net/aws'), 'm/override.tofu': pinned },
-    { fetcher: {}, modules: { 'acme/net/aws': writeTree({ 'main.tf': pinned }) } },
+    { fetcher: fetcherOf({ 'main.tf': pinned }) },
   );
   const pin = {
     kind: 'core',

@@ -55,7 +55,9 @@ export function planPinEdits(
 ): PinEdit[] {
   const malformed = explainMalformed(constraint, subject);
   if (malformed) throw new UsageError(malformed);
-  const folders = reachableFolders(scenario.folders, dir).slice(0, alone ? 1 : undefined);
+  const reached = reachableFolders(scenario.folders, dir).slice(0, alone ? 1 : undefined);
+  // Real callers get a mapped module from its remote source, so its folder is written only when it is the one named.
+  const folders = reached.filter(({ mappedFrom }) => mappedFrom === undefined || mappedFrom === reached[0]?.mappedFrom);
   if (folders.length === 0) throw new UsageError(`Scenario ${scenario.name} does not use the folder ${dir}.`);
   const edits = folders.flatMap((folder) => {
     const location = resolve(baseDir, folder.dir);
