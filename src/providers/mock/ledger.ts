@@ -1,8 +1,11 @@
 import { NoAnswer } from './real/configured.js';
+import { Samples } from './samples.js';
 import type { MockFacts } from './types.js';
 
 /** Keeps account of who answered for one provider in one cell. */
 export class Ledger {
+  readonly samples = new Samples();
+  readonly #rejected = new Set<string>();
   readonly #types = { real: new Set<string>(), refused: new Set<string>(), faked: new Set<string>() };
   readonly #fallbacks = new Map<string | null, string>();
   readonly #defaulted = new Set<string>();
@@ -11,6 +14,10 @@ export class Ledger {
   note(label: string, by: 'real' | 'refused' | 'faked'): void {
     this.#types[by].add(label);
     if (by === 'refused') this.#types.real.add(label);
+  }
+
+  noteRejected(label: string): void {
+    this.#rejected.add(label);
   }
 
   noteDefaults(names: readonly string[]): void {
@@ -49,9 +56,11 @@ export class Ledger {
     return {
       real: [...real].sort(),
       refused: [...refused].sort(),
+      rejected: [...this.#rejected].sort(),
       faked: [...faked].sort(),
       fallbacks: [...this.#fallbacks].sort().map(([type, why]) => ({ type, why })),
       defaulted: [...this.#defaulted].sort(),
+      samples: this.samples.facts(),
       provisional: this.#provisional,
     };
   }

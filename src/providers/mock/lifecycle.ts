@@ -21,6 +21,7 @@ export interface Call<Client> extends Question<Client> {
  */
 export interface Instance<Client> {
   readonly objects: Objects;
+  readonly ledger: Pick<Ledger, 'samples' | 'noteRejected'>;
   /** Gives the errors that are the module's own. `block` has `UNKNOWN_TEXT` for what is not known. */
   configure(block: JsonObject): Promise<readonly Refusal[]>;
   /** What its profile made of the block, for faked values to agree with. */
@@ -57,11 +58,11 @@ export interface Lifecycle<Client> {
 
 export function createLifecycle<Client>(
   { binary, profile, otherVersions }: MockedProvider,
-  { rules, cell, addressOf, earlier, repeat = 0 }: MockRequest,
+  { rules, cell, addressOf, earlier, repeat = 0, seed: runSeed = 0 }: MockRequest,
   configured: (request: ConfiguredRequest) => Configured<Client>,
 ): Lifecycle<Client> {
   const ledger = new Ledger();
-  const objects = new Objects(addressOf, earlier?.invented);
+  const objects = new Objects(addressOf, earlier?.invented, runSeed);
   const readers = new Map<string, Configured<Client>>();
   const needsNetwork = (label: string): boolean => profile?.network.includes(label) ?? false;
 
@@ -111,6 +112,7 @@ export function createLifecycle<Client>(
 
     return {
       objects,
+      ledger,
       async configure(block) {
         if (!binary || !profile) return [];
         const setup = chooseSettings(profile, block);

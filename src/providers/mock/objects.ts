@@ -2,20 +2,22 @@ import { isDeepStrictEqual } from 'node:util';
 import { remember } from '../../support/collections.js';
 import type { JsonObject } from '../../support/json.js';
 import type { MockFacts, MockRequest } from './types.js';
-import { seedOf } from './values/seed.js';
+import { reseed, seedOf } from './values/seed.js';
 
 /** What one provider remembers of the objects that it applied in one cell. Their values are in Terraform's state. */
 export class Objects {
   /** The types whose real plan claimed the old SDK's type system. */
   readonly legacyTypes = new Set<string>();
   readonly #addressOf: MockRequest['addressOf'];
+  readonly #runSeed: number;
   readonly #counts = new Map<string, number>();
   /** By type and id. */
   readonly #configs = new Map<string, JsonObject[]>();
   readonly #invented: Set<string>;
   readonly #drifted = new Set<string>();
 
-  constructor(addressOf: MockRequest['addressOf'], invented: readonly string[] = []) {
+  constructor(addressOf: MockRequest['addressOf'], invented: readonly string[] = [], runSeed = 0) {
+    this.#runSeed = runSeed;
     this.#addressOf = addressOf;
     this.#invented = new Set(invented);
   }
@@ -23,10 +25,10 @@ export class Objects {
   /** From its address. Where that cannot be had, as in a test, from its arguments and how many of its like came before. */
   async seedOf(type: string, config: JsonObject, isNew: boolean): Promise<string> {
     const address = isNew ? await this.#addressOf?.(type) : undefined;
-    if (address !== undefined) return address;
+    if (address !== undefined) return reseed(address, this.#runSeed);
     const likes = `${type}/${seedOf(config)}`;
     this.#counts.set(likes, (this.#counts.get(likes) ?? 0) + 1);
-    return `${likes}/${this.#counts.get(likes)}`;
+    return reseed(`${likes}/${this.#counts.get(likes)}`, this.#runSeed);
   }
 
   /** For a faked apply. `invented` names the attributes that hold a value of ours. */

@@ -1,31 +1,40 @@
 import type { MockRule } from '../../config/matrix.js';
 import { attributeOf, blocksOf, constantOf } from '../../hcl/query.js';
-import type { Block, Expression } from '../../hcl/syntax.js';
+import type { Block, Expression, HclFile } from '../../hcl/syntax.js';
 import { providerSourcesOf } from '../../module/requirements.js';
 import type { ModuleTree } from '../../module/tree.js';
+import { mapValues, remember } from '../../support/collections.js';
 import { UsageError } from '../../support/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../../support/json.js';
 import { typeOfJson } from '../../support/wire/cty.js';
+import { findDeclaredTypes, typeAt, withReadFields } from './declared-types.js';
 import { findReferences } from './references.js';
 import { ruleValues } from './rules.js';
-import { usageAt, usageOf } from './usage.js';
+import type { Sample } from './types.js';
+import { UNREAD, type Usage, usageAt, usageOf } from './usage.js';
 import { fakeValue } from './values/fake-value.js';
+import { layOver } from './values/lay-over.js';
+import { reseed, reseedSharedIds } from './values/seed.js';
 
 export const REMOTE_STATE = 'terraform_remote_state';
 
-/** The state that a `terraform_remote_state` block reads: the outputs that were given, and made-up ones for the rest. */
+/** `findReferences` remembers its work by the array of files, so each tree keeps one array. */
+const filesOf = new WeakMap<ModuleTree, readonly HclFile[]>();
+
+/** The state that a `terraform_remote_state` block reads: the given outputs, laid over mocked ones. */
 export function writeState(
   tree: ModuleTree,
   block: Block,
   rules: readonly MockRule[],
   legacy: boolean,
-  _seed = 0,
+  seed = 0,
 ): string {
-  // Terraform takes an output that the state lacks from `defaults`.
-  const invented = Object.entries(inventOutputs(tree, legacy)).filter(
-    ([name]) => !Object.hasOwn(defaultsOf(block), name),
+  const usage = usageOfOutputs(tree, legacy);
+  const mocked = mapValues(mockOutputs(tree, block, legacy, seed), ({ value }) => value);
+  const given = mapValues(givenOutputs(block, rules), (value, name) =>
+    layOver(value, mocked[name], usageAt(usage, name) ?? UNREAD),
   );
-  const outputs = { ...Object.fromEntries(invented), ...givenOutputs(block, rules) };
+  const outputs = { ...mocked, ...given };
   return JSON.stringify(legacy ? legacyState(outputs) : modernState(outputs));
 }
 
@@ -49,8 +58,12 @@ export function givenOutputs(block: Block, rules: readonly MockRule[]): JsonObje
     );
   const blocks = Object.fromEntries(block.blocks.map((nested) => [nested.type, literals(nested.attributes)]));
   const config = { ...literals(block.attributes), ...blocks, name: block.labels[1] ?? '' };
-  const outputs = rules.toReversed().map((rule) => ruleValues([rule], 'data', REMOTE_STATE, config).outputs);
-  return Object.assign({}, ...outputs.filter(isJsonObject));
+  const { outputs } = ruleValues(rules.filter(givesOutputs), 'data', REMOTE_STATE, config);
+  return isJsonObject(outputs) ? outputs : {};
+}
+
+function givesOutputs({ values: { outputs } }: MockRule): boolean {
+  return isJsonObject(outputs) && Object.keys(outputs).length > 0;
 }
 
 export function checkRemoteStateRules(rules: readonly MockRule[]): void {
@@ -64,18 +77,35 @@ export function checkRemoteStateRules(rules: readonly MockRule[]): void {
   }
 }
 
-function inventOutputs(tree: ModuleTree, legacy: boolean): JsonObject {
-  const whole = usageOf(findReferences(tree.folders.flatMap(({ files }) => files)), 'data', REMOTE_STATE);
-  // 0.11 has the outputs as attributes of the data source itself.
-  const usage = legacy ? whole : whole.fields.get('outputs');
+/** A mocked value for each output that the module may read. Its type is `dynamic` unless a variable declares one. */
+export function mockOutputs(tree: ModuleTree, block: Block, legacy: boolean, seed: number): Record<string, Sample> {
+  const usage = usageOfOutputs(tree, legacy);
+  const whole = findDeclaredTypes(tree).get(`${REMOTE_STATE}.${block.labels[1]}`) ?? 'dynamic';
+  const declared = (legacy ? whole : typeAt(whole, 'outputs')) ?? 'dynamic';
+  const required =
+    typeof declared !== 'string' && declared[0] === 'object'
+      ? Object.keys(declared[1]).filter((name) => !declared[2]?.includes(name))
+      : [];
   const providers = providerSourcesOf(tree).map(({ type }) => type);
-  const names = [...new Set([...(usage?.fields.keys() ?? []), ...(usage?.loose ?? [])])];
-  return Object.fromEntries(
-    names.map((name) => [
-      name,
-      fakeValue({ owner: 'var', name, type: 'dynamic', seed: name, providers, usage: usageAt(usage, name) }),
-    ]),
+  // Terraform takes an output that the state lacks from `defaults`.
+  const names = [...new Set([...(usage?.fields.keys() ?? []), ...(usage?.loose ?? []), ...required])].filter(
+    (name) => !Object.hasOwn(defaultsOf(block), name),
   );
+  return Object.fromEntries(
+    names.map((name) => {
+      const read = usageAt(usage, name);
+      const type = withReadFields(typeAt(declared, name) ?? 'dynamic', name, read);
+      const value = fakeValue({ owner: 'var', name, type, seed: reseed(name, seed), providers, usage: read });
+      return [name, { type, value: reseedSharedIds(value, seed) }];
+    }),
+  );
+}
+
+function usageOfOutputs(tree: ModuleTree, legacy: boolean): Usage | undefined {
+  const files = remember(filesOf, tree, () => tree.folders.flatMap((folder) => folder.files));
+  const whole = usageOf(findReferences(files), 'data', REMOTE_STATE);
+  // 0.11 has the outputs as attributes of the data source itself.
+  return legacy ? whole : whole.fields.get('outputs');
 }
 
 const HEADER = { terraform_version: '0.11.0', serial: 1, lineage: 'tfmatrix' };

@@ -7,9 +7,10 @@ import { UNKNOWN_TEXT } from '../../support/wire/legacy-unknown.js';
 import { findReferences } from './references.js';
 import { type BlockSchema, blockType, KINDS, type Kind, labelOf, type ProviderSchema } from './schema.js';
 import type { MockedProvider, MockRequest } from './types.js';
+import { layOver } from './values/lay-over.js';
 
 /**
- * What the rules give one block: for each attribute, the value of the earliest rule that matches. Unknown arguments
+ * What the rules give one block: the values of all that match, with the earlier laid over the later. Unknown arguments
  * should be left out of `config`. With a real schema, values that do not fit it (a `*.tfmock.hcl` may be written for
  * another provider version) are dropped.
  */
@@ -24,7 +25,26 @@ export function ruleValues(
     .filter((rule) => rule.kind === kind && rule.type === type && matches(rule.when, config))
     .flatMap((rule) => Object.entries(rule.values))
     .filter(([name, value]) => !block || findMisfit({ [name]: value }, blockType(block), type) === undefined);
-  return Object.fromEntries(entries.reverse());
+  const values = new Map<string, Json>();
+  for (const [name, value] of entries.reverse()) values.set(name, layOver(value, values.get(name)));
+  return Object.fromEntries(values);
+}
+
+/** What all the rules give one block, and what those of the user's `mocks:` give it. */
+export interface Given {
+  readonly all: JsonObject;
+  readonly byUser: JsonObject;
+}
+
+export function givenValues(
+  rules: readonly MockRule[],
+  kind: Kind,
+  type: string,
+  config: JsonObject,
+  block?: BlockSchema,
+): Given {
+  const own = rules.filter(({ origin }) => origin !== null);
+  return { all: ruleValues(rules, kind, type, config, block), byUser: ruleValues(own, kind, type, config, block) };
 }
 
 /** Objects match on the names that `wanted` has, and lists when each wanted element matches some element. */

@@ -25,6 +25,9 @@ function emptyUsage(): Usage {
   return { fields: new Map(), loose: NONE, length: 0, passedTo: new Set(), shape: null, decides: false };
 }
 
+/** The usage of a value that nothing reads. */
+export const UNREAD: Usage = emptyUsage();
+
 const built = new WeakMap<References, Map<string, Usage>>();
 
 /** All the reads of one type, as a tree. */

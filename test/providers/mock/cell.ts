@@ -26,7 +26,7 @@ export function rule(label, values, when = {}, origin = 'matrix.yml:7') {
 }
 
 /** `release` is `1.15.5` or `tofu 1.11.5`. `providers` gives each name its binary, or null to infer its schema. */
-export function requestFor(release, files, providers, { rules = [], transport = 'reattach' } = {}) {
+export function requestFor(release, files, providers, { rules = [], transport = 'reattach', seed = 0 } = {}) {
   const [version, tool = 'terraform'] = release.split(' ').reverse();
   const blocks = files
     .flatMap((file) => file.blocks)
@@ -40,10 +40,10 @@ export function requestFor(release, files, providers, { rules = [], transport = 
     ),
   }));
   const protocols = isAtLeast(version, '0.15.4') ? [5, 6] : [5];
-  return { release: { tool, version }, transport, protocols, providers: mocked, files, rules };
+  return { release: { tool, version }, transport, protocols, providers: mocked, files, rules, seed };
 }
 
-/** Runs init and plan against the mock. `module` is the text of main.tf, or files by path. */
+/** Runs init and plan, and with `options.apply` an apply, against the mock. `module` is the text of main.tf, or files by path. */
 export async function planWith(host, release, module, providers, options = {}) {
   const dir = writeTree(typeof module === 'string' ? { 'main.tf': module } : module);
   const paths = readdirSync(dir, { recursive: true }).filter((path) => path.endsWith('.tf'));
@@ -73,6 +73,7 @@ export async function planWith(host, release, module, providers, options = {}) {
   let result = await run('init', '-no-color', '-input=false', `-plugin-dir=${plugins}`);
   if (result.exitCode === 0)
     result = await run(...(options.args ?? ['plan', '-input=false', '-out=plan']), '-no-color');
+  if (result.exitCode === 0 && options.apply) result = await run('apply', '-no-color', 'plan');
   const errors = result.exitCode === 0 ? '' : result.stderr.replace(/\s+/g, ' ');
   const plan = errors === '' ? JSON.parse((await run('show', '-json', 'plan')).stdout) : {};
   await session.close();
@@ -81,6 +82,7 @@ export async function planWith(host, release, module, providers, options = {}) {
     errors,
     faults: session.faults(),
     session,
+    state: options.apply && errors === '' && JSON.parse(readFileSync(join(dir, 'terraform.tfstate'), 'utf8')),
     resources: Object.fromEntries((plan.resource_changes ?? []).map(({ address, change }) => [address, change])),
     outputs: Object.fromEntries(
       changes.map(([name, { after, after_unknown }]) => [name, after_unknown === true ? '(unknown)' : after]),

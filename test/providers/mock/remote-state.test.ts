@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { checkRemoteStateRules, writeState } from '../../../src/providers/mock/remote-state.js';
-import { treeOf } from '../../helpers/module-tree.js';
+import { call, treeOf } from '../../helpers/module-tree.js';
 
 const rule = (outputs, when = {}) => ({
   kind: 'data',
@@ -41,6 +41,57 @@ test.each(['config = { key = "net" }', 'config { key = "net" }'])(
     expect((await stateOf({ config, rules })).outputs).toMatchObject({ a: { value: 'key' }, b: { value: 'name' } });
   },
 );
+
+const READ = 'data.terraform_remote_state.vpc.outputs';
+
+/** The outputs of a state whose module passes `argument` to a variable of this type. */
+async function outputsFor(type, argument, { more = '', rules = [], seed = 0 } = {}) {
+  const tree = await treeOf({
+    'main.tf': `data "terraform_remote_state" "vpc" {}\n${call('m', './m', `v = ${argument}`)}${more}`,
+    'm/main.tf': `variable "v" {}\n${call('n', './n', 'w = var.v')}`,
+    'm/n/main.tf': `variable "w" { type = ${type} }`,
+  });
+  const { outputs } = JSON.parse(writeState(tree, tree.root.files[0].blocks[0], rules, false, seed));
+  return Object.fromEntries(Object.entries(outputs).map(([name, { value }]) => [name, value]));
+}
+
+const text = expect.any(String);
+
+test.each([
+  ['number', `${READ}.a`, '', 1],
+  ['object({ id = string, n = optional(number) })', 'local.b', `locals { b = ${READ}.a }`, { id: text }],
+  ['bool', 'local.b.on', `locals { b = ${READ}.a }`, { on: false }],
+  ['list(number)', `[${READ}.a]`, '', 1],
+  ['object({ b = map(number) })', `{ b = try(${READ}.a, {}) }`, '', { mock: 1 }],
+  ['list(bool)', `var.x == "" ? [] : ${READ}.a`, '', [false, false, false]],
+  ['list(number)', `${READ}.a[*].size`, '', [{ size: 1 }]],
+  ['object({ a = number })', READ, '', 1],
+  ['object({ n = number })', `${READ}.a`, `output "o" { value = ${READ}.a.id }`, { n: 1, id: text }],
+  ['list(any)', `${READ}.a`, `output "o" { value = ${READ}.a[0].id }`, [{ id: text }]],
+  ['number', `length(${READ}.a)`, '', [text, text, text]],
+  ['number', 'local.b', `locals {\n b = local.b.c\n d = ${READ}.a\n}`, text],
+])('an output that reaches a variable of type %s as %s fits it', async (type, argument, more, wanted) => {
+  expect((await outputsFor(type, argument, { more })).a).toEqual(wanted);
+});
+
+test('a given output is laid over the mocked one, without its filler key', async () => {
+  const type = 'object({ id = string, tags = map(string), none = map(string), size = number })';
+  const rules = [rule({ a: { tags: { x: 'y' }, none: {} } }), { ...rule({ a: { size: 5 } }), origin: null }];
+  const { a } = await outputsFor(type, `${READ}.a`, { rules });
+  expect(a).toEqual({ id: text, tags: { x: 'y' }, none: {}, size: 5 });
+});
+
+test('what is read from the elements of a given map does not become a key of it', async () => {
+  const rules = [rule({ a: { blue: { id: 'b' } } })];
+  expect((await outputsFor('string', `${READ}.a[each.key].id`, { rules })).a).toEqual({ blue: { id: 'b' } });
+});
+
+test('another seed gives another id of the same shape', async () => {
+  const ids = [];
+  for (const seed of [0, 1, 2, 2]) ids.push((await outputsFor('string', `${READ}.vpc_id`, { seed })).vpc_id);
+  expect(ids).toEqual(Array(4).fill(expect.stringMatching(/^vpc-[0-9a-f]{17}$/)));
+  expect(new Set(ids).size).toBe(3);
+});
 
 test('0.11 gets a state of version 3, in which everything is text', async () => {
   const rules = [rule({ port: 1, list: [true], map: { a: null } })];

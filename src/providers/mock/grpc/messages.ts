@@ -55,6 +55,9 @@ export const EntriesResponse = defineMessage({ entries: [1, 'bytes[]'] });
 export const ConfigureRequest = defineMessage({ version: [1, 'string'], config: [2, 'bytes'] });
 export const ConfigureResponse = defineMessage({ diagnostics: [1, 'bytes[]'] });
 
+/** The answer to the validation of any block but the provider's own. */
+export const ValidateResponse = defineMessage({ diagnostics: [1, 'bytes[]'] });
+
 /** Any request about one type or function. */
 export const Named = defineMessage({ name: [1, 'string'] });
 /** A request to read a data source or to open an ephemeral resource. */

@@ -1,16 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mapValues } from '../../../support/collections.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../support/json.js';
-import { fromJson, fromState, toJson, type WireObject } from '../../../support/wire/cty-msgpack.js';
+import { fromJson, fromState, toJson, type WireObject, type WireValue } from '../../../support/wire/cty-msgpack.js';
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import { capabilitiesOf } from '../../../terraform/capabilities.js';
 import type { Instance } from '../lifecycle.js';
 import { findReferences } from '../references.js';
-import { ruleValues } from '../rules.js';
+import { givenValues } from '../rules.js';
+import { withoutArguments } from '../samples.js';
 import { type BlockSchema, blockType } from '../schema.js';
 import type { MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
-import { createValue } from '../values/created.js';
+import { completeGiven, createValue, sampleValue } from '../values/created.js';
+import { withoutGiven } from '../values/lay-over.js';
 import { fillUnknowns } from './apply.js';
 import { type Backing, blockOf } from './backing.js';
 import { callOf, questionOf } from './calls.js';
@@ -31,7 +33,7 @@ const jsonOf = (value: WireObject): JsonObject => toJson(value, UNKNOWN_TEXT) as
 /** The calls that make up a managed resource's life. */
 export function serveResources(
   backing: Backing,
-  { files, rules, release, addressOf, earlier }: MockRequest,
+  { files, rules, release, addressOf, earlier, seed: runSeed = 0 }: MockRequest,
   instance: Instance<ProviderClient>,
 ): Record<'plan' | 'apply' | 'upgrade' | 'move', Answer> {
   const references = findReferences(files);
@@ -47,9 +49,12 @@ export function serveResources(
     prior?: WireObject,
   ): { faked: WireObject; ruled: JsonObject } {
     const json = toJson(set) as JsonObject;
-    const ruled = ruleValues(rules, 'resource', type, json, block);
+    const read = usageOf(references, 'resource', type);
+    const given = givenValues(rules, 'resource', type, json, block);
+    const ruled = completeGiven(given.all, { type, block, usage: read, runSeed });
+    instance.ledger.samples.add(type, { block, usage: read, given, values: withoutArguments(ruled, json) });
     // Only a provider that claims the old SDK's type system may plan a value for an unset argument.
-    const usage = isLenient ? usageOf(references, 'resource', type) : undefined;
+    const usage = isLenient ? read : undefined;
     const faked = prior
       ? planUpdate(block, proposed, prior, ruled, usage)
       : planBlock(block, set, { ...knownAtPlan(type, json, block), ...ruled }, usage);
@@ -128,16 +133,27 @@ export function serveResources(
       usage: usageOf(references, 'resource', type),
       settings: instance.settings(),
       seed,
+      runSeed,
       exampleId: type.startsWith('azurerm_') ? await askExampleId(type) : undefined,
       isLegacy: objects.legacyTypes.has(type),
     };
+    // An update keeps what the cloud gave the object.
+    const keptAt = ([name = '', ...rest]: readonly string[]): WireValue =>
+      rest.length === 0 ? (prior?.[name] ?? null) : null;
     const invented: string[] = [];
     const state = fillUnknowns(planned, blockType(block), (path, own) => {
-      const [name = ''] = path;
-      invented.push(name);
-      // An update keeps what the cloud gave the object.
-      return (path.length === 1 ? prior?.[name] : null) ?? fromJson(createValue(creation, path, own), own);
+      invented.push(path[0] ?? '');
+      return keptAt(path) ?? fromJson(createValue(creation, path, own), own);
     }) as WireObject;
+    const sampled = fillUnknowns(planned, blockType(block), (path, own) =>
+      keptAt(path) === null ? fromJson(sampleValue(creation, path, own), own) : null,
+    );
+    instance.ledger.samples.add(type, {
+      block,
+      usage: creation.usage,
+      given: givenValues(rules, 'resource', type, config, block),
+      values: (withoutGiven(toJson(sampled), jsonOf(planned)) ?? {}) as JsonObject,
+    });
     objects.noteApplied(type, jsonOf(state), config, invented);
     return reply(pack(state));
   }

@@ -3,11 +3,11 @@ import { fromJson, toJson, type WireObject } from '../../../support/wire/cty-msg
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import type { Instance } from '../lifecycle.js';
 import { findReferences } from '../references.js';
-import { ruleValues } from '../rules.js';
+import { givenValues } from '../rules.js';
 import { blockType, type Kind, labelOf } from '../schema.js';
 import type { MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
-import { fakeData } from '../values/fake-data.js';
+import { fakeData, sampleData } from '../values/fake-data.js';
 import { type Backing, blockOf } from './backing.js';
 import { callOf, questionOf } from './calls.js';
 import type { ProviderClient } from './client.js';
@@ -32,21 +32,19 @@ const ANSWERED_EMPTY = /^(ValidateProviderConfig|(Renew|Close)EphemeralResource|
 
 /** One instance's side of plugin protocols 5 and 6. */
 export function createService(backing: Backing, cell: MockRequest, instance: Instance<ProviderClient>): Service {
-  const { files, rules } = cell;
+  const { files, rules, seed: runSeed = 0 } = cell;
   const references = findReferences(files);
   const resources = serveResources(backing, cell, instance);
 
   function invent(kind: Kind, type: string, set: WireObject): Uint8Array {
-    const [block, config] = [blockOf(backing, kind, type), toJson(set) as JsonObject];
-    const given = ruleValues(rules, kind, type, config, block);
-    const filled = fakeData({
-      type,
-      block,
-      config,
-      given,
-      usage: usageOf(references, kind, type),
-      settings: instance.settings(),
-    });
+    const block = blockOf(backing, kind, type);
+    const config = toJson(set) as JsonObject;
+    const given = givenValues(rules, kind, type, config, block);
+    const usage = usageOf(references, kind, type);
+    const request = { type, block, config, given: given.all, usage, settings: instance.settings(), runSeed };
+    if (kind !== 'resource')
+      instance.ledger.samples.add(labelOf(kind, type), { block, usage, given, values: sampleData(request) });
+    const filled = fakeData(request);
     const result = fromJson(filled, blockType(block)) as WireObject;
     for (const [name, { nested, writeOnly }] of Object.entries(block.attributes)) {
       // JSON has lost the types of arguments that take any type.
@@ -91,7 +89,11 @@ export function createService(backing: Backing, cell: MockRequest, instance: Ins
     const kind = CONSULTED.get(method);
     if (kind) {
       const label = labelOf(kind, messages.Named.decode(request).name);
-      return (await instance.consult(label, questionOf(method, request))) ?? backing.ask(method, request);
+      const answer =
+        (await instance.consult(label, questionOf(method, request))) ?? (await backing.ask(method, request));
+      if (kind !== 'function' && messages.errorsOf(messages.ValidateResponse.decode(answer)).length > 0)
+        instance.ledger.noteRejected(label);
+      return answer;
     }
     if (ANSWERED_EMPTY.test(method)) return EMPTY;
     switch (method) {

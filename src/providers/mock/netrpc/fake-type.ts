@@ -1,15 +1,16 @@
 import { isJsonObject, type Json, type JsonObject } from '../../../support/json.js';
-import type { CtyType } from '../../../support/wire/cty.js';
+import { type CtyType, elementsOf } from '../../../support/wire/cty.js';
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import { findReferences } from '../references.js';
-import { ruleValues } from '../rules.js';
-import { type BlockSchema, blockType, type Kind } from '../schema.js';
+import { givenValues, ruleValues } from '../rules.js';
+import { type Samples, withoutArguments } from '../samples.js';
+import { type BlockSchema, blockType, type Kind, labelOf } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
-import { type Creation, createValue } from '../values/created.js';
-import { fakeData } from '../values/fake-data.js';
+import { type Creation, completeGiven, createValue, sampleValue } from '../values/created.js';
+import { fakeData, sampleData } from '../values/fake-data.js';
 import { fakeValue } from '../values/fake-value.js';
-import { seedOf } from '../values/seed.js';
+import { reseed, seedOf } from '../values/seed.js';
 import { ID } from './convert-schema.js';
 import { type Flatmap, flatten, isMissing } from './flatten.js';
 import { createShapeGuesser, fieldType, shapeByType } from './shape.js';
@@ -17,20 +18,24 @@ import { createShapeGuesser, fieldType, shapeByType } from './shape.js';
 /** What the mock makes of the arguments of one type of resource or data source. */
 export interface FakeType {
   /** The arguments, with what the provider would compute left unknown. */
-  plan(args: JsonObject): Flatmap;
+  plan(args: JsonObject, samples: Samples): Flatmap;
   /** The names that rules give a value. */
   ruled(args: JsonObject): string[];
   /** What differs between the arguments and a state. */
   update(args: JsonObject, state: ReadonlyMap<string, string>): Flatmap;
   /** The state of an object with these planned attributes, and the names of those that were invented. */
-  create(planned: Flatmap, instance: Pick<Creation, 'seed' | 'settings'>): { state: Flatmap; invented: string[] };
+  create(
+    planned: Flatmap,
+    instance: Pick<Creation, 'seed' | 'settings'>,
+    samples: Samples,
+  ): { state: Flatmap; invented: string[] };
   /** A data source's result. */
-  read(args: JsonObject, settings: JsonObject): Flatmap;
+  read(args: JsonObject, settings: JsonObject, samples: Samples): Flatmap;
 }
 
 /** Without `block`, the type has the attributes that the module writes and reads. */
 export function createFakeType(
-  { files, rules }: Pick<MockRequest, 'files' | 'rules'>,
+  { files, rules, seed: runSeed = 0 }: Pick<MockRequest, 'files' | 'rules' | 'seed'>,
   provider: MockedProvider,
   kind: Kind,
   type: string,
@@ -38,6 +43,7 @@ export function createFakeType(
 ): FakeType {
   const references = findReferences(files);
   const reads = references.readsOf(kind, type);
+  const usage = usageOf(references, kind, type);
   const shape = block ? blockType(block) : 'dynamic';
   const declarations = provider.blocks.filter((declared) => declared.type === kind && declared.labels[0] === type);
   const guessShape = createShapeGuesser(declarations, reads);
@@ -55,11 +61,13 @@ export function createFakeType(
   }
 
   return {
-    plan(args) {
+    plan(args, samples) {
       const config = configOf(args);
       // A data source's rules apply when it is read.
-      const given = kind === 'resource' ? ruleValues(rules, kind, type, config, block) : {};
-      const known = { ...(shapeByType(given, shape) as JsonObject), ...config };
+      const given = givenValues(kind === 'resource' ? rules : [], kind, type, config, block);
+      const ruled = completeGiven(given.all, { type, block, usage, runSeed });
+      samples.add(type, { block, usage, given, values: withoutArguments(ruled, config) });
+      const known = { ...(shapeByType(ruled, shape) as JsonObject), ...config };
       const flat = flatten(block ? withComputed(known, block) : known, shape, true);
       return addFields(flat, {}, () => UNKNOWN_TEXT);
     },
@@ -68,11 +76,12 @@ export function createFakeType(
       // No key tells an empty element of a block from a map's.
       return new Map([...wanted].filter(([key, value]) => state.get(key) !== value && !/\.\d+\.%$/.test(key)));
     },
-    create(planned, instance) {
+    create(planned, instance, samples) {
       const known = Object.fromEntries([...planned].filter(([, value]) => value !== UNKNOWN_TEXT));
-      const creation = { type, block, known, usage: usageOf(references, kind, type), isLegacy: true, ...instance };
+      const creation = { type, block, known, usage, runSeed, isLegacy: true, ...instance };
       const unknown = [...planned.keys()].filter((key) => !(key in known)).map((key) => key.replace(/\.[#%]$/, ''));
       const state: Flatmap = new Map(Object.entries(known));
+      let values: Json = {};
       // An outer value may bring the inner ones that are read.
       for (const key of [...new Set(unknown)].sort()) {
         const steps = key.split('.');
@@ -81,31 +90,43 @@ export function createFakeType(
         if (unknown.some((outer) => key.startsWith(`${outer}.`)) && !isMissing(state, key, false)) continue;
         for (const entry of flatten({ [key]: createValue(creation, path, own) }, ['object', { [key]: own }], false))
           state.set(...entry);
+        values = addAt(values, steps, sampleValue(creation, path, own));
       }
+      // What the rules give is known at plan, so none of it is among these values.
+      samples.add(type, { block, usage, given: { all: {}, byUser: {} }, values: values as JsonObject });
       return { state, invented: unknown.map(rootOf) };
     },
     ruled: (args) => Object.keys(ruleValues(rules, kind, type, configOf(args), block)),
-    read(args, settings) {
+    read(args, settings, samples) {
       const config = configOf(args);
-      const given = ruleValues(rules, kind, type, config, block);
-      const names = [...Object.keys(config), ...Object.keys(given), ...fields.map(rootOf)];
-      const usage = usageOf(references, kind, type);
-      const flat = flatten(
-        fakeData({ type, block: block ?? inferBlock(names), config, given, usage, settings }),
-        shape,
-        false,
-      );
+      const given = givenValues(rules, kind, type, config, block);
+      const names = [...Object.keys(config), ...Object.keys(given.all), ...fields.map(rootOf)];
+      const request = { type, block: block ?? inferBlock(names), config, given: given.all, usage, settings, runSeed };
+      samples.add(labelOf(kind, type), { block, usage, given, values: sampleData(request) });
+      const flat = flatten(fakeData(request), shape, false);
+      const seed = reseed(seedOf(config), runSeed);
       const invent = (name: string): string =>
-        String(fakeValue({ owner: type, name: name.replace(/\.\d+/g, ''), type: 'string', seed: seedOf(config) }));
+        String(fakeValue({ owner: type, name: name.replace(/\.\d+/g, ''), type: 'string', seed }));
       // With an empty id, Terraform takes the data source not to exist.
       if (!flat.get('id')) flat.set('id', invent('id'));
-      return addFields(flat, given, invent);
+      return addFields(flat, given.all, invent);
     },
   };
 }
 
 function rootOf(field: string): string {
   return field.split('.')[0] ?? '';
+}
+
+/** Puts a value at the steps of a flat key. A set's hash tells no position, so each index counts as the first. */
+function addAt(outer: Json | undefined, [name, ...rest]: readonly string[], value: Json): Json {
+  if (name === undefined) return value;
+  if (/^~?\d+$/.test(name)) {
+    const [first, ...others] = elementsOf(outer);
+    return [addAt(first, rest, value), ...others];
+  }
+  const object = isJsonObject(outer) ? outer : {};
+  return { ...object, [name]: addAt(object[name], rest, value) };
 }
 
 function inferBlock(names: readonly string[]): BlockSchema {

@@ -3,7 +3,7 @@ import { type JsonObject, mapText } from '../../../support/json.js';
 import { GobInterface } from '../../../support/wire/gob-types.js';
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import type { Instance } from '../lifecycle.js';
-import type { Kind } from '../schema.js';
+import { type Kind, labelOf } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
 import { createFakeType, type FakeType } from './fake-type.js';
 import type { Flatmap } from './flatten.js';
@@ -49,7 +49,10 @@ export function mockProvider(
     const state = request.State?.ID ? (request.State.Attributes ?? new Map<string, string>()) : undefined;
     const ruled = diff ? type.ruled(args) : [];
     const isOurs = ([key]: readonly [string, unknown]): boolean => !diff || ruled.includes(key.split('.')[0] ?? '');
-    const faked = diff && ruled.length === 0 ? [] : diffsOf(state ? type.update(args, state) : type.plan(args));
+    const faked =
+      diff && ruled.length === 0
+        ? []
+        : diffsOf(state ? type.update(args, state) : type.plan(args, instance.ledger.samples));
     const Attributes = new Map([
       ...(diff?.attributes ?? []).filter((entry) => !isOurs(entry)),
       ...[...faked].filter(isOurs),
@@ -64,7 +67,7 @@ export function mockProvider(
       applyCall('data', name, { ...args, ...changed }),
     );
     if (answer) return replyOf(answer, {});
-    const Attributes = (await typeOf('data', request)).read(args, instance.settings());
+    const Attributes = (await typeOf('data', request)).read(args, instance.settings(), instance.ledger.samples);
     return [STATE_REPLY, { State: { ID: Attributes.get('id'), Attributes } }];
   }
 
@@ -87,10 +90,14 @@ export function mockProvider(
       if (NewRemoved) planned.delete(key);
       else planned.set(key, NewComputed ? (State?.Attributes?.get(key) ?? UNKNOWN_TEXT) : New);
     }
-    const { state, invented } = (await typeOf('resource', request)).create(planned, {
-      seed,
-      settings: instance.settings(),
-    });
+    const { state, invented } = (await typeOf('resource', request)).create(
+      planned,
+      {
+        seed,
+        settings: instance.settings(),
+      },
+      instance.ledger.samples,
+    );
     instance.objects.noteApplied(name, { id: state.get('id') ?? null }, args, invented);
     // Here a provider tells provisioners where to connect, for the types that are machines.
     const ConnInfo = new Map(name.startsWith('null_') ? [] : [['host', '198.18.0.1']]);
@@ -105,11 +112,16 @@ export function mockProvider(
         const Config = configOf(mapText(argumentsOf(request), () => UNKNOWN_TEXT) as JsonObject);
         const { Warnings, Errors } = (await real?.validate(method, { Config })) ?? {};
         const errors = Errors?.filter(({ Message = '' }) => !UNSET_PROVIDER_ARGUMENT.test(Message));
+        if (errors?.length) instance.ledger.noteRejected('provider');
         return [VALIDATE_REPLY, { Warnings, Errors: errors }];
       }
       case 'Plugin.ValidateResource':
-      case 'Plugin.ValidateDataSource':
-        return [VALIDATE_REPLY, (await real?.validate(method, request)) ?? {}];
+      case 'Plugin.ValidateDataSource': {
+        const answer = (await real?.validate(method, request)) ?? {};
+        const kind = method === 'Plugin.ValidateResource' ? 'resource' : 'data';
+        if (answer.Errors?.length) instance.ledger.noteRejected(labelOf(kind, request.Type ?? ''));
+        return [VALIDATE_REPLY, answer];
+      }
       case 'Plugin.Configure': {
         const [refusal] = await instance.configure(argumentsOf({ Config: argument as NonNullable<Request['Config']> }));
         return [PLAIN_REPLY, refusal ? { Error: { Message: refusal.summary } } : {}];
@@ -128,7 +140,12 @@ export function mockProvider(
         const args = argumentsOf(request);
         return [
           DIFF_REPLY,
-          { Diff: { Attributes: diffsOf((await typeOf('data', request)).plan(args)), Meta: carry(args) } },
+          {
+            Diff: {
+              Attributes: diffsOf((await typeOf('data', request)).plan(args, instance.ledger.samples)),
+              Meta: carry(args),
+            },
+          },
         ];
       }
       case 'Plugin.ReadDataApply':

@@ -1,10 +1,12 @@
 import { type Json, type JsonObject, mapText } from '../../../support/json.js';
 import type { CtyType } from '../../../support/wire/cty.js';
-import type { AttributeSchema, BlockSchema, NestedSchema } from '../schema.js';
+import { type AttributeSchema, type BlockSchema, blockType, type NestedSchema } from '../schema.js';
 import { type Usage, usageAt } from '../usage.js';
 import { fakeValue } from './fake-value.js';
 import { identifierOf } from './identifiers.js';
+import { addReadKeys } from './lay-over.js';
 import { localise } from './localise.js';
+import { reseed, reseedSharedIds } from './seed.js';
 
 /** An object that is being applied. */
 export interface Creation {
@@ -17,6 +19,7 @@ export interface Creation {
   readonly settings: JsonObject;
   /** The same for one instance on every release and every run. */
   readonly seed: string;
+  readonly runSeed: number;
   /** An id of this type, where its provider gives one. */
   readonly exampleId?: string | undefined;
   /** The old SDK takes a null for "yet to be computed", and the framework refuses an empty text where it parses one. */
@@ -45,7 +48,29 @@ export function createValue(creation: Creation, path: readonly string[], type: C
   const value =
     (type === 'string' || type === 'dynamic' ? identifierOf(creation, name) : undefined) ??
     fakeValue({ owner, name, type, seed, usage, isInstance: true });
-  return mapText(value, (text) => localise(text, { ...settings, ...placeOf(creation.known) }));
+  const place = { ...settings, ...placeOf(creation.known) };
+  return mapText(reseedSharedIds(value, creation.runSeed), (text) => localise(text, place));
+}
+
+/** As `createValue`, with nothing in it that quotes an argument or a setting. */
+export function sampleValue(creation: Creation, path: readonly string[], type: CtyType): Json {
+  return createValue({ ...creation, known: {}, settings: {} }, path, type);
+}
+
+/**
+ * What the rules give a resource, with the keys that the module reads added to its maps. A given map is known at plan,
+ * so those are too. They are the same for every instance, as a plan must not change when its arguments become known.
+ */
+export function completeGiven(
+  given: JsonObject,
+  { type: owner, block, usage, runSeed }: Pick<Creation, 'type' | 'block' | 'usage' | 'runSeed'>,
+): JsonObject {
+  const mock = (path: readonly string[], type: CtyType): Json => {
+    const read = path.reduce<Usage | undefined>(usageAt, usage);
+    const value = fakeValue({ owner, name: path.join('.'), type, seed: reseed('', runSeed), usage: read });
+    return reseedSharedIds(value, runSeed);
+  };
+  return addReadKeys(given, block ? blockType(block) : ['object', {}], usage, mock) as JsonObject;
 }
 
 function placeOf({ region, project }: JsonObject): JsonObject {

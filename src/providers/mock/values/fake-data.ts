@@ -1,10 +1,13 @@
+import { mapValues } from '../../../support/collections.js';
 import { isJsonObject, type Json, type JsonObject, mapText } from '../../../support/json.js';
 import { type CtyType, elementsOf } from '../../../support/wire/cty.js';
+import { withoutArguments } from '../samples.js';
 import type { BlockSchema, NestedSchema } from '../schema.js';
 import { type Usage, usageAt } from '../usage.js';
 import { fakeValue } from './fake-value.js';
+import { addReadKeys, layOver } from './lay-over.js';
 import { localise } from './localise.js';
-import { seedOf } from './seed.js';
+import { reseed, reseedSharedIds, seedOf } from './seed.js';
 
 export interface DataRequest {
   readonly type: string;
@@ -17,19 +20,41 @@ export interface DataRequest {
   readonly usage: Usage;
   /** What the provider is configured with. */
   readonly settings: JsonObject;
+  readonly runSeed: number;
 }
 
-interface Place extends Pick<DataRequest, 'settings'> {
+interface Place extends Pick<DataRequest, 'settings' | 'runSeed'> {
   readonly owner: string;
   readonly seed: string;
   readonly name: string;
   readonly usage: Usage | undefined;
 }
 
-/** The whole result of a data source or ephemeral resource: its arguments, then the rules' values, then fakes. */
-export function fakeData({ type, block, config, given, usage, settings }: DataRequest): JsonObject {
-  const place = { owner: type, seed: seedOf(config), name: '', usage, settings };
-  return fillBlock(block, config, { ...impliedValues(type, config, place), ...given }, place);
+/** The whole result of a data source or ephemeral resource: its arguments, then the rules' values, then mocked ones. */
+export function fakeData(request: DataRequest): JsonObject {
+  return fillObject(request, quotedValues(request));
+}
+
+/** The mocked part of that result, with nothing in it that quotes an argument or a setting. */
+export function sampleData(request: DataRequest): JsonObject {
+  return withoutArguments(fillObject({ ...request, settings: {} }, {}), request.config);
+}
+
+function fillObject(
+  { type, block, config, given, usage, settings, runSeed }: DataRequest,
+  quoted: JsonObject,
+): JsonObject {
+  const place = { owner: type, seed: reseed(seedOf(config), runSeed), name: '', usage, settings, runSeed };
+  const implied: JsonObject = { ...impliedValues(type, config, place), ...quoted };
+  const joined = mapValues(given, (value, name) => layOver(value, implied[name]));
+  return fillBlock(block, config, { ...implied, ...joined }, place);
+}
+
+/** Results that repeat an argument. */
+function quotedValues({ type, config }: DataRequest): JsonObject {
+  if (type === 'aws_service_principal') return { name: `${config.service_name}.amazonaws.com` };
+  const region = type === 'aws_region' ? (config.name ?? config.region) : undefined;
+  return region ? { id: region, name: region, region } : {};
 }
 
 /** Results whose form depends on the arguments or on the module, which a table of names cannot tell. */
@@ -46,13 +71,11 @@ function impliedValues(type: string, config: JsonObject, { seed, usage }: Place)
   if (type === 'aws_ssm_parameter' && /image[_-]id|ami-/.test(String(config.name))) {
     return { value: text('image_id'), insecure_value: text('image_id') };
   }
-  if (type === 'aws_service_principal') return { name: `${config.service_name}.amazonaws.com` };
-  const region = type === 'aws_region' ? (config.name ?? config.region) : undefined;
-  return region ? { id: region, name: region, region } : {};
+  return {};
 }
 
 function invent(place: Place, type: CtyType): Json {
-  const value = fakeValue({ ...place, type });
+  const value = reseedSharedIds(fakeValue({ ...place, type }), place.runSeed);
   // A list of all regions would have one of them twice.
   return place.owner.endsWith('_regions') ? value : mapText(value, (text) => localise(text, place.settings));
 }
@@ -67,7 +90,7 @@ function fillBlock(block: BlockSchema, config: JsonObject, given: JsonObject, ou
   for (const [name, { type, computed, nested }] of Object.entries(block.attributes)) {
     const [place, set, ruled] = [enter(outer, name), config[name] ?? null, given[name]];
     if (set !== null) result[name] = nested ? fillNested(nested, set, ruled, place) : set;
-    else if (ruled !== undefined) result[name] = fillGaps(ruled, type, place);
+    else if (ruled !== undefined) result[name] = fillGaps(withReadKeys(ruled, type, place), type, place);
     // An unset argument that is read may have a default, which no schema shows.
     else result[name] = computed || invented || outer.usage?.fields.has(name) ? invent(place, type) : null;
   }
@@ -96,7 +119,11 @@ function fillNested({ nesting, block }: NestedSchema, set: Json, ruled: Json | u
   return nesting === 'list' || nesting === 'set' ? items : (items[0] ?? null);
 }
 
-/** A rule's value, with fakes for the attributes that its objects leave out. */
+function withReadKeys(value: Json, type: CtyType, place: Place): Json {
+  return addReadKeys(value, type, place.usage, (path, own) => invent(path.reduce(enter, place), own));
+}
+
+/** A rule's value, with mocked values for the attributes that its objects leave out. */
 function fillGaps(value: Json, type: CtyType, place: Place): Json {
   if (value === null || typeof type === 'string' || type[0] === 'tuple') return value;
   if (type[0] === 'object') {

@@ -34,6 +34,8 @@ const CLOUDS: readonly (readonly [RegExp, ValueTable])[] = [
 /** Modules often spread over three zones with `slice(names, 0, 3)`. */
 const LIST_LENGTH = 3;
 const MAX_LIST_LENGTH = 64;
+/** The one key of a map whose keys the module does not name. */
+export const FILLER_KEY = 'mock';
 
 /** A believable value for a name and type. The same request always gives the same value. */
 export function fakeValue(request: FakeRequest): Json {
@@ -64,11 +66,11 @@ function invent(request: FakeRequest, index: number | undefined): Json {
   // The elements of one collection must share a type.
   const element = { ...request, type: type[1] === 'dynamic' ? 'string' : type[1] };
   if (type[0] === 'map') {
-    const keys = usage?.fields.size ? [...usage.fields.keys()] : ['mock'];
+    const keys = usage?.fields.size ? [...usage.fields.keys()] : [FILLER_KEY];
     const entry = (key: string): Json =>
       invent(
-        { ...element, name: key === 'mock' ? name : `${name}.${key}`, usage: usageAt(usage, key) },
-        key === 'mock' ? 0 : undefined,
+        { ...element, name: key === FILLER_KEY ? name : `${name}.${key}`, usage: usageAt(usage, key) },
+        key === FILLER_KEY ? 0 : undefined,
       );
     return Object.fromEntries(keys.map((key) => [key, entry(key)]));
   }

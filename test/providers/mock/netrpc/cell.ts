@@ -22,7 +22,7 @@ export function startHost(cacheDir = temporaryDir()) {
 }
 
 /** Initialises a module on Terraform 0.11.14. `binaries` has a real provider, or null, for each provider's name. */
-export async function openCell(host, module, binaries, rules = []) {
+export async function openCell(host, module, binaries, rules = [], seed = 0) {
   const dir = writeTree(typeof module === 'string' ? { 'main.tf': module } : module);
   const files = globSync('**/*.tf', { cwd: dir }).map((path) => scanHcl(path, readFileSync(join(dir, path), 'utf8')));
   const providers = Object.entries(binaries).map(([name, binary]) => ({
@@ -31,7 +31,7 @@ export async function openCell(host, module, binaries, rules = []) {
     blocks: files.flatMap((file) => file.blocks).filter((block) => block.labels[0]?.split('_')[0] === name),
   }));
   const release = { tool: 'terraform', version: '0.11.14' };
-  const session = await host.open({ release, transport: 'netrpc', protocols: [4], providers, files, rules });
+  const session = await host.open({ release, transport: 'netrpc', protocols: [4], providers, files, rules, seed });
   const plugins = join(dir, '.plugins');
   mkdirSync(plugins);
   for (const [index, { name }] of providers.entries()) {
