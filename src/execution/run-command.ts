@@ -9,8 +9,10 @@ import { shellCommand } from '../support/shell.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import { sortDiagnostics } from '../terraform/place-diagnostics.js';
 import type { ResourceChange } from '../terraform/plan/plan-snapshot.js';
+import { endingOf } from '../terraform/steps/ending.js';
 import { logOf } from '../terraform/steps/log.js';
 import { readOutput } from '../terraform/steps/output.js';
+import { MOST_JSON_BYTES, readPrinted, reportsError } from '../terraform/steps/printed.js';
 import type { OutputReader, Step, StepContext, StepDefinition, StepOutput } from '../terraform/steps/step.js';
 import { namePaths } from './copy/path-names.js';
 import type { StepFacts } from './facts.js';
@@ -22,6 +24,7 @@ import { blameSandbox } from './sandbox/blame.js';
 export interface StepWatcher {
   /** The arguments have their secrets masked. */
   readonly onStep?: (step: Step, args: readonly string[]) => void;
+  /** With it, commands run without `-json`, so that a person sees Terraform's own text. */
   readonly onOutput?: (chunk: Uint8Array, stream: 'stdout' | 'stderr') => void;
 }
 
@@ -34,6 +37,7 @@ export function contextOf({ phase: { prepared, release }, copy }: OpenPhase): St
   return {
     ...copy,
     capabilities: capabilitiesOf(release),
+    isWatched: false,
     flagVars: inputs.flagVars,
     ephemeralVariables: ephemeral.map(({ name }) => name),
   };
@@ -49,7 +53,7 @@ export async function runCommand(
 ): Promise<{ facts: StepFacts; log: string }> {
   const { phase, copy, env, mocks, binary, sandbox } = open;
   const { prepared, release } = phase;
-  const context = contextOf(open);
+  const context = { ...contextOf(open), isWatched: watcher.onOutput !== undefined };
   const argumentsWith = (values: Inputs['flagVars']): string[] =>
     step.arguments({ ...context, flagVars: { ...values, ...more } });
   const shown = argumentsWith(
@@ -57,28 +61,35 @@ export async function runCommand(
   );
   watcher.onStep?.(step.name, shown);
   const follow = open.announcements.follow(step);
+  const args = argumentsWith(context.flagVars);
+  const printsJson = args.includes('-json');
   const onOutput = (chunk: Buffer, stream: 'stdout' | 'stderr'): void => {
     if (stream === 'stdout') follow(chunk);
-    if (!step.printsJson) watcher.onOutput?.(chunk, stream);
+    if (!printsJson) watcher.onOutput?.(chunk, stream);
   };
   const command = {
     file: binary.path,
-    args: argumentsWith(context.flagVars),
+    args,
     cwd: copy.cwd,
     env,
     wrapper: wrapperOf(open),
   };
-  const result = await runProcess(command, { timeoutMs, signal, onOutput });
+  const result = await runProcess(command, {
+    timeoutMs,
+    signal,
+    onOutput,
+    ...(printsJson && { maxBytes: MOST_JSON_BYTES }),
+  });
 
-  const read: OutputReader = (some, printed) =>
-    readOutput(some, context.capabilities.legacy, (words) => isOwnText(prepared, words), printed);
-  const { text, ...output } = await (step.read?.(result, read, context).catch(
+  const printed = readPrinted(result, args, context.capabilities.legacy);
+  const read: OutputReader = (some) => readOutput(some, (words) => isOwnText(prepared, words));
+  const { text, ...output } = await (step.read?.(printed, read, context).catch(
     (error: unknown): StepOutput => ({
       exitCode: result.exitCode,
       diagnostics: [],
       trouble: reasonFor(error, signal),
     }),
-  ) ?? read(result));
+  ) ?? read(printed));
   if (text !== undefined) watcher.onOutput?.(Buffer.from(text), 'stdout');
   const names = namePaths(open);
   const mask = (address: string | undefined): string | undefined =>
@@ -90,9 +101,8 @@ export async function runCommand(
     like: mask(change.like),
   });
   const fault = mocks?.faults()[0];
-  const uses = step.uses(context.capabilities);
-  // Terraform says "Error" of whatever it refuses. Anything else may be the binary not running here at all.
-  const isOdd = output.exitCode !== 0 && !output.trouble && (output.exitCode !== 1 || !/\bError\b/.test(result.stderr));
+  const facts: StepFacts = { ...output, step: step.name, uses: step.uses(context.capabilities) };
+  const isOdd = endingOf(facts) !== 'succeeded' && !output.trouble && !output.changed && !reportsError(printed);
   const version = isOdd && (await runProcess({ ...command, args: ['version'], cwd: copy.home }, { timeoutMs, signal }));
   const ofOutput: Reason | null =
     version && version.exitCode !== 0
@@ -101,7 +111,7 @@ export async function runCommand(
           message: `${release.tool} ${release.version} does not start on this machine: ${version.stderr.trim().split('\n')[0]}`,
         }
       : sandbox
-        ? blameSandbox(sandbox, copy, output, uses)
+        ? blameSandbox(sandbox, copy, facts)
         : output.trouble;
   const trouble: Reason | null = result.timedOut
     ? { code: 'timeout', message: `${step.name} took more than ${timeoutMs / 1000} s (see --timeout)` }
@@ -110,14 +120,12 @@ export async function runCommand(
       : { code: 'mock-fault', message: fault };
   return {
     facts: {
-      ...output,
+      ...facts,
       ...(output.changed && { changed: output.changed.map(maskKeys) }),
-      step: step.name,
-      uses,
       diagnostics: trouble ? [] : sortDiagnostics(output.diagnostics.map(names.place)).slice(0, MOST_DIAGNOSTICS),
       trouble: trouble && { ...trouble, message: names.tidy(trouble.message) },
     },
-    log: names.tidy(`$ ${shellCommand([release.tool, ...shown])}\n${text ?? logOf(result)}`),
+    log: names.tidy(`$ ${shellCommand([release.tool, ...shown])}\n${text ?? logOf(printed)}`),
   };
 }
 

@@ -9,8 +9,9 @@ import type { RawDiagnostic } from '../terraform/diagnostics.js';
 import { placeDiagnostics } from '../terraform/place-diagnostics.js';
 import type { Masking } from '../terraform/plan/masking.js';
 import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
+import { endingOf } from '../terraform/steps/ending.js';
 import { logOfCheck, shortenLog } from '../terraform/steps/log.js';
-import type { StepDefinition, StepOutput } from '../terraform/steps/step.js';
+import type { StepDefinition } from '../terraform/steps/step.js';
 import { UNKNOWN_VARIABLE } from '../terraform/steps/validate.js';
 import { findChecks } from './checks/find-checks.js';
 import { runCheck } from './checks/run-check.js';
@@ -27,7 +28,8 @@ import { blankVolatileValues } from './volatile-values.js';
 export async function runSteps(open: OpenPhase, options: ExecutionOptions, watcher: StepWatcher): Promise<PhaseFacts> {
   const { phase, copy, env, mocks, binary, providers, provisioners } = open;
   const { prepared, release } = phase;
-  const [view, context] = [prepared.viewFor(release), contextOf(open)];
+  const view = prepared.viewFor(release);
+  const context = contextOf(open);
   const { capabilities } = context;
   const started = performance.now();
   const steps: StepFacts[] = [];
@@ -44,21 +46,23 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
   async function passesChecks(step: StepDefinition): Promise<boolean> {
     for (const check of phase.apart ? [] : findChecks(open)) {
       kept.unchecked ??= [];
-      let output: StepOutput | null = null;
+      let facts: StepFacts | null = null;
       if ('definition' in check) {
-        const [args, names] = [check.definition.arguments(context), namePaths(open)];
+        const args = check.definition.arguments(context);
+        const names = namePaths(open);
         watcher.onStep?.(step.name, args);
         kept.log += names.tidy(`$ ${shellCommand([release.tool, ...args])}\n`);
         const program = { file: binary.path, args, env, wrapper: wrapperOf(open) };
-        output = await runCheck(check, program, options, capabilities.legacy, names);
+        const output = await runCheck(check, program, options, capabilities.legacy, names);
         const uses = { ...step.uses(capabilities), variables: check.usesVariables ?? false };
-        if (output) steps.push({ ...output, step: step.name, uses, check: check.subject });
+        facts = output && { ...output, step: step.name, uses, check: check.subject };
+        if (facts) steps.push(facts);
       }
-      const text = logOfCheck(check.subject, output);
+      const text = logOfCheck(check.subject, facts);
       kept.log += text;
       watcher.onOutput?.(Buffer.from(text), 'stdout');
-      if (!output) kept.unchecked.push(check.subject);
-      else if (output.exitCode !== 0 || output.trouble) return false;
+      if (!facts) kept.unchecked.push(check.subject);
+      else if (!succeeded(facts)) return false;
     }
     return true;
   }
@@ -90,11 +94,11 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
       }
       let last = await run(step);
       // A module that is only validated is checked for any input, so a placeholder default must not fail it on 0.11.
-      if (last.exitCode === 1 && uses.variables && withData.length === 0) {
+      if (endingOf(last) === 'failed' && uses.variables && withData.length === 0) {
         const unset = unsetBehind(last.diagnostics, view);
         if (unset.length > 0) last = await run(step, Object.fromEntries(unset.map((name) => [name, UNKNOWN_VARIABLE])));
       }
-      if (last.exitCode !== 0 || last.trouble || (step.hasChecks && !(await passesChecks(step)))) return false;
+      if (!succeeded(last) || (step.hasChecks && !(await passesChecks(step)))) return false;
       const { readPlan } = step;
       if (readPlan)
         await keepValues(async (masking) =>
@@ -145,6 +149,10 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
     log: shortenLog(kept.log),
     durationMs: Math.round(performance.now() - started),
   };
+}
+
+function succeeded(facts: StepFacts): boolean {
+  return endingOf(facts) === 'succeeded' && !facts.trouble;
 }
 
 /** The variables behind some errors that the user did not set. */

@@ -22,6 +22,11 @@ export interface PinRules {
 export interface Capabilities {
   /** 0.11: HCL 1, errors without positions, variables known at validate, absolute `path.module`. */
   readonly legacy: boolean;
+  /**
+   * The commands that can print their diagnostics as JSON. `plan` stands for `apply` and `destroy` too. A crash, a bad
+   * flag and a bad CLI configuration still come as text on stderr, as do some errors of installing a module.
+   */
+  readonly json: Readonly<Record<'init' | 'validate' | 'plan', boolean>>;
   /** How a mocked provider is attached. */
   readonly transport: 'netrpc' | 'stub' | 'reattach';
   /** The plugin protocols of providers that it can install. */
@@ -66,6 +71,8 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
   const registry = PUBLIC_REGISTRIES[tool];
   return remember(known, `${tool} ${version}`, () => ({
     legacy: !since('0.12.0'),
+    // 0.15.2 takes `plan -json` too, but it is documented only from 0.15.3.
+    json: { init: since('1.9.0') || tofuSince('1.7.0'), validate: since('0.12.0'), plan: since('0.15.3') },
     transport: since('0.12.26') ? 'reattach' : since('0.12.0') ? 'stub' : 'netrpc',
     protocols: since('1.0.3') ? [5, 6] : since('0.12.0') ? [5] : [4],
     lenientProtocols: since('1.1.5') ? [5, 6] : [5],

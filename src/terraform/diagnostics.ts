@@ -11,7 +11,7 @@ export interface Diagnostic {
   readonly block?: string | undefined;
   /** The argument or nested block that it is about: `cidr_block`, `versioning.enabled`. */
   readonly argument?: string | undefined;
-  /** How many more warnings with this summary Terraform counted, but did not print. */
+  /** How many more warnings have this summary. Only the first is kept, as in Terraform's text. */
   readonly similar?: number | undefined;
   /** A warning that comes from a file or a value of ours. */
   readonly incidental?: true | undefined;
@@ -35,54 +35,56 @@ export function headlineOf({ summary, block, argument }: Pick<Diagnostic, 'summa
   return about.length === 0 ? summary : `${summary} (${about.join(' in ')})`;
 }
 
-const HEADING = /^(Error|Warning): /m;
-const BOILERPLATE = /^(Terraform|OpenTofu) encountered problems during initiali[sz]ation/;
-const POSITION = /^ {2}on (.+?) line (\d+)(?:, in .*)?:$/m;
-/** When a module does not load, 0.12 and 0.13 put the position in the prose. */
-const POSITION_IN_PROSE = /^On (.+?) line (\d+): /;
-/** Its complaints about a provider's answer at apply have no position. */
-const ADDRESS_IN_PROSE = /^When (?:expanding the plan for|applying changes to) (.+?)(?: to include|, provider)/;
-const SNIPPET = /^ {2}(?:on .* line \d+.*:|with .*,|\(source code not available\))$|^ *\d+:(?: |$)|^ {4}[|│├]/;
-const SIMILAR = /^\(and (one|\d+) more similar warnings? elsewhere\)$/m;
-/** A warning runs on into the command's ordinary output, at times with no empty line between. */
-const AFTER_WARNING =
-  /\n\n|^(?:Success! |(?:Terraform|OpenTofu) has been successfully |\S+: (?:Reading|Refreshing state|Opening)\.\.\.|\(and \w+ more similar )/m;
+/** The summaries under which Terraform prints a module's own `error_message`. */
+const RULE_SUMMARY =
+  /^(?:Invalid value for variable|[\w ]+ (?:pre|post)condition failed|(?:Check block|Test) assertion failed)$/;
 
-/** Reads the `-no-color` text of 0.12 and later. */
-export function readDiagnostics(output: string): RawDiagnostic[] {
-  const parts = output.split(HEADING).slice(1);
-  const diagnostics: RawDiagnostic[] = [];
-  for (let index = 0; index < parts.length; index += 2) {
-    const severity = parts[index] === 'Error' ? 'error' : 'warning';
-    const [head = '', ...rest] = (parts[index + 1] ?? '').split('\n\n');
-    if (BOILERPLATE.test(head)) continue;
-    const body = rest.join('\n\n');
-    const prose = body
-      .split('\n')
-      .filter((line) => !SNIPPET.test(line))
-      .join('\n')
-      .trim();
-    const detail = unwrap(severity === 'warning' ? (prose.split(AFTER_WARNING)[0] ?? '').trim() : prose);
-    const similar = SIMILAR.exec(body)?.[1];
-    const position = POSITION.exec(body) ?? POSITION_IN_PROSE.exec(detail);
-    diagnostics.push({
-      severity,
-      summary: head.replace(/\s+/g, ' ').trim(),
-      detail: detail.replace(POSITION_IN_PROSE, ''),
-      file: position?.[1] ?? null,
-      line: position ? Number(position[2]) : null,
-      address: /^ {2}with (.*),$/m.exec(body)?.[1] ?? ADDRESS_IN_PROSE.exec(detail)?.[1] ?? null,
-      ...(similar && { similar: Number(similar) || 1 }),
-    });
-  }
-  return diagnostics;
+/** Whether a validation, condition or assertion of the module raised it. Its detail is then the module's own text. */
+export function isFromRule({ summary }: Pick<Diagnostic, 'summary'>): boolean {
+  return RULE_SUMMARY.test(summary);
 }
 
-/** Terraform hard-wraps prose, at a width that differs between releases. A Go stack is left to the log. */
+/** A diagnostic's parts as a release printed them, as text or as JSON. */
+export interface DiagnosticParts extends Pick<Diagnostic, 'severity' | 'summary' | 'detail'> {
+  readonly address?: string | undefined;
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+}
+
+/** `init` prints this before the errors themselves. */
+const PREAMBLE = /^(Terraform|OpenTofu) encountered problems during initiali[sz]ation/;
+/** When a module does not load, 0.12 and 0.13 put the position in the detail. */
+const POSITION_IN_DETAIL = /^On (.+?) line (\d+): /;
+/** Terraform's complaints about a provider's answer at apply have no position. */
+const ADDRESS_IN_DETAIL = /^When (?:expanding the plan for|applying changes to) (.+?)(?: to include|, provider)/;
+
+/** Gives the same diagnostic for a release's text and for its JSON. Gives none for the preamble of `init`. */
+export function toDiagnostic(parts: DiagnosticParts): RawDiagnostic[] {
+  const { severity, address, file, line } = parts;
+  // Some errors are all summary, over several paragraphs.
+  const [summary = '', ...more] = parts.summary.trim().split('\n\n');
+  if (PREAMBLE.test(summary)) return [];
+  const whole = [...more, parts.detail].join('\n\n').trim();
+  // Text does not show where a warning ends, so only its first paragraph is kept.
+  const detail = unwrap(severity === 'warning' ? (whole.split('\n\n')[0] ?? '').trim() : whole);
+  const inDetail = file ? null : POSITION_IN_DETAIL.exec(detail);
+  return [
+    {
+      severity,
+      summary: summary.replace(/\s+/g, ' ').trim(),
+      detail: detail.slice(inDetail?.[0].length),
+      file: file || (inDetail?.[1] ?? null),
+      line: file ? (line ?? null) : inDetail && Number(inDetail[2]),
+      address: address || (isFromRule({ summary }) ? null : (ADDRESS_IN_DETAIL.exec(detail)?.[1] ?? null)),
+    },
+  ];
+}
+
+/** Terraform wraps text at a width that differs between releases, and drops the spaces there. A Go stack is left to the log. */
 function unwrap(text: string): string {
   return text
     .replace(/\s*goroutine \d+ \[running\]:[\s\S]*/, '')
-    .replace(/(?<=\S) ?\n(?=\S)/g, ' ')
+    .replace(/(?<=\S)(?: *\n| {2,})(?=\S)/g, ' ')
     .replace(/\n{3,}/g, '\n\n');
 }
 

@@ -1,6 +1,9 @@
+import type { Capabilities } from './capabilities.js';
 import type { RawDiagnostic } from './diagnostics.js';
 
-export const FUNCTION_CHECK_ARGUMENTS = ['validate', '-no-color'];
+export function functionCheckArguments({ json }: Capabilities): string[] {
+  return ['validate', '-no-color', ...(json.validate ? ['-json'] : [])];
+}
 
 /** No release has it, so its error shows how this one says "unknown". */
 const CONTROL = 'tfmatrix_control';

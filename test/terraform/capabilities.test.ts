@@ -6,6 +6,10 @@ const valueAt = (text, path) => path.split('.').reduce((value, key) => value[key
 
 test.each([
   ['legacy', '0.11.15', true, '0.12.0', false],
+  ['json.validate', '0.11.15', false, '0.12.0', true],
+  ['json.plan', '0.15.2', false, '0.15.3', true],
+  ['json.init', '1.8.5', false, '1.9.0', true],
+  ['json.init', 'tofu@1.6.3', false, 'tofu@1.7.0', true],
   ['transport', '0.11.15', 'netrpc', '0.12.0', 'stub'],
   ['transport', '0.12.25', 'stub', '0.12.26', 'reattach'],
   ['protocols', '0.11.15', [4], '0.12.0', [5]],

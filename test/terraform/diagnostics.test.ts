@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { headlineOf, readDiagnostics } from '../../src/terraform/diagnostics.js';
+import { headlineOf } from '../../src/terraform/diagnostics.js';
+import { readTextDiagnostics } from '../../src/terraform/text-diagnostics.js';
 
 const NOWHERE = { file: null, line: null, address: null };
 
@@ -23,7 +24,7 @@ Try:
 
 Error: No place
 `;
-  expect(readDiagnostics(output)).toEqual([
+  expect(readTextDiagnostics(output)).toEqual([
     {
       severity: 'error',
       summary: 'Invalid function argument',
@@ -69,7 +70,7 @@ test.each([
   ],
   ['a quoted heading starts nothing', 'Error: One\n\nIt said Error: Two\n', { detail: 'It said Error: Two' }],
 ])('%s', (_, output, diagnostic) => {
-  expect(readDiagnostics(output)).toMatchObject([diagnostic]);
+  expect(readTextDiagnostics(output)).toMatchObject([diagnostic]);
 });
 
 test.each([
@@ -80,6 +81,26 @@ test.each([
   expect(headlineOf(diagnostic)).toBe(headline);
 });
 
+test.each(['Error: It is wrong.', 'Warning: It is wrong.', 'One.\n\nError: Two.\n\nWarning: Three.', '1: One.'])(
+  "a module's message %j is never split, and the next error is still found",
+  (message) => {
+    const error = (summary, line, detail) =>
+      `\nError: ${summary}\n\n  on a.tf line ${line}:\n   ${line}: a\n\n${detail}`;
+    const output = [
+      error('Resource precondition failed', 1, `${message}\n`),
+      error('No detail', 2, ''),
+      error('Other', 3, 'It is.\n'),
+      '\nError: No position\n',
+    ];
+    expect(readTextDiagnostics(output.join('')).map(({ detail, line }) => [detail, line])).toEqual([
+      [message, 1],
+      ['', 2],
+      ['It is.', 3],
+      ['', null],
+    ]);
+  },
+);
+
 test('ordinary output holds none', () => {
-  expect(readDiagnostics('No changes.\n')).toEqual([]);
+  expect(readTextDiagnostics('No changes.\n')).toEqual([]);
 });

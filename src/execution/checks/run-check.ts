@@ -6,14 +6,15 @@ import type { RawDiagnostic } from '../../terraform/diagnostics.js';
 import { sortDiagnostics } from '../../terraform/place-diagnostics.js';
 import { SAVED_BACKEND } from '../../terraform/steps/checks.js';
 import { readOutput } from '../../terraform/steps/output.js';
+import { readPrinted } from '../../terraform/steps/printed.js';
 import type { StepOutput } from '../../terraform/steps/step.js';
 import type { PathNames } from '../copy/path-names.js';
 import type { ExecutionOptions } from '../options.js';
 import type { Check } from './check.js';
 
 /**
- * Gives what the command would have, but for the errors of our making. Null where it showed nothing. Its own output
- * goes nowhere, as it quotes the lines of a backend block.
+ * Runs a check, and keeps only the errors that are the module's. Null where it did not get as far as checking. Its
+ * output is never shown or logged, as it quotes the lines of a backend block.
  */
 export async function runCheck(
   check: Check,
@@ -35,7 +36,7 @@ export async function runCheck(
     if (hasSaved) renameSync(`${saved}.aside`, saved);
   });
   const mask = createMasker(check.secrets ?? []);
-  const { exitCode, diagnostics, trouble } = readOutput(result, legacy, () => true);
+  const { exitCode, diagnostics, trouble } = readOutput(readPrinted(result, command.args, legacy), () => true);
   if (result.timedOut) {
     const message = `checking ${check.subject} took more than ${timeoutMs / 1000} s (see --timeout)`;
     return { exitCode, diagnostics: [], trouble: { code: 'timeout', message } };
@@ -52,7 +53,7 @@ export async function runCheck(
   };
   return (
     refusals && {
-      exitCode: Math.sign(refusals.length),
+      exitCode,
       diagnostics: sortDiagnostics(refusals.map(place)),
       trouble: null,
     }

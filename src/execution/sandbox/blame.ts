@@ -2,23 +2,26 @@ import { dirname, join, resolve } from 'node:path';
 import { isInside } from '../../support/paths.js';
 import type { Reason } from '../../support/reason.js';
 import { type Confinement, hiderOf, realPaths } from '../../support/sandbox.js';
-import type { StepOutput, StepUses } from '../../terraform/steps/step.js';
+import { isFromRule } from '../../terraform/diagnostics.js';
+import { endingOf } from '../../terraform/steps/ending.js';
 import type { WorkingCopy } from '../copy/working-copy.js';
+import type { StepFacts } from '../facts.js';
 import type { Sight } from './sight.js';
 
 /** A step's trouble, in the light of what the sandbox hid from it. */
 export function blameSandbox(
   { confinement, sight: { looped, missedQuietly } }: { readonly confinement: Confinement; readonly sight: Sight },
   { cwd, mirror }: WorkingCopy,
-  { exitCode, diagnostics, trouble }: StepOutput,
-  uses: StepUses,
+  facts: StepFacts,
 ): Reason | null {
+  const { diagnostics, trouble, uses } = facts;
   if (trouble?.code === 'module-unavailable')
     return { ...trouble, message: `${trouble.message} (the sandbox has no network: try --sandbox off)` };
   if (trouble) return trouble;
-  const errors = diagnostics.flatMap(({ severity, summary, detail }) =>
-    severity === 'error' ? `${summary} ${detail}` : [],
-  );
+  // A module can name any path in its `error_message`, so those are never searched.
+  const errors = diagnostics
+    .filter((diagnostic) => diagnostic.severity === 'error' && !isFromRule(diagnostic))
+    .map(({ summary, detail }) => `${summary} ${detail}`);
   const says = (pattern: RegExp): boolean => errors.some((error) => pattern.test(error));
   if (confinement.network && says(/read-only file system/i))
     return {
@@ -33,7 +36,10 @@ export function blameSandbox(
   const quoted = wanted.length > 0 ? realPaths(wanted).filter(hiderOf(confinement)) : [];
   const behind = [...looped].filter(([place]) => named.some((word) => isInside(join(mirror, place), word)));
   const loop = says(/too many levels of symbolic links|failed to stat/i) ? [...behind, ...looped][0]?.[1] : undefined;
-  const path = quoted[0] ?? loop ?? (uses.variables || (uses.providers && exitCode !== 0) ? missedQuietly : undefined);
+  const path =
+    quoted[0] ??
+    loop ??
+    (uses.variables || (uses.providers && endingOf(facts) !== 'succeeded') ? missedQuietly : undefined);
   if (path === undefined) return null;
   const message = `the module may use ${path}, which the sandbox hides. Move it into the project, name its path with --var or under vars: or env:, or run with --sandbox off`;
   return { code: 'sandbox', message };

@@ -1,4 +1,5 @@
-import { type StepDefinition, varArguments } from './step.js';
+import { readJsonMessage } from '../json-output.js';
+import { jsonArguments, type StepDefinition, varArguments } from './step.js';
 
 const CREATING = /^(\S.*): Creating\.\.\.$/;
 
@@ -8,18 +9,27 @@ const CREATING = /^(\S.*): Creating\.\.\.$/;
  */
 export const apply: StepDefinition = {
   name: 'apply',
-  arguments: ({ planFile, flagVars, ephemeralVariables }) => [
+  arguments: (context) => [
     'apply',
     '-input=false',
     '-no-color',
+    ...jsonArguments(context, 'plan'),
     '-lock=false',
     '-parallelism=1',
-    // A plan holds the values of all others.
-    ...varArguments(Object.fromEntries(Object.entries(flagVars).filter(([name]) => ephemeralVariables.includes(name)))),
-    planFile,
+    // The plan holds the values of all variables but the ephemeral ones.
+    ...varArguments(
+      Object.fromEntries(
+        Object.entries(context.flagVars).filter(([name]) => context.ephemeralVariables.includes(name)),
+      ),
+    ),
+    context.planFile,
   ],
   uses: () => ({ providers: true, variables: true, data: true, objects: true }),
-  announcedBy: (line) => CREATING.exec(line)?.[1],
+  announcedBy(line) {
+    const message = readJsonMessage(line);
+    if (message && message.type !== 'apply_start') return undefined;
+    return CREATING.exec(message?.['@message'] ?? line)?.[1];
+  },
   readPlan: async ({ stateFile }, masking, plan) =>
     plan && (await import('../plan/state-outputs.js')).withOutputs(plan, stateFile, masking),
 };

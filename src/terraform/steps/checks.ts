@@ -4,6 +4,7 @@ import type { RawDiagnostic } from '../diagnostics.js';
 import { init } from './init.js';
 import { plainError } from './output.js';
 import type { StepContext } from './step.js';
+import { validate } from './validate.js';
 
 /** A command that has a release look at something that the steps run without. It may fail for reasons of our making. */
 export interface CheckDefinition {
@@ -50,7 +51,7 @@ const isAboutName = ({ summary, detail }: RawDiagnostic): boolean => UNKNOWN_NAM
 
 /** `validate` holds a remote state's `config` against its backend, and never reads a data source. */
 export const remoteStateCheck: CheckDefinition = {
-  arguments: () => ['validate', '-no-color'],
+  arguments: validate.arguments,
   read: (errors) =>
     errors.length > 0 && errors.every(({ file }) => file === null) ? null : errors.filter(isAboutName),
 };

@@ -1,15 +1,16 @@
-import { type StepDefinition, varArguments } from './step.js';
+import { jsonArguments, type StepDefinition, varArguments } from './step.js';
 
 export const destroy: StepDefinition = {
   name: 'destroy',
-  arguments: ({ capabilities, flagVars }) => [
+  arguments: (context) => [
     'destroy',
     '-input=false',
     '-no-color',
+    ...jsonArguments(context, 'plan'),
     '-lock=false',
     // 0.11.3 and older know only the first.
-    capabilities.legacy ? '-force' : '-auto-approve',
-    ...varArguments(flagVars),
+    context.capabilities.legacy ? '-force' : '-auto-approve',
+    ...varArguments(context.flagVars),
   ],
   uses: () => ({ providers: true, variables: true, data: true, objects: true }),
   destroys: true,

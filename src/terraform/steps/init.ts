@@ -1,8 +1,14 @@
-import type { StepDefinition } from './step.js';
+import { jsonArguments, type StepDefinition } from './step.js';
 
 export const init: StepDefinition = {
   name: 'init',
-  arguments: ({ pluginDir }) => ['init', '-input=false', '-no-color', `-plugin-dir=${pluginDir}`],
+  arguments: (context) => [
+    'init',
+    '-input=false',
+    '-no-color',
+    ...jsonArguments(context, 'init'),
+    `-plugin-dir=${context.pluginDir}`,
+  ],
   uses: () => ({ providers: false, variables: false, data: false }),
   hasChecks: true,
 };

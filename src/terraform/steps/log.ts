@@ -1,13 +1,15 @@
-import type { ProcessResult } from '../../support/process-result.js';
+import type { Printed } from './printed.js';
 import type { StepOutput } from './step.js';
 
 const LOG_CHARACTERS = 12_000;
 
 /** What a cell's log keeps of one step. The listing of a plan or an apply is left out: it is long, and may show secrets. */
-export function logOf({ exitCode, stdout, stderr }: ProcessResult): string {
-  const summary = stdout
-    .match(/^(Plan: .*|No changes\..*|Success!.*|\w+ complete! .*|.* successfully initialized!)$/gm)
-    ?.at(-1);
+export function logOf(printed: Printed): string {
+  const { exitCode, stdout } = printed;
+  const stderr = `${printed.errorText}\n${printed.stderr}`;
+  const summary =
+    printed.summary ??
+    stdout.match(/^(Plan: .*|No changes\..*|Success!.*|\w+ complete! .*|.* successfully initialized!)$/gm)?.at(-1);
   const beforeListing = stdout.split(
     /^.*(?:will perform the following actions|planned the following actions|Changes to Outputs|: Creating\.\.\.|: Destroying\.\.\.)/m,
   )[0];

@@ -1,7 +1,6 @@
-import type { ProcessResult } from '../../support/process-result.js';
 import type { Reason } from '../../support/reason.js';
-import { type RawDiagnostic, readDiagnostics } from '../diagnostics.js';
-import { readLegacyErrors, readLegacyWarnings } from '../legacy-diagnostics.js';
+import { isFromRule, type RawDiagnostic } from '../diagnostics.js';
+import { type Printed, warningsOf } from './printed.js';
 import type { StepOutput } from './step.js';
 
 /** Terraform exits 1 for these too, though they say nothing about the module. */
@@ -20,45 +19,31 @@ const NOT_THE_MODULE: readonly (readonly [RegExp, Reason['code']])[] = [
   [/Unable to fetch encryption key data/, 'needs-input'],
 ];
 
-/** From 1.16, the warning that attaching our mocks brings. */
-const OF_ATTACHING = /^Unmanaged providers are in effect/;
-
 /** `isOwnText` tells whether the user wrote some words, in the module, its inputs or a file that it reads. */
-export function readOutput(
-  { exitCode, signal, stdout, stderr }: ProcessResult,
-  legacy: boolean,
-  isOwnText: (words: string) => boolean,
-  given: readonly RawDiagnostic[] = [],
-): StepOutput {
+export function readOutput(printed: Printed, isOwnText: (words: string) => boolean): StepOutput {
+  const { exitCode, signal, stdout, stderr, diagnostics, legacy } = printed;
   const troubled = (trouble: Reason): StepOutput => ({ exitCode, diagnostics: [], trouble });
-  const warnings = legacy
-    ? readLegacyWarnings(stdout)
-    : [...readDiagnostics(stdout), ...given].filter(
-        ({ severity, summary }) => severity === 'warning' && !OF_ATTACHING.test(summary),
-      );
-  if (exitCode === 0) return { exitCode, diagnostics: warnings, trouble: null };
+  if (exitCode === 0) return { exitCode, diagnostics: warningsOf(printed), trouble: null };
   if (exitCode === null) return troubled({ code: 'system', message: `the process was killed by ${signal}` });
 
-  const printed = exitCode !== 1 ? [] : legacy ? readLegacyErrors(stderr) : [...readDiagnostics(stderr), ...given];
-  const errors = printed.filter(({ severity }) => severity === 'error');
-  for (const { summary, detail, file } of errors.length > 0 ? errors : [plainError(stderr)]) {
+  const errors = exitCode === 1 ? diagnostics.filter(({ severity }) => severity === 'error') : [];
+  // A module can put any words in its `error_message`, so those are never searched.
+  const searched = errors.filter((error) => !isFromRule(error));
+  for (const { summary, detail, file } of errors.length > 0 ? searched : [plainError(stderr)]) {
     const message = `${summary} ${detail}`.replace(/\s+/g, ' ');
     for (const [pattern, code] of NOT_THE_MODULE) {
       const found = pattern.exec(message);
-      // An error in the module's code can quote anything. 0.11 does not say where an error lies.
+      // Any other error in the module's code can quote one of its values. 0.11 does not say where an error lies.
       if (found && !((legacy || file !== null) && isOwnText(found[0])))
         return troubled({ code, message: message.slice(found.index, found.index + 300).trim() });
     }
   }
 
-  const output = `${stderr}\n${stdout}`;
+  // A check block's message is printed as a warning.
+  const output = `${stderr}\n${stdout.split(/^Warning: /m)[0]}`;
   if (exitCode === 1) {
     const unexplained = errors.length > 0 ? [] : [plainError(firstLine(output))];
-    return {
-      exitCode,
-      diagnostics: [...unexplained, ...printed.filter(({ summary }) => !OF_ATTACHING.test(summary)), ...warnings],
-      trouble: null,
-    };
+    return { exitCode, diagnostics: [...unexplained, ...diagnostics], trouble: null };
   }
   // 1.1.0 prints no line break between the message and the stack.
   const panic = /^(?:panic: |fatal error: )(.*)/m.exec(output) ?? /!{10,}\n\n(.+?)\n?goroutine \d+ \[/.exec(output);

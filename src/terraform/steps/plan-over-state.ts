@@ -1,18 +1,20 @@
 import { plan } from './plan.js';
+import { warningsOf } from './printed.js';
 import type { StepDefinition } from './step.js';
 
 const HAS_CHANGES = 2;
 
-/** A plan that starts from objects, and tells which resources it would change. Releases differ on whether reads and outputs count. */
+/** A plan that starts from existing state, and tells which resources it would change. Releases differ on whether reads and outputs count. */
 export const planOverState = {
   name: 'plan',
   arguments: (context) => [...plan.arguments(context), '-detailed-exitcode'],
   uses: () => ({ providers: true, variables: true, data: true, objects: true }),
   destroys: true,
-  async read(result, readOutput, { planFile }) {
-    // Go exits with the same code after a panic.
-    if (result.exitCode !== HAS_CHANGES || /^(panic|fatal error): /m.test(result.stderr)) return readOutput(result);
+  async read(printed, readOutput, { planFile }) {
+    const { exitCode, stderr } = printed;
+    // Go exits with the same code after a panic. A plan that has changes prints no error, and so no message of the module's.
+    if (exitCode !== HAS_CHANGES || /^(panic|fatal error): /m.test(stderr)) return readOutput(printed);
     const changed = await (await import('../plan/changes.js')).readChanges(planFile);
-    return { ...readOutput({ ...result, exitCode: 0 }), changed };
+    return { exitCode, diagnostics: warningsOf(printed), trouble: null, changed };
   },
 } satisfies StepDefinition;

@@ -1,14 +1,15 @@
-import { type StepDefinition, varArguments } from './step.js';
+import { jsonArguments, type StepDefinition, varArguments } from './step.js';
 
 export const plan: StepDefinition = {
   name: 'plan',
-  arguments: ({ planFile, flagVars }) => [
+  arguments: (context) => [
     'plan',
     '-input=false',
     '-no-color',
+    ...jsonArguments(context, 'plan'),
     '-lock=false',
-    `-out=${planFile}`,
-    ...varArguments(flagVars),
+    `-out=${context.planFile}`,
+    ...varArguments(context.flagVars),
   ],
   uses: () => ({ providers: true, variables: true, data: true }),
   readPlan: async ({ planFile }, masking) => (await import('../plan/read-plan.js')).readPlan(planFile, masking),

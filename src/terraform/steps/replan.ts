@@ -12,7 +12,7 @@ export const replan: StepDefinition = {
   async read(...given) {
     const output = await planOverState.read(...given);
     const errors = (output.changed ?? []).map(toError);
-    return errors.length === 0 ? output : { ...output, exitCode: 1, diagnostics: [...errors, ...output.diagnostics] };
+    return { ...output, diagnostics: [...errors, ...output.diagnostics] };
   },
 };
 

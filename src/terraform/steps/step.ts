@@ -1,9 +1,9 @@
-import type { ProcessResult } from '../../support/process-result.js';
 import type { Reason } from '../../support/reason.js';
 import type { Capabilities } from '../capabilities.js';
 import type { RawDiagnostic } from '../diagnostics.js';
 import type { Masking } from '../plan/masking.js';
 import type { PlanSnapshot, ResourceChange } from '../plan/plan-snapshot.js';
+import type { Printed } from './printed.js';
 
 export const STEPS = ['init', 'validate', 'plan', 'apply', 'replan', 'destroy', 'test'] as const;
 export type Step = (typeof STEPS)[number];
@@ -13,6 +13,8 @@ export const FIRST_STEP = STEPS[0];
 
 export interface StepContext {
   readonly capabilities: Capabilities;
+  /** A person is reading the output, so the command prints Terraform's own text and not JSON. */
+  readonly isWatched: boolean;
   readonly pluginDir: string;
   readonly planFile: string;
   readonly stateFile: string;
@@ -31,7 +33,7 @@ export interface StepUses {
   readonly objects?: boolean;
 }
 
-/** One Terraform command. Its flags work on every release. */
+/** One Terraform command. */
 export interface StepDefinition {
   readonly name: Step;
   arguments(context: StepContext): string[];
@@ -42,16 +44,13 @@ export interface StepDefinition {
   readonly destroys?: boolean;
   /** The address of the object that a line of its output says is about to be created. */
   announcedBy?(line: string): string | undefined;
-  /** Its standard output is not for people, and `read` gives a text in its place. */
-  readonly printsJson?: boolean;
-  /** For a command whose output is not read as all others' is. */
-  read?(result: ProcessResult, readOutput: OutputReader, context: StepContext): Promise<StepOutput>;
+  /** For a command whose output needs more than the usual reading. */
+  read?(printed: Printed, readOutput: OutputReader, context: StepContext): Promise<StepOutput>;
   /** Reads what the step leaves behind when it succeeds. `before` is what the steps before it left. */
   readPlan?(context: StepContext, masking: Masking, before: PlanSnapshot | null): Promise<PlanSnapshot | null>;
 }
 
-/** `printed` are diagnostics that the command gave in another form than text. */
-export type OutputReader = (result: ProcessResult, printed?: readonly RawDiagnostic[]) => StepOutput;
+export type OutputReader = (printed: Printed) => StepOutput;
 
 export const TEST_STATUSES = ['pass', 'fail', 'skip', 'untested'] as const;
 
@@ -61,6 +60,11 @@ export interface TestRun {
   readonly file: string;
   readonly run: string;
   readonly status: (typeof TEST_STATUSES)[number];
+}
+
+/** `-json`, if the release has it for this command and no person is reading. */
+export function jsonArguments({ capabilities, isWatched }: StepContext, command: keyof Capabilities['json']): string[] {
+  return capabilities.json[command] && !isWatched ? ['-json'] : [];
 }
 
 export function varArguments(values: Readonly<Record<string, string>>): string[] {
@@ -78,13 +82,13 @@ export function inStepOrder(steps: readonly (Step | null)[]): Step[] {
 
 /** How one command ended, and what it printed. */
 export interface StepOutput {
-  /** Without trouble, anything but 0 and 1 is a crash. */
+  /** What the process returned, or null if it was killed or never ran. `endingOf` says what it means. */
   readonly exitCode: number | null;
   readonly diagnostics: readonly RawDiagnostic[];
   /** Something happened to the command that says nothing of the module. */
   readonly trouble: Reason | null;
   readonly tests?: readonly TestRun[] | undefined;
-  /** What a plan over objects would change. */
+  /** What a plan over existing state would change. Absent unless it exited 2, for "has changes". */
   readonly changed?: readonly ResourceChange[] | undefined;
   /** What to show in place of output that is not for people. */
   readonly text?: string;
