@@ -14,6 +14,7 @@ import { logOf } from '../terraform/steps/log.js';
 import { readOutput } from '../terraform/steps/output.js';
 import { MOST_JSON_BYTES, readPrinted, reportsError } from '../terraform/steps/printed.js';
 import type { OutputReader, Step, StepContext, StepDefinition, StepOutput } from '../terraform/steps/step.js';
+import { findDiskTrouble } from './copy/disk-trouble.js';
 import { namePaths } from './copy/path-names.js';
 import type { StepFacts } from './facts.js';
 import type { PreparedScenario } from './job.js';
@@ -115,9 +116,9 @@ export async function runCommand(
         : output.trouble;
   const trouble: Reason | null = result.timedOut
     ? { code: 'timeout', message: `${step.name} took more than ${timeoutMs / 1000} s (see --timeout)` }
-    : fault === undefined
-      ? ofOutput
-      : { code: 'mock-fault', message: fault };
+    : (open.provisioners?.findTrouble() ??
+      findDiskTrouble(copy) ??
+      (fault === undefined ? ofOutput : { code: 'mock-fault', message: fault }));
   return {
     facts: {
       ...facts,

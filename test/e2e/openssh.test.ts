@@ -17,14 +17,20 @@ const FILES = [
   ...['f', '.ssh/f', '../demo/f', '/mnt/app/f', '/mnt/app/', '.', '.ssh/two words', '.ssh/$NAME'],
   ...['my dir/f', "it's/f", 'a(b)/f', 'a;b/f'],
 ];
-const INTO = ['~/.ssh', '$HOME', '~', '/mnt/app', 'my dir'];
+const INTO = ['~/.ssh', '$HOME', '~', '~/', '$HOME/', '/mnt/app', 'my dir'];
+/** A folder, the contents of one that holds a folder, and the contents of one that holds a file. */
+const UPLOADS = INTO.flatMap((path) => [
+  [path, '', 'sub/f'],
+  [path, '/', 'sub/f'],
+  [path, '/', 'f'],
+]);
 const SCRIPTS = ['~/.ssh/s.sh', '~/s.sh', '$HOME/s.sh', './s.sh', 's.sh', '/mnt/app/%RAND%.sh'];
 
 const quoted = (text) => JSON.stringify(text);
 const CASES = [
   ...FILES.map((path, index) => [`file ${path}`, 'file', `content = "case${index}"\ndestination = ${quoted(path)}`]),
-  ...INTO.flatMap((path) => [path, path]).map((path, index) => {
-    const source = `d${index}${index % 2 ? '/' : ''}`;
+  ...UPLOADS.map(([path, slash], index) => {
+    const source = `d${index}${slash}`;
     return [`${source} into ${path}`, 'file', `source = "${source}"\ndestination = ${quoted(path)}`];
   }),
   ...SCRIPTS.map((path) => [`script ${path}`, 'remote-exec', 'inline = ["true"]', `script_path = ${quoted(path)}`]),
@@ -37,16 +43,13 @@ function writeModule(connection) {
     `${index}.tf`,
     `resource "null_resource" "r${index}" {\nprovisioner "${type}" {\n${body}\nconnection {\nuser = "demo"\n${connection(index)}\n${more}\n}\n}\n}\n`,
   ]);
-  const sources = INTO.flatMap((path) => [path, path]).map((_, index) => [
-    `d${index}/sub/f`,
-    contentOf(FILES.length + index),
-  ]);
+  const sources = UPLOADS.map(([, , file], index) => [`d${index}/${file}`, contentOf(FILES.length + index)]);
   return writeTree(Object.fromEntries([...files, ...sources]));
 }
 
 /** By case, that it fails or where its file landed; and all that scp said. Old releases give its errors no position. */
 function outcomes(fails, pathOf, errors) {
-  const words = errors.match(/scp: [^\n"]*?(No such file or directory|ambiguous target)/g);
+  const words = errors.match(/scp: [^\n"]*?(No such file or directory|Is a directory|ambiguous target)/g);
   const entries = CASES.map(([name], index) => [name, fails(index) ? 'fails' : (pathOf(contentOf(index)) ?? 'passes')]);
   return { ...Object.fromEntries(entries), words: [...new Set(words)].sort() };
 }

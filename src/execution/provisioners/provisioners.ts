@@ -8,7 +8,9 @@ import { encodeHcl } from '../../hcl/read.js';
 import type { Position } from '../../hcl/syntax.js';
 import { namesIn } from '../../support/disk.js';
 import { Trouble } from '../../support/errors.js';
+import { statOf } from '../../support/files.js';
 import { isInside } from '../../support/paths.js';
+import type { Reason } from '../../support/reason.js';
 import type { WorkingCopy } from '../copy/working-copy.js';
 import type { Deed } from './deed.js';
 import { disarm, type Steering } from './disarm.js';
@@ -21,7 +23,11 @@ export interface Provisioned extends Position {
   readonly deeds: { readonly user: string; readonly deed: Deed }[];
 }
 
-const RECORD = 'printf %s "$2" >> "${0%/*}/$1.$$"\n';
+/**
+ * The script that takes the place of a shell. If it cannot record a command, it empties the file `intact`, which needs
+ * no free space. Its exit code would not do: `on_failure = continue` hides it.
+ */
+const RECORDER = 'printf %s "$2" >> "${0%/*}/$1.$$" || { : > "${0%/*}/intact"; exit 1; }\n';
 /** Any will do on a sandbox's own loopback. */
 const PORT_INSIDE = 2222;
 
@@ -75,7 +81,14 @@ export class Provisioners {
     }
     if (this.#blocks.length === 0) return;
     mkdirSync(this.#dir);
-    writeFileSync(join(this.#dir, 'record'), RECORD);
+    writeFileSync(join(this.#dir, 'record'), RECORDER);
+    writeFileSync(join(this.#dir, 'intact'), 'yes');
+  }
+
+  /** Trouble of ours, if a command could not be recorded. */
+  findTrouble(): Reason | null {
+    if (statOf(join(this.#dir, 'intact'))?.size !== 0) return null;
+    return { code: 'system', message: "a provisioner's command could not be recorded: is the disk full? (see TMPDIR)" };
   }
 
   /** The line that one of a disarmed file had before. */
@@ -94,7 +107,7 @@ export class Provisioners {
 
   /** For steps that start again. */
   forget(): void {
-    for (const name of namesIn(this.#dir)) if (name !== 'record') rmSync(join(this.#dir, name));
+    for (const name of namesIn(this.#dir)) if (/^\d/.test(name)) rmSync(join(this.#dir, name));
     for (const { deeds } of this.#blocks) deeds.length = 0;
   }
 

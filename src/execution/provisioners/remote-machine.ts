@@ -86,6 +86,9 @@ export class RemoteMachine {
         return refuse(
           `${written}: ${this.#files.has(path) || this.#files.has(posix.dirname(path)) ? 'Not a directory' : 'No such file or directory'}`,
         );
+      // The system creates no file at a path that ends in a slash, or where a folder is.
+      if (kind === 'C' && (written.endsWith('/') || this.#folders.has(path)))
+        return refuse(`${written}: Is a directory`);
       if (kind === 'D') {
         this.#folders.add(path);
         within.push(written);

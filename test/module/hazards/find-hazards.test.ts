@@ -73,6 +73,16 @@ test('a shared script_path is reported once, in JSON too', async () => {
   expect(found.map(({ message }) => message)).toEqual([expect.stringContaining('script_path "~/run.sh"')]);
 });
 
+test.each([
+  ['~/.ssh/config', 'so apply fails.'],
+  ['~/file', 'so a file is saved under the literal name "~", and'],
+  ['/home/$USER/file', 'so a file is saved under the literal name "$USER", and'],
+])('upload-folder-to-tilde: for %s, the hazard says "%s"', async (path, words) => {
+  const [{ message }] = await hazardsIn({ 'main.tf': upload(`"${path}"`) });
+  expect(message).toContain(words);
+  expect(message.includes('apply fails')).toBe(words.includes('apply fails'));
+});
+
 test('the other rules', async () => {
   const text = `${resource('provisioner "remote-exec" {}\nprovisioner "local-exec" {}')}removed {\nprovisioner "local-exec" {}\n}\n`;
   expect(await hazardsIn({ 'main.tf': text })).toMatchObject([

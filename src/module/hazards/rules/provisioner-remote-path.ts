@@ -25,9 +25,17 @@ export const provisionerRemotePath: HazardRule = {
     const places = [...new Set(paths)].map(async ({ name, value, line }) => {
       const path = (await stringsOf(value, folder)).find((candidate) => EXPANDED.test(candidate));
       if (path === undefined) return [];
-      const message = `From 1.1, no shell expands the ${name} ${quote(path)}, so apply fails. A relative path starts in the home folder.`;
+      const message = `From 1.1, no shell expands the ${name} ${quote(path)}, so ${describeEffect(name, path)}. A relative path starts in the home folder.`;
       return [{ line, message }];
     });
     return (await Promise.all(places)).flat();
   },
 };
+
+/** Terraform gives scp all but the last part of a file's path, and scp takes a target that is not a folder for a file's name. */
+function describeEffect(argument: string, path: string): string {
+  const parts = path.split('/');
+  const index = parts.findIndex((part) => EXPANDED.test(part));
+  if (argument === 'script_path' || index < parts.length - 2) return 'apply fails';
+  return `a file is saved under the literal name ${quote(parts[index] ?? path)}, and a folder may be refused`;
+}
