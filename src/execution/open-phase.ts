@@ -4,6 +4,7 @@ import type { Lifting } from '../pins/lift.js';
 import { Misfit, type MisfitPart, withoutPart } from '../providers/mock/rules.js';
 import type { MockRequest, MockSession } from '../providers/mock/types.js';
 import { findOtherVersions } from '../providers/other-versions.js';
+import { formatAddress } from '../providers/required.js';
 import { isMocked, wireProviders } from '../providers/wire.js';
 import type { Environment } from '../support/environment.js';
 import { type Confinement, confine } from '../support/sandbox.js';
@@ -39,7 +40,7 @@ export interface OpenPhase extends Supplied {
   readonly misfits: readonly MisfitPart[];
 }
 
-export interface Surroundings extends Omit<CopyRequest, 'lifting'> {
+export interface Surroundings extends Pick<CopyRequest, 'snapshot' | 'state'> {
   readonly options: ExecutionOptions;
   readonly supplies: Supplies;
   /** The job's private folder. */
@@ -79,7 +80,13 @@ export async function withOpenPhase<Result>(
   const sandbox = await supplies.sandbox();
   const sight = sandbox && sightOf(sandbox, prepared, snapshot);
   const inCell = sandbox && sight && confineCell(sandbox, sight, { binary, providers }, dir, options.env.PATH);
-  const copy = writeWorkingCopy(dir, phase, { snapshot: sight?.snapshot ?? snapshot, lifting, state });
+  const providerAddresses = providers.map(({ required }) => formatAddress(required.address));
+  const copy = writeWorkingCopy(dir, phase, {
+    snapshot: sight?.snapshot ?? snapshot,
+    lifting,
+    providerAddresses,
+    state,
+  });
   const announcements = new Announcements();
   const applies = usesObjects(phase);
   const sockets = applies && sandbox ? supplies.socketDir(`p${basename(supplies.newFolder())}`) : null;

@@ -53,6 +53,15 @@ export function readLockFile({ dir, label }: ModuleFolder): LockFile {
   return { versions, doubtful: isUsual ? null : encodeHcl(file, withoutHashes) };
 }
 
+/** A lock file with only the entries of providers that are not among these addresses. Empty if there are none. */
+export function writeUnusedEntries({ versions }: LockFile, providerAddresses: readonly string[]): string {
+  const used = new Set(providerAddresses.map((address) => address.toLowerCase()));
+  return [...versions]
+    .filter(([address]) => !used.has(address))
+    .map(([address, { version }]) => `provider "${address}" {\n  version = "${version}"\n}\n`)
+    .join('\n');
+}
+
 function isSorted(terms: readonly Term[]): boolean {
   const compare = (a: Term, b: Term): number =>
     compareParsed(a.version, b.version) ||

@@ -45,6 +45,10 @@ export interface Capabilities {
   /** It reads a state of 0.12 or older, whose providers have no source, beside code whose providers have one. */
   readonly readsLegacyProviders: boolean;
   readonly hasMovedBlocks: boolean;
+  /** It refuses a `moved` block that reaches into a remote module: "Cross-package move statement". */
+  readonly refusesCrossPackageMoves: boolean;
+  /** Its `init` leaves lock entries in place that no module needs, and later commands look for those providers. */
+  readonly keepsUnusedLockEntries: boolean;
   readonly readsOciSources: boolean;
   /** For macOS. Without one, Apple silicon runs it under Rosetta. */
   readonly hasArmBuild: boolean;
@@ -83,6 +87,8 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     readsTests: since('1.6.0'),
     readsLegacyProviders: since('0.13.0') && !since('0.14.0'),
     hasMovedBlocks: since('1.1.0'),
+    refusesCrossPackageMoves: since('1.1.0') && !since('1.3.0'),
+    keepsUnusedLockEntries: since('0.14.0') && !since('1.1.3'),
     readsOciSources: tofuSince('1.10.0'),
     hasArmBuild: since('1.0.2'),
     evaluatesBackend: tofuSince('1.8.0'),

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { realBinary } from '../helpers/binaries.js';
+import { isOnOffer } from '../helpers/binaries.js';
 import { cliJson } from '../helpers/cli.js';
 import { testSource } from '../helpers/environment.js';
 import { casesDir, RECORDED, RELEASED, SOURCE_BUILDS } from '../helpers/recorded.js';
@@ -21,13 +21,6 @@ const byBinary = (cells, name, pick) =>
   );
 const recorded = (binaries, name, pick) =>
   Object.fromEntries(binaries.map((binary) => [binary, pick(RECORDED[name][binary])]));
-
-/** Any other trouble, such as a failed download, is no reason to skip. */
-const isOnOffer = (binary) =>
-  realBinary(...binary.split('@')).then(
-    () => true,
-    (error) => (error.code === 'unavailable' ? false : Promise.reject(error)),
-  );
 
 /** Runs every case on those of the binaries that the source has, and tests each result. */
 function checkResults(wanted) {

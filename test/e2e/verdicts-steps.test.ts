@@ -1,8 +1,11 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { repro } from '../../src/index.js';
+import { isOnOffer } from '../helpers/binaries.js';
 import { cliJson, verdicts } from '../helpers/cli.js';
-import { sharedCacheDir, testSource } from '../helpers/environment.js';
+import { sharedCacheDir, temporaryDir, testSource } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
 import { sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
@@ -92,4 +95,57 @@ test("words about the machine in a module's error_message change no status, even
   const folders = messages.map((_, index) => `m${index}`);
   const report = await run(writeTree(Object.fromEntries(files)), ...folders, '--terraform', '1.9.8', '--no-probes');
   expect(Object.values(verdicts(report))).toEqual(messages.map(() => 'fail at validate'));
+});
+
+test('upload-folder-to-tilde: from 1.1 scp refuses the files of a folder that go to "~/"', async () => {
+  const flags = ['--apply', '--terraform', '0.13.7,1.3.9', '--provider', 'null=2.1.2', '--no-probes'];
+  const report = await run(copyFault('upload-folder-to-tilde'), '.', ...flags);
+  expect(Object.values(verdicts(report))).toEqual(['pass', 'fail at apply']);
+  expect(errorsOf(report.cells[1])[0].detail).toContain('scp: ~/: Is a directory');
+});
+
+/** The words that run a command with a tmpfs of this size at `dir`, which no other process sees. */
+const onSmallDisk = (dir, kilobytes) => [
+  ...['unshare', '-rm', 'sh', '-c'],
+  `mount -t tmpfs -o size=${kilobytes}k tmpfs "$0" && exec "$@"`,
+  dir,
+];
+const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'tmpfs', '/tmp']).status === 0;
+
+describe.runIf(canMount)('full-disk-cached-as-failure', () => {
+  test.each(['fail', 'continue'])('is untested and not cached, with on_failure = %s', async (onFailure) => {
+    const cwd = copyFault('full-disk-cached-as-failure');
+    const text = readFileSync(join(cwd, 'main.tf'), 'utf8');
+    writeTree(
+      { 'main.tf': text.replace('command = "echo hi"', `\ncommand = "echo hi"\non_failure = ${onFailure}\n`) },
+      cwd,
+    );
+    const args = ['run', '.', '--terraform', '1.9.8', '--apply', '--no-probes'];
+    const disk = temporaryDir();
+    const full = await cliJson(args, { cwd, cache: true, env: { TMPDIR: disk }, wrapper: onSmallDisk(disk, 80) });
+    expect(full.report.cells).toMatchObject([{ status: 'untested', step: 'apply', reason: { code: 'system' } }]);
+    const again = await cliJson(args, { cwd, cache: true });
+    expect(again.report.cells).toMatchObject([{ status: 'pass', cached: false }]);
+  });
+});
+
+// conda-forge has no Terraform 0.14 to 1.2. test/execution/working-copy.test.ts checks the copy that those get.
+test.for([
+  ['move-into-remote-module', '1.1.0', 'fail at plan', /Cross-package move statement/],
+  ['move-into-remote-module', '1.2.9', 'fail at plan', /Cross-package move statement/],
+  ['move-into-remote-module', '1.3.9', 'pass', /^$/],
+  ['stale-lock-entry', '1.0.11', 'pass', /^$/],
+  ['stale-lock-entry', '1.1.0', 'fail at validate', /hashicorp\/random/],
+  ['stale-lock-entry', '1.2.9', 'pass', /^$/],
+  ['stale-lock-entry', '1.3.9', 'pass', /^$/],
+])('%s: %s gives "%s"', async ([name, version, verdict, error], { skip }) => {
+  skip(!(await isOnOffer(`terraform@${version}`)), `${testSource} has no Terraform ${version}`);
+  const folders = name === 'stale-lock-entry' ? ['.'] : [];
+  const report = await run(copyFault(name), ...folders, '--terraform', version, '--no-probes');
+  expect(Object.values(verdicts(report))).toEqual([verdict]);
+  expect(
+    errorsOf(report.cells[0])
+      .map(({ summary, detail }) => `${summary} ${detail}`)
+      .join(),
+  ).toMatch(error);
 });

@@ -39,3 +39,10 @@ export async function coldCache(releases, providers) {
   }
   return dir;
 }
+
+/** Whether the source has a binary, written `terraform@1.1.0`. Any other trouble, such as a failed download, is no reason to skip. */
+export const isOnOffer = (binary) =>
+  realBinary(...binary.split('@')).then(
+    () => true,
+    (error) => (error.code === 'unavailable' ? false : Promise.reject(error)),
+  );

@@ -5,19 +5,21 @@ import { encodeHcl } from '../../hcl/read.js';
 import type { ModuleFile } from '../../module/folder.js';
 import { placeOf } from '../../module/mounts.js';
 import { parseRegistryAddress, splitSource } from '../../module/remote/address.js';
-import { isLocal, type ModuleFolder, sitesOf } from '../../module/tree.js';
+import { isLocal, type ModuleCall, type ModuleFolder, sitesOf } from '../../module/tree.js';
 import { type Lifting, liftedConstraint } from '../../pins/lift.js';
 import { pinsOf } from '../../pins/read.js';
 import { remember } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import type { Phase } from '../job.js';
 import { wrapStateConfigs } from './redirects.js';
+import type { SeparatePackage } from './separate-packages.js';
 
 /** The files that differ in the copy, by place: pins are lifted, and remote sources, states and archives lead to local ones. */
 export function rewriteFiles(
   { prepared, release, steps }: Phase,
   lifting: Lifting,
   mirror: string,
+  packages: ReadonlyMap<ModuleCall, SeparatePackage>,
 ): Map<string, Uint8Array> {
   const { tree } = prepared.viewFor(release);
   const rewritten = new Map<string, Uint8Array>();
@@ -36,14 +38,20 @@ export function rewriteFiles(
     ])
       add(file, edit);
     const place = placeOf(folder.mount, folder.dir);
-    for (const { target, blocks } of folder.calls) {
+    for (const call of folder.calls) {
+      const { target, blocks } = call;
       // A release that knows no such source has to refuse it.
       if (target.kind !== 'remote' || (target.source.startsWith('oci://') && !capabilitiesOf(release).readsOciSources))
         continue;
-      const way = relative(place, placeOf(target.folder.mount, target.folder.dir));
+      const targetPlace = placeOf(target.folder.mount, target.folder.dir);
+      const separate = packages.get(call);
+      const newSource = separate
+        ? `${separate.link}//${relative(separate.place, targetPlace)}`
+        : localSource(relative(place, targetPlace));
       for (const { file, block } of blocks) {
-        const [source, version] = [attributeOf(block, 'source'), attributeOf(block, 'version')];
-        if (source) add(file, replaceWithString(file, source.value, way.startsWith('../') ? way : `./${way}`));
+        const source = attributeOf(block, 'source');
+        const version = attributeOf(block, 'version');
+        if (source) add(file, replaceWithString(file, source.value, newSource));
         // A version on any other kind of source stays, for the releases that refuse it to do so.
         if (version && parseRegistryAddress(splitSource(target.source))) add(file, removeAttribute(file, version));
       }
@@ -52,6 +60,10 @@ export function rewriteFiles(
       rewritten.set(join(place, file.name), encodeHcl(file, applyEdits(file.text, changes)));
   }
   return rewritten;
+}
+
+function localSource(path: string): string {
+  return path.startsWith('../') ? path : `./${path}`;
 }
 
 function allowDestroy(folder: ModuleFolder): { file: ModuleFile; edit: Edit }[] {

@@ -4,7 +4,7 @@ import { bytesOf, type Entry, type Snapshot } from '../../module/files/snapshot.
 import { testFoldersOf } from '../../module/files/test-files.js';
 import { GENERATED, generatedPrefix } from '../../module/generated.js';
 import { writeValues } from '../../module/inputs.js';
-import { LOCK_FILE } from '../../module/lock-file.js';
+import { LOCK_FILE, writeUnusedEntries } from '../../module/lock-file.js';
 import { placeOf } from '../../module/mounts.js';
 import { writeAliases } from '../../module/requirements.js';
 import type { ModuleFolder } from '../../module/tree.js';
@@ -16,6 +16,7 @@ import type { Phase } from '../job.js';
 import { fillFolder } from './folder.js';
 import { redirectState } from './redirects.js';
 import { rewriteFiles } from './rewrite.js';
+import { findSeparatePackages } from './separate-packages.js';
 
 export interface WorkingCopy {
   /** Mirrors absolute paths, so that every `../` leads where it does in the user's tree. */
@@ -37,17 +38,25 @@ export interface WorkingCopy {
 export interface CopyRequest {
   readonly snapshot: Snapshot;
   readonly lifting: Lifting;
+  /** Every provider that the phase needs, as `host/namespace/type`. */
+  readonly providerAddresses: readonly string[];
   /** From the phase before. */
   readonly state: Uint8Array | null;
 }
 
 /** Writes a phase's copy of its scenario. */
-export function writeWorkingCopy(dir: string, phase: Phase, { snapshot, lifting, state }: CopyRequest): WorkingCopy {
+export function writeWorkingCopy(
+  dir: string,
+  phase: Phase,
+  { snapshot, lifting, providerAddresses, state }: CopyRequest,
+): WorkingCopy {
   const { prepared, release } = phase;
   const { scenario, lockFile, rules } = prepared;
   const { tree, inputs } = prepared.viewFor(release);
-  const { legacy } = capabilitiesOf(release);
-  const [mirror, home] = [join(dir, 'w'), join(dir, 'home')];
+  const capabilities = capabilitiesOf(release);
+  const { legacy } = capabilities;
+  const mirror = join(dir, 'w');
+  const home = join(dir, 'home');
   const cwd = join(mirror, scenario.dir);
   const entries = new Map<string, Entry>([[home, { kind: 'folder' }]]);
   for (const [place, entry] of snapshot)
@@ -58,11 +67,15 @@ export function writeWorkingCopy(dir: string, phase: Phase, { snapshot, lifting,
   const put = (path: string, content: Uint8Array | string): void =>
     void entries.set(path, { kind: 'bytes', bytes: Buffer.from(content), mode: 0o644 });
 
-  for (const [place, bytes] of rewriteFiles(phase, lifting, mirror)) put(join(mirror, place), bytes);
+  const packages = findSeparatePackages(tree, capabilities, dir);
+  for (const { link, place } of packages.values()) entries.set(link, { kind: 'link', to: join(mirror, place) });
+  for (const [place, bytes] of rewriteFiles(phase, lifting, mirror, packages)) put(join(mirror, place), bytes);
   for (const { name, bytes } of inputs.files) put(join(cwd, name), bytes);
   const values = writeValues(inputs, legacy);
   if (values !== '') put(join(cwd, inputs.valuesFile), values);
-  if (lockFile.doubtful) put(join(cwd, LOCK_FILE), lockFile.doubtful);
+  const lock =
+    lockFile.doubtful ?? (capabilities.keepsUnusedLockEntries && writeUnusedEntries(lockFile, providerAddresses));
+  if (lock) put(join(cwd, LOCK_FILE), lock);
   const givenNames = Object.keys(scenario.files).map((name) => basename(name));
   const prefixOf = ({ files }: ModuleFolder): string =>
     generatedPrefix([...files.filter(({ override }) => override).map(({ name }) => name), ...givenNames]);
