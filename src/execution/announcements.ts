@@ -3,18 +3,22 @@ import { StringDecoder } from 'node:string_decoder';
 import { typeOfAddress } from '../terraform/address.js';
 import type { StepDefinition } from '../terraform/steps/step.js';
 
-/** A line that Terraform has printed is never this long on its way. */
+/** How long to wait for a line that Terraform has already printed. */
 const PATIENCE_MS = 10_000;
 
-/** Hands the addresses that a step prints to the mocks that are then asked to create those objects. */
+/**
+ * Tells the mocks which object they are creating. A provider is never told, but `apply` prints each address just
+ * before it asks.
+ */
 export class Announcements {
   readonly #events = new EventEmitter();
-  /** Null while no step that announces is running. */
+  /** The addresses that no mock has taken yet. Null unless the running step prints addresses. */
   #addresses: string[] | null = null;
 
-  /** Gives the reader of a step's standard output. */
+  /** Returns the function to call with each chunk of the step's standard output. */
   follow({ announcedBy }: StepDefinition): (chunk: Uint8Array) => void {
-    const [decoder, addresses]: [StringDecoder, string[]] = [new StringDecoder(), []];
+    const decoder = new StringDecoder();
+    const addresses: string[] = [];
     this.#addresses = announcedBy ? addresses : null;
     let rest = '';
     return (chunk) => {
@@ -26,6 +30,7 @@ export class Announcements {
     };
   }
 
+  /** Waits for the next address of this resource type. */
   addressOf = async (type: string): Promise<string | undefined> => {
     for (const started = performance.now(); this.#addresses; ) {
       const index = this.#addresses.findIndex((address) => typeOfAddress(address) === type);

@@ -22,13 +22,16 @@ import type { Supplies } from './supplies.js';
 /** By name, whether the binary has it. Null where it gave no answer in this run. */
 type Answers = Map<string, unknown>;
 
-/** Which functions each binary has. That is a fact about the binary, so it is kept by its hash, whatever `reuse` says. */
+/**
+ * Finds out which functions each binary has. The answer never changes, so it is cached by the binary's hash, even with
+ * `--no-cache`.
+ */
 export class KnownFunctions {
   readonly #options: ExecutionOptions;
   readonly #supplies: Supplies;
   readonly #slots: LimitFunction;
   readonly #calls = new WeakMap<ScenarioView, FunctionCall[]>();
-  /** Of every scenario so far, so that one process answers for them all. */
+  /** The functions that any scenario so far calls, so that one process can check them all. */
   readonly #wanted = new Set<string>();
   readonly #binaries = new Map<string, { readonly answers: Answers; readonly inTurn: LimitFunction }>();
 

@@ -7,7 +7,9 @@ import type { OpenPhase } from './open-phase.js';
 
 export const ARMED = 'provisioners act for real at apply, unless --apply or --test disarms them';
 
-/** Readies an initialised copy for a command that applies. Gives the reason where one could still act for real. */
+/**
+ * Prepares an initialised copy for apply, destroy or test. Returns a reason if that could still change something real.
+ */
 export async function makeSafe(open: OpenPhase): Promise<Reason | null> {
   const real = open.providers.filter(({ report }) => report.mode === 'real').map(({ required }) => required.name);
   if (real.length > 0) {

@@ -16,7 +16,7 @@ import { type CopyRequest, type WorkingCopy, writeWorkingCopy } from './copy/wor
 import { type Phase, type Supplied, usesObjects } from './job.js';
 import type { ExecutionOptions } from './options.js';
 import type { Provisioners } from './provisioners/provisioners.js';
-import { confineCell, type Sight, sightOf } from './sandbox/sight.js';
+import { confineCell, findSandboxMounts, type SandboxMounts } from './sandbox/mounts.js';
 import { findSecrets, type Secrets } from './secrets.js';
 import type { Supplies } from './supplies.js';
 
@@ -30,16 +30,17 @@ export interface OpenPhase extends Supplied {
   /** Null without a sandbox. */
   readonly sandbox: {
     readonly confinement: Confinement;
-    readonly sight: Sight;
+    readonly mounts: SandboxMounts;
     readonly wrapper: readonly string[];
   } | null;
   readonly announcements: Announcements;
   /** Null unless a step of the phase applies. */
   readonly provisioners: Provisioners | null;
-  /** What was left out of `mocks:`, as these provider versions have no place for it. */
+  /** The parts of `mocks:` that were left out, because the schemas of these provider versions do not have them. */
   readonly misfits: readonly MisfitPart[];
 }
 
+/** What a phase gets from its job and from the run. */
 export interface Surroundings extends Pick<CopyRequest, 'snapshot' | 'state'> {
   readonly options: ExecutionOptions;
   readonly supplies: Supplies;
@@ -47,7 +48,7 @@ export interface Surroundings extends Pick<CopyRequest, 'snapshot' | 'state'> {
   readonly dir: string;
   readonly threads: number;
   readonly repeat: number;
-  /** The values that earlier phases faked in its state, as `TYPE.attribute`. */
+  /** The values that earlier phases mocked in its state, as `TYPE.attribute`. */
   readonly invented: readonly string[];
 }
 
@@ -57,12 +58,12 @@ export function transportFor(release: Release, env: Environment): Capabilities['
   return transport === 'reattach' && env.TFMATRIX_FORCE_STUB ? 'stub' : transport;
 }
 
-/** The words to put before Terraform's. */
+/** The command that runs Terraform inside the sandbox, to put before Terraform's own arguments. */
 export function wrapperOf({ sandbox, provisioners }: OpenPhase): string[] | undefined {
   return sandbox ? [...sandbox.wrapper, ...(provisioners?.relay ?? [])] : undefined;
 }
 
-/** Opens a phase for some work, and ends its mocks afterwards. */
+/** Writes a phase's working copy and starts its mocks, runs `work`, then stops the mocks. */
 export async function withOpenPhase<Result>(
   phase: Phase,
   { binary, providers }: Supplied,
@@ -78,11 +79,11 @@ export async function withOpenPhase<Result>(
     ),
   };
   const sandbox = await supplies.sandbox();
-  const sight = sandbox && sightOf(sandbox, prepared, snapshot);
-  const inCell = sandbox && sight && confineCell(sandbox, sight, { binary, providers }, dir, options.env.PATH);
+  const mounts = sandbox && findSandboxMounts(sandbox, prepared, snapshot);
+  const inCell = sandbox && mounts && confineCell(sandbox, mounts, { binary, providers }, dir, options.env.PATH);
   const providerAddresses = providers.map(({ required }) => formatAddress(required.address));
   const copy = writeWorkingCopy(dir, phase, {
-    snapshot: sight?.snapshot ?? snapshot,
+    snapshot: mounts?.snapshot ?? snapshot,
     lifting,
     providerAddresses,
     state,
@@ -132,7 +133,7 @@ export async function withOpenPhase<Result>(
     const env = {
       ...cellEnvironment({
         home: copy.home,
-        // A sandbox has its own.
+        // The sandbox has a private /dev/shm.
         tmpDir: sandbox ? '/dev/shm' : supplies.socketDir('t'),
         path: options.env.PATH,
         threads,
@@ -152,7 +153,7 @@ export async function withOpenPhase<Result>(
     };
     // bubblewrap sets a PWD of its own.
     const inside = copy.sharedPlace ? ['/usr/bin/env', `PWD=${copy.sharedPlace}`] : [];
-    const confined = confinement && sight && { confinement, sight, wrapper: [...confine(confinement), ...inside] };
+    const confined = confinement && mounts && { confinement, mounts, wrapper: [...confine(confinement), ...inside] };
     return await work({
       phase,
       binary,

@@ -103,9 +103,11 @@ export async function runCommand(
   });
   const fault = mocks?.faults()[0];
   const facts: StepFacts = { ...output, step: step.name, uses: step.uses(context.capabilities) };
-  const isOdd = endingOf(facts) !== 'succeeded' && !output.trouble && !output.changed && !reportsError(printed);
-  const version = isOdd && (await runProcess({ ...command, args: ['version'], cwd: copy.home }, { timeoutMs, signal }));
-  const ofOutput: Reason | null =
+  // If Terraform failed without reporting an error, check that the binary runs on this machine at all.
+  const isUnexplained = endingOf(facts) !== 'succeeded' && !output.trouble && !output.changed && !reportsError(printed);
+  const version =
+    isUnexplained && (await runProcess({ ...command, args: ['version'], cwd: copy.home }, { timeoutMs, signal }));
+  const troubleInOutput: Reason | null =
     version && version.exitCode !== 0
       ? {
           code: 'system',
@@ -118,7 +120,7 @@ export async function runCommand(
     ? { code: 'timeout', message: `${step.name} took more than ${timeoutMs / 1000} s (see --timeout)` }
     : (open.provisioners?.findTrouble() ??
       findDiskTrouble(copy) ??
-      (fault === undefined ? ofOutput : { code: 'mock-fault', message: fault }));
+      (fault === undefined ? troubleInOutput : { code: 'mock-fault', message: fault }));
   return {
     facts: {
       ...facts,
@@ -130,6 +132,7 @@ export async function runCommand(
   };
 }
 
+/** Whether the user wrote these words: in the module, its inputs or a file that it reads. */
 function isOwnText({ whole, project }: PreparedScenario, words: string): boolean {
   const files = [...project.named.values()].flatMap((entry) =>
     entry.kind === 'bytes' ? Buffer.from(entry.bytes).toString() : [],

@@ -42,7 +42,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
     return facts;
   }
 
-  /** False once one of them does not succeed. */
+  /** Runs the checks that follow a step. Returns false as soon as one does not succeed. */
   async function passesChecks(step: StepDefinition): Promise<boolean> {
     for (const check of phase.apart ? [] : findChecks(open)) {
       kept.unchecked ??= [];
@@ -84,7 +84,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
   const withValues = (values: PlanSnapshot['values']): PlanSnapshot | null =>
     kept.plan && { ...kept.plan, values: { ...kept.plan.values, ...values } };
 
-  /** False once one of them does not succeed. `unsafe` keeps those that apply from running. */
+  /** Returns false as soon as a step does not succeed. With `unsafe`, it stops before any step that applies. */
   async function runAll(some: readonly StepDefinition[], unsafe: Reason | null = null): Promise<boolean> {
     for (const step of some) {
       const uses = step.uses(capabilities);
@@ -95,7 +95,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
       let last = await run(step);
       // A module that is only validated is checked for any input, so a placeholder default must not fail it on 0.11.
       if (endingOf(last) === 'failed' && uses.variables && withData.length === 0) {
-        const unset = unsetBehind(last.diagnostics, view);
+        const unset = findUnsetVariables(last.diagnostics, view);
         if (unset.length > 0) last = await run(step, Object.fromEntries(unset.map((name) => [name, UNKNOWN_VARIABLE])));
       }
       if (!succeeded(last) || (step.hasChecks && !(await passesChecks(step)))) return false;
@@ -108,7 +108,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
     return true;
   }
 
-  // A provider that cannot be had stops at the first step, since a failure there is the truer verdict.
+  // If a provider is unavailable, still run `init`: a failure there is the module's, whatever the provider.
   const due = providers.some(({ obstacle }) => obstacle) ? phase.steps.slice(0, 1) : phase.steps;
   const withData = due.filter(({ uses }) => uses(capabilities).data);
   if ((await runAll(due.filter((step) => !withData.includes(step)))) && withData.length > 0) {
@@ -118,12 +118,16 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
       count: steps.length,
       state: statOf(copy.stateFile) && readFileSync(copy.stateFile),
     };
-    // A type that falls back midway has had real answers, which must not stand beside its faked ones.
-    for (await runAll(withData, unsafe); mocks?.settle(); await runAll(withData, unsafe)) {
-      [kept.log, kept.plan, steps.length] = [before.log, null, before.count];
-      provisioners?.forget();
+    await runAll(withData, unsafe);
+    // If a resource type switched from the real provider to a mock midway, start again, so that no result mixes both.
+    while (mocks?.settle()) {
+      kept.log = before.log;
+      kept.plan = null;
+      steps.length = before.count;
+      provisioners?.clearRecords();
       if (before.state) writeFileSync(copy.stateFile, before.state);
       else rmSync(copy.stateFile, { force: true });
+      await runAll(withData, unsafe);
     }
   }
   const label = (provisioners && namePaths(open).label) ?? String;
@@ -155,8 +159,8 @@ function succeeded(facts: StepFacts): boolean {
   return endingOf(facts) === 'succeeded' && !facts.trouble;
 }
 
-/** The variables behind some errors that the user did not set. */
-function unsetBehind(diagnostics: readonly RawDiagnostic[], { tree, inputs }: ScenarioView): string[] {
+/** The variables that flow into these errors, and that the user did not set. */
+function findUnsetVariables(diagnostics: readonly RawDiagnostic[], { tree, inputs }: ScenarioView): string[] {
   const origins = placeDiagnostics(diagnostics, tree).flatMap(({ site, diagnostic }) =>
     site ? traceOrigins(tree, site, argumentsAt(site, diagnostic.line ?? 0, diagnostic.summary)) : [],
   );

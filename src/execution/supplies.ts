@@ -16,7 +16,10 @@ import { createScratch, type Scratch } from './scratch.js';
 
 const DOWNLOADS_AT_ONCE = 4;
 
-/** What the jobs of a run share. Each part is started on first use, so a cached run pays for none of them. */
+/**
+ * The binaries, providers, sandbox, mock host and folders that all jobs share. Each starts on first use, so a cached
+ * run starts none.
+ */
 export class Supplies {
   readonly catalog: Catalog;
   readonly #options: ExecutionOptions;
@@ -32,7 +35,7 @@ export class Supplies {
     this.catalog = createCatalog(options);
   }
 
-  /** Gets a phase's binary and providers. Rejects with `Trouble` when the binary cannot be had. */
+  /** Gets a phase's binary and providers. Rejects with `Trouble` if the binary is unavailable. */
   async supply({ prepared, release, listed, repeated, upgrade }: Phase): Promise<Supplied> {
     const binary = await remember(this.#binaries, `${release.tool} ${release.version}`, () =>
       this.#download(() => this.catalog.getBinary(release)),
@@ -53,7 +56,7 @@ export class Supplies {
     return { binary, providers: await Promise.all(required.map((provider) => resolveProvider(provider, context))) };
   }
 
-  /** Rejects with `UsageError` where one is required and there can be none. */
+  /** Null without a sandbox. Rejects with `UsageError` if one is required and is unavailable. */
   sandbox(): Promise<Sandbox | null> {
     const { sandbox: mode, env, signal } = this.#options;
     this.#sandbox ??= (async () => {
@@ -81,7 +84,7 @@ export class Supplies {
     return join(this.#scratch.sockets, name);
   }
 
-  /** A path for a private folder. All have the same length, so that it cannot sway a result. */
+  /** A path for a private folder. All have the same length, so that the length of a path cannot change a result. */
   newFolder(): string {
     this.#scratch ??= createScratch();
     return join(this.#scratch.copies, String(++this.#folders).padStart(6, '0'));

@@ -9,13 +9,16 @@ import { withoutKeys } from '../terraform/address.js';
 import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
 import type { ScenarioView } from './job.js';
 
-/** The clock, chance and the copy's own path. */
+/** Calls that give another value in each cell: the time, random values, and the path of the working copy. */
 const VOLATILE = /\b(?:(?:plan)?timestamp|uuid|bcrypt)\(|(?<!basename\()\b(?:abspath\(|path\.cwd\b)/;
 
 /** Without indexes: the module path and the object, then its argument. */
 const ADDRESS = /^((?:module\.[^.]+\.)*[^.]+\.[^.]+)(?:\.([^.]+))?/;
 
-/** Whether some arguments rest on something that differs between any two cells. With `isApplied`, objects do too. */
+/**
+ * Whether some arguments depend on a value that differs between any two cells. After an apply, random and time
+ * resources count too.
+ */
 export function isVolatile(tree: ModuleTree, site: BlockSite, from: readonly Attribute[], isApplied: boolean): boolean {
   return traceOrigins(tree, site, from, false, () => isApplied).some((origin) =>
     origin.kind === 'expression'
@@ -37,7 +40,7 @@ function isVolatileObject(
   return type === 'resource' && ((name === 'terraform_data' && attribute === 'id') || isVolatileType(name));
 }
 
-/** Makes such values unknown, so that they are not compared. */
+/** Marks the values that differ in every cell as unknown, so that plans are not compared on them. */
 export function blankVolatileValues(
   plan: PlanSnapshot | null,
   { tree, files }: ScenarioView,

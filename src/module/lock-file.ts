@@ -15,8 +15,8 @@ export interface LockFile {
   /** By `host/namespace/type`. */
   readonly versions: ReadonlyMap<string, LockedVersion>;
   /**
-   * Null for a file just as init writes it: its versions are honoured, and its hashes fit only the registry's builds.
-   * Any other goes into the copy without those hashes, for init to accept or refuse.
+   * The file without its hashes, if `init` might refuse it. It goes into the working copy, so that `init` decides.
+   * Null for a file exactly as `init` writes it: we use its versions, and its hashes match only the registry's builds.
    */
   readonly doubtful: Uint8Array | null;
 }

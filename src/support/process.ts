@@ -11,7 +11,7 @@ export interface Command {
   readonly cwd?: string;
   /** The whole environment: nothing is inherited. */
   readonly env: Readonly<Record<string, string | undefined>>;
-  /** The sandbox's words, to put before it. */
+  /** A command that runs it, such as the sandbox's. */
   readonly wrapper?: readonly string[] | undefined;
   /** Gives it the channel on which a Node.js process sends sockets. */
   readonly ipc?: boolean;
@@ -101,10 +101,13 @@ export async function runAttached(
   return result.exitCode;
 }
 
+/** Keeps the start and the end of a stream. The function that it returns gives the text so far. */
 function capture(stream: Readable, maxBytes: number): () => string {
   const head: Buffer[] = [];
   const tail: Buffer[] = [];
-  let [headBytes, tailBytes, dropped] = [0, 0, 0];
+  let headBytes = 0;
+  let tailBytes = 0;
+  let dropped = 0;
   stream.on('data', (chunk: Buffer) => {
     if (headBytes < maxBytes / 2) {
       head.push(chunk);

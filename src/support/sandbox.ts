@@ -17,7 +17,10 @@ export interface Sandbox {
   readonly homes: readonly string[];
 }
 
-/** What a process may do. It reads the rest of the machine too, less the home, and the folders that hold sockets. */
+/**
+ * What a process may do. It can also read the rest of the machine, except the user's home and the folders that hold
+ * sockets.
+ */
 export interface Confinement extends Sandbox {
   readonly readable: readonly string[];
   readonly writable: readonly string[];
@@ -32,7 +35,7 @@ interface Mount {
 /** Without a process list of its own, it could read our environment and our view of the files in /proc. */
 const ISOLATION = '--unshare-all --cap-drop ALL --die-with-parent --ro-bind / / --dev /dev --proc /proc'.split(' ');
 
-/** Tries it out, and gives the reason where there can be none. */
+/** Tries bubblewrap once. Returns the reason if there can be no sandbox. */
 export async function findSandbox(env: Environment, signal: AbortSignal): Promise<Sandbox | string> {
   const [file] = findOnPath('bwrap', env);
   if (file === undefined) return 'bubblewrap (bwrap) is not on PATH';
@@ -47,7 +50,7 @@ export async function findSandbox(env: Environment, signal: AbortSignal): Promis
   );
 }
 
-/** The words to put before a command. */
+/** The bubblewrap arguments to put before a command. */
 export function confine(confinement: Confinement): string[] {
   const mounts = mountsOf(confinement, hiddenBy(confinement)).flatMap(({ flag, path }) =>
     flag === '--tmpfs' ? [flag, path] : [flag, path, path],
@@ -55,7 +58,7 @@ export function confine(confinement: Confinement): string[] {
   return [confinement.program, ...ISOLATION, ...(confinement.network ? ['--share-net'] : []), ...mounts, '--'];
 }
 
-/** Tells whether a real path is out of sight, where `folders` are hidden. */
+/** Returns a function that tells whether the sandbox hides a real path, given that it hides `folders`. */
 export function hiderOf(confinement: Confinement, folders = hiddenBy(confinement)): (path: string) => boolean {
   const mounts = mountsOf(confinement, folders);
   return (path) => isHidden(mounts, path);

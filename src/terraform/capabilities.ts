@@ -13,7 +13,9 @@ export interface PinRules {
   readonly overrideReplaces: boolean;
   /** A `required_version` that names a prerelease is malformed. */
   readonly refusesPrereleases: boolean;
-  /** Only a `language` block, or a `required_version` in a `.tofu` file, pins it. All count: no override replaces one. */
+  /**
+   * Only a `language` block, or a `required_version` in a `.tofu` file, pins it. All count: no override replaces one.
+   */
   readonly ignoresTfPins: boolean;
   readonly providerDialect: Dialect;
 }
@@ -31,14 +33,16 @@ export interface Capabilities {
   readonly transport: 'netrpc' | 'stub' | 'reattach';
   /** The plugin protocols of providers that it can install. */
   readonly protocols: readonly (4 | 5 | 6)[];
-  /** The protocols in which a provider can claim the old SDK's licence to plan what was not configured. */
+  /** The protocols in which a provider may plan values that were not configured, as the old SDK does. */
   readonly lenientProtocols: readonly (5 | 6)[];
   /** At apply, a value may fill in a type that its plan left open inside a tuple or an object. */
   readonly fillsOpenTypes: boolean;
   /** Providers have a `source`, and the plugin folder is laid out by it. */
   readonly providerSources: boolean;
   readonly defaultRegistry: string;
-  /** The registries whose entries in a lock file choose the version of a HashiCorp provider. None: it has no lock file. */
+  /**
+   * The registries whose entries in a lock file choose the version of a HashiCorp provider. None: it has no lock file.
+   */
   readonly lockedRegistries: readonly string[];
   /** It has the test command, and `init` reads the root module's test files. */
   readonly readsTests: boolean;
@@ -64,14 +68,14 @@ export const BEFORE_SOURCES: Release = { tool: 'terraform', version: '0.12.0' };
 /** The Terraform that OpenTofu descends from. */
 export const FORK_POINT: Release = { tool: 'terraform', version: '1.5.7' };
 
-/** The first with the `language` block. It warns of one that admits an older release. */
+/** The first with the `language` block. It warns if that block allows an older release. */
 export const FIRST_WITH_LANGUAGE: Release = { tool: 'tofu', version: '1.12.0' };
 
 const known = new Map<string, Capabilities>();
 
 export function capabilitiesOf({ tool, version }: Release): Capabilities {
-  const since = (floor: string): boolean => isAtLeast(version, floor);
-  const tofuSince = (floor: string): boolean => tool === 'tofu' && since(floor);
+  const since = (first: string): boolean => isAtLeast(version, first);
+  const tofuSince = (first: string): boolean => tool === 'tofu' && since(first);
   const registry = PUBLIC_REGISTRIES[tool];
   return remember(known, `${tool} ${version}`, () => ({
     legacy: !since('0.12.0'),
@@ -107,7 +111,10 @@ export function pinRulesOf(release: Release): PinRules {
   return capabilitiesOf(release).pins;
 }
 
-/** The lines between two releases that rewrite a state, and that later releases may need it to have been through. */
+/**
+ * The release series between two releases that rewrite the state. A later release may need the state to have gone
+ * through them.
+ */
 export function stopsBetween(from: Release, to: Release): string[] {
   const lines = [
     ['0.12', '0.13.0'],

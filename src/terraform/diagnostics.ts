@@ -80,7 +80,10 @@ export function toDiagnostic(parts: DiagnosticParts): RawDiagnostic[] {
   ];
 }
 
-/** Terraform wraps text at a width that differs between releases, and drops the spaces there. A Go stack is left to the log. */
+/**
+ * Terraform wraps text at a width that differs between releases, and drops the spaces there. A Go stack is left to the
+ * log.
+ */
 function unwrap(text: string): string {
   return text
     .replace(/\s*goroutine \d+ \[running\]:[\s\S]*/, '')

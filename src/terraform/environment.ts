@@ -33,7 +33,7 @@ export function cellEnvironment({
     GOMAXPROCS: String(threads),
     ...(isEmulated && { GODEBUG: 'asyncpreemptoff=1' }),
     ...passed,
-    // A folder that the user names would be theirs, not the cell's.
+    // The user's own data folder must not be written to.
     ...('TF_DATA_DIR' in passed && { TF_DATA_DIR: '.terraform' }),
   };
 }

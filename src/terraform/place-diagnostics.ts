@@ -42,7 +42,7 @@ export function sortDiagnostics<Some extends Diagnostic & { readonly address?: s
       test?.file,
       test?.run,
     ].join('\0');
-  // Each step counts a warning's likes anew, and the highest count is the fullest.
+  // Each step counts similar warnings again, so keep the highest count.
   const fullestFirst = diagnostics.toSorted((a, b) => (b.similar ?? 0) - (a.similar ?? 0));
   return uniqueBy(fullestFirst, keyOf).sort((a, b) => compareText(keyOf(a), keyOf(b)));
 }

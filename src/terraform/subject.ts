@@ -7,7 +7,7 @@ import type { Diagnostic } from './diagnostics.js';
 const NAMED_ARGUMENT =
   /\b(?:The argument|An argument named|Blocks of type|The attribute) "([\w-]+)" (?:is|are) (?:required|not expected)|"([\w.-]+)": (?:required field is not set|\[DEPRECATED\]|\[REMOVED\])|invalid or unknown key: ([\w.-]+)|missing required argument "([\w-]+)"|"([\w-]+)" is not a valid argument/;
 
-/** The block and argument that a diagnostic is about. What its place leaves in doubt is left out. */
+/** The block and argument that a diagnostic is about. Either is left out if the position does not identify it. */
 export function subjectOf(diagnostic: Diagnostic, site: BlockSite | undefined): Pick<Diagnostic, 'block' | 'argument'> {
   const { line, summary, detail } = diagnostic;
   if (!site || line === null) return {};

@@ -15,8 +15,9 @@ import type { Check } from './check.js';
 const BODY_LINE = 4;
 
 /**
- * An override that brings a backend back, with the stopper first in it. Were a release to pass over the file, the
- * override to local state would still hold. The stopper is a number, as 0.11's oldest backends take any string.
+ * An override file that restores a backend, with an unknown argument (`STOPPER`) that stops `init` before it connects.
+ * If a release ignored the file, our override to local state would still apply. The argument's value is a number,
+ * because 0.11's oldest backends accept any string.
  */
 export function overrideBackend(
   { cwd, overridePrefix }: WorkingCopy,
@@ -42,7 +43,8 @@ export function checkBackend(file: ModuleFile, block: Block, copy: WorkingCopy, 
     cwd: copy.cwd,
     files: new Map([[path, encodeHcl(file, text)]]),
     usesVariables: capabilities.evaluatesBackend,
-    // Any value may be one. Masking a part of an argument's name would hide which argument is meant.
+    // Any value may be a secret. One that is part of an argument's name is left, or the error would not show which
+    // argument is meant.
     secrets: attributes
       .flatMap(({ value }) => leavesOf(value))
       .flatMap((leaf) => ('value' in leaf && typeof leaf.value === 'string' ? leaf.value : []))

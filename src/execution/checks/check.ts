@@ -2,7 +2,10 @@ import type { Position } from '../../hcl/syntax.js';
 import type { RawDiagnostic } from '../../terraform/diagnostics.js';
 import type { CheckDefinition } from '../../terraform/steps/checks.js';
 
-/** One more command after `init`, on something that the steps run without. */
+/**
+ * An extra command after `init`. It has the release check something that the working copy leaves out, such as the
+ * backend.
+ */
 export interface Check {
   /** As reports name it. */
   readonly subject: string;
@@ -10,7 +13,7 @@ export interface Check {
   readonly cwd: string;
   /** By path. They are there only while it runs. */
   readonly files: ReadonlyMap<string, Uint8Array | string>;
-  /** Whether its errors can rest on the values of variables. */
+  /** Whether its errors can depend on the values of variables. */
   readonly usesVariables?: boolean;
   /** Text that its errors must not repeat. */
   readonly secrets?: readonly string[];
@@ -18,5 +21,5 @@ export interface Check {
   locate?(error: RawDiagnostic): Position | undefined;
 }
 
-/** Something that no command can safely or truly check. */
+/** Something that no command can check safely and correctly. */
 export type Unchecked = Pick<Check, 'subject'>;

@@ -9,7 +9,10 @@ import { checkBackend } from './backend.js';
 import type { Check, Unchecked } from './check.js';
 import { checkRemoteStates } from './remote-states.js';
 
-/** What the working copy keeps from a release, and that it would look at otherwise. For most modules, nothing. */
+/**
+ * The checks for what the working copy hides from `init`: test files, the backend and remote states. Most modules need
+ * none.
+ */
 export function findChecks({ phase: { prepared, release }, copy }: OpenPhase): (Check | Unchecked)[] {
   const { tree } = prepared.viewFor(release);
   const capabilities = capabilitiesOf(release);

@@ -26,7 +26,9 @@ interface Use {
 
 const LINES_A_BLOCK = 4;
 
-/** Has the release check the backend type and argument names of every remote state. It is given none of their values. */
+/**
+ * Has the release check the backend type and argument names of every remote state. It is given none of their values.
+ */
 export function checkRemoteStates(
   tree: ModuleTree,
   copy: WorkingCopy,
@@ -54,7 +56,8 @@ const NOTHING = { uses: [], whole: false };
 function readUses(tree: ModuleTree, sites: readonly BlockSite[], legacy: boolean): { uses: Use[]; whole: boolean } {
   const last = (name: string): BlockSite | undefined =>
     sites.findLast(({ block }) => attributeOf(block, name) ?? blocksOf(block, name)[0]);
-  const [typed, configured] = [last('backend'), last('config')];
+  const typed = last('backend');
+  const configured = last('config');
   const backend = typed && attributeOf(typed.block, 'backend')?.value;
   if (!typed || backend?.kind !== 'literal') return NOTHING;
   const config = configured && attributeOf(configured.block, 'config')?.value;
@@ -74,6 +77,7 @@ function readUses(tree: ModuleTree, sites: readonly BlockSite[], legacy: boolean
   return { uses: [{ type }, ...uses], whole: named.length === items?.length };
 }
 
+/** Whether a block may have no instance. */
 function isGated(block: Block): boolean {
   return (
     block.attributes.some(({ name }) => name === 'count' || name === 'for_each') ||
@@ -91,7 +95,7 @@ function isCalledGated(tree: ModuleTree, folder: ModuleFolder): boolean {
   );
 }
 
-/** One block a name, since a release tells of only one unknown name in each, chosen by chance. */
+/** Writes one block for each name, since a release reports only one unknown name in a block, chosen at random. */
 function asDataSources(uses: readonly Use[], { mirror }: WorkingCopy): Check {
   const cwd = join(dirname(mirror), 'remote-states');
   const blocks = uses.map(

@@ -10,13 +10,16 @@ import type { OpenPhase } from '../open-phase.js';
 
 /** Turns the paths of a working copy back into those that the user knows. */
 export interface PathNames {
-  /** The same in the user's terms. One in our file of values is about that variable. */
+  /**
+   * The diagnostic with the user's paths and no secrets. One that points into our generated tfvars file gets that
+   * variable's address.
+   */
   place(diagnostic: RawDiagnostic): RawDiagnostic;
-  /** Null for a file of our own making. */
+  /** The user's name for a file. Null for a file that we generated. */
   label(path: string): string | null;
   /** What to replace in text and in plan values, longest first. */
   readonly replacements: Readonly<Record<string, string>>;
-  /** Also masks secrets. */
+  /** Replaces the copy's paths in a text, and masks secrets. */
   tidy(text: string): string;
 }
 

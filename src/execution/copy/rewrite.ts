@@ -14,7 +14,10 @@ import type { Phase } from '../job.js';
 import { wrapStateConfigs } from './redirects.js';
 import type { SeparatePackage } from './separate-packages.js';
 
-/** The files that differ in the copy, by place: pins are lifted, and remote sources, states and archives lead to local ones. */
+/**
+ * The files that are edited in the copy, by the user's path: pins are lifted, and remote modules, remote states and
+ * archives point to local paths.
+ */
 export function rewriteFiles(
   { prepared, release, steps }: Phase,
   lifting: Lifting,
@@ -40,7 +43,7 @@ export function rewriteFiles(
     const place = placeOf(folder.mount, folder.dir);
     for (const call of folder.calls) {
       const { target, blocks } = call;
-      // A release that knows no such source has to refuse it.
+      // Leave an OCI source as it is for a release that does not support it, so that the release refuses it.
       if (target.kind !== 'remote' || (target.source.startsWith('oci://') && !capabilitiesOf(release).readsOciSources))
         continue;
       const targetPlace = placeOf(target.folder.mount, target.folder.dir);
@@ -52,7 +55,7 @@ export function rewriteFiles(
         const source = attributeOf(block, 'source');
         const version = attributeOf(block, 'version');
         if (source) add(file, replaceWithString(file, source.value, newSource));
-        // A version on any other kind of source stays, for the releases that refuse it to do so.
+        // Only a registry source may have a version. On any other it stays, so that Terraform can refuse it.
         if (version && parseRegistryAddress(splitSource(target.source))) add(file, removeAttribute(file, version));
       }
     }
@@ -70,16 +73,15 @@ function allowDestroy(folder: ModuleFolder): { file: ModuleFile; edit: Edit }[] 
   return sitesOf(folder, 'resource').flatMap(({ file, block }) =>
     blocksOf(block, 'lifecycle')
       .flatMap((lifecycle) => attributeOf(lifecycle, 'prevent_destroy')?.value ?? [])
-      // Whether a release takes an expression there is for it to say.
+      // Leave an expression as it is, so that the release decides whether it is allowed there.
       .flatMap(({ kind, start, end }) => (kind === 'literal' ? { file, edit: { start, end, text: 'false' } } : [])),
   );
 }
 
 /** The archive provider writes at plan. An absolute `output_path` is moved into the mirror, unless it lies there. */
 function confineArchives(folder: ModuleFolder, mirror: string, legacy: boolean): { file: ModuleFile; edit: Edit }[] {
-  const [pattern, within] = [`/^(?:\\Q${mirror}\\E)?//`, `${mirror.replaceAll('$', '$$$$')}/`].map((text) =>
-    JSON.stringify(text),
-  );
+  const pattern = JSON.stringify(`/^(?:\\Q${mirror}\\E)?//`);
+  const within = JSON.stringify(`${mirror.replaceAll('$', '$$$$')}/`);
   return sitesOf(folder, 'data', 'ephemeral').flatMap(({ file, block }) => {
     const value = block.labels[0] === 'archive_file' ? attributeOf(block, 'output_path')?.value : undefined;
     if (!value || /^"(?:[\w.]|\$\{path\.)/.test(value.text)) return [];

@@ -23,7 +23,7 @@ export interface WorkingCopy {
   readonly mirror: string;
   /** The scenario's folder within the mirror. */
   readonly cwd: string;
-  /** A way to `cwd` that is the same for every version of the source. Terraform takes PWD for its folder. */
+  /** A path to `cwd` that is the same on both sides of an upgrade. Terraform reads `path.cwd` from PWD. */
   readonly sharedPlace: string | undefined;
   readonly home: string;
   readonly pluginDir: string;
@@ -31,7 +31,10 @@ export interface WorkingCopy {
   readonly stateFile: string;
   /** Starts the name of our override file in `cwd`, which sorts after all of the user's. */
   readonly overridePrefix: string;
-  /** By path. Unless they are to run, they are held back, as `init` would install what a module's tests need, which none of its users do. */
+  /**
+   * The test files that were left out, by path. With them `init` would install what the tests need, which the module's
+   * users never do.
+   */
   readonly testFiles: ReadonlyMap<string, Uint8Array>;
 }
 
@@ -112,7 +115,8 @@ export function writeWorkingCopy(
   entries.set(stateDir, { kind: 'folder' });
   if (state) put(stateFile, state);
 
-  const [link, { prefix = '' }] = [join(dir, 'at'), prepared];
+  const link = join(dir, 'at');
+  const { prefix = '' } = prepared;
   if (phase.upgrade?.sharesPlace) entries.set(link, { kind: 'link', to: join(mirror, prefix) });
 
   fillFolder(dir, entries);

@@ -5,8 +5,8 @@ import type { Block, HclFile } from '../../hcl/syntax.js';
 import { tokenize } from '../../hcl/tokens.js';
 import type { JsonObject } from '../../support/json.js';
 
-/** Where one provisioner is sent in place of a shell or a machine. */
-export interface Steering {
+/** The settings that send one provisioner to our recorder or our SSH server, instead of a shell or a real machine. */
+export interface Redirection {
   interpreter(): string[];
   /** The arguments of its connection. */
   bastion(): JsonObject;
@@ -14,11 +14,14 @@ export interface Steering {
 
 export interface Disarmed {
   readonly edits: readonly Edit[];
-  /** Those that cannot be steered, and are taken out. */
+  /** The provisioners that cannot be redirected, and so are removed. */
   readonly skipped: readonly { readonly line: number; readonly why: string }[];
 }
 
-/** They would check our server's key, sign in with one that a cell lacks, or go another way. */
+/**
+ * Connection arguments that are emptied: they would reject our server's key, need a key that the cell lacks, or use a
+ * proxy.
+ */
 const BLANKED = /^((bastion_)?(private_key|certificate|host_key)|proxy_host)$/i;
 const HEAD = /\bprovisioner"?\s*"?[\w\\-]+"?\s*\{/gi;
 
@@ -40,11 +43,12 @@ export function disarm(
   file: HclFile,
   folder: readonly HclFile[],
   legacy: boolean,
-  steer: (block: Block) => Steering,
+  redirect: (block: Block) => Redirection,
 ): Disarmed | null {
   if (!/provisioner/i.test(file.text) && !/\\[uUx0-7]/.test(file.text)) return { edits: [], skipped: [] };
   if (!isUnderstood(file)) return null;
-  const [edits, skipped]: [Edit[], Disarmed['skipped'][number][]] = [[], []];
+  const edits: Edit[] = [];
+  const skipped: Disarmed['skipped'][number][] = [];
   for (const owner of ownersOf(file)) {
     // An override file may bring the resource's connection. A provisioner's own arguments win over any of those.
     const inherited = folder
@@ -60,15 +64,15 @@ export function disarm(
         skipped.push({ line: block.line, why });
         edits.push(replaceWith(file, block, file.json ? '[]' : ''));
       } else if (block.labels[0] === 'local-exec') {
-        // A command that was not run may have been the one to make its folder.
+        // Its `working_dir` may be a folder that an earlier command, which we did not run, would have created.
         const moved = block.attributes.some(({ name }) => name === 'working_dir') && { working_dir: '.' };
-        edits.push(...setArguments(file, block, { interpreter: steer(block).interpreter(), ...moved }));
+        edits.push(...setArguments(file, block, { interpreter: redirect(block).interpreter(), ...moved }));
       } else {
         const names = [...inherited, ...own].flatMap(({ attributes }) => attributes.map(({ name }) => name));
         const values = {
           ...(inherited.length + own.length === 0 && !legacy && { host: '' }),
           ...Object.fromEntries(names.filter((name) => BLANKED.test(name)).map((name) => [name, ''])),
-          ...steer(block).bastion(),
+          ...redirect(block).bastion(),
         };
         if (own.length === 0) edits.push(...setArguments(file, block, {}, { connection: values }));
         edits.push(...own.flatMap((connection) => setArguments(file, connection, values)));

@@ -12,15 +12,15 @@ import { statOf } from '../../support/files.js';
 import { isInside } from '../../support/paths.js';
 import type { Reason } from '../../support/reason.js';
 import type { WorkingCopy } from '../copy/working-copy.js';
-import type { Deed } from './deed.js';
-import { disarm, type Steering } from './disarm.js';
+import type { ProvisionerAction } from './action.js';
+import { disarm, type Redirection } from './disarm.js';
 import { readInstalledModules } from './installed.js';
 
 /** What one provisioner block would have done, for all of its instances. Its file is a path in the copy. */
-export interface Provisioned extends Position {
+export interface ProvisionerRecord extends Position {
   readonly type: string | undefined;
   readonly commands: string[];
-  readonly deeds: { readonly user: string; readonly deed: Deed }[];
+  readonly actions: { readonly user: string; readonly action: ProvisionerAction }[];
 }
 
 /**
@@ -28,28 +28,33 @@ export interface Provisioned extends Position {
  * no free space. Its exit code would not do: `on_failure = continue` hides it.
  */
 const RECORDER = 'printf %s "$2" >> "${0%/*}/$1.$$" || { : > "${0%/*}/intact"; exit 1; }\n';
-/** Any will do on a sandbox's own loopback. */
+/** The sandbox has its own loopback interface, so any port is free. */
 const PORT_INSIDE = 2222;
 
 /** The provisioners of one working copy, which are evaluated and never executed. */
 export class Provisioners {
-  /** The words to put between the sandbox's and Terraform's. */
+  /** The command that forwards SSH out of the sandbox. It goes between the sandbox's arguments and Terraform's. */
   relay: readonly string[] = [];
   readonly skipped: (Position & { readonly why: string })[] = [];
   readonly #copy: WorkingCopy;
   readonly #socket: string | null;
   readonly #dir: string;
   readonly #token = randomUUID();
-  readonly #blocks: Provisioned[] = [];
+  readonly #blocks: ProvisionerRecord[] = [];
   readonly #lines = new Map<string, (line: number) => number>();
   #server: Server | undefined;
 
-  /** `socket` is a path that a sandbox shows, and null without one. */
+  /** `socket` is where our SSH server listens, at a path that is mounted in the sandbox. Null without a sandbox. */
   constructor(copy: WorkingCopy, socket: string | null) {
-    [this.#copy, this.#socket, this.#dir] = [copy, socket, join(dirname(copy.mirror), 'commands')];
+    this.#copy = copy;
+    this.#socket = socket;
+    this.#dir = join(dirname(copy.mirror), 'commands');
   }
 
-  /** After `init`, and before a plan, which keeps the code that it was made from. Rejects with `Trouble`. */
+  /**
+   * Edits every provisioner so that it runs nothing. Call it after `init` and before `plan`, as a saved plan holds its
+   * own copy of the code. Rejects with `Trouble`.
+   */
   async disarm(legacy: boolean, nameOf: (path: string) => string): Promise<void> {
     const folders = readInstalledModules(this.#copy.cwd);
     if (!folders)
@@ -64,7 +69,7 @@ export class Provisioners {
     const changes = folders.flatMap((folder) =>
       folder.map((file) => {
         const disarmed = disarm(file, folder, legacy, ({ line, labels }) =>
-          this.#steer({ file: file.path, line, type: labels[0] }, port),
+          this.#redirect({ file: file.path, line, type: labels[0] }, port),
         );
         // Terraform links a module with an absolute source, so its files are the user's own.
         if (!disarmed || (disarmed.edits.length > 0 && !isInside(this.#copy.mirror, file.path)))
@@ -91,11 +96,11 @@ export class Provisioners {
     return { code: 'system', message: "a provisioner's command could not be recorded: is the disk full? (see TMPDIR)" };
   }
 
-  /** The line that one of a disarmed file had before. */
+  /** The user's line number for a line of a file that was edited. */
   lineOf = (path: string, line: number): number => this.#lines.get(path)?.(line) ?? line;
 
   /** All that was recorded so far. */
-  recorded(): Provisioned[] {
+  recorded(): ProvisionerRecord[] {
     const names = namesIn(this.#dir);
     return this.#blocks.map((block, index) => ({
       ...block,
@@ -105,18 +110,18 @@ export class Provisioners {
     }));
   }
 
-  /** For steps that start again. */
-  forget(): void {
+  /** Call it before the steps run again. */
+  clearRecords(): void {
     for (const name of namesIn(this.#dir)) if (/^\d/.test(name)) rmSync(join(this.#dir, name));
-    for (const { deeds } of this.#blocks) deeds.length = 0;
+    for (const { actions } of this.#blocks) actions.length = 0;
   }
 
   close(): void {
     this.#server?.close();
   }
 
-  #steer(position: Omit<Provisioned, 'commands' | 'deeds'>, port: number): Steering {
-    const index = String(this.#blocks.push({ ...position, commands: [], deeds: [] }) - 1);
+  #redirect(position: Omit<ProvisionerRecord, 'commands' | 'actions'>, port: number): Redirection {
+    const index = String(this.#blocks.push({ ...position, commands: [], actions: [] }) - 1);
     return {
       interpreter: () => ['/bin/sh', join(this.#dir, 'record'), index],
       bastion: () => ({
@@ -134,7 +139,7 @@ export class Provisioners {
     this.#server = createBastion((name) => {
       const [token, index] = name.split('.');
       const block = token === this.#token ? this.#blocks[Number(index)] : undefined;
-      return block && ((user, deed) => block.deeds.push({ user, deed }));
+      return block && ((user, action) => block.actions.push({ user, action }));
     });
     await once(this.#socket ? this.#server.listen(this.#socket) : this.#server.listen(0, '127.0.0.1'), 'listening');
     if (!this.#socket) return (this.#server.address() as AddressInfo).port;

@@ -6,21 +6,21 @@ import { createPlanMasker, fingerprint, type Masking } from '../../terraform/pla
 import type { PlanSnapshot } from '../../terraform/plan/plan-snapshot.js';
 import { takeSnapshot } from '../../terraform/plan/snapshot.js';
 import { isVolatile } from '../volatile-values.js';
-import type { Provisioned } from './provisioners.js';
+import type { ProvisionerRecord } from './provisioners.js';
 
 /**
  * What provisioners would have done, as values of a plan: `provisioner["main.tf:5"].runs[0]`. An upload may be a key
  * file, so only a few digits of its hash are kept. `recorded` has the user's paths.
  */
 export function describeRecords(
-  recorded: readonly Provisioned[],
+  recorded: readonly ProvisionerRecord[],
   tree: ModuleTree,
   masking: Masking,
 ): PlanSnapshot['values'] {
   const { replacePaths } = createPlanMasker(masking);
   // A JSON file may hold everything on one line.
   const resources = [...groupBy(recorded, ({ file, line }) => `${file}:${line}`)].flatMap(([place, alike]) => {
-    const [{ file, line }] = alike as [Provisioned];
+    const [{ file, line }] = alike as [ProvisionerRecord];
     const site = siteAt(tree, file, line);
     const blocks = site ? blocksOf(site.block, 'provisioner').filter((some) => some.line === line) : [];
     if (
@@ -33,11 +33,11 @@ export function describeRecords(
       )
     )
       return [];
-    const runs = alike.flatMap(({ commands, deeds }) => [
+    const runs = alike.flatMap(({ commands, actions }) => [
       ...commands,
-      ...deeds.flatMap(({ user, deed }) =>
-        deed.kind === 'script'
-          ? `${user}: ${Buffer.from(deed.content)
+      ...actions.flatMap(({ user, action }) =>
+        action.kind === 'script'
+          ? `${user}: ${Buffer.from(action.content)
               .toString()
               .replace(/^#!\/bin\/sh\n|\n+$/g, '')}`
           : [],
@@ -45,10 +45,10 @@ export function describeRecords(
     ]);
     // A script's own upload has a random name.
     const uploads = alike
-      .flatMap(({ type, deeds }) => (type === 'file' ? deeds : []))
+      .flatMap(({ type, actions }) => (type === 'file' ? actions : []))
       .map(
-        ({ user, deed }) =>
-          `${user}: ${deed.path} (${fingerprint(replacePaths(Buffer.from(deed.content).toString('latin1')))})`,
+        ({ user, action }) =>
+          `${user}: ${action.path} (${fingerprint(replacePaths(Buffer.from(action.content).toString('latin1')))})`,
       );
     const lists = Object.entries({ runs, uploads }).filter(([, list]) => list.length > 0);
     // Instances come in any order.

@@ -1,24 +1,32 @@
 import { posix } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { BufferList } from 'bl';
-import type { Deed } from './deed.js';
+import type { ProvisionerAction } from './action.js';
 import { homeOf, splitWords } from './remote-shell.js';
 
-export interface Ending {
+export interface CommandResult {
   readonly exitCode: number;
   readonly error?: string;
 }
 
-/** A name that only a shell could have given a meaning. No machine has such a folder unless an upload made it. */
+/**
+ * A name that a shell should have expanded, such as `~` or `$HOME`. No machine has such a folder unless an upload
+ * created it.
+ */
 const UNEXPANDED = /^~|[$`]/;
 
-/** A machine with OpenSSH that runs nothing. Its folders are not known, so every ordinary one is taken to be there. */
+/** Simulates a machine with OpenSSH, and runs nothing. Every folder with an ordinary name is assumed to exist. */
 export class RemoteMachine {
   readonly #folders = new Set<string>();
   readonly #files = new Map<string, Buffer>();
 
   /** Answers the three commands that a provisioner sends: scp, chmod, and the path of its script. */
-  async execute(line: string, user: string, channel: Duplex, record: (deed: Deed) => void): Promise<Ending> {
+  async execute(
+    line: string,
+    user: string,
+    channel: Duplex,
+    record: (action: ProvisionerAction) => void,
+  ): Promise<CommandResult> {
     const split = splitWords(line, user);
     if ('error' in split) return { exitCode: 2, error: split.error };
     const [program = '', , ...targets] = split.words;
@@ -41,15 +49,15 @@ export class RemoteMachine {
     return !UNEXPANDED.test(posix.basename(path)) && this.#isFolder(posix.dirname(path));
   }
 
-  /** The receiving end of scp. A target that is no folder is taken for the file's own name. */
+  /** The receiving end of scp. A target that is not a folder becomes the file's own name. */
   async #receive(
     targets: readonly string[],
     locate: (path: string) => string,
     channel: Duplex,
-    record: (deed: Deed) => void,
-  ): Promise<Ending> {
+    record: (action: ProvisionerAction) => void,
+  ): Promise<CommandResult> {
     const chunks: AsyncIterator<Buffer> = channel.iterator({ destroyOnReturn: false });
-    const refuse = async (message: string): Promise<Ending> => {
+    const refuse = async (message: string): Promise<CommandResult> => {
       channel.write(`\x01scp: ${message}\n`);
       // Terraform sends a file's content before it reads this, and drops the message if we hang up first.
       while (!(await chunks.next()).done);
@@ -57,7 +65,8 @@ export class RemoteMachine {
     };
     const [target] = targets;
     if (target === undefined || targets.length > 1) return refuse('ambiguous target');
-    const [within, input] = [[target], new BufferList()];
+    const within = [target];
+    const input = new BufferList();
     /** `lengthOf` gives 0 until all of what is wanted has come. */
     const take = async (lengthOf: () => number): Promise<Buffer | undefined> => {
       while (lengthOf() === 0) {

@@ -1,4 +1,7 @@
-/** What a login shell makes of a command line. An operator cuts a path in two, whose second half is no command. */
+/**
+ * A command line as a login shell splits it. An operator such as `;` in a path is an error, as what follows it is not
+ * a command.
+ */
 export type ShellWords = { readonly words: readonly string[] } | { readonly error: string };
 
 /** Stands for what a variable or a command gives on a machine that we do not know. */

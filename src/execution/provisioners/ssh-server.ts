@@ -2,17 +2,17 @@ import { generateKeyPairSync } from 'node:crypto';
 import { createServer, type Server, type Socket } from 'node:net';
 import ssh2, { type Connection } from 'ssh2';
 import { remember } from '../../support/collections.js';
-import type { Deed } from './deed.js';
-import { type Ending, RemoteMachine } from './remote-machine.js';
+import type { ProvisionerAction } from './action.js';
+import { type CommandResult, RemoteMachine } from './remote-machine.js';
 
-/** Takes what one provisioner does. Undefined for a name that we did not give out. */
-export type RecorderOf = (bastionUser: string) => ((user: string, deed: Deed) => void) | undefined;
+/** Finds the function that records one provisioner's actions. Undefined for a user name that we did not assign. */
+export type RecorderOf = (bastionUser: string) => ((user: string, action: ProvisionerAction) => void) | undefined;
 
 const hostKeys = [
   generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ type: 'sec1', format: 'pem' }),
 ];
 
-/** A bastion that plays every machine behind it too, so that Terraform looks up no name and dials no host. */
+/** An SSH bastion that also simulates every machine behind it, so that Terraform looks up no name and dials no host. */
 export function createBastion(recorderOf: RecorderOf): Server {
   const machines = new Map<string, RemoteMachine>();
   return createServer({ noDelay: true }, (socket) =>
@@ -29,10 +29,10 @@ export function createBastion(recorderOf: RecorderOf): Server {
                 const channel = acceptCommand();
                 // Before 0.13, Terraform would dial its own machine.
                 if (host === '') channel.write('\x01the connection has no host\n');
-                const { exitCode, error }: Ending = await (host === ''
+                const { exitCode, error }: CommandResult = await (host === ''
                   ? { exitCode: 1 }
                   : machine
-                      .execute(command, user, channel, (deed) => record(user, deed))
+                      .execute(command, user, channel, (action) => record(user, action))
                       .catch(() => ({ exitCode: 1 })));
                 if (error) channel.stderr.write(`${error}\n`);
                 channel.exit(exitCode);
@@ -49,7 +49,7 @@ export function createBastion(recorderOf: RecorderOf): Server {
 
 /** Asks for no password or key. `onUser` says whether to let that user in. */
 function serve(socket: Socket, onUser: (connection: Connection, user: string) => boolean): void {
-  // Terraform hangs up as it pleases.
+  // Terraform may close the connection at any time.
   socket.on('error', () => {});
   new ssh2.Server({ hostKeys }, (connection) =>
     connection
@@ -60,7 +60,10 @@ function serve(socket: Socket, onUser: (connection: Connection, user: string) =>
   ).injectSocket(socket);
 }
 
-/** A sandbox has a loopback of its own. Put before a command, this opens the port in there and leads it to our socket. */
+/**
+ * A sandbox has a loopback of its own. Put before a command, this opens the port in there and forwards it to our
+ * socket.
+ */
 export function relayInside(port: number, socket: string): string[] {
   const script = `const net = require('net'), [file, ...args] = process.argv.slice(1);
     process.on('SIGINT', () => {});

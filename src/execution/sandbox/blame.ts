@@ -6,11 +6,14 @@ import { isFromRule } from '../../terraform/diagnostics.js';
 import { endingOf } from '../../terraform/steps/ending.js';
 import type { WorkingCopy } from '../copy/working-copy.js';
 import type { StepFacts } from '../facts.js';
-import type { Sight } from './sight.js';
+import type { SandboxMounts } from './mounts.js';
 
-/** A step's trouble, in the light of what the sandbox hid from it. */
+/** A step's own trouble, or new trouble if its result may come from something that the sandbox hid or blocked. */
 export function blameSandbox(
-  { confinement, sight: { looped, missedQuietly } }: { readonly confinement: Confinement; readonly sight: Sight },
+  {
+    confinement,
+    mounts: { hiddenFiles, silentlyHidden },
+  }: { readonly confinement: Confinement; readonly mounts: SandboxMounts },
   { cwd, mirror }: WorkingCopy,
   facts: StepFacts,
 ): Reason | null {
@@ -22,8 +25,8 @@ export function blameSandbox(
   const errors = diagnostics
     .filter((diagnostic) => diagnostic.severity === 'error' && !isFromRule(diagnostic))
     .map(({ summary, detail }) => `${summary} ${detail}`);
-  const says = (pattern: RegExp): boolean => errors.some((error) => pattern.test(error));
-  if (confinement.network && says(/read-only file system/i))
+  const hasError = (pattern: RegExp): boolean => errors.some((error) => pattern.test(error));
+  if (confinement.network && hasError(/read-only file system/i))
     return {
       code: 'sandbox',
       message: 'a real provider may write outside the cell. To let it, run with --sandbox off',
@@ -34,12 +37,14 @@ export function blameSandbox(
   // A real provider may want to create the file.
   const wanted = confinement.network ? [...named, ...named.map(dirname)] : named;
   const quoted = wanted.length > 0 ? realPaths(wanted).filter(hiderOf(confinement)) : [];
-  const behind = [...looped].filter(([place]) => named.some((word) => isInside(join(mirror, place), word)));
-  const loop = says(/too many levels of symbolic links|failed to stat/i) ? [...behind, ...looped][0]?.[1] : undefined;
+  const namedLinks = [...hiddenFiles].filter(([place]) => named.some((word) => isInside(join(mirror, place), word)));
+  const loop = hasError(/too many levels of symbolic links|failed to stat/i)
+    ? [...namedLinks, ...hiddenFiles][0]?.[1]
+    : undefined;
   const path =
     quoted[0] ??
     loop ??
-    (uses.variables || (uses.providers && endingOf(facts) !== 'succeeded') ? missedQuietly : undefined);
+    (uses.variables || (uses.providers && endingOf(facts) !== 'succeeded') ? silentlyHidden : undefined);
   if (path === undefined) return null;
   const message = `the module may use ${path}, which the sandbox hides. Move it into the project, name its path with --var or under vars: or env:, or run with --sandbox off`;
   return { code: 'sandbox', message };

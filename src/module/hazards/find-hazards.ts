@@ -10,7 +10,7 @@ import { tofuCloudHostname } from './rules/tofu-cloud-hostname.js';
 
 const RULES = [provisionerRemotePath, provisionerDefaultConnection, removedProvisionerSkipped, tofuCloudHostname];
 
-/** Every place in a scenario's files that a documented change hits, whatever the release. */
+/** Every place in a scenario's files that a documented change affects, on any release. */
 export async function findHazards(
   scenario: string,
   files: readonly HclFile[],

@@ -4,7 +4,7 @@ import type { Hazard } from './hazard.js';
 
 /** What a rule may know of the scenario's own folder. */
 export interface Root {
-  /** Those that OpenTofu reads, overrides last. */
+  /** The files that OpenTofu reads, overrides last. */
   readonly tofuFiles: readonly HclFile[];
   /** The names under `env:`. */
   readonly env: readonly string[];
@@ -12,7 +12,7 @@ export interface Root {
 
 /** One documented change that no step shows. */
 export interface HazardRule extends Pick<Hazard, 'id' | 'affects' | 'tool' | 'source'> {
-  /** The places in a file that it hits. `folder` holds all the files of that module. */
+  /** The places in a file that it affects. `folder` holds all the files of that module. */
   find(file: HclFile, folder: readonly HclFile[], root: Root): Promise<Pick<Hazard, 'line' | 'message'>[]>;
 }
 

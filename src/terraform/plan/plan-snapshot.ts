@@ -31,6 +31,6 @@ export interface ResourceChange {
   readonly isKnown: boolean;
   /** Its address before a move. */
   readonly from?: string | undefined;
-  /** For one that is destroyed: the address of its like that is created. */
+  /** For an instance that is destroyed: the address of the most similar one that is created. */
   readonly like?: string | undefined;
 }

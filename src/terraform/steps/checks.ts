@@ -6,14 +6,17 @@ import { plainError } from './output.js';
 import type { StepContext } from './step.js';
 import { validate } from './validate.js';
 
-/** A command that has a release look at something that the steps run without. It may fail for reasons of our making. */
+/** A command that has a release check something that the working copy leaves out. We may make it fail on purpose. */
 export interface CheckDefinition {
   arguments(context: StepContext): string[];
   /** Picks the errors that are the module's. Null where the command did not get as far as looking. */
   read(errors: readonly RawDiagnostic[], stderr: string): RawDiagnostic[] | null;
 }
 
-/** No backend has it, so `init` lists every argument that it refuses and stops before it configures anything. */
+/**
+ * An argument that no backend has. With it, `init` lists every argument that it refuses and stops before it configures
+ * anything.
+ */
 export const STOPPER = `${GENERATED}_stops_here`;
 
 /** Where `init` notes its backend. A check runs without it, or would be a migration. `cloud` refuses `-reconfigure`. */
@@ -44,12 +47,12 @@ export const legacyBackendCheck: CheckDefinition = {
   },
 };
 
-/** The values that these two are given are ours, so only what a release says of a name counts. */
+/** The two checks below are given our values, so only an error about a name counts. */
 const UNKNOWN_NAME =
   /unexpected attribute|no backend type named|backend (is not supported|name has been removed)|invalid or unknown key|could not be found/;
 const isAboutName = ({ summary, detail }: RawDiagnostic): boolean => UNKNOWN_NAME.test(`${summary} ${detail}`);
 
-/** `validate` holds a remote state's `config` against its backend, and never reads a data source. */
+/** `validate` checks a remote state's `config` against its backend, and never reads a data source. */
 export const remoteStateCheck: CheckDefinition = {
   arguments: validate.arguments,
   read: (errors) =>
@@ -64,7 +67,7 @@ export const legacyRemoteStateCheck: CheckDefinition = {
 
 /**
  * The modules and providers that tests need are not there. `init` misses them only once it has accepted the files,
- * and without a test's module it would hold that test against the root module.
+ * and without a test's module it would check that test against the root module.
  */
 export const testFilesCheck: CheckDefinition = {
   arguments: initAgain,

@@ -39,7 +39,7 @@ export function runsTests(steps: readonly (Step | null)[]): boolean {
   return steps.includes('test');
 }
 
-/** How often a failure has to come again to count as steady. A race at destroy is lost about every other time. */
+/** How many times a failure must repeat to count as not flaky. A race at destroy fails in about half of the runs. */
 export function repeatsAt(step: Step | null): number {
   return step === 'destroy' ? 8 : step === 'apply' ? 4 : 2;
 }

@@ -8,12 +8,12 @@ import type { Step, StepDefinition } from './step.js';
 import { test } from './test.js';
 import { validate } from './validate.js';
 
-/** Those of a scenario's own phase. */
+/** The steps of a scenario's main phase. */
 export function definitionsOf(names: readonly Step[]): StepDefinition[] {
   return [init, validate, plan, apply, replan, destroy].filter(({ name }) => names.includes(name));
 }
 
-/** Tests run in a phase of their own, as they need other modules and no value of ours. */
+/** Tests run in a phase of their own, as they need other modules and no generated input. */
 export const TEST_PHASE: readonly StepDefinition[] = [init, test];
 
 /** The phases of an upgrade. A plan validates too. */

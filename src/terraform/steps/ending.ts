@@ -2,7 +2,10 @@ import type { Step, StepOutput } from './step.js';
 
 export type Ending = 'succeeded' | 'failed' | 'crashed';
 
-/** What a step's record means. The exit code is the process's own, so it needs the rest of the record to be read rightly. */
+/**
+ * What a step's record means. The exit code is the process's own, so it needs the rest of the record to be read
+ * rightly.
+ */
 export function endingOf({
   step,
   exitCode,

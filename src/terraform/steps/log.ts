@@ -3,7 +3,10 @@ import type { StepOutput } from './step.js';
 
 const LOG_CHARACTERS = 12_000;
 
-/** What a cell's log keeps of one step. The listing of a plan or an apply is left out: it is long, and may show secrets. */
+/**
+ * What a cell's log keeps of one step. The listing of a plan or an apply is left out: it is long, and may show
+ * secrets.
+ */
 export function logOf(printed: Printed): string {
   const { exitCode, stdout } = printed;
   const stderr = `${printed.errorText}\n${printed.stderr}`;

@@ -4,7 +4,10 @@ import type { StepDefinition } from './step.js';
 
 const HAS_CHANGES = 2;
 
-/** A plan that starts from existing state, and tells which resources it would change. Releases differ on whether reads and outputs count. */
+/**
+ * A plan that starts from existing state, and tells which resources it would change. Releases differ on whether reads
+ * and outputs count.
+ */
 export const planOverState = {
   name: 'plan',
   arguments: (context) => [...plan.arguments(context), '-detailed-exitcode'],
@@ -12,7 +15,8 @@ export const planOverState = {
   destroys: true,
   async read(printed, readOutput, { planFile }) {
     const { exitCode, stderr } = printed;
-    // Go exits with the same code after a panic. A plan that has changes prints no error, and so no message of the module's.
+    // Go exits with the same code after a panic. A plan that has changes prints no error, and so no message of the
+    // module's.
     if (exitCode !== HAS_CHANGES || /^(panic|fatal error): /m.test(stderr)) return readOutput(printed);
     const changed = await (await import('../plan/changes.js')).readChanges(planFile);
     return { exitCode, diagnostics: warningsOf(printed), trouble: null, changed };

@@ -52,7 +52,9 @@ export function warningsOf({ diagnostics }: Printed): RawDiagnostic[] {
   return diagnostics.filter(({ severity }) => severity === 'warning');
 }
 
-/** Whether Terraform itself reported an error. If not, exit code 1 may mean that the binary does not run here at all. */
+/**
+ * Whether Terraform itself reported an error. If not, exit code 1 may mean that the binary does not run here at all.
+ */
 export function reportsError({ exitCode, errorText, stderr }: Printed): boolean {
   // Terraform's own heading has the word, whatever the message under it says.
   return exitCode === 1 && (errorText !== '' || /\bError\b/.test(stderr));

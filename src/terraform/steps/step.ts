@@ -23,7 +23,7 @@ export interface StepContext {
   readonly flagVars: Readonly<Record<string, string>>;
 }
 
-/** What a step works with, and so what its errors can rest on. */
+/** What a step works with, and so what its errors can depend on. */
 export interface StepUses {
   readonly providers: boolean;
   readonly variables: boolean;
@@ -38,9 +38,9 @@ export interface StepDefinition {
   readonly name: Step;
   arguments(context: StepContext): string[];
   uses(capabilities: Capabilities): StepUses;
-  /** When it succeeds, what the working copy kept from it is checked too. A refusal is then this step's failure. */
+  /** When it succeeds, what the working copy hid from it is checked too. A refusal is then this step's failure. */
   readonly hasChecks?: boolean;
-  /** It needs `prevent_destroy` lifted, which is a choice of the module's and no fault. */
+  /** It needs `prevent_destroy` lifted, since a module that sets it is not broken. */
   readonly destroys?: boolean;
   /** The address of the object that a line of its output says is about to be created. */
   announcedBy?(line: string): string | undefined;
@@ -85,7 +85,7 @@ export interface StepOutput {
   /** What the process returned, or null if it was killed or never ran. `endingOf` says what it means. */
   readonly exitCode: number | null;
   readonly diagnostics: readonly RawDiagnostic[];
-  /** Something happened to the command that says nothing of the module. */
+  /** A problem of ours or of the machine, which says nothing about the module. */
   readonly trouble: Reason | null;
   readonly tests?: readonly TestRun[] | undefined;
   /** What a plan over existing state would change. Absent unless it exited 2, for "has changes". */

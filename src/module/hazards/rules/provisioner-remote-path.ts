@@ -32,7 +32,10 @@ export const provisionerRemotePath: HazardRule = {
   },
 };
 
-/** Terraform gives scp all but the last part of a file's path, and scp takes a target that is not a folder for a file's name. */
+/**
+ * Terraform gives scp all but the last part of a file's path, and scp takes a target that is not a folder for a file's
+ * name.
+ */
 function describeEffect(argument: string, path: string): string {
   const parts = path.split('/');
   const index = parts.findIndex((part) => EXPANDED.test(part));

@@ -8,23 +8,38 @@ import { isInside } from '../../support/paths.js';
 import { type Confinement, hiderOf, realPaths, type Sandbox } from '../../support/sandbox.js';
 import type { PreparedScenario, Supplied } from '../job.js';
 
-/** What a sandbox shows of one scenario's files. */
-export interface Sight {
-  /** A file of the user's home is a link to itself here, so that even `fileexists` fails on it. */
+/** Which of the machine's files a scenario can read inside the sandbox. */
+export interface SandboxMounts {
+  /**
+   * The files to copy. A hidden file becomes a link to itself, so that even `fileexists` gives an error and not
+   * `false`.
+   */
   readonly snapshot: Snapshot;
+  /** The paths to mount read-only. */
   readonly readable: readonly string[];
-  /** Where the files behind those links lie, by their place in the copy. */
-  readonly looped: ReadonlyMap<string, string>;
-  /** A hidden path that the module names, if it has a way to miss a file with no error. */
-  readonly missedQuietly: string | undefined;
+  /** The real path of each hidden file, by its path in the copy. */
+  readonly hiddenFiles: ReadonlyMap<string, string>;
+  /**
+   * A hidden path that the module names, if the module could miss a file without an error, as with `fileexists` or
+   * `try`.
+   */
+  readonly silentlyHidden: string | undefined;
 }
 
-const QUIET_READ = /\b(?:fileexists|fileset|direxists)\s*\(|\b(?:try|can)\s*\(.{0,200}?\b(?:template)?file\w*\s*\(/s;
-const sights = new WeakMap<Snapshot, Sight>();
+const TOLERATES_MISSING_FILE =
+  /\b(?:fileexists|fileset|direxists)\s*\(|\b(?:try|can)\s*\(.{0,200}?\b(?:template)?file\w*\s*\(/s;
+const mountsBySnapshot = new WeakMap<Snapshot, SandboxMounts>();
 
-/** Of the user's home, a cell sees the project and the paths that the user named. Elsewhere, all that the module may read. */
-export function sightOf(sandbox: Sandbox, { project, scenario, whole }: PreparedScenario, snapshot: Snapshot): Sight {
-  return remember(sights, snapshot, () => {
+/**
+ * In the user's home, a cell can read only the project and the paths that the user gave. Elsewhere it can read all
+ * that the module may need.
+ */
+export function findSandboxMounts(
+  sandbox: Sandbox,
+  { project, scenario, whole }: PreparedScenario,
+  snapshot: Snapshot,
+): SandboxMounts {
+  return remember(mountsBySnapshot, snapshot, () => {
     const { given, flagVars, passed } = whole.inputs;
     const values = leavesOf([given, flagVars, passed])
       .map((text) => resolve(scenario.dir, text))
@@ -40,27 +55,33 @@ export function sightOf(sandbox: Sandbox, { project, scenario, whole }: Prepared
         isLinked: entry.kind === 'original',
       }));
     });
-    const looped = new Map(files.filter(({ real }) => isPrivate(real)).map(({ place, real }) => [place, real]));
-    const named = [...looped].flatMap(([place, real]) =>
+    const hiddenFiles = new Map(files.filter(({ real }) => isPrivate(real)).map(({ place, real }) => [place, real]));
+    const named = [...hiddenFiles].flatMap(([place, real]) =>
       project.text.includes(basename(place)) && project.folders.some((folder) => isInside(folder, place)) ? real : [],
     );
     const beyond = [...project.beyond, ...files.flatMap(({ real, isLinked }) => (isLinked ? real : []))];
     const isOpen = (path: string): boolean => !realPaths([path]).some(isPrivate) && !isPrivate(path);
     return {
-      snapshot: new Map([...snapshot, ...[...looped.keys()].map((to): [string, Entry] => [to, { kind: 'link', to }])]),
+      snapshot: new Map([
+        ...snapshot,
+        ...[...hiddenFiles.keys()].map((to): [string, Entry] => [to, { kind: 'link', to }]),
+      ]),
       readable: [...shown, ...beyond.filter(isOpen)],
-      looped,
-      missedQuietly: QUIET_READ.test(project.text)
+      hiddenFiles,
+      silentlyHidden: TOLERATES_MISSING_FILE.test(project.text)
         ? [...realPaths(project.beyond).filter(isPrivate), ...named][0]
         : undefined,
     };
   });
 }
 
-/** For Terraform, whose children are the providers that the user set to `real`. Those keep the network and their programs. */
+/**
+ * The sandbox settings for Terraform. Providers set to `real` run as its children, and need the network and the
+ * programs on PATH.
+ */
 export function confineCell(
   sandbox: Sandbox,
-  sight: Sight,
+  mounts: SandboxMounts,
   { binary, providers }: Supplied,
   dir: string,
   path = '',
@@ -69,7 +90,7 @@ export function confineCell(
   return {
     ...sandbox,
     readable: [
-      ...sight.readable,
+      ...mounts.readable,
       binary.path,
       ...real.flatMap((provider) => provider.binary?.path ?? []),
       ...(real.length > 0 ? path.split(delimiter).filter((some) => some.startsWith('/')) : []),
