@@ -81,13 +81,13 @@ export function toDiagnostic(parts: DiagnosticParts): RawDiagnostic[] {
 }
 
 /**
- * Terraform wraps text at a width that differs between releases, and drops the spaces there. A Go stack is left to the
- * log.
+ * Terraform wraps text at a width that differs between releases. It drops the spaces where it wraps, so two spaces
+ * after a sentence always become one. A Go stack is left to the log.
  */
 function unwrap(text: string): string {
   return text
     .replace(/\s*goroutine \d+ \[running\]:[\s\S]*/, '')
-    .replace(/(?<=\S)(?: *\n| {2,})(?=\S)/g, ' ')
+    .replace(/(?<=\S) *\n(?=\S)|(?<=[.!?]) {2,}(?=\S)/g, ' ')
     .replace(/\n{3,}/g, '\n\n');
 }
 
