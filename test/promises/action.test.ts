@@ -6,7 +6,7 @@ import { projectDir } from '../helpers/environment.js';
 import { stored } from './support.js';
 
 const { inputs, outputs } = parse(readFileSync(join(projectDir, 'action.yml'), 'utf8'));
-const promised = stored('action.json');
+const promised = stored('08f4655/action.json');
 
 test('every input keeps its default, and none is required', () => {
   const entries = Object.entries(inputs);

@@ -1,5 +1,6 @@
 export const COMMANDS = [
   'run',
+  'upgrade',
   'pin',
   'bisect',
   'repro',
@@ -12,10 +13,12 @@ export const COMMANDS = [
   'cache prune',
 ];
 
-/** Commands other than `run` that print JSON, as run in fixtures/project. */
+/** Commands other than `run` that print JSON, as run in fixtures/features. */
 export const JSON_COMMANDS = [
-  'list --json',
+  'list --scenario weak --json',
   'list --github-matrix --shards 2',
+  'upgrade replaced --from terraform=1.9.8 --to terraform=1.10.0 --json -',
+  'run --scenario differs --changed HEAD --json -',
   'pin too-loose --terraform 1.9.8,1.10.0 --json -',
   'bisect differs --good 1.9.8 --bad 1.10.0 --output quota --json',
 ];

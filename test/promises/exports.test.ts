@@ -7,7 +7,7 @@ import { stored } from './support.js';
 
 test('every export is still there', () => {
   const kinds = Object.fromEntries(Object.entries(library).map(([name, value]) => [name, typeof value]));
-  expect(kinds).toMatchObject(stored('exports.json'));
+  expect(kinds).toMatchObject(stored('08f4655/exports.json'));
 });
 
 test('the package keeps its entry points', () => {

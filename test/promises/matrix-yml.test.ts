@@ -5,10 +5,15 @@ import { parse } from 'yaml';
 import { loadMatrix, matrixJsonSchema } from '../../src/index.js';
 import { fixture, stored } from './support.js';
 
-const cwd = realpathSync(fixture('project'));
-const loaded = stored('loaded.json');
+const FILES = [
+  ['413294e', 'project', 'matrix.yml'],
+  ['413294e', 'project', 'selectors.yml'],
+  ['08f4655', 'features', 'matrix.yml'],
+];
 
-test.each(Object.keys(loaded))('%s loads to what it did', async (config) => {
+test.each(FILES)('of %s, %s/%s loads to what it did', async (build, dir, config) => {
+  const cwd = realpathSync(fixture(dir));
+  const loaded = stored(`${build}/loaded.json`);
   const matrix = JSON.parse(JSON.stringify(await loadMatrix({ cwd, config })).replaceAll(cwd, '<project>'));
   expect(matrix).toMatchObject(loaded[config]);
   // A new field may join these, but no new entry.
@@ -22,8 +27,8 @@ test.each(Object.keys(loaded))('%s loads to what it did', async (config) => {
   expect(matrix.scenarios.map(maps)).toEqual(loaded[config].scenarios.map(maps));
 });
 
-test.each(Object.keys(loaded))("the editors' schema accepts %s", (config) => {
+test.each(FILES)("of %s, the editors' schema accepts %s/%s", (_, dir, config) => {
   const validate = new Ajv({ strict: false }).compile(matrixJsonSchema());
-  validate(parse(readFileSync(fixture('project', config), 'utf8'), { merge: true }));
+  validate(parse(readFileSync(fixture(dir, config), 'utf8'), { merge: true }));
   expect(validate.errors).toBeNull();
 });

@@ -2,6 +2,9 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 
+/** The commits whose stored files must open. Each has a folder of fixtures. */
+export const BUILDS = ['413294e', '08f4655'];
+
 export const fixture = (...parts) => join(projectDir, 'test/promises/fixtures', ...parts);
 export const stored = (name) => JSON.parse(readFileSync(fixture(name), 'utf8'));
 
@@ -23,7 +26,7 @@ export const withoutProse = (value) =>
 const kindOf = (value) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
 
 /** Their keys are data: names of providers, subjects and versions. */
-const MAPS = new Set(['providers', 'releases', 'releaseNotes']);
+const MAPS = new Set(['providers', 'releases', 'releaseNotes', 'standsInFor']);
 
 /**
  * The fields of old JSON values that some new one lacks, or holds another kind of value in. Elements of a list are

@@ -6,18 +6,20 @@ import { projectDir } from '../helpers/environment.js';
 import { writeTree } from '../helpers/tree.js';
 import { fixture } from './support.js';
 
-const OLD = readFileSync(fixture('public-types.d.ts'), 'utf8');
+const OLD = readFileSync(fixture('08f4655/public-types.d.ts'), 'utf8');
 const NAMES = [...OLD.matchAll(/^export (?:interface|type) (\w+)/gm)].map((match) => match[1]);
 const own = (name) => readFileSync(join(projectDir, 'test/promises/types', name), 'utf8');
 
-/** Functions give the types that a program passes in their `in` check. Every named type may also be read. */
+/** A program builds options, and reads every other named type. */
+const flowOf = (name) => (/(Options|Request)$/.test(name) ? 'in' : 'out');
+
 const COMPARISON = `
 import type * as New from 'tfmatrix';
 import type { Broken } from './broken.js';
 import type * as Old from './old.js';
 type None<Paths extends never> = Paths;
 export type Values = None<Broken<typeof Old, typeof New>>;
-${NAMES.map((name) => `export type ${name} = None<Broken<Old.${name}, New.${name}, 'out', '${name}'>>;`).join('\n')}
+${NAMES.map((name) => `export type ${name} = None<Broken<Old.${name}, New.${name}, '${flowOf(name)}', '${name}'>>;`).join('\n')}
 `;
 
 /** The errors of tsc, with `tfmatrix` standing for a file of declarations. */
@@ -47,15 +49,17 @@ function compileEdited(from, to) {
   return compile(join(writeTree({ 'index.d.ts': OLD.replace(from, to) }), 'index.d.ts'));
 }
 
-test('every field can still be read, every option passed and every input built', () => {
+test('every field can still be read, every option passed, and every result passed back', () => {
   expect(compile(join(projectDir, 'dist/index.d.ts'))).toEqual({ status: 0, errors: '' });
 });
 
 test.each([
-  ['an optional field of an input', 'interface Cell {', 'interface Cell { sandboxed?: boolean;'],
-  ['any field of a result', 'interface Scenario {', 'interface Scenario { apply: boolean;'],
-  ['a step', "'validate', 'plan']", "'validate', 'plan', 'apply']"],
-  ['an event', 'type RunEvent = {', "type RunEvent = { type: 'probe' } | {"],
+  ['an optional option', 'interface StoreOptions {', 'interface StoreOptions { more?: boolean;'],
+  ['a required field of a report', 'interface Observations {', 'interface Observations { more: boolean;'],
+  ['a required field of a cell', 'readonly errorDirs:', 'readonly more: boolean; readonly errorDirs:'],
+  ['a required field of a search', 'interface PinSearch {', 'interface PinSearch { more: boolean;'],
+  ['a status', "'fail', 'crash', ", "'fail', 'crash', 'more', "],
+  ['an event', 'type RunEvent = ', "type RunEvent = { type: 'more' } | "],
   ['an optional parameter', 'renderHtml(report: Report', 'renderHtml(report: Report, title?: string'],
 ])('the check lets us add %s', (_, from, to) => {
   expect(compileEdited(from, to)).toEqual({ status: 0, errors: '' });
@@ -64,7 +68,10 @@ test.each([
 test.each([
   ['readonly failFast?', 'readonly failSoon?', '.failFast'],
   ['readonly releaseNotes:', 'readonly notes:', '.releaseNotes'],
-  ['interface Suspect {', 'interface Suspect { line: number;', '.suspects[].line'],
+  ['interface MergeOptions extends BaselineOptions {', 'interface MergeOptions { more: number;', '.more'],
+  ['renderJunit(report: Report', 'renderJunit(report: Report & { more: number }', '.renderJunit().0'],
+  ['readonly breaks:', 'readonly broken:', '.breaks'],
+  ['readonly asks:', 'readonly question:', '.asks'],
   ['readonly resolved: string', 'readonly resolved: string | null', '.resolved'],
   ['readonly received: number', 'readonly received: string', '.received'],
   ["'fail', 'crash', ", "'fail', ", '.status'],

@@ -2,11 +2,14 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 const DECLARATION = /^(?:export )?(?:declare )?(?:interface|type|function|class|const) (\w+)/;
+/** The solver's own field of a scenario, which no exported function fills in or takes. */
+const INTERNAL = /readonly solved\?: Solution.*/;
 
 /** The statements of a file that tsc wrote, which starts each at the margin. */
 function statementsOf(file) {
   return readFileSync(file, 'utf8')
     .replace(/\/\*\*.*?\*\//gs, '')
+    .replace(INTERNAL, '')
     .replace(/\n\s*\n/g, '\n')
     .split(/\n(?=[a-z])/)
     .map((statement) => statement.trim());

@@ -1,3 +1,12 @@
+import type * as Now from 'tfmatrix';
+import type * as Before from './old.js';
+
+/** The results that a program gets from the library and passes back, each beside what it is today. */
+type PassedBack = [Before.Report, Now.Report] | [Before.PinSearch, Now.PinSearch] | [Before.PinEdit, Now.PinEdit];
+
+/** What a program holds today in place of an old result, or `never` for a type that it builds itself. */
+type ResultFor<Old, Pair = PassedBack> = Pair extends [infer Was, infer Is] ? (Old extends Was ? Is : never) : never;
+
 /** `in` is a value that the program builds, `out` one that it reads. */
 type Flow = 'in' | 'out';
 type Flip<Way> = Way extends 'in' ? 'out' : 'in';
@@ -49,7 +58,11 @@ type InMember<Old, New, Way extends Flow, Path extends string> = Old extends Opa
           ? [New] extends [new (...args: infer Takes) => infer Makes]
             ? InCall<Args, Omit<Made, 'cause'>, (...args: Takes) => Makes, Way, Path>
             : Path
-          : InObject<Old, Counterpart<Old, New>, Way, Path>;
+          : [Way, ResultFor<Old>] extends ['out', unknown] | ['in', never]
+            ? InObject<Old, Counterpart<Old, New>, Way, Path>
+            : ResultFor<Old> extends New
+              ? never
+              : Path;
 
 type InList<Old extends readonly unknown[], New extends readonly unknown[], Way extends Flow, Path extends string> = [
   New,

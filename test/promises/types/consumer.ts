@@ -1,82 +1,76 @@
-// Compiled, never run: a program as a user of the first release could have written it.
+// Compiled, never run: a program that follows the manual of 08f4655.
 import {
   applyPinEdits,
+  bisect,
   type Cell,
+  findCacheDir,
   findPin,
+  listCache,
+  listCells,
   mergeReports,
+  type Probe,
   planPinChange,
   type Report,
   type RunEvent,
+  readReport,
   renderTerminal,
+  repro,
+  reproUpgrade,
   run,
   Trouble,
+  type Upgrade,
+  upgrade,
 } from 'tfmatrix';
 
-const cell: Cell = {
-  id: 'a/terraform@1.9.8',
-  scenario: 'a',
-  tool: 'terraform',
-  selector: '1.9',
-  version: '1.9.8',
-  source: 'official',
-  sha256: null,
-  providers: { aws: { version: '5.0.0', mode: 'mock', listed: false, source: null, sha256: null } },
-  status: 'fail',
-  step: 'plan',
-  pin: 'allows',
-  excludedBy: [],
-  errorDirs: ['.'],
-  expected: false,
-  unmetExpect: null,
-  reason: null,
-  diagnostics: [{ severity: 'error', summary: 'Broken', detail: '', file: 'main.tf', line: 1 }],
-  suspects: [],
-  resources: null,
-  cached: false,
-  durationMs: 1,
-  log: '',
-  repro: null,
-};
-
-const baseline: Report = {
-  schemaVersion: 1,
-  tfmatrix: '0.1.0',
-  startedAt: '',
-  durationMs: 1,
-  command: '',
-  settings: {
-    steps: ['init'],
-    keepPins: false,
-    allowMissing: false,
-    failOn: [],
-    proposed: { core: null, providers: {} },
-  },
-  scenarios: [
-    { name: 'a', dir: '.', folders: [], digest: '', madeUp: [], redirected: [], declaresResources: true, hazards: [] },
-  ],
-  releases: {},
-  cells: [cell],
-  plans: { [cell.id]: { resources: {}, values: { 'output.a': { value: 1 } }, legacy: false } },
-  notices: [],
-  outages: [],
-  shard: null,
-  interrupted: false,
-  differences: [],
-  hazards: [],
-  pins: [],
-  findings: [],
-  changes: null,
-  exitCode: 1,
-};
-
-function describe(event: RunEvent): string {
-  if (event.type === 'cell') return `${event.cell.id} ${event.cell.status}`;
+function describeEvent(event: RunEvent): string {
+  if (event.type === 'cell') return describeCell(event.cell);
   return event.type === 'step' ? event.step : event.type;
 }
 
+function describeCell({ id, status, reason, tests = [], coverage }: Cell): string {
+  return [id, status, reason?.code, tests.map((test) => test.status), coverage?.planned].join(' ');
+}
+
+function describeProbe(probe: Probe): string {
+  return `${probe.asks} ${probe.of} ${describeCell(probe)}`;
+}
+
+function describeUpgrade({ status, to, changes, breaks }: Upgrade): string {
+  return [status, to.terraform, changes.map(({ address }) => address), breaks.map(({ kind }) => kind)].join(' ');
+}
+
 export async function check(log: (line: string) => void): Promise<number> {
-  const report = await run({ terraform: ['latest'], baseline, onEvent: (event) => log(describe(event)) });
-  log(renderTerminal(mergeReports([report, baseline]), { columns: 80, color: false, allPins: true }));
+  const baseline: Report = readReport('last.json');
+  const { resolved } = await listCells({ changed: 'main' });
+  const report = await run({
+    terraform: ['latest'],
+    apply: true,
+    test: true,
+    probes: true,
+    sandbox: 'require',
+    failOn: ['warnings', 'changes'],
+    shard: { index: 1, total: 2 },
+    resolved,
+    baseline,
+    onlyNew: true,
+    onEvent: (event) => log(describeEvent(event)),
+  });
+  for (const probe of report.probes ?? []) log(describeProbe(probe));
+
+  const upgraded = await upgrade({
+    dirs: ['.'],
+    from: 'ref=last-tag',
+    via: [{ terraform: '1.5' }],
+    to: ['aws=latest'],
+  });
+  for (const one of upgraded.upgrades ?? []) log(describeUpgrade(one));
+  log(renderTerminal(mergeReports([report, upgraded], { baseline }), { columns: 80, color: false, allPins: true }));
+
+  log((await bisect({ target: '.', good: '1.5.7', bad: '1.10.0' })).to);
+  log(describeCell((await repro({ target: '.', release: '1.10.0', bundle: 'bug.tgz' })).cell));
+  log(`${(await reproUpgrade({ target: '.', from: 'terraform=1.5.7' })).report.exitCode}`);
+  log(`${listCache(await findCacheDir({})).entries.length}`);
+
   const change = planPinChange(await findPin({ target: '.' }));
   if (!change) throw new Trouble('unavailable', 'no pin');
   applyPinEdits(change.edits);
