@@ -11,7 +11,7 @@ export const LAST_TAG = 'last-tag';
 const CALLERS = /^(examples?|tests?|testing|fixtures?)$/;
 const COPYING = { recursive: true, verbatimSymlinks: true };
 
-/** A git repository, whose versions can be written out. Nothing in it is changed. Its methods reject with `UsageError`. */
+/** A git repository from which any ref can be copied out. It is never changed. Its methods reject with `UsageError`. */
 export class Repository {
   readonly dir: string;
   readonly #env: Environment;
@@ -22,7 +22,9 @@ export class Repository {
     if (dir === undefined) throw new UsageError(`${flag}: ${within} is not in a git repository`);
     // Inside a git hook these point at the index that is being committed.
     const own = Object.entries(env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX)$/.test(name));
-    [this.dir, this.#env, this.#signal] = [dir, Object.fromEntries(own), signal];
+    this.dir = dir;
+    this.#env = Object.fromEntries(own);
+    this.#signal = signal;
   }
 
   /** The name that `last-tag` stands for, or the ref itself. */
@@ -33,14 +35,14 @@ export class Repository {
         ? ['describe', '--tags', '--abbrev=0']
         : ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`];
     const found = await this.#git(words).catch((error: unknown) => {
-      throw new UsageError(`${written} is not to be had (${messageOf(error)}). ${fix}`);
+      throw new UsageError(`${written} was not found (${messageOf(error)}). ${fix}`);
     });
     return ref === LAST_TAG ? found.trim() : ref;
   }
 
   /**
-   * Writes a ref, or else the working tree, to its own absolute path beneath `prefix`. Of `inputs`, those that git does
-   * not know come along, as they belong to no version.
+   * Copies a ref, or the working tree for null, to `prefix` plus the repository's absolute path. Those of `inputs` that
+   * git does not track are copied too, since they belong to no ref.
    */
   async write(ref: string | null, prefix: string, inputs: readonly string[]): Promise<void> {
     const list = (...flags: string[]): Promise<string[]> => this.#paths(['ls-files', '-z', ...flags]);
@@ -66,10 +68,10 @@ export class Repository {
         cpSync(path, join(prefix, path), COPYING);
   }
 
-  /** The paths that differ from where the working tree left a ref, new files included, and those that git ignores. */
+  /** The paths that changed since the merge base with a ref, new files included, and those that git ignores. */
   async changesSince(named: string): Promise<{ changed: string[]; ignored: string[] }> {
     const ref = await this.resolve(named, `--changed ${named}`);
-    // A shallow clone may have both ends, and not where they meet. Then all that differs between the two counts.
+    // A shallow clone may have both commits but not their merge base. Then compare with the ref itself.
     const base = await this.#git(['merge-base', '--end-of-options', ref, 'HEAD']).catch(() => ref);
     const others = ['ls-files', '-z', '--others', '--exclude-standard'];
     const [edited = [], added = [], ignored = []] = await Promise.all(
@@ -98,7 +100,7 @@ export class Repository {
     return (await this.#paths(['diff', '-z', '--name-only', '--end-of-options', ref, '--', dir])).length > 0;
   }
 
-  /** For a report. The address has no host, which may hold a password. */
+  /** Names the checkout for a report. The remote's host is left out, since that part of a URL may hold a password. */
   async describe(dir: string): Promise<{ repository: string; commit: string; folder: string }> {
     const [remote, commit] = await Promise.all(
       [
@@ -133,7 +135,7 @@ export class Repository {
   }
 }
 
-/** Puts one written version's folder in the place of another's. */
+/** Replaces `dir` in the copy at `into` with the same folder of the copy at `from`. */
 export function holdFolder(dir: string, from: string, into: string): void {
   rmSync(join(into, dir), { recursive: true, force: true });
   mkdirSync(dirname(join(into, dir)), { recursive: true });

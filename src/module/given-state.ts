@@ -11,19 +11,23 @@ import type { ModuleFolder, ModuleTree } from './tree.js';
 /** A state that the user pulled. */
 export interface GivenState {
   readonly bytes: Uint8Array;
-  /** A module that declares each of its types, so that their providers and schemas are there even if no code names them. */
+  /**
+   * A module that declares each of its types, so that their providers and schemas are there even if no code names
+   * them.
+   */
   readonly tree: ModuleTree;
-  /** Masks each of its values that `open`, the module's own text, does not hold. */
-  maskerFor(open: string): (text: string) => string;
+  /** Masks each value of the state, unless it also appears in `moduleText`. */
+  maskerFor(moduleText: string): (text: string) => string;
 }
 
 export function readGivenState(path: string, label: string): GivenState {
-  let [bytes, state]: [Buffer, Json] = [Buffer.alloc(0), null];
+  let bytes: Buffer;
+  let state: Json;
   try {
     bytes = readFileSync(path);
     state = JSON.parse(bytes.toString()) as Json;
   } catch (error) {
-    // A parser's message quotes the text.
+    // Leave out the parser's message, since it quotes the state, which may hold secrets.
     throw new UsageError(
       `--state: ${label} ${error instanceof SyntaxError ? 'is not JSON' : `cannot be read: ${messageOf(error)}`}`,
     );
@@ -51,7 +55,7 @@ export function readGivenState(path: string, label: string): GivenState {
   return {
     bytes,
     tree: declare(resources),
-    maskerFor: (open) => createMasker(secrets, open),
+    maskerFor: (moduleText) => createMasker(secrets, moduleText),
   };
 }
 

@@ -35,16 +35,19 @@ export interface TreeContext {
 }
 
 /**
- * A bundle keeps each remote package in `vendor/`, named as in the working copy, and maps it with `modules:`. A package
- * that was fetched must stay remote there, or its pins would be lifted and the bundle would give another result. One that
- * was already mapped is named `mapped-HASH`, and so stays mapped.
+ * A bundle keeps each remote package in `vendor/`, named as in the working copy, and maps it with `modules:`. A
+ * package that was fetched must stay remote there, or its pins would be lifted and the bundle would give another
+ * result. One that was already mapped is named `mapped-HASH`, and so stays mapped.
  */
 const VENDORED_BY_BUNDLE = /^vendor\/[0-9a-f]{10}$/;
 
 const MAX_FOLDERS = 2000;
 const MAX_CALLS = 20_000;
 
-/** Scans a scenario and every module that it reaches, fetching the remote ones. `withTests` counts its tests among its files. */
+/**
+ * Scans a scenario and every module that it reaches, fetching the remote ones. `withTests` counts its tests among its
+ * files.
+ */
 export async function loadTree(
   scenario: Scenario,
   { baseDir, fetcher, scanned }: TreeContext,
@@ -77,7 +80,7 @@ export async function loadTree(
     folders.set(key, folder);
     for (const call of findCalls(files))
       calls.push({ ...call, target: await follow(call, folder, [...callers, folder]) });
-    // Terraform loads a module once for each way that leads to it.
+    // Terraform loads a module once for each chain of calls that leads to it.
     const size = calls.reduce((sum, call) => sum + (sizes.get(calleeOf(call)) ?? 0), 1);
     if (size > MAX_CALLS)
       throw new UsageError(
@@ -108,7 +111,7 @@ export async function loadTree(
       if (dir === undefined || !isInside(caller.mount.dir, dir)) return { kind: 'missing' };
       return { kind: 'local', path, folder: await visit(dir, caller.mount, callers) };
     }
-    // Vendoring replaces both arguments, which would hide that older releases allow only literals there.
+    // Our copy rewrites `source` and `version`. If either is computed, that would hide the error of an older release.
     if (!fetcher || written?.kind !== 'literal' || (version && version.kind !== 'literal'))
       return { kind: 'unresolved' };
     const constraint = version?.kind === 'literal' && version.value !== null ? String(version.value) : undefined;

@@ -17,7 +17,9 @@ export function readMockFiles(tree: ModuleTree): MockRule[] {
   );
   return paths.flatMap((path) =>
     readHclFile(path).blocks.flatMap((block): MockRule[] => {
-      const [kind, type, defaults] = [KINDS[block.type], block.labels[0], attributeOf(block, 'defaults')?.value];
+      const kind = KINDS[block.type];
+      const type = block.labels[0];
+      const defaults = attributeOf(block, 'defaults')?.value;
       if (typeof kind !== 'string' || type === undefined || defaults?.kind !== 'object') return [];
       const values = defaults.items.flatMap(({ name, value }) => {
         const constant = constantOf(value);

@@ -43,7 +43,7 @@ function firstWord(text: string): string | undefined {
   return /[\w-]+/.exec(text)?.[0];
 }
 
-/** The plugins that a folder needs. The built-in `terraform` provider is none. */
+/** The plugins that a folder needs. The built-in `terraform` provider needs no plugin. */
 export function findProviderUses(folder: ModuleFolder): ProviderUse[] {
   const blocks = new Map<string, Block[]>();
   const metas = sitesOf(folder, 'terraform').flatMap(({ block }) => blocksOf(block, 'provider_meta'));
@@ -74,7 +74,7 @@ export function findProviderUses(folder: ModuleFolder): ProviderUse[] {
     );
 }
 
-// A name that fails this is Terraform's to refuse, and must not become a path of ours.
+// We build paths from these names, so skip any other and let Terraform reject it.
 function isPlainName(name: string): boolean {
   return /^\w[\w.:-]*$/.test(name);
 }

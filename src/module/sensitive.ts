@@ -8,20 +8,22 @@ import { definitionsOf, variablesOf } from './variables.js';
 
 export interface Sensitive {
   readonly names: ReadonlySet<string>;
-  /** What the code itself gives them. */
+  /** The values that the module's own code gives them. */
   readonly values: readonly Json[];
 }
 
 /**
- * The variables that are marked sensitive, what is passed to `sensitive()`, and the secrets of providers and connections.
- * `isMarked` adds the arguments that a schema marks. Each is followed back through what is handed straight to it.
+ * The variables that are marked sensitive, what is passed to `sensitive()`, and the secrets of providers and
+ * connections. `isMarked` adds the arguments that a schema marks. Each is traced back through plain `var.x` and
+ * `local.x` references.
  */
 export function findSensitive(tree: ModuleTree, isMarked?: (block: Block, argument: string) => boolean): Sensitive {
   const names = new Set<string>();
   const values: Json[] = [];
   const seen = new Set<Expression>();
   const follow = (folder: ModuleFolder, value: Expression): void => {
-    if (seen.size === seen.add(value).size) return;
+    if (seen.has(value)) return;
+    seen.add(value);
     const [, reference, scope, name = ''] = /^(?:"\$\{)?((var|local)\.([\w-]+))(?:\}")?$/.exec(value.text) ?? [];
     if (scope === 'var') add(folder, name);
     else if (reference) for (const definition of definitionsOf(reference, folder.files)) follow(folder, definition);

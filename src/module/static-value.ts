@@ -3,7 +3,7 @@ import type { Expression, HclFile } from '../hcl/syntax.js';
 import { definitionsOf } from './variables.js';
 
 const MAX_LOOKUPS = 20;
-/** Text that a variable's type may turn into something else, which then equals no string. */
+/** Text that a variable's type may convert to a number or a bool, which then equals no string. */
 const CONVERTIBLE = /^(true|false|[-+.\de]+)$/i;
 
 /** The string that an expression gives from literals, locals and variables alone, as a module's `source` may. */

@@ -121,7 +121,10 @@ export function sitesOf(folder: ModuleFolder, ...types: string[]): readonly Bloc
   );
 }
 
-/** The calls that lead to a folder. A test runs a module as a root, and may run one that calls its own, so it is no caller. */
+/**
+ * The calls that lead to a folder. A test runs a module as a root, and may run one that calls the test's own module,
+ * so tests are left out.
+ */
 export function callsTo(tree: ModuleTree, callee: ModuleFolder): { caller: ModuleFolder; call: ModuleCall }[] {
   return tree.folders.flatMap((caller) =>
     caller.calls
@@ -130,7 +133,7 @@ export function callsTo(tree: ModuleTree, callee: ModuleFolder): { caller: Modul
   );
 }
 
-/** A call whose remote module could not be had. One that its source refused comes first. */
+/** A call whose remote module is unavailable or does not exist. One that does not exist comes first. */
 export function findMissingModule({ folders }: ModuleTree): ModuleCall | undefined {
   const calls = folders.flatMap((folder) => folder.calls);
   return (

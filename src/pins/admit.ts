@@ -11,8 +11,9 @@ export function ownPins<Pin extends FolderPin>(
   subject: string,
   release: Release,
 ): Pin[] {
-  const [core, rules] = [isTool(subject), pinRulesOf(release)];
-  // An OpenTofu from before the `language` block refuses it whole, so there too it is the pin that answers.
+  const core = isTool(subject);
+  const rules = pinRulesOf(release);
+  // An OpenTofu release from before the `language` block rejects the whole block, so that pin excludes it too.
   const pins = folder.pins.filter(
     (pin) =>
       pin.readBy.includes(rules.reader) &&
@@ -48,7 +49,7 @@ export function effectivePins(
   return reachableFolders(folders, dir).flatMap((folder) => ownPins(folder, subject, release));
 }
 
-/** The folders whose pins answer for an error in `dir`: itself, or its callers when it has no pin. */
+/** The folders whose pins are responsible for an error in `dir`: itself, or its callers when it has no pin. */
 export function answeringDirs(
   folders: readonly FolderInfo[],
   dir: string,
@@ -66,7 +67,7 @@ export function answeringDirs(
   return answering;
 }
 
-/** What constraints, taken together, make of a version of their subject. None at all admit everything. */
+/** Whether a set of constraints allows a version. An empty set allows every version. */
 export function checkConstraints(
   constraints: readonly string[],
   subject: string,
@@ -83,14 +84,14 @@ export function checkConstraints(
   );
 }
 
-/** What stands in for the declared pins on a subject, or undefined when nothing was proposed for it. */
+/** The proposed pin that replaces the declared ones on a subject, or undefined when there is none. */
 export function proposedConstraints(proposed: ProposedPins, subject: string, release: Release): string[] | undefined {
   if (!isTool(subject)) {
     const constraint = Object.hasOwn(proposed.providers, subject) ? proposed.providers[subject] : undefined;
     return constraint === undefined ? undefined : [constraint];
   }
   if (proposed.core === null) return undefined;
-  // A proposal stands for a pin in a .tf file.
+  // A proposed pin is treated like one in a .tf file.
   return pinRulesOf(release).ignoresTfPins ? [] : [proposed.core];
 }
 

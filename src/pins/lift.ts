@@ -4,11 +4,14 @@ import { isPrerelease, type Release } from '../versions/version.js';
 import { checkCoreConstraint } from './core-constraint.js';
 import type { PlacedPin } from './read.js';
 
-/** Which of the user's own pins a cell runs without. */
+/**
+ * To lift a pin is to widen it in the working copy, so that a cell can run a version that it excludes. This says
+ * which are lifted.
+ */
 export interface Lifting {
-  /** `all` takes malformed pins too, as when a proposed pin stands in for them. */
+  /** `all` takes malformed pins too, as when a proposed pin replaces them. */
   readonly core: 'none' | 'valid' | 'all';
-  /** The version on offer, by the name of each provider whose pins are lifted. */
+  /** The version that the cell runs, for each provider whose pins are lifted. */
   readonly providers: Readonly<Record<string, string>>;
 }
 

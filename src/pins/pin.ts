@@ -5,24 +5,30 @@ import type { Tool } from '../versions/version.js';
 
 export interface DeclaredPin extends Position {
   readonly constraint: string;
-  /** Set for one in OpenTofu's `language` block, which is that tool's alone in any file. */
+  /** Set for one in OpenTofu's `language` block, which applies only to OpenTofu, in any file. */
   readonly block?: 'language' | undefined;
 }
 
-/** A pin as it stands in a file. */
+/** A pin as it is written in a file. */
 export interface FolderPin extends DeclaredPin {
   /** `core` for `required_version` and a `language` block, else `provider`. */
   readonly kind: 'core' | 'provider';
   /** The provider's name, `required_version` or `opentofu`. */
   readonly name: string;
-  /** What an override file must match to replace it: `required_providers`, `provider`, `provider.ALIAS`, `language` or empty. */
+  /**
+   * What an override file must match to replace it: `required_providers`, `provider`, `provider.ALIAS`, `language` or
+   * empty.
+   */
   readonly slot: string;
   /** The tools that read its file: only OpenTofu reads `x.tofu`, and it then skips `x.tf`. */
   readonly readBy: readonly Tool[];
   readonly override: boolean;
 }
 
-/** A local module folder, or one that `modules:` maps a remote module to. Paths are relative to the folder of matrix.yml. */
+/**
+ * A local module folder, or one that `modules:` maps a remote module to. Paths are relative to the folder of
+ * matrix.yml.
+ */
 export interface FolderInfo {
   readonly dir: string;
   /** The local folders that it calls. */

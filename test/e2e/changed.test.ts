@@ -136,5 +136,5 @@ test('a shallow clone that lacks the ref gets the fix', async () => {
   const cwd = temporaryDir();
   git(cwd, 'clone', '--depth', '1', `file://${repositoryOf(main(), { 'a.tf': '' }, {})}`, '.');
   const { code, text } = await cli(['run', '.', '--changed', 'HEAD~1'], { cwd });
-  expect([code, text]).toEqual([2, expect.stringMatching(/--changed HEAD~1 is not to be had.*fetch-depth: 0/)]);
+  expect([code, text]).toEqual([2, expect.stringMatching(/--changed HEAD~1 was not found.*fetch-depth: 0/)]);
 });

@@ -12,7 +12,7 @@ import { MAX_ENTRIES, NOT_PROJECT, SMALL_BYTES, type Snapshot } from './snapshot
 
 const MAX_HASHED_BYTES = 256 * SMALL_BYTES;
 
-/** Paths count from the scenario, so that a checkout in another place has the same hash. */
+/** Paths are relative to the scenario, so that a checkout in another folder has the same hash. */
 export async function hashSnapshot(snapshot: Snapshot, from: string): Promise<string> {
   const hash = createHash('sha256');
   for (const [place, entry] of [...snapshot].sort(([a], [b]) => compareText(a, b))) {
@@ -31,19 +31,23 @@ export interface Fingerprint {
 }
 
 /**
- * Covers all that can be read beneath a path, through symlinks too. Null for more than is worth hashing. A small file
- * counts by its content, so that a new checkout has the same hash, and a large one by its inode and times.
+ * Hashes everything beneath a path, following symlinks. Null when there is too much to hash. A small file is hashed by
+ * its content, so that a new checkout has the same hash, and a large one by its inode and times.
  */
 export function fingerprintTree(top: string): Fingerprint | null {
-  const [hash, buffer] = [createHash('sha256'), Buffer.allocUnsafe(SMALL_BYTES)];
-  const [templates, seen]: [string[], Set<string>] = [[], new Set()];
-  let [files, bytes] = [0, 0];
+  const hash = createHash('sha256');
+  const buffer = Buffer.allocUnsafe(SMALL_BYTES);
+  const templates: string[] = [];
+  const seen = new Set<string>();
+  let files = 0;
+  let bytes = 0;
 
   function addFile(path: string): void {
     const file = openSync(path, 'r');
     const content = buffer.subarray(0, readSync(file, buffer));
     closeSync(file);
-    [files, bytes] = [files + 1, bytes + content.length];
+    files++;
+    bytes += content.length;
     hash.update(content.length === SMALL_BYTES ? `${fingerprintOf(path)}` : content);
     if (content.includes('file') && !/\.(tf|tofu|md)$/.test(path) && isReadingTemplate(content.toString('latin1')))
       templates.push(path);
@@ -58,7 +62,8 @@ export function fingerprintTree(top: string): Fingerprint | null {
       if (!stats.isDirectory()) return;
       const real = realpathSync(path);
       hash.update(`/${relative(top, real)}`);
-      if (seen.size === seen.add(real).size) return;
+      if (seen.has(real)) return;
+      seen.add(real);
       const items = readdirSync(path, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name));
       for (const item of items) if (!NOT_PROJECT.test(item.name)) add(path + sep + item.name, item);
     } catch (error) {

@@ -23,19 +23,22 @@ export interface ProjectFiles {
   readonly named: Snapshot;
   /** The project, and the modules that lie outside it. */
   readonly folders: readonly string[];
-  /** The paths outside those that the module spells out. */
+  /** The literal paths in the module that lie outside `folders`. */
   readonly beyond: readonly string[];
-  /** The paths that it spells out, whether or not they are there. */
+  /** The literal paths that it reads, whether or not they exist. */
   readonly written: readonly string[];
-  /** How far its cells may read. */
+  /** What its cells may read: only the named files, the whole project, or paths outside it too. */
   readonly extent: 'named' | 'project' | 'anywhere';
   /** Every expression, input and template that Terraform may evaluate. */
   readonly text: string;
-  /** For a cell. `handedOver` is for a copy in which a person may run anything. */
+  /** The files of a working copy. `handedOver` is for a copy in which the user may run any command. */
   forCell(handedOver: boolean): Snapshot;
   /** For a bug report: the modules' own files, and the folders that computed paths point to. */
   forBundle(): Snapshot;
-  /** Of what a cell sees beyond `named`. Null when a result may rest on something that no hash covers. */
+  /**
+   * A hash of what a cell sees besides `named`. Null when a result may depend on the clock or on files that are not
+   * hashed.
+   */
   hashRest(legacy: boolean): string | null;
 }
 
@@ -46,7 +49,7 @@ export interface ProjectContext {
 }
 
 /**
- * A cell sees the whole project, unless every path that the module uses is written out. `actsFreely` says that a
+ * A cell sees the whole project, unless every path that the module uses is a literal. `actsFreely` says that a
  * real provider may read, write or ask anything, and `applies` that resources and provisioners use their files too.
  */
 export function findProjectFiles(
@@ -68,21 +71,21 @@ export function findProjectFiles(
     ...[...given].flatMap(([path, text]) => (isAutoVarFile(basename(path)) ? text : [])),
   ].join('\n');
   const reads = findReads(tree, values, textOf, applies);
-  // `-var-file` in TF_CLI_ARGS and the like. So is a Terraform file from `files:`, which is not scanned.
-  const isSteered =
+  // We don't scan what a `-var-file` in TF_CLI_ARGS points to, nor a Terraform file that comes from `files:`.
+  const hasUnscannedInput =
     Object.entries(inputs.passed).some(
       ([name, value]) => /^TF_(?!VAR_|WORKSPACE)/.test(name) && /[./]|file/.test(value),
     ) || [...given.keys()].some((path) => isConfigFile(basename(path)));
-  const unbounded = actsFreely || isSteered || hasComputedSource(tree);
-  const isOpen = unbounded || reads.untraced || reads.unconfined || reads.computed.length > 0;
-  const reach = findReach(tree, { ...reads, untraced: reads.untraced || unbounded }, values, textOf);
+  const cannotBeScanned = actsFreely || hasUnscannedInput || hasComputedSource(tree);
+  const mayReadUnnamed = cannotBeScanned || reads.untraced || reads.unconfined || reads.computed.length > 0;
+  const reach = findReach(tree, { ...reads, untraced: reads.untraced || cannotBeScanned }, values, textOf);
 
   const project = findProject(scenario.dir, baseDir);
   const local = (path: string): MountedPath => ({ mount: LOCAL_MOUNT, path });
   const modules = tree.folders.map(({ mount, dir }) => ({ mount, path: mount.source === null ? dir : mount.dir }));
   const folders = [project, ...modules.map(({ path }) => path)];
   const isOutside = (path: string): boolean => !folders.some((top) => isInside(top, path));
-  const outside = reach.climbed.filter(isOutside);
+  const outside = reach.parents.filter(isOutside);
   const tops = uniqueBy(
     [
       local(project),
@@ -104,46 +107,48 @@ export function findProjectFiles(
       .flatMap(({ mount, dir }) => namesIn(dir).map((name) => ({ mount, path: join(dir, name) })))
       .filter(({ path }) => statOf(path)?.isFile() && statSync(path).size <= SMALL_BYTES);
 
-  const isBoundless = unbounded || reads.absolute.length > 0 || reach.anywhere || outside.length > 0;
+  const mayReadOutside = cannotBeScanned || reads.absolute.length > 0 || reach.anywhere || outside.length > 0;
   const named = list([]);
   let whole: Snapshot | undefined;
   return {
     named,
     folders,
-    beyond: [...reads.named.map(({ path }) => path), ...reads.absolute, ...reach.spelt].filter(isOutside),
+    beyond: [...reads.named.map(({ path }) => path), ...reads.absolute, ...reach.literals].filter(isOutside),
     written: [...reads.named.map(({ path }) => path), ...tests.folders],
-    extent: isBoundless ? 'anywhere' : isOpen ? 'project' : 'named',
+    extent: mayReadOutside ? 'anywhere' : mayReadUnnamed ? 'project' : 'named',
     text: reads.text,
     forCell(handedOver) {
-      if (handedOver) return list(isOpen ? tops : besideModules());
+      if (handedOver) return list(mayReadUnnamed ? tops : besideModules());
       // Copying a large project takes seconds, and reading it through links shows the same.
-      whole ??= !isOpen ? named : unbounded || reads.unconfined ? list(tops) : list([], tops);
+      whole ??= !mayReadUnnamed ? named : cannotBeScanned || reads.unconfined ? list(tops) : list([], tops);
       return whole;
     },
     forBundle: () =>
       list([
         ...besideModules(),
-        ...(isOpen
-          ? [...modules, ...reach.climbed.filter((path) => path === project || !isInside(path, project)).map(local)]
+        ...(mayReadUnnamed
+          ? [...modules, ...reach.parents.filter((path) => path === project || !isInside(path, project)).map(local)]
           : []),
       ]),
     hashRest(legacy) {
-      if (isBoundless || callsClockOrRandom(reads.text) || (applies && hasClockResource(tree))) return null;
-      const prints = (isOpen ? tops : []).map(({ path }) => remember(fingerprints, path, () => fingerprintTree(path)));
-      const rendersAny =
+      if (mayReadOutside || callsClockOrRandom(reads.text) || (applies && hasClockResource(tree))) return null;
+      const trees = (mayReadUnnamed ? tops : []).map(({ path }) =>
+        remember(fingerprints, path, () => fingerprintTree(path)),
+      );
+      const mayRenderAnyFile =
         (reads.computed.length > 0 && /\btemplate(file|string)\b/.test(reads.text)) ||
         tree.folders.some(({ files }) => files.some(({ text }) => text.includes('template_file')));
-      if (prints.some((print) => !print || (rendersAny && print.templates.length > 0))) return null;
-      const seesPlace = legacy || isOpen || /\bpath\.cwd\b|\babspath\b/.test(reads.text);
+      if (trees.some((hashed) => !hashed || (mayRenderAnyFile && hashed.templates.length > 0))) return null;
+      const seesOwnPath = legacy || mayReadUnnamed || /\bpath\.cwd\b|\babspath\b/.test(reads.text);
       return JSON.stringify([
-        seesPlace ? scenario.dir : relative(project, scenario.dir),
-        prints.map((print) => print?.hash),
+        seesOwnPath ? scenario.dir : relative(project, scenario.dir),
+        trees.map((hashed) => hashed?.hash),
       ]);
     },
   };
 }
 
-/** The repository, else the folder of matrix.yml or the working directory, else the scenario itself. */
+/** The project is the repository, or else the folder of matrix.yml or the working directory, or else the scenario. */
 function findProject(dir: string, baseDir: string): string {
   const isProject = (top: string | undefined): top is string =>
     top !== undefined && isInside(top, dir) && ![homedir(), tmpdir()].some((shared) => isInside(top, shared));
@@ -155,7 +160,7 @@ export function repositoryOf(dir: string): string | undefined {
   return dirname(dir) === dir ? undefined : repositoryOf(dirname(dir));
 }
 
-/** Nothing for what is no text file. */
+/** A file's text, or an empty string for anything that is not a text file. */
 export function readText(path: string): string {
   const stats = statOf(path);
   const bytes = stats?.isFile() && stats.size <= 32 * SMALL_BYTES ? readFileSync(path) : undefined;

@@ -6,13 +6,13 @@ import { type Origin, traceOrigins } from '../trace.js';
 import { isLocal, type ModuleTree } from '../tree.js';
 import type { Reads } from './reads.js';
 
-/** Where computed paths can lead, judged by every text that flows into them. */
+/** Where a module's computed paths can lead, going by every expression and value that they are built from. */
 export interface Reach {
-  /** What they can climb to with `..` and `dirname`. */
-  readonly climbed: readonly string[];
-  /** The absolute paths and the climbs that their expressions spell out, up to where each is computed. */
-  readonly spelt: readonly string[];
-  /** One may be absolute or lead into `.git`, or comes from a file that is itself read by a computed path. */
+  /** The paths that they can get to with `..` and `dirname`. */
+  readonly parents: readonly string[];
+  /** The absolute and `..` paths that are written in their expressions, up to the first computed part. */
+  readonly literals: readonly string[];
+  /** A path may be absolute, lead into `.git`, or come from a file that is itself read by a computed path. */
   readonly anywhere: boolean;
   readonly namesGit: boolean;
 }
@@ -33,37 +33,44 @@ export function findReach(tree: ModuleTree, reads: Reads, given: string, textOf:
     ...pieces.filter(({ text }) => text.includes('path.module')).map(({ folder }) => folder),
   ]);
   const localDirs = [...bases].filter(isLocal).map(({ dir }) => dir);
-  const [climbed, spelt, seen] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  let [climbs, anywhere] = [0, flows.some((flow) => countContentReads(flow) > 1)];
+  const parents = new Set<string>();
+  const literals = new Set<string>();
+  const seen = new Set<string>();
+  let levelsUp = 0;
+  let anywhere = flows.some((flow) => countContentReads(flow) > 1);
   const expressions = pieces.length;
   for (const [index, { folder, text }] of pieces.entries()) {
-    climbs += text.match(/\bdirname\(/g)?.length ?? 0;
+    levelsUp += text.match(/\bdirname\(/g)?.length ?? 0;
     anywhere ||= /\[\s*""\s*,/.test(text);
-    // A slash that separates is no path.
+    // A "/" that is the separator of `join` or `split` is not a path.
     for (const word of new Set(text.replace(/(?:(?:join|split)\(|,)\s*"\/"/g, '').split(/[\s"',=()[\]]+|\\[n"]/))) {
-      const [, base, way = ''] = /^(?:\$\{path\.(module|root|cwd)\}\/?)?(.*)/.exec(word) ?? [];
+      const [, base, written = ''] = /^(?:\$\{path\.(module|root|cwd)\}\/?)?(.*)/.exec(word) ?? [];
       const dirs =
         base === undefined ? localDirs : [base === 'module' ? folder : root].filter(isLocal).map(({ dir }) => dir);
-      if (base === undefined && way.startsWith('/')) anywhere ||= existsSync(/^\/[^/$%*{]*/.exec(way)?.[0] ?? '');
-      const [, upwards, computed] = /(?:^|\/)(\.\.(?:\/[^$%*{]*|$))(.)?/.exec(way) ?? [];
+      if (base === undefined && written.startsWith('/'))
+        anywhere ||= existsSync(/^\/[^/$%*{]*/.exec(written)?.[0] ?? '');
+      const [, upwards, computed] = /(?:^|\/)(\.\.(?:\/[^$%*{]*|$))(.)?/.exec(written) ?? [];
       const above = upwards ? dirs.map((dir) => resolve(dir, computed ? dirname(`${upwards}x`) : upwards)) : [];
-      const absolute = base === undefined && way.startsWith('/') ? [way.replace(/[^/]*[$%*{].*/, '')] : [];
-      for (const path of above) climbed.add(path);
-      if (index < expressions) for (const path of [...above, ...absolute]) spelt.add(path);
-      // These climbs can add up, as something else comes before or after them.
-      if (upwards && (/\.\.\/?$/.test(way) || !/^(\.\/)?\.\./.test(way))) climbs += way.split('..').length - 1;
+      const absolute = base === undefined && written.startsWith('/') ? [written.replace(/[^/]*[$%*{].*/, '')] : [];
+      for (const path of above) parents.add(path);
+      if (index < expressions) for (const path of [...above, ...absolute]) literals.add(path);
+      // When a `..` is joined to other text, several of them can add up.
+      if (upwards && (/\.\.\/?$/.test(written) || !/^(\.\/)?\.\./.test(written)))
+        levelsUp += written.split('..').length - 1;
       // A data file or a template can hold a path too.
-      for (const path of dirs.map((dir) => join(dir, way)))
-        if (seen.size < seen.add(path).size && !isConfigFile(basename(path)))
-          pieces.push({ folder, text: textOf(path) });
+      for (const path of dirs.map((dir) => join(dir, written))) {
+        if (seen.has(path) || isConfigFile(basename(path))) continue;
+        seen.add(path);
+        pieces.push({ folder, text: textOf(path) });
+      }
     }
   }
-  if (climbs > 0) for (const dir of localDirs) climbed.add(resolve(dir, '../'.repeat(climbs)));
+  if (levelsUp > 0) for (const dir of localDirs) parents.add(resolve(dir, '../'.repeat(levelsUp)));
   const namesGit = pieces.some(({ text }) => /["/]\.git["/]/.test(text));
-  return { climbed: [...climbed], spelt: [...spelt], anywhere: anywhere || namesGit, namesGit };
+  return { parents: [...parents], literals: [...literals], anywhere: anywhere || namesGit, namesGit };
 }
 
-/** The calls that give the content of a file whose path is not written out. */
+/** Counts the reads of a file's content by a computed path. */
 function countContentReads(flow: readonly Origin[]): number {
   const text = flow.map((origin) => (origin.kind === 'expression' ? origin.text : '')).join('\n');
   const localFiles = flow.filter(

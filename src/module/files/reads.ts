@@ -11,13 +11,13 @@ export interface MountedPath {
 
 /** The files that a module tree reads besides its Terraform files. */
 export interface Reads {
-  /** Those whose path is written out. They need not exist. */
+  /** Those with a literal path. They need not exist. */
   readonly named: readonly MountedPath[];
-  /** The arguments that use any other path. With one of these, no file is provably unread. */
+  /** The arguments that use a computed path. With one of these, any file may be read. */
   readonly computed: readonly { readonly site: BlockSite; readonly attribute: Attribute }[];
-  /** A template computes a path, or part of the module could not be scanned. Then too, no file is provably unread. */
+  /** A template computes a path, or part of the module could not be scanned. Then, too, any file may be read. */
   readonly untraced: boolean;
-  /** The absolute paths that are written out. */
+  /** The literal paths that are absolute. */
   readonly absolute: readonly string[];
   /** Something may write to a path that is not named, or walk it without following links. */
   readonly unconfined: boolean;
@@ -37,10 +37,10 @@ const PATH_ARGUMENTS = new Map([
 const UPLOADED = ['source', 'script', 'scripts'];
 
 const FILE_CALL = /\b(templatefile|direxists|file(?:set|exists|base64\w*|md5|sha\d+)?)\s*(?:\(|\/\*)\s*/g;
-/** The one shape that proves which file is meant. `a/../b` is none, since what it means depends on `a`. */
+/** A literal path, which proves which file is meant. `a/../b` does not match, since `a` may be a symlink. */
 export const WRITTEN_OUT = /^"(?:\$\{path\.(module|root)\}\/)?((?:\.\.?\/)*(?:(?!\.\.[/"])[^"$%\\])+)"\s*(?:[,)]|$)/;
 
-/** Whether text that is no expression could call a file function once it is rendered as a template. */
+/** Whether plain text could call a file function once it is rendered as a template. */
 export function isReadingTemplate(text: string): boolean {
   return /[$%]\{/.test(text) && text.search(FILE_CALL) !== -1;
 }
@@ -52,20 +52,22 @@ export function findReads(tree: ModuleTree, inputs: string, textOf: (path: strin
   const texts = [inputs];
   const absolute: string[] = [];
 
-  /** False when the argument's text proves nothing. */
-  function name(argument: string, folder: ModuleFolder | null): boolean {
-    const [, base, way] = WRITTEN_OUT.exec(argument) ?? [];
+  /** Records the file that an argument names. False when its path is computed. */
+  function recordPath(argument: string, folder: ModuleFolder | null): boolean {
+    const [, base, path] = WRITTEN_OUT.exec(argument) ?? [];
     const from = base === 'module' ? folder : tree.root;
-    if (way === undefined || !from || (base && !folder)) return false;
-    if (!base && way.startsWith('/')) absolute.push(way);
+    if (path === undefined || !from || (base && !folder)) return false;
+    if (!base && path.startsWith('/')) absolute.push(path);
     // A cell has a home folder of its own.
-    else if (base || !way.startsWith('~/'))
-      named.set(join(from.dir, way), { mount: from.mount, path: join(from.dir, way) });
+    else if (base || !path.startsWith('~/'))
+      named.set(join(from.dir, path), { mount: from.mount, path: join(from.dir, path) });
     return true;
   }
-  const namesAll = (text: string, folder: ModuleFolder | null): boolean =>
+  const recordFileCalls = (text: string, folder: ModuleFolder | null): boolean =>
     [...text.matchAll(FILE_CALL)]
-      .map(({ 0: call, 1: callee, index }) => callee !== 'fileset' && name(text.slice(index + call.length), folder))
+      .map(
+        ({ 0: call, 1: callee, index }) => callee !== 'fileset' && recordPath(text.slice(index + call.length), folder),
+      )
       .every(Boolean);
 
   const unresolved = hasComputedSource(tree);
@@ -88,11 +90,11 @@ export function findReads(tree: ModuleTree, inputs: string, textOf: (path: strin
             ? written.replace(/\\u(\w{4})/g, (_, code: string) => String.fromCharCode(+`0x${code}`))
             : written;
           const isPath = paths.includes(attribute);
-          const isProse = kind === 'literal' && !isReadingTemplate(text);
-          const isProven = isPath ? name(text, folder) : isProse || namesAll(text, folder);
-          if (!isProse) texts.push(text);
-          if (!isProven) computed.push({ site: { folder, file, block }, attribute });
-          unconfined ||= isPath && writes && (!isProven || text.startsWith('"/'));
+          const isPlainText = kind === 'literal' && !isReadingTemplate(text);
+          const isLiteral = isPath ? recordPath(text, folder) : isPlainText || recordFileCalls(text, folder);
+          if (!isPlainText) texts.push(text);
+          if (!isLiteral) computed.push({ site: { folder, file, block }, attribute });
+          unconfined ||= isPath && writes && (!isLiteral || text.startsWith('"/'));
         }
       }
     }
@@ -103,7 +105,7 @@ export function findReads(tree: ModuleTree, inputs: string, textOf: (path: strin
   for (const path of named.keys()) {
     const text = textOf(path);
     if (/[$%]\{/.test(text)) texts.push(text);
-    if (isReadingTemplate(text) && !namesAll(text, null)) untraced = true;
+    if (isReadingTemplate(text) && !recordFileCalls(text, null)) untraced = true;
   }
   const unscanned = tree.folders.flatMap(({ files }) => files).filter(({ error }) => error !== null);
   texts.push(...unscanned.map(({ text }) => text));

@@ -11,7 +11,7 @@ import type { MountedPath } from './reads.js';
 
 export type Entry =
   | { readonly kind: 'folder' }
-  /** `to` is a place in the copy, so it leads to no original. */
+  /** `to` is a path in the working copy, so the link never leads to the user's own files. */
   | { readonly kind: 'link'; readonly to: string }
   /** Small files are read once, so that every cell gets the bytes that were hashed. */
   | { readonly kind: 'bytes'; readonly bytes: Uint8Array; readonly mode: number }
@@ -19,7 +19,7 @@ export type Entry =
   /** A link to the user's own file or folder. Only a copy in which nothing can write through it has these. */
   | { readonly kind: 'original'; readonly from: string };
 
-/** What goes into a working copy, by place. */
+/** What goes into a working copy, by its path there. */
 export type Snapshot = ReadonlyMap<string, Entry>;
 
 export interface Wanted {
@@ -27,14 +27,17 @@ export interface Wanted {
   readonly copied: readonly MountedPath[];
   /** Folders that the cell or we write into, which are never links. */
   readonly entered: readonly string[];
-  /** Folders of which everything else is linked. */
+  /** Folders whose other entries become symlinks to the originals. */
   readonly linked: readonly MountedPath[];
   readonly withGit: boolean;
 }
 
-/** Passed over in a walk: other roots' providers, history, and our own cache and copies. */
+/** Skipped when a folder is walked: other roots' providers, history, and our own cache and copies. */
 export const NOT_PROJECT = /^(\.terraform|\.git|tfmatrix-(v\d+|[0-9a-f]{8}-\d+-[0-9a-f]{8}))$/;
-/** What would become the cell's own state. The lock file is read apart, and a crash of 0.11 or 0.12 writes a log. */
+/**
+ * Left out, as they would become the cell's own state. The lock file is read separately. A crash of 0.11 or 0.12
+ * writes crash.log.
+ */
 const ROOT_STATE =
   /^(\.terraform(\.lock\.hcl|\.tfstate\.lock\.info)?|terraform\.tfstate(\.backup|\.d)?|crash\.log)(\/|$)/;
 /** No step runs a query, and what one needs must not be installed. */
@@ -57,7 +60,10 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }
   const namesOf = (dir: string): string[] =>
     namesIn(dir).filter((name) => !NOT_PROJECT.test(name) || (withGit && name === '.git'));
 
-  /** Makes each folder on the way to one real, and repeats its symlinks, as `..` counts from where they lead. */
+  /**
+   * Adds a folder and its parents, and returns its real path. Symlinks on the way are kept, since `..` starts from
+   * their targets.
+   */
   function enter(mount: Mount, dir: string): string | undefined {
     if (folders.has(placeOf(mount, dir))) return dir;
     const parent = dir === mount.dir ? dirname(dir) : enter(mount, dirname(dir));
@@ -77,8 +83,9 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }
       written === mount.dir ? dirname(written) : isInside(mount.dir, written) && enter(mount, dirname(written));
     const path = parent && join(parent, basename(written));
     if (!path || (mount.source === null && isHidden(path))) return;
-    const [stats, place] = [statOf(path), placeOf(mount, path)];
-    // Terraform judges a link that dangles or loops, so it stays one.
+    const stats = statOf(path);
+    const place = placeOf(mount, path);
+    // A broken or looping symlink stays broken in the copy, so that Terraform reports it.
     if (!stats && lstatSync(path, { throwIfNoEntry: false }))
       entries.set(place, { kind: 'link', to: `${place}.missing` });
     if (stats?.isFile() && !entries.has(place) && (mount.source === null || isInside(mount.dir, realpathSync(path)))) {
@@ -97,7 +104,8 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }
       );
     }
     const dir = stats?.isDirectory() && enter(mount, path);
-    if (!dir || (dir !== path && isInside(dir, path)) || walked.size === walked.add(placeOf(mount, dir)).size) return;
+    if (!dir || (dir !== path && isInside(dir, path)) || walked.has(placeOf(mount, dir))) return;
+    walked.add(placeOf(mount, dir));
     for (const name of namesOf(dir)) copy(mount, join(dir, name));
   }
 

@@ -14,12 +14,15 @@ export function testFoldersOf(root: string): string[] {
   return [root, join(root, 'tests')];
 }
 
-/** What Terraform reads of a root module's tests: their files and values, and the folders and files of their mock data. */
+/**
+ * What Terraform reads of a root module's tests: their files and values, and the folders and files of their mock
+ * data.
+ */
 export function findTestFiles(root: string, textOf: (path: string) => string): { files: string[]; folders: string[] } {
   const tests = testsOf(root);
   const sources = tests.flatMap((path) => {
     const file = scanHcl(path, textOf(path));
-    // In JSON any string of a mock may be its `source`. One that is not names no mock data.
+    // In JSON, take every string of a mock as a possible `source`. The others lead to no mock data.
     return [
       attributeOf(file, 'mock_provider'),
       ...blocksOf(file, 'mock_provider').map((mock) => attributeOf(mock, 'source')),

@@ -17,7 +17,8 @@ export interface RegistryAddress {
 
 export function splitSource(source: string): SourceParts {
   const queryAt = source.includes('?') ? source.indexOf('?') : source.length;
-  const [path, query] = [source.slice(0, queryAt), source.slice(queryAt)];
+  const path = source.slice(0, queryAt);
+  const query = source.slice(queryAt);
   const subdirAt = path.indexOf('//', path.includes('://') ? path.indexOf('://') + 3 : 0);
   if (subdirAt < 0) return { base: path, subdir: '', query };
   return { base: path.slice(0, subdirAt), subdir: joinSubdirs(path.slice(subdirAt + 2)), query };
@@ -38,7 +39,7 @@ export function parseRegistryAddress({ base, query }: SourceParts): RegistryAddr
   return host === undefined || /^[^.]+\.[^.]/.test(host) ? { host, path } : undefined;
 }
 
-/** Writes out the short forms of git sources, which may carry a subfolder of their own. */
+/** Expands the short forms of git sources, which may carry a subfolder of their own. */
 export function expandShorthand(parts: SourceParts): SourceParts {
   const hosted = /^(?:git::)?((?:github\.com|bitbucket\.org)\/[^/]+\/[^/]+?)(?:\.git)?(?:\/(.*))?$/.exec(parts.base);
   if (hosted)

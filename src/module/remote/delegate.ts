@@ -10,10 +10,13 @@ import type { Origin, Work } from './store.js';
 import { removeGitFolders } from './tree.js';
 
 const TIMEOUT_MS = 5 * 60 * 1000;
-/** A subfolder that no package has. Asking for it ends the command once the package is there, before any of it is read. */
+/**
+ * A subfolder that no package has. Asking for it ends the command once the package is there, before any of it is
+ * read.
+ */
 const NOWHERE = 'tfmatrix-nowhere';
 
-/** Has the newest release at hand fetch a package, with the user's environment and credentials. */
+/** Runs the newest available release to fetch a package, with the user's environment and credentials. */
 export async function downloadWithTool({ tool, base, query }: OtherLocation, work: Work): Promise<Origin> {
   const { scratch: cwd, dir, signal } = work;
   const catalog = createCatalog(work);

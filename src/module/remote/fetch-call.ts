@@ -49,7 +49,7 @@ export function createFetchCall(options: CatalogOptions): ModuleFetcher['fetch']
 function isAboutModule(error: unknown, cacheDir: string): boolean {
   if (systemCodeOf(error) === undefined)
     return [Refusal, Unavailable, HttpError, ArchiveError].some((kind) => error instanceof kind);
-  // A path source that cannot be read is no fault of the cache.
+  // A path source that cannot be read is not a problem with the cache.
   const { path, code } = error as NodeJS.ErrnoException;
   return path !== undefined && code !== 'ENOSPC' && !isInside(cacheDir, path) && !isInside(path, cacheDir);
 }

@@ -20,11 +20,14 @@ const REPOSITORY_VARIABLE =
 export interface Git {
   /** Runs once, and leaves the exit code to the caller. */
   attempt(...args: string[]): Promise<ProcessResult>;
-  /** Retries what may be a passing fault, and gives the output. */
+  /** Retries a failure that may be temporary, and returns the output. */
   run(...args: string[]): Promise<string>;
 }
 
-/** Git in the folder to fill, with the user's credentials. It has no terminal, so neither it nor ssh can prompt. */
+/**
+ * Runs git in the download's folder, with the user's credentials. It has no terminal, so neither it nor ssh can
+ * prompt.
+ */
 export function openGit({ env: inherited, dir: cwd, scratch, signal }: Work, sshKey: string | null): Git {
   const env: Record<string, string | undefined> = {
     ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !REPOSITORY_VARIABLE.test(name))),

@@ -10,7 +10,7 @@ import { removeGitFolders } from './tree.js';
 export async function downloadGit(location: GitLocation, stored: Package | undefined, work: Work): Promise<Origin> {
   const { url, ref, isShallow, sshKey } = location;
   const git = openGit(work, sshKey);
-  // A repository of our own also keeps out the settings of one that the cache may lie in.
+  // A new repository also keeps git from using the settings of a repository that contains the cache.
   await git.run('init', '--quiet', '--template=');
   await git.run('remote', 'add', '--', 'origin', url);
   let named: NamedRef | undefined;
@@ -52,7 +52,7 @@ async function findNamedRef(git: Git, ref: string): Promise<NamedRef | undefined
 async function fetchNamed(git: Git, name: string): Promise<string> {
   const fetch = (...flags: string[]): Promise<string> =>
     git.run('fetch', '--quiet', '--no-tags', ...flags, '--', 'origin', name);
-  // A plain file server cannot cut the history short.
+  // A plain file server does not support shallow fetches.
   await fetch('--depth=1').catch((error: unknown) => {
     if (error instanceof Unavailable && error.message.includes('shallow')) return fetch();
     throw error;

@@ -17,7 +17,7 @@ export interface FileLocation {
   readonly kind: 'http' | 'path';
   /** A URL or an absolute path. */
   readonly address: string;
-  /** The archive's format. Undefined for a folder, and for a page that points onwards. */
+  /** The archive's format. Undefined for a folder, and for a page that names another source. */
   readonly archive: string | undefined;
   readonly checksum: string | null;
 }

@@ -3,10 +3,13 @@ import type { Tool } from '../../versions/version.js';
 /** A definite answer that is the module's own fault: Terraform would refuse it too. */
 export class Refusal extends Error {}
 
-/** The module could not be had, for a reason that says nothing about it. */
+/** The module is unavailable for a reason that is not its fault, such as an outage. */
 export class Unavailable extends Error {}
 
-/** Takes what may be a secret out of the addresses in a text: a login, a signed path, and parameters but `ref`. */
+/**
+ * Takes what may be a secret out of the addresses in a text: a login, a signed path, and every parameter except
+ * `ref`.
+ */
 export function redact(text: string): string {
   return text
     .replace(/:\/\/\S*@/g, '://')
@@ -38,6 +41,6 @@ export type FetchedModule =
   | { readonly kind: 'refused'; readonly message: string };
 
 export interface ModuleFetcher {
-  /** Fetches each package once. Rejects with `Trouble` for whatever says nothing about the module. */
+  /** Fetches each package once. Rejects with `Trouble` when a failure is not the module's fault. */
   fetch(call: RemoteCall): Promise<FetchedModule>;
 }

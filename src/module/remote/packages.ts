@@ -30,7 +30,8 @@ export function createPackageGetter(options: CatalogOptions, store: PackageStore
 
   // Only the first page is a key in the store, so pages that point at each other cannot wait on each other.
   async function follow(first: FileLocation): Promise<Package> {
-    let [page, inner] = [first, ''];
+    let page = first;
+    let inner = '';
     for (let count = 0; count < MAX_POINTERS; count++) {
       const { location, subdir } = parseLocation(await readPointer(page.address, http, options));
       inner = joinSubdirs(subdir, inner);

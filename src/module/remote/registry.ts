@@ -38,7 +38,7 @@ export function createRegistry(
   const isLeftOut = (host: string): boolean =>
     isPublicRegistry(host) && !options.sources.includes('official') && !overrideOf(host);
 
-  /** A host that is pointed elsewhere is another registry, and two that are pointed at one place are the same. */
+  /** The CLI configuration can redirect a host, so a registry is identified by where its host leads. */
   function keyOf({ host, path }: RegistryModule): string {
     const override = String(overrideOf(host));
     return `${URL.canParse(override) ? override : host} ${path.toLowerCase()}`;
@@ -103,7 +103,7 @@ export function createRegistry(
     const terms = constraint ? parseConstraint(constraint) : [];
     if (!terms) throw new Refusal(`the version constraint ${JSON.stringify(constraint)} is malformed`);
     const listed = await pickVersion(module, terms);
-    // Terraform asks for the version in its tidy spelling.
+    // Terraform asks for the version in its normalized form.
     const { segments, prerelease, metadata } = toVersion(listed);
     const version = `${segments.join('.')}${prerelease && `-${prerelease}`}${metadata && `+${metadata}`}`;
     return { ...(await store.keep(`${keyOf(module)} ${version}`, () => download(module, version))), version };

@@ -6,7 +6,7 @@ export function isLocalSource(source: string): boolean {
   return /^\.\.?[/\\]/.test(source);
 }
 
-/** Applies the `modules:` map. Of the keys that match, the one that says the most wins. */
+/** Applies the `modules:` map. Of the keys that match, the most specific one wins. */
 export function mapSource(
   source: string,
   modules: Readonly<Record<string, string>>,

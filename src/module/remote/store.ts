@@ -11,7 +11,7 @@ import { Unavailable } from './outcome.js';
 import { hashTree } from './tree.js';
 
 export interface Origin {
-  /** A `fixed` source is never asked again. A `tag` is, but its stored copy will do in an outage. */
+  /** A `fixed` source is never checked again. A `tag` is, but its cached copy is used during an outage. */
   readonly stability: 'fixed' | 'tag' | 'moving';
   /** The git commit. */
   readonly revision?: string;
@@ -19,7 +19,7 @@ export interface Origin {
 
 /** What a source led to. It holds no address, since one may carry a credential. */
 export interface Package extends Origin {
-  /** Of the contents. It names the folder, so a folder never changes under a run that is using it. */
+  /** The hash of the contents. It names the folder, so a folder never changes under a run that is using it. */
   readonly hash: string;
   readonly subdir: string;
 }
@@ -28,7 +28,7 @@ export interface Package extends Origin {
 export interface Work extends CatalogOptions {
   /** The empty folder to fill. */
   readonly dir: string;
-  /** For everything else. */
+  /** A folder for temporary files. */
   readonly scratch: string;
 }
 
@@ -38,7 +38,7 @@ export interface PackageStore {
   dirOf(item: Package): string;
   /** The package for a key. `refresh` runs once a run at most, and in one process at a time. */
   keep(key: string, refresh: (stored: Package | undefined) => Promise<Package>): Promise<Package>;
-  /** Stores what a download leaves, unless it answers with a package that is stored already. */
+  /** Stores the downloaded folder, unless the download returns a package that is already stored. */
   add(download: Download): Promise<Package>;
 }
 
@@ -50,7 +50,7 @@ export function createPackageStore(options: CatalogOptions): PackageStore {
   async function isIntact(hash: string): Promise<boolean> {
     const dir = dirOf({ hash });
     if ((await hashTree(dir).catch(() => undefined)) !== hash) return false;
-    // The folder's time is its last use. A read-only cache still serves.
+    // The folder's time is its last use. A read-only cache must still work.
     await utimes(dir, new Date(), new Date()).catch(() => {});
     return true;
   }

@@ -61,7 +61,7 @@ export function copyTree(from: string, to: string, skip: (path: string) => boole
   }
 }
 
-/** Submodules and archives may bring their own. */
+/** Submodules and archives may have a `.git` of their own. */
 export function removeGitFolders(root: string): void {
   for (const { path } of listTree(root, (each) => each.slice(root.length).includes('/.git/'))) {
     if (basename(path) === '.git') rmSync(join(root, path), { recursive: true });

@@ -20,10 +20,10 @@ export function addCorePin(files: readonly ModuleFile[], tool: Tool, constraint:
   const blocks = own.flatMap((file) => blocksOf(file, 'terraform').map((block) => ({ file, block })));
   for (const { file, block } of blocks) refuseComputed(file, attributeOf(block, 'required_version'));
   // 0.11 allows one terraform block a file, so one that exists is used.
-  const host = blocks.find(({ file }) => file.name.startsWith('versions.')) ?? blocks[0];
-  if (host) {
-    const edits = insertArgument(host.file, { ...host.block, kind: 'block' }, 'required_version', constraint);
-    return { name: host.file.name, original: host.file, text: applyEdits(host.file.text, edits) };
+  const target = blocks.find(({ file }) => file.name.startsWith('versions.')) ?? blocks[0];
+  if (target) {
+    const edits = insertArgument(target.file, { ...target.block, kind: 'block' }, 'required_version', constraint);
+    return { name: target.file.name, original: target.file, text: applyEdits(target.file.text, edits) };
   }
   const name = tool === 'terraform' ? 'versions.tf' : unshadowingName(files);
   const original = own.find((file) => file.name === name);

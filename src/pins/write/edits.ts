@@ -85,7 +85,7 @@ export function planPinEdits(
   return uniqueBy([...changed, ...earlier], ({ path }) => path);
 }
 
-/** Past a syntax error a pin could be missed, or a second one added. */
+/** After a syntax error a pin could be missed, or a second one added. */
 function refuseUnreadable({ path, error, text }: ModuleFile): void {
   if (error && /\bterraform\b|version/.test(text)) {
     throw new UsageError(`${path}:${error.line}: ${error.message}. No pin was written.`);
