@@ -17,9 +17,9 @@ export function realBinary(tool, version) {
   return catalog.getBinary({ tool, version });
 }
 
-/** A real provider of the `hashicorp` namespace, from the same cache. */
-export function realProvider(type, version) {
-  return catalog.getProvider({ host: 'registry.terraform.io', namespace: 'hashicorp', type }, version);
+/** A real provider from the same cache. */
+export function realProvider(type, version, namespace = 'hashicorp') {
+  return catalog.getProvider({ host: 'registry.terraform.io', namespace, type }, version);
 }
 
 /** A cache that has just these Terraform releases and provider versions, and no answer or result. */

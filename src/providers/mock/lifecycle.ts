@@ -9,6 +9,10 @@ import { type Configured, type ConfiguredRequest, NoAnswer, type Question, type 
 import { ruleValues } from './rules.js';
 import { type Kind, labelOf } from './schema.js';
 import type { MockedProvider, MockRequest } from './types.js';
+import { hasSettings, type SettingsValidator, validateSettings } from './validate-settings.js';
+
+/** What `MockFacts` calls a provider's own block. */
+const SETTINGS_LABEL = 'provider';
 
 /** A plan, a read or an apply, whose answer may hold the provider's error. */
 export interface Call<Client> extends Question<Client> {
@@ -22,6 +26,8 @@ export interface Call<Client> extends Question<Client> {
 export interface Instance<Client> {
   readonly objects: Objects;
   readonly ledger: Pick<Ledger, 'samples' | 'noteRejected'>;
+  /** Gives the errors that are the module's own. `validator` is called only if the block sets something. */
+  validate<Problem>(block: JsonObject, validator: () => Promise<SettingsValidator<Problem>>): Promise<Problem[]>;
   /** Gives the errors that are the module's own. `block` has `UNKNOWN_TEXT` for what is not known. */
   configure(block: JsonObject): Promise<readonly Refusal[]>;
   /** What its profile made of the block, for faked values to agree with. */
@@ -113,6 +119,19 @@ export function createLifecycle<Client>(
     return {
       objects,
       ledger,
+      async validate(block, validator) {
+        if (!binary || !hasSettings(block)) return [];
+        try {
+          const problems = await validateSettings(block, await validator());
+          if (problems.length > 0) ledger.noteRejected(SETTINGS_LABEL);
+          return problems;
+        } catch (error) {
+          // It may have died of a value that we altered, so that says nothing about the module.
+          const died = error instanceof Trouble && error.code === 'mock-fault';
+          ledger.fallBack(SETTINGS_LABEL, died ? new NoAnswer(error.message, false) : error);
+          return [];
+        }
+      },
       async configure(block) {
         if (!binary || !profile) return [];
         const setup = chooseSettings(profile, block);

@@ -7,9 +7,19 @@ import type { AskReal } from '../driver.js';
 import type { Configure } from '../real/configured.js';
 import { findMisfit } from '../rules.js';
 import { type BlockSchema, blockType } from '../schema.js';
+import type { SettingsValidator } from '../validate-settings.js';
+import type { Backing } from './backing.js';
 import type { ProviderClient } from './client.js';
 import { pack } from './dynamic-value.js';
-import { Capabilities, ConfigureRequest, ConfigureResponse, errorsOf } from './messages.js';
+import {
+  Capabilities,
+  ConfigureRequest,
+  ConfigureResponse,
+  Diagnostic,
+  ERROR,
+  errorsOf,
+  SettingsMessage,
+} from './messages.js';
 import { fetchSchema } from './real-backing.js';
 import { decodeSchema } from './schema-codec.js';
 
@@ -27,6 +37,21 @@ export async function createConfigure(real: AskReal<ProviderClient>): Promise<Co
     const request = ConfigureRequest.encode({ version: FORK_POINT.version, config: pack(fill(block, settings)) });
     const answer = await client.call(protocol === 5 ? 'Configure' : 'ConfigureProvider', request);
     return errorsOf(ConfigureResponse.decode(answer));
+  };
+}
+
+/** An error is an encoded diagnostic. `method` is what Terraform called, as protocols 5 and 6 name it differently. */
+export function createSettingsValidator({ config, ask }: Backing, method: string): SettingsValidator<Uint8Array> {
+  return {
+    schema: config,
+    async validate(settings) {
+      const answer = await ask(method, SettingsMessage.encode({ config: pack(fill(config, settings)) }));
+      return SettingsMessage.decode(answer).diagnostics.filter((bytes) => Diagnostic.decode(bytes).severity === ERROR);
+    },
+    describe(bytes) {
+      const { summary, detail, attribute } = Diagnostic.decode(bytes);
+      return [summary, detail, Buffer.from(attribute).toString('hex')].join('\n');
+    },
   };
 }
 

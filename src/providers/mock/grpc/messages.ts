@@ -21,7 +21,12 @@ export const SchemaResponse = defineMessage({
   actions: [11, 'bytes[]'],
 });
 export const Capabilities = defineMessage({ schemaOptional: [2, 'bool'], moves: [3, 'bool'] });
-export const Diagnostic = defineMessage({ severity: [1, 'uint32'], summary: [2, 'string'], detail: [3, 'string'] });
+export const Diagnostic = defineMessage({
+  severity: [1, 'uint32'],
+  summary: [2, 'string'],
+  detail: [3, 'string'],
+  attribute: [4, 'bytes'],
+});
 /** A diagnostic's severity. */
 export const ERROR = 1;
 export const Schema = defineMessage({ block: [2, 'bytes'] });
@@ -55,6 +60,8 @@ export const EntriesResponse = defineMessage({ entries: [1, 'bytes[]'] });
 export const ConfigureRequest = defineMessage({ version: [1, 'string'], config: [2, 'bytes'] });
 export const ConfigureResponse = defineMessage({ diagnostics: [1, 'bytes[]'] });
 
+/** The request and the answer of PrepareProviderConfig and ValidateProviderConfig. */
+export const SettingsMessage = defineMessage({ config: [1, 'bytes'], diagnostics: [2, 'bytes[]'] });
 /** The answer to the validation of any block but the provider's own. */
 export const ValidateResponse = defineMessage({ diagnostics: [1, 'bytes[]'] });
 

@@ -70,7 +70,7 @@ export function serveResources(
     if (real?.legacy) objects.legacyTypes.add(type);
     const prior = unpackObject(values.prior);
     let response: Parameters<typeof messages.PlanResponse.encode>[0] = real ?? { planned: values.proposed, identity };
-    const isOurs = !real || rules.some((rule) => rule.type === type);
+    const isOurs = !real || rules.some((rule) => rule.kind === 'resource' && rule.type === type);
     const [set, proposed] = [(isOurs || prior) && unpackObject(values.config), isOurs && unpackObject(values.proposed)];
     if (set && proposed) {
       const { faked, ruled } = fakePlan(type, blockOf(backing, 'resource', type), set, proposed, prior);

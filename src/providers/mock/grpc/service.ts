@@ -11,6 +11,7 @@ import { fakeData, sampleData } from '../values/fake-data.js';
 import { type Backing, blockOf } from './backing.js';
 import { callOf, questionOf } from './calls.js';
 import type { ProviderClient } from './client.js';
+import { createSettingsValidator } from './configure.js';
 import { pack, unpackObject } from './dynamic-value.js';
 import * as messages from './messages.js';
 import { EMPTY } from './proto.js';
@@ -28,7 +29,7 @@ const CONSULTED = new Map([
   ['ValidateActionConfig', 'action'],
   ['CallFunction', 'function'],
 ]);
-const ANSWERED_EMPTY = /^(ValidateProviderConfig|(Renew|Close)EphemeralResource|PlanAction|Stop(Provider)?|Shutdown)$/;
+const ANSWERED_EMPTY = /^((Renew|Close)EphemeralResource|PlanAction|Stop(Provider)?|Shutdown)$/;
 
 /** One instance's side of plugin protocols 5 and 6. */
 export function createService(backing: Backing, cell: MockRequest, instance: Instance<ProviderClient>): Service {
@@ -52,6 +53,14 @@ export function createService(backing: Backing, cell: MockRequest, instance: Ins
       if (writeOnly) result[name] = null;
     }
     return pack(result);
+  }
+
+  async function validateProvider(method: string, request: Uint8Array): Promise<Uint8Array> {
+    const { config } = messages.SettingsMessage.decode(request);
+    const block = toJson(unpackObject(config) ?? {}, UNKNOWN_TEXT) as JsonObject;
+    const diagnostics = await instance.validate(block, async () => createSettingsValidator(backing, method));
+    // On protocol 5, Terraform configures the provider with the block that it gets back.
+    return messages.SettingsMessage.encode({ diagnostics, ...(backing.protocol === 5 && { config }) });
   }
 
   async function configure(request: Uint8Array): Promise<Uint8Array> {
@@ -105,8 +114,8 @@ export function createService(backing: Backing, cell: MockRequest, instance: Ins
       case 'GetResourceIdentitySchemas':
         return messages.EntriesResponse.encode({ entries: await backing.identities() });
       case 'PrepareProviderConfig':
-        // The config is field 1 of both the request and the response.
-        return request;
+      case 'ValidateProviderConfig':
+        return validateProvider(method, request);
       case 'Configure':
       case 'ConfigureProvider':
         return configure(request);

@@ -39,7 +39,7 @@ export function convertSchema(wire: WireBlock): BlockSchema {
   return { attributes: { id: ID, ...attributes }, blocks };
 }
 
-function convertBlock({ Attributes, BlockTypes }: WireBlock, nestings: readonly Nesting[]): BlockSchema {
+export function convertBlock({ Attributes, BlockTypes }: WireBlock, nestings = NESTINGS): BlockSchema {
   return {
     attributes: mapValues(byName(Attributes), (attribute) => ({
       type: convertType(attribute.Type),

@@ -1,5 +1,5 @@
 import { mapValues, remember } from '../../../support/collections.js';
-import { type JsonObject, mapText } from '../../../support/json.js';
+import type { JsonObject } from '../../../support/json.js';
 import { GobInterface } from '../../../support/wire/gob-types.js';
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import type { Instance } from '../lifecycle.js';
@@ -11,7 +11,6 @@ import { applyCall, type Diff, diffCall, failureOf, type Read } from './forward.
 import {
   type AttributeDiff,
   argumentsOf,
-  configOf,
   DIFF_REPLY,
   INPUT_REPLY,
   PLAIN_REPLY,
@@ -22,9 +21,8 @@ import {
 import type { PluginCall } from './plugin-client.js';
 import type { RealProvider } from './real-provider.js';
 import type { Body, Handler } from './rpc.js';
+import { validateProvider } from './validate-provider.js';
 
-/** Such an argument usually comes from the environment or a credentials file, which a cell does not have. */
-const UNSET_PROVIDER_ARGUMENT = /^"[^".]+": required field is not set$/;
 /** A read or an apply is handed only the diff that we gave for it, so the arguments ride along in that. */
 const ARGUMENTS_KEY = 'tfmatrix_arguments';
 
@@ -107,14 +105,8 @@ export function mockProvider(
   return (instance) => async (method, argument) => {
     const request = argument as Request;
     switch (method) {
-      case 'Plugin.Validate': {
-        // Any text in a provider block may be a credential.
-        const Config = configOf(mapText(argumentsOf(request), () => UNKNOWN_TEXT) as JsonObject);
-        const { Warnings, Errors } = (await real?.validate(method, { Config })) ?? {};
-        const errors = Errors?.filter(({ Message = '' }) => !UNSET_PROVIDER_ARGUMENT.test(Message));
-        if (errors?.length) instance.ledger.noteRejected('provider');
-        return [VALIDATE_REPLY, { Warnings, Errors: errors }];
-      }
+      case 'Plugin.Validate':
+        return [VALIDATE_REPLY, real ? await validateProvider(instance, real, argumentsOf(request)) : {}];
       case 'Plugin.ValidateResource':
       case 'Plugin.ValidateDataSource': {
         const answer = (await real?.validate(method, request)) ?? {};

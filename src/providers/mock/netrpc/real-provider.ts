@@ -2,7 +2,7 @@ import type { AskReal } from '../driver.js';
 import { checkRules } from '../rules.js';
 import { type BlockSchema, KINDS, type Kind, sensitiveNamesOf } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
-import { convertSchema, type WireBlock } from './convert-schema.js';
+import { convertBlock, convertSchema, type WireBlock } from './convert-schema.js';
 import { identify, type Request, SCHEMA_REQUEST, VALIDATE_REQUEST, type Validation } from './messages.js';
 import type { PluginCall } from './plugin-client.js';
 
@@ -10,12 +10,16 @@ import type { PluginCall } from './plugin-client.js';
 export interface RealProvider {
   readonly sensitive: readonly (readonly [label: string, names: readonly string[]])[];
   blockOf(kind: Kind, type: string): Promise<BlockSchema | undefined>;
+  /** The schema of its own settings. Undefined if it is too old to give one. */
+  settingsSchema(): Promise<BlockSchema | undefined>;
   validate(method: `Plugin.Validate${'' | 'Resource' | 'DataSource'}`, request: Request): Promise<Validation>;
 }
 
 type Listed = readonly { readonly Name?: string; readonly SchemaAvailable?: boolean }[];
 type SchemaReply = {
-  readonly Schema?: Partial<Record<'ResourceTypes' | 'DataSources', ReadonlyMap<string, WireBlock>>>;
+  readonly Schema?: Partial<Record<'ResourceTypes' | 'DataSources', ReadonlyMap<string, WireBlock>>> & {
+    readonly Provider?: WireBlock;
+  };
   readonly Error?: { readonly Message?: string };
 };
 
@@ -57,7 +61,8 @@ export async function openRealProvider(
     for (const { type, labels } of provider.blocks) if (type === kind) await blockOf(kind, labels[0] ?? '');
   }
   for (const { kind, type } of request.rules) await blockOf(kind, type);
-  if (KINDS.some((kind) => names[kind].length > 0)) {
+  const hasSchemas = KINDS.some((kind) => names[kind].length > 0);
+  if (hasSchemas) {
     checkRules(request, provider, {
       typeNames: (kind) => names[kind],
       blockOf: (kind, type) => blocks.get(`${kind}.${type}`),
@@ -66,6 +71,13 @@ export async function openRealProvider(
   return {
     sensitive: [...blocks].map(([key, block]) => [key.replace(/^resource\./, ''), sensitiveNamesOf(block)]),
     blockOf,
+    async settingsSchema() {
+      if (!hasSchemas) return undefined;
+      return ask('block', 'provider', async (call) => {
+        const reply = (await call('Plugin.GetSchema', [SCHEMA_REQUEST, { Req: {} }])) as SchemaReply;
+        return convertBlock(reply.Schema?.Provider ?? {});
+      });
+    },
     validate: (method, sent) =>
       ask(method, identify(sent), async (call) => (await call(method, [VALIDATE_REQUEST, sent])) as Validation),
   };
