@@ -31,7 +31,7 @@ export interface ResolvedProvider {
   /** Whether the user's own pins on it are lifted. */
   readonly lifted: boolean;
   readonly obstacle: Obstacle | null;
-  /** Set when the version is only the newest at hand, as its registry could not be reached. */
+  /** Set when the version is only the newest cached one, as its registry could not be reached. */
   readonly outage?: Outage;
 }
 
@@ -55,7 +55,8 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
   const { scenario, release, settings, catalog } = context;
   const { name, address } = required;
   const { protocols, lockedRegistries } = capabilitiesOf(release);
-  const [listed, proposed] = [context.listed[name], settings.proposed.providers[name]];
+  const listed = context.listed[name];
+  const proposed = settings.proposed.providers[name];
   const judged = listed !== undefined || proposed !== undefined;
   const lifted = judged && !settings.keepPins;
   const lifting = { core: 'none', providers: lifted ? { [address.type]: '0.0.0' } : {} } as const;

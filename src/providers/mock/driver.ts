@@ -7,11 +7,11 @@ import { sha256 } from '../../support/hash.js';
 import { createLifecycle, type Instance } from './lifecycle.js';
 import type { AnswerCache } from './real/answer-cache.js';
 import { type Configure, createConfigurer } from './real/configured.js';
-import { createKeeper, type Dialer, type HostLife } from './real/keeper.js';
+import { type Connector, createProcessPool, type HostContext } from './real/process-pool.js';
 import { type Mock, type OnFault, openSession, type Served, type Tls, type Wiring } from './session.js';
 import type { MockedProvider, MockHost, MockRequest, Transport } from './types.js';
 
-/** The answer of a provider that is not configured: the stored one, or else what `how` gets from its process. */
+/** Asks the unconfigured real provider. Gives the cached answer, or else runs `how` against its process. */
 export type AskReal<Client> = (
   method: string,
   request: Uint8Array | string,
@@ -24,8 +24,8 @@ export interface Prepared<Client> extends Pick<Mock, 'protocol' | 'sensitive'> {
 }
 
 /** All that differs between plugin wire formats. */
-export interface Adapter<Client> extends Dialer<Client> {
-  /** `real` is null when the schema is to be inferred. Rejects with `UsageError` for a rule that misfits. */
+export interface Adapter<Client> extends Connector<Client> {
+  /** `real` is null when the schema is to be inferred. Rejects with `UsageError` for a rule that does not fit it. */
   prepare(provider: MockedProvider, request: MockRequest, real: AskReal<Client> | null): Promise<Prepared<Client>>;
   /** Learns how to send settings to one version of a provider. */
   configurer(real: AskReal<Client>): Promise<Configure<Client>>;
@@ -35,18 +35,18 @@ export interface Adapter<Client> extends Dialer<Client> {
 export type Driver = Pick<MockHost, 'open' | 'close'>;
 
 /** A mocked provider is prepared once for a scenario, then served to each of its cells. */
-export function createDriver<Client>(adapter: Adapter<Client>, host: HostLife, answers: AnswerCache): Driver {
-  const keeper = createKeeper(host, adapter);
+export function createDriver<Client>(adapter: Adapter<Client>, host: HostContext, answers: AnswerCache): Driver {
+  const pool = createProcessPool(host, adapter);
   const prepared = new WeakMap<readonly HclFile[], Map<string, Promise<Prepared<Client>>>>();
   const configurers = new Map<string, Promise<Configure<Client>>>();
   const askerOf =
     (binary: Binary): AskReal<Client> =>
     (method, request, how) =>
       (request.length === 0 || method === 'protocol' ? answers.plain : answers.sealed)(binary, method, request, () =>
-        keeper.call(binary.sha256, { binary }, how),
+        pool.call(binary.sha256, { binary }, how),
       );
-  const configured = createConfigurer(keeper, answers.sealed, (binary) =>
-    untilItWorks(configurers, binary.sha256, () => adapter.configurer(askerOf(binary))),
+  const configured = createConfigurer(pool, answers.sealed, (binary) =>
+    rememberSuccess(configurers, binary.sha256, () => adapter.configurer(askerOf(binary))),
   );
 
   async function prepare(provider: MockedProvider, request: MockRequest): Promise<Mock> {
@@ -54,7 +54,7 @@ export function createDriver<Client>(adapter: Adapter<Client>, host: HostLife, a
     const known = remember(prepared, request.files, () => new Map());
     const places = blocks.map(({ start, labels }) => [start, labels]);
     const key = sha256(JSON.stringify([name, binary?.sha256, places, request.rules]));
-    const mock = await untilItWorks(known, key, () => adapter.prepare(provider, request, binary && askerOf(binary)));
+    const mock = await rememberSuccess(known, key, () => adapter.prepare(provider, request, binary && askerOf(binary)));
     if (request.protocols.includes(mock.protocol)) {
       const { start, ...life } = createLifecycle(provider, request, configured);
       return {
@@ -74,12 +74,12 @@ export function createDriver<Client>(adapter: Adapter<Client>, host: HostLife, a
       const mocks = await Promise.all(request.providers.map((provider) => prepare(provider, request)));
       return openSession(host, mocks, (cell) => adapter.wire(cell, request.transport));
     },
-    close: keeper.close,
+    close: pool.close,
   };
 }
 
-/** A provider that failed to start may start for the next cell. */
-function untilItWorks<Value>(
+/** Remembers only a success, since a provider that failed to start may start for the next cell. */
+function rememberSuccess<Value>(
   known: Map<string, Promise<Value>>,
   key: string,
   make: () => Promise<Value>,

@@ -4,7 +4,7 @@ import { messageOf, systemCodeOf, Trouble, UsageError } from '../../support/erro
 import { createDriver, type Driver } from './driver.js';
 import { createAnswerCache } from './real/answer-cache.js';
 import { launchProvider } from './real/launch.js';
-import { createRoom } from './real/room.js';
+import { createMemoryBudget } from './real/memory-budget.js';
 import type { MockHost, MockHostOptions } from './types.js';
 
 export function createMockHost(options: MockHostOptions): MockHost {
@@ -12,7 +12,7 @@ export function createMockHost(options: MockHostOptions): MockHost {
   const closing = new AbortController();
   // Every open session listens to it.
   setMaxListeners(0, closing.signal);
-  const host = { ...options, closed: closing.signal, room: createRoom() };
+  const host = { ...options, closed: closing.signal, memory: createMemoryBudget() };
   /** Loaded on first use: a run with no mocked provider pays for neither. */
   const loaders = {
     grpc: async () => createDriver((await import('./grpc/adapter.js')).createGrpcAdapter(host), host, answers),
@@ -37,19 +37,19 @@ export function createMockHost(options: MockHostOptions): MockHost {
       return driver.then((loaded) => loaded.open(request)).catch(rethrow);
     },
     async speaks(binary, protocols) {
-      const shakeHands = async (): Promise<Buffer> => {
-        const tenant = { idleSince: () => undefined, evict: async () => {} };
-        await host.room.enter(tenant, binary);
+      const readProtocol = async (): Promise<Buffer> => {
+        const providerProcess = { idleSince: () => undefined, stop: async () => {} };
+        await host.memory.reserve(providerProcess, binary);
         try {
           const { protocol, kill, ended } = await launchProvider({ binary }, protocols, options);
           kill();
           await ended;
           return Buffer.from(String(protocol));
         } finally {
-          host.room.leave(tenant);
+          host.memory.release(providerProcess);
         }
       };
-      const chosen = await answers.plain(binary, 'protocol', protocols.join(','), shakeHands).catch(rethrow);
+      const chosen = await answers.plain(binary, 'protocol', protocols.join(','), readProtocol).catch(rethrow);
       return protocols.some((protocol) => String(protocol) === chosen.toString());
     },
     async close() {

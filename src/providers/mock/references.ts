@@ -50,7 +50,8 @@ function scanFiles(files: readonly HclFile[]): References {
     .flatMap((file) => file.blocks)
     .flatMap((block) => (block.type === 'check' ? [block, ...block.blocks] : block));
   const reads = new Map<string, Read[]>(blocks.filter(isDeclaration).map((block) => [ownerOf(block), []]));
-  const [looseNames, decidingNames] = [new Set<string>(), new Set<string>()];
+  const looseNames = new Set<string>();
+  const decidingNames = new Set<string>();
 
   function record(traversal: Traversal, self: string | undefined, repeats: boolean): void {
     const { root, steps } = traversal;

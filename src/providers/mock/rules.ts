@@ -91,14 +91,15 @@ export function checkRules(
     const refuse = (attribute: string | null, message: string | undefined): void => {
       if (message) throw new Misfit(origin, { provider: provider.name, rule, attribute, message });
     };
-    const [block, label] = [schema.blockOf(kind, type), labelOf(kind, type)];
+    const block = schema.blockOf(kind, type);
+    const label = labelOf(kind, type);
     if (block) {
       for (const [name, value] of Object.entries(values))
         refuse(name, findMisfit({ [name]: value }, blockType(block), label));
       refuse(null, findMisfit(when, blockType(block), label, true));
       continue;
     }
-    // A type that the module declares is no slip in the rule: it is another provider's, or Terraform will refuse it.
+    // A type that the module declares is not a typo in the rule: it is another provider's, or Terraform will refuse it.
     if (type.split('_')[0] !== provider.name.split('-')[0] || findReferences(files).declares(kind, type)) continue;
     const labels = KINDS.flatMap((other) => schema.typeNames(other).map((name) => labelOf(other, name)));
     const sameName = labels.filter((other) => other.split('.').at(-1) === type);
@@ -109,7 +110,7 @@ export function checkRules(
   }
 }
 
-/** The rules less a part that does not fit. A rule with no origin is not checked, and cannot match what is not there. */
+/** The rules without a part that does not fit. A rule with no origin is not checked, and cannot match what is not there. */
 export function withoutPart(rules: readonly MockRule[], { rule, attribute }: MisfitPart): MockRule[] {
   return rules.map((some, index) => {
     const values = Object.fromEntries(Object.entries(some.values).filter(([name]) => name !== attribute));

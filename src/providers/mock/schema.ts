@@ -16,7 +16,7 @@ export function labelOfBlock({ type, labels }: Block): string {
 
 export type Nesting = 'single' | 'list' | 'set' | 'map' | 'group';
 
-/** What faking needs of an attribute. Whether it must be set is for Terraform and the real provider to check. */
+/** What mocking needs of an attribute. Whether it must be set is for Terraform and the real provider to check. */
 export interface AttributeSchema {
   /** For a nested attribute, the type that its attributes add up to. */
   readonly type: CtyType;

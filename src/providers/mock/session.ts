@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { ifWritable } from '../../support/disk.js';
 import { messageOf, Trouble } from '../../support/errors.js';
 import { writeFileAtomic } from '../../support/files.js';
-import type { Ledger } from './ledger.js';
-import type { Objects } from './objects.js';
-import type { HostLife } from './real/keeper.js';
+import type { AnswerLog } from './answer-log.js';
+import type { AppliedObjects } from './applied-objects.js';
+import type { HostContext } from './real/process-pool.js';
 import type { MockEndpoint, MockSession, Protocol } from './types.js';
 
-/** Terraform reports a failed call as if the module were at fault, so we must keep our own account. */
+/** Terraform reports a failed call as if the module were at fault, so we record our own faults. */
 export type OnFault = (error: unknown, method?: string) => void;
 
 export interface Tls {
@@ -23,8 +23,8 @@ export interface Mock {
   readonly name: string;
   readonly protocol: Protocol;
   readonly sensitive: readonly (readonly [label: string, names: readonly string[]])[];
-  readonly ledger: Ledger;
-  readonly objects: Objects;
+  readonly answerLog: AnswerLog;
+  readonly objects: AppliedObjects;
   createServer(onFault: OnFault, tls?: Tls): Server;
   /** Ends the real providers that run in the cell. */
   end(): Promise<void>;
@@ -40,12 +40,12 @@ export interface Served {
 
 export type Wiring = Pick<MockSession, 'endpoints' | 'env'>;
 
-/** macOS allows 103 bytes and Linux 107. Node cuts a longer path short without a word. */
+/** macOS allows 103 bytes and Linux 107. Node silently truncates a longer path. */
 const MAX_SOCKET_PATH = 103;
 
-/** `wire` puts the mocks within Terraform's reach. The session ends with the host, if not before. */
+/** `wire` opens the sockets or stubs that Terraform connects to. The session ends with the host, if not before. */
 export async function openSession(
-  { scratchDir, closed }: HostLife,
+  { scratchDir, closed }: HostContext,
   mocks: readonly Mock[],
   wire: (cell: Served) => Promise<Wiring>,
 ): Promise<MockSession> {
@@ -74,8 +74,8 @@ export async function openSession(
       folders: { readable: [scratchDir], writable: [dir] },
       sensitive: new Map(mocks.flatMap((mock) => mock.sensitive).filter(([, names]) => names.length > 0)),
       faults: () => [...faults],
-      facts: () => mocks.map(({ ledger, objects }) => ({ ...ledger.facts(), ...objects.facts() })),
-      settle: () => mocks.map(({ ledger }) => ledger.settle()).includes(true),
+      facts: () => mocks.map(({ answerLog, objects }) => ({ ...answerLog.facts(), ...objects.facts() })),
+      settle: () => mocks.map(({ answerLog }) => answerLog.settle()).includes(true),
       close,
     };
   } catch (error) {

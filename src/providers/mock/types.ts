@@ -19,7 +19,7 @@ export interface MockHostOptions {
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   readonly sandbox: Sandbox | null;
-  /** Store no answer that may hold a value. */
+  /** Don't cache any answer that may hold one of the user's values. */
   readonly isPrivate?: boolean | undefined;
 }
 
@@ -28,7 +28,7 @@ export interface MockedProvider {
   readonly name: string;
   /** The real provider, which gives the schema and validates. Null to infer the schema. */
   readonly binary: Binary | null;
-  /** Without one, it is never configured. */
+  /** Without a profile, the real provider is never configured. */
   readonly profile: Profile | null;
   /** A few other versions that a source has, the nearest first. */
   otherVersions(): AsyncIterable<Binary>;
@@ -55,11 +55,11 @@ export interface MockRequest {
   /** Every file of the module tree. The cells of a scenario pass the same array, so work on it can be remembered. */
   readonly files: readonly HclFile[];
   readonly rules: readonly MockRule[];
-  /** Of the state that it starts from: the values that we faked, and whether another version of a provider may have written it. */
+  /** About the state that the cell starts from: the attributes that we mocked in it, and whether another provider version may have written it. */
   readonly earlier?: { readonly invented: readonly string[]; readonly refreshes: boolean };
   /** Where the cell applies: the address of the object of this type that Terraform is creating, if it has said so. */
   readonly addressOf?: ((type: string) => Promise<string | undefined>) | undefined;
-  /** From 1, which repeat of a job this is. */
+  /** Which repeat of a job this is, counting from 1. */
   readonly repeat?: number;
   /** Another seed gives other mocked names and ids. */
   readonly seed?: number;
@@ -78,30 +78,30 @@ export interface Sample {
   readonly value: Json;
 }
 
-/** Who answered for one provider in one cell. Types are written as in matrix.yml. */
+/** Which answers were real and which were mocked, for one provider in one cell. Types are written as in matrix.yml. */
 export interface MockFacts {
   /** The types that the real provider planned or read. */
   readonly real: readonly string[];
-  /** Those of them for which it gave an error. */
+  /** Those of them whose plan or read gave an error. */
   readonly refused: readonly string[];
   /** The types for which its validation gave an error, and `provider` if it gave one for its own settings. */
   readonly rejected: readonly string[];
-  /** The types for which we gave values. */
+  /** The types whose values we mocked. */
   readonly faked: readonly string[];
   /** What the real provider could not do offline. Without a type, it could not be configured. */
   readonly fallbacks: readonly { readonly type: string | null; readonly why: string }[];
   /** The settings that came from the profile's defaults. */
   readonly defaulted: readonly string[];
-  /** `TYPE.attribute`, for each that a faked apply gave a value. */
+  /** `TYPE.attribute`, for each attribute that a mocked apply filled in. */
   readonly invented: readonly string[];
-  /** The types for which a plan refuses or changes an object that we faked, although its arguments are as they were. */
+  /** The types for which a plan refuses or changes an object that we mocked, although its arguments have not changed. */
   readonly drifted: readonly string[];
   /**
    * By type, then by attribute: what we mocked and the module may read. Where the mocked value quotes an argument or a
    * setting, as an ARN does a name and a region, the sample has a name or region of ours, since the user's may be secret.
    */
   readonly samples: Readonly<Record<string, Readonly<Record<string, Sample>>>>;
-  /** Another run may not fall back. */
+  /** The result must not be cached, since a fallback may not happen again in another run. */
   readonly provisional: boolean;
 }
 
@@ -118,7 +118,7 @@ export interface MockSession {
   faults(): readonly string[];
   /** In the order of the request's providers. */
   facts(): MockFacts[];
-  /** True once after a type has fallen back that already had real answers: the command is to run again without those. */
+  /** Whether to run the command again, because a type got real answers before it fell back to mocked ones. Resets when it is read. */
   settle(): boolean;
   close(): Promise<void>;
 }

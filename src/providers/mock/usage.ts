@@ -13,9 +13,9 @@ export interface Usage {
   /** The functions that it is passed to, some of which need a value of a certain form. */
   readonly passedTo: Set<string>;
   shape: 'list' | 'map' | null;
-  /** As in `Read`. */
+  /** Whether it is used in a `count` or `for_each`, or compared with null. */
   decides: boolean;
-  /** The loose names whose reads decide. */
+  /** The `loose` names that are used in that way. */
   deciding?: ReadonlySet<string> | undefined;
 }
 

@@ -8,7 +8,6 @@ import type { Configure } from '../real/configured.js';
 import { findMisfit } from '../rules.js';
 import { type BlockSchema, blockType } from '../schema.js';
 import type { SettingsValidator } from '../validate-settings.js';
-import type { Backing } from './backing.js';
 import type { ProviderClient } from './client.js';
 import { pack } from './dynamic-value.js';
 import {
@@ -20,8 +19,9 @@ import {
   errorsOf,
   SettingsMessage,
 } from './messages.js';
-import { fetchSchema } from './real-backing.js';
+import { fetchSchema } from './real-schema.js';
 import { decodeSchema } from './schema-codec.js';
+import type { SchemaSource } from './schema-source.js';
 
 export async function createConfigure(real: AskReal<ProviderClient>): Promise<Configure<ProviderClient>> {
   const { protocol, whole } = await fetchSchema(real, 'real');
@@ -41,7 +41,7 @@ export async function createConfigure(real: AskReal<ProviderClient>): Promise<Co
 }
 
 /** An error is an encoded diagnostic. `method` is what Terraform called, as protocols 5 and 6 name it differently. */
-export function createSettingsValidator({ config, ask }: Backing, method: string): SettingsValidator<Uint8Array> {
+export function createSettingsValidator({ config, ask }: SchemaSource, method: string): SettingsValidator<Uint8Array> {
   return {
     schema: config,
     async validate(settings) {

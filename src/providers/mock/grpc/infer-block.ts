@@ -18,7 +18,7 @@ export interface Evidence {
 const LIST_FUNCTIONS = /^(concat|compact|distinct|flatten|formatlist|keys|list|slice|sort|split|tolist|toset|values)$/;
 
 /**
- * A schema that admits everything written in and read from some blocks. Attributes take any type, but inside the
+ * A schema that allows everything written in and read from some blocks. Attributes take any type, but inside the
  * blocks of a data source that makes Terraform panic, so `typedInside` gives those a guessed type.
  */
 export function inferBlock(evidence: Evidence, typedInside: boolean, top = true): BlockSchema {

@@ -1,4 +1,4 @@
-import type { Refusal } from '../real/configured.js';
+import type { ProviderError } from '../real/configured.js';
 import { defineMessage } from './proto.js';
 
 // The parts of plugin protocols 5 and 6 that the mock reads or writes. The numbers are the same on both unless noted.
@@ -126,7 +126,7 @@ export const ImportResponse = defineMessage({ resources: [1, 'bytes[]'] });
 export const ReadRequest = defineMessage({ state: [2, 'bytes'], private: [3, 'bytes'], identity: [6, 'bytes'] });
 export const ReadResponse = defineMessage({ state: [1, 'bytes'], private: [3, 'bytes'], identity: [5, 'bytes'] });
 
-export function errorsOf({ diagnostics }: { readonly diagnostics: readonly Uint8Array[] }): Refusal[] {
+export function errorsOf({ diagnostics }: { readonly diagnostics: readonly Uint8Array[] }): ProviderError[] {
   return diagnostics
     .map(Diagnostic.decode)
     .flatMap(({ severity, summary, detail }) => (severity === ERROR ? { summary, detail } : []));

@@ -28,7 +28,9 @@ export function planBlock(
 ): WireObject {
   const planned: WireObject = {};
   for (const [name, { type, computed, writeOnly, nested }] of Object.entries(block.attributes)) {
-    const [set, ruled, read] = [config[name] ?? null, given[name], usageAt(usage, name)];
+    const set = config[name] ?? null;
+    const ruled = given[name];
+    const read = usageAt(usage, name);
     if (writeOnly) planned[name] = null;
     else if (!isNull(set)) planned[name] = nested ? planNested(nested, set, ruled, read) : set;
     else if (ruled !== undefined) planned[name] = fromJson(ruled, type, UNKNOWN);
@@ -50,7 +52,9 @@ export function planUpdate(
   usage: Usage | undefined,
 ): WireObject {
   return mapValues(proposed, (value, name) => {
-    const [was = null, ruled, read] = [prior[name], given[name], usageAt(usage, name)];
+    const was = prior[name] ?? null;
+    const ruled = given[name];
+    const read = usageAt(usage, name);
     const nested = block.blocks[name] ?? block.attributes[name]?.nested;
     if (block.attributes[name]?.writeOnly) return null;
     const [items, olds] = [value, was].map((some) => (isTyped(some) ? some[1] : some));
@@ -74,7 +78,8 @@ export function planUpdate(
 export function closeTypes({ attributes, blocks }: BlockSchema, planned: WireObject): WireObject {
   return mapValues(planned, (value, name) => {
     if (!isTyped(value)) return value;
-    const [nested, items] = [blocks[name]?.block, value[1]];
+    const nested = blocks[name]?.block;
+    const items = value[1];
     if (attributes[name]) return holdsUnknown(value) ? UNKNOWN : value;
     if (!nested || !Array.isArray(items)) return value;
     return withOwnType(

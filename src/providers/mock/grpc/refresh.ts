@@ -32,7 +32,8 @@ export function refresh(
   isLegacy: boolean,
 ): WireObject {
   return mapValues(state, (value, name) => {
-    const [attribute, planned] = [block.attributes[name], isWireObject(created) ? created[name] : undefined];
+    const attribute = block.attributes[name];
+    const planned = isWireObject(created) ? created[name] : undefined;
     const was = isJsonObject(stored) ? stored[name] : undefined;
     const nested = block.blocks[name] ?? attribute?.nested;
     if (nested && nested.nesting !== 'map' && value !== null)

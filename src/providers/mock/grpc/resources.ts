@@ -14,16 +14,16 @@ import { usageOf } from '../usage.js';
 import { completeGiven, createValue, sampleValue } from '../values/created.js';
 import { withoutGiven } from '../values/lay-over.js';
 import { fillUnknowns } from './apply.js';
-import { type Backing, blockOf } from './backing.js';
-import { callOf, questionOf } from './calls.js';
+import { callOf, providerCallOf } from './calls.js';
 import type { ProviderClient } from './client.js';
 import { pack, unpackObject } from './dynamic-value.js';
 import { knownAtPlan } from './known-at-plan.js';
 import * as messages from './messages.js';
 import { closeTypes, planBlock, planUpdate } from './plan.js';
 import { configFor, refresh } from './refresh.js';
+import { blockOf, type SchemaSource } from './schema-source.js';
 
-/** Terraform hands an object's private bytes back, so these tell the plans of one that we invented. */
+/** Terraform hands an object's private bytes back, so these mark an imported object, whose state we mocked. */
 export const IMPORTED = Buffer.from('"imported by tfmatrix"');
 
 type Answer = (method: string, request: Uint8Array) => Promise<Uint8Array>;
@@ -32,33 +32,33 @@ const jsonOf = (value: WireObject): JsonObject => toJson(value, UNKNOWN_TEXT) as
 
 /** The calls that make up a managed resource's life. */
 export function serveResources(
-  backing: Backing,
+  source: SchemaSource,
   { files, rules, release, addressOf, earlier, seed: runSeed = 0 }: MockRequest,
   instance: Instance<ProviderClient>,
 ): Record<'plan' | 'apply' | 'upgrade' | 'move', Answer> {
   const references = findReferences(files);
   const { lenientProtocols, fillsOpenTypes } = capabilitiesOf(release);
-  const isLenient = lenientProtocols.includes(backing.protocol);
+  const isLenient = lenientProtocols.includes(source.protocol);
   const { objects } = instance;
 
-  function fakePlan(
+  function mockPlan(
     type: string,
     block: BlockSchema,
     set: WireObject,
     proposed: WireObject,
     prior?: WireObject,
-  ): { faked: WireObject; ruled: JsonObject } {
+  ): { mocked: WireObject; ruled: JsonObject } {
     const json = toJson(set) as JsonObject;
     const read = usageOf(references, 'resource', type);
     const given = givenValues(rules, 'resource', type, json, block);
     const ruled = completeGiven(given.all, { type, block, usage: read, runSeed });
-    instance.ledger.samples.add(type, { block, usage: read, given, values: withoutArguments(ruled, json) });
+    instance.answerLog.samples.add(type, { block, usage: read, given, values: withoutArguments(ruled, json) });
     // Only a provider that claims the old SDK's type system may plan a value for an unset argument.
     const usage = isLenient ? read : undefined;
-    const faked = prior
+    const mocked = prior
       ? planUpdate(block, proposed, prior, ruled, usage)
       : planBlock(block, set, { ...knownAtPlan(type, json, block), ...ruled }, usage);
-    return { faked: addressOf && !fillsOpenTypes ? closeTypes(block, faked) : faked, ruled };
+    return { mocked: addressOf && !fillsOpenTypes ? closeTypes(block, mocked) : mocked, ruled };
   }
 
   async function plan(method: string, request: Uint8Array): Promise<Uint8Array> {
@@ -71,11 +71,12 @@ export function serveResources(
     const prior = unpackObject(values.prior);
     let response: Parameters<typeof messages.PlanResponse.encode>[0] = real ?? { planned: values.proposed, identity };
     const isOurs = !real || rules.some((rule) => rule.kind === 'resource' && rule.type === type);
-    const [set, proposed] = [(isOurs || prior) && unpackObject(values.config), isOurs && unpackObject(values.proposed)];
+    const set = (isOurs || prior) && unpackObject(values.config);
+    const proposed = isOurs && unpackObject(values.proposed);
     if (set && proposed) {
-      const { faked, ruled } = fakePlan(type, blockOf(backing, 'resource', type), set, proposed, prior);
-      const planned = real ? unpackObject(real.planned) : faked;
-      const overlaid = planned && pack({ ...planned, ...mapValues(ruled, (_, name) => faked[name] ?? null) });
+      const { mocked, ruled } = mockPlan(type, blockOf(source, 'resource', type), set, proposed, prior);
+      const planned = real ? unpackObject(real.planned) : mocked;
+      const overlaid = planned && pack({ ...planned, ...mapValues(ruled, (_, name) => mocked[name] ?? null) });
       response = { private: mark, ...real, ...(overlaid && { planned: overlaid }), legacy: true, identity };
     }
     if (set && prior) {
@@ -94,7 +95,7 @@ export function serveResources(
     set: WireObject,
   ): Promise<ReturnType<typeof messages.PlanResponse.decode> | undefined> {
     const request = messages.PlanRequest.encode({ type, prior: pack(null), proposed: pack(set), config: pack(set) });
-    const answer = await instance.inquire(questionOf('PlanResourceChange', request));
+    const answer = await instance.tryAsking(providerCallOf('PlanResourceChange', request));
     const response = answer && messages.PlanResponse.decode(answer);
     return response && messages.errorsOf(response).length === 0 ? response : undefined;
   }
@@ -107,7 +108,8 @@ export function serveResources(
       messages.ApplyResponse.encode({ state, private: sent.private, identity: sent.identity });
     if (!planned) return reply(sent.planned);
 
-    const [block, config] = [blockOf(backing, 'resource', type), jsonOf(set)];
+    const block = blockOf(source, 'resource', type);
+    const config = jsonOf(set);
     const seed = await objects.seedOf(type, config, !prior);
     let restored: WireObject = {};
     const answer = await instance.apply(type, config, seed, (moved) => {
@@ -148,7 +150,7 @@ export function serveResources(
     const sampled = fillUnknowns(planned, blockType(block), (path, own) =>
       keptAt(path) === null ? fromJson(sampleValue(creation, path, own), own) : null,
     );
-    instance.ledger.samples.add(type, {
+    instance.answerLog.samples.add(type, {
       block,
       usage: creation.usage,
       given: givenValues(rules, 'resource', type, config, block),
@@ -161,16 +163,16 @@ export function serveResources(
   /** azurerm parses every id that it is given, and refuses to import a wrong one with an example of a right one. */
   async function askExampleId(type: string): Promise<string | undefined> {
     const request = messages.ImportRequest.encode({ type, id: '/a/b' });
-    const answer = await instance.inquire(questionOf('ImportResourceState', request));
+    const answer = await instance.tryAsking(providerCallOf('ImportResourceState', request));
     return answer?.toString().match(/^> (\/(?:subscriptions|providers)\/[\w./-]+)$/m)?.[1];
   }
 
   /** Terraform has every state read this way, whichever version wrote it. */
   async function upgrade(method: string, request: Uint8Array): Promise<Uint8Array> {
     const { type, raw } = messages.UpgradeRequest.decode(request);
-    const block = blockOf(backing, 'resource', type);
+    const block = blockOf(source, 'resource', type);
     const stored = (): Json => JSON.parse(Buffer.from(messages.RawState.decode(raw).json).toString() || 'null') as Json;
-    const real = await instance.consult(type, questionOf(method, request));
+    const real = await instance.askConfigured(type, providerCallOf(method, request));
     if (!real) {
       if (!isJsonObject(stored())) throw new Error('only a provider that has a profile can read a state of 0.11');
       return messages.ValueResponse.encode({ value: pack(fromState(stored(), blockType(block))) });
@@ -190,7 +192,7 @@ export function serveResources(
   /** For a `moved` block between two types. */
   async function move(method: string, request: Uint8Array): Promise<Uint8Array> {
     const { target } = messages.MoveRequest.decode(request);
-    const real = await instance.consult(target, questionOf(method, request));
+    const real = await instance.askConfigured(target, providerCallOf(method, request));
     if (!real) throw new Error('only a provider that has a profile can move an object to another type');
     const response = messages.MoveResponse.decode(real);
     if (messages.errorsOf(response).length > 0) objects.noteRefusal(messages.MoveRequest.decode(request).source);

@@ -17,7 +17,8 @@ export type Service = (method: string, request: Uint8Array) => Promise<Uint8Arra
 /** go-plugin opens these streams at once and does without them. They never end, so they cannot be read first. */
 const OPTIONAL_STREAMS = /^\/plugin\.(GRPCBroker|GRPCStdio)\//;
 const HEADERS = { ':status': 200, 'content-type': 'application/grpc' };
-const [UNIMPLEMENTED, INTERNAL] = [12, 13];
+const UNIMPLEMENTED = 12;
+const INTERNAL = 13;
 
 /** Each instance of a provider has a connection of its own. */
 export function createGrpcServer(createService: () => Service, onFault: OnFault, tls: Certificate | undefined): Server {
@@ -38,7 +39,8 @@ export function createGrpcServer(createService: () => Service, onFault: OnFault,
     const chunks: Buffer[] = [];
     stream.on('data', (chunk: Buffer) => chunks.push(chunk));
     stream.once('end', async () => {
-      const [method, request] = [path.slice(path.lastIndexOf('/') + 1), unframe(chunks)];
+      const method = path.slice(path.lastIndexOf('/') + 1);
+      const request = unframe(chunks);
       if (!request) return void stream.destroy();
       try {
         answer(stream, await service(method, request));

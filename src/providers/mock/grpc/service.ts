@@ -7,19 +7,19 @@ import { givenValues } from '../rules.js';
 import { blockType, type Kind, labelOf } from '../schema.js';
 import type { MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
-import { fakeData, sampleData } from '../values/fake-data.js';
-import { type Backing, blockOf } from './backing.js';
-import { callOf, questionOf } from './calls.js';
+import { mockData, sampleData } from '../values/mock-data.js';
+import { callOf, providerCallOf } from './calls.js';
 import type { ProviderClient } from './client.js';
 import { createSettingsValidator } from './configure.js';
 import { pack, unpackObject } from './dynamic-value.js';
 import * as messages from './messages.js';
 import { EMPTY } from './proto.js';
 import { IMPORTED, serveResources } from './resources.js';
+import { blockOf, type SchemaSource } from './schema-source.js';
 import type { Service } from './server.js';
 
 /** None of these needs the real provider to be configured. */
-const CONSULTED = new Map([
+const FORWARDED = new Map([
   ['ValidateResourceTypeConfig', 'resource'],
   ['ValidateResourceConfig', 'resource'],
   ['ValidateDataSourceConfig', 'data'],
@@ -32,20 +32,20 @@ const CONSULTED = new Map([
 const ANSWERED_EMPTY = /^((Renew|Close)EphemeralResource|PlanAction|Stop(Provider)?|Shutdown)$/;
 
 /** One instance's side of plugin protocols 5 and 6. */
-export function createService(backing: Backing, cell: MockRequest, instance: Instance<ProviderClient>): Service {
+export function createService(source: SchemaSource, cell: MockRequest, instance: Instance<ProviderClient>): Service {
   const { files, rules, seed: runSeed = 0 } = cell;
   const references = findReferences(files);
-  const resources = serveResources(backing, cell, instance);
+  const resources = serveResources(source, cell, instance);
 
-  function invent(kind: Kind, type: string, set: WireObject): Uint8Array {
-    const block = blockOf(backing, kind, type);
+  function mockObject(kind: Kind, type: string, set: WireObject): Uint8Array {
+    const block = blockOf(source, kind, type);
     const config = toJson(set) as JsonObject;
     const given = givenValues(rules, kind, type, config, block);
     const usage = usageOf(references, kind, type);
     const request = { type, block, config, given: given.all, usage, settings: instance.settings(), runSeed };
     if (kind !== 'resource')
-      instance.ledger.samples.add(labelOf(kind, type), { block, usage, given, values: sampleData(request) });
-    const filled = fakeData(request);
+      instance.answerLog.samples.add(labelOf(kind, type), { block, usage, given, values: sampleData(request) });
+    const filled = mockData(request);
     const result = fromJson(filled, blockType(block)) as WireObject;
     for (const [name, { nested, writeOnly }] of Object.entries(block.attributes)) {
       // JSON has lost the types of arguments that take any type.
@@ -58,9 +58,9 @@ export function createService(backing: Backing, cell: MockRequest, instance: Ins
   async function validateProvider(method: string, request: Uint8Array): Promise<Uint8Array> {
     const { config } = messages.SettingsMessage.decode(request);
     const block = toJson(unpackObject(config) ?? {}, UNKNOWN_TEXT) as JsonObject;
-    const diagnostics = await instance.validate(block, async () => createSettingsValidator(backing, method));
+    const diagnostics = await instance.validate(block, async () => createSettingsValidator(source, method));
     // On protocol 5, Terraform configures the provider with the block that it gets back.
-    return messages.SettingsMessage.encode({ diagnostics, ...(backing.protocol === 5 && { config }) });
+    return messages.SettingsMessage.encode({ diagnostics, ...(source.protocol === 5 && { config }) });
   }
 
   async function configure(request: Uint8Array): Promise<Uint8Array> {
@@ -81,38 +81,38 @@ export function createService(backing: Backing, cell: MockRequest, instance: Ins
         : messages.ConfigRequest.encode({ type, config: pack({ ...set, ...(changed as WireObject) }) });
       return callOf(method, sent, response);
     });
-    return response.encode(real ? response.decode(real) : { value: invent(kind, type, set) });
+    return response.encode(real ? response.decode(real) : { value: mockObject(kind, type, set) });
   }
 
   function importResource(request: Uint8Array): Uint8Array {
     const { type, id, identity } = messages.ImportRequest.decode(request);
-    const idType = blockOf(backing, 'resource', type).attributes.id?.type;
+    const idType = blockOf(source, 'resource', type).attributes.id?.type;
     const known = id !== '' && (idType === 'string' || idType === 'dynamic');
-    const state = invent('resource', type, known ? { id: fromJson(id, idType) } : {});
+    const state = mockObject('resource', type, known ? { id: fromJson(id, idType) } : {});
     return messages.ImportResponse.encode({
       resources: [messages.ImportedResource.encode({ type, state, identity, private: IMPORTED })],
     });
   }
 
   return async (method, request) => {
-    const kind = CONSULTED.get(method);
+    const kind = FORWARDED.get(method);
     if (kind) {
       const label = labelOf(kind, messages.Named.decode(request).name);
       const answer =
-        (await instance.consult(label, questionOf(method, request))) ?? (await backing.ask(method, request));
+        (await instance.askConfigured(label, providerCallOf(method, request))) ?? (await source.ask(method, request));
       if (kind !== 'function' && messages.errorsOf(messages.ValidateResponse.decode(answer)).length > 0)
-        instance.ledger.noteRejected(label);
+        instance.answerLog.noteRejected(label);
       return answer;
     }
     if (ANSWERED_EMPTY.test(method)) return EMPTY;
     switch (method) {
       case 'GetSchema':
       case 'GetProviderSchema':
-        return backing.schema;
+        return source.schema;
       case 'GetFunctions':
-        return messages.EntriesResponse.encode({ entries: messages.SchemaResponse.decode(backing.schema).functions });
+        return messages.EntriesResponse.encode({ entries: messages.SchemaResponse.decode(source.schema).functions });
       case 'GetResourceIdentitySchemas':
-        return messages.EntriesResponse.encode({ entries: await backing.identities() });
+        return messages.EntriesResponse.encode({ entries: await source.identities() });
       case 'PrepareProviderConfig':
       case 'ValidateProviderConfig':
         return validateProvider(method, request);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Trouble } from '../../../support/errors.js';
 import { runProcess } from '../../../support/process.js';
-import type { HostLife } from '../real/keeper.js';
+import type { HostContext } from '../real/process-pool.js';
 import { listen, type Served, stubAt, type Wiring } from '../session.js';
 import { createCertificate, handshakeFormOf } from './certificate.js';
 
@@ -26,7 +26,7 @@ mkfifo "$f" && echo "$$ $TFMATRIX_STUB_SESSION ${index} \${PLUGIN_CLIENT_CERT:+t
 }
 
 /** For releases that cannot reattach. Each launch gets a socket of its own, whose closing tells which stub to end. */
-export async function createStubHub({ scratchDir, timeoutMs, signal, closed }: HostLife): Promise<StubHub> {
+export async function createStubHub({ scratchDir, timeoutMs, signal, closed }: HostContext): Promise<StubHub> {
   const dir = mkdtempSync(join(scratchDir, 'g'));
   const control = join(dir, 'control');
   const command = { file: 'mkfifo', args: [control], env: { PATH: `${SYSTEM_PATH}:${process.env.PATH}` } };

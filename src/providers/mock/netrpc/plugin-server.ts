@@ -21,7 +21,8 @@ export function createPluginServer(createHandler: () => Handler, onFault: OnFaul
 }
 
 function servePlugin(socket: Socket, createHandler: () => Handler, onFault: OnFault): void {
-  let [streams, instances] = [0, 0];
+  let streams = 0;
+  let instances = 0;
   const giveUp = (error: unknown): void => {
     onFault(error);
     socket.destroy();

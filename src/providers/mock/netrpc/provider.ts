@@ -5,7 +5,6 @@ import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import type { Instance } from '../lifecycle.js';
 import { type Kind, labelOf } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
-import { createFakeType, type FakeType } from './fake-type.js';
 import type { Flatmap } from './flatten.js';
 import { applyCall, type Diff, diffCall, failureOf, type Read } from './forward.js';
 import {
@@ -18,6 +17,7 @@ import {
   STATE_REPLY,
   VALIDATE_REPLY,
 } from './messages.js';
+import { createMockedType, type MockedType } from './mocked-type.js';
 import type { PluginCall } from './plugin-client.js';
 import type { RealProvider } from './real-provider.js';
 import type { Body, Handler } from './rpc.js';
@@ -32,47 +32,51 @@ export function mockProvider(
   provider: MockedProvider,
   real: RealProvider | null,
 ): (instance: Instance<PluginCall>) => Handler {
-  const types = new Map<string, FakeType>();
+  const types = new Map<string, MockedType>();
 
-  async function typeOf(kind: Kind, { Info }: Request): Promise<FakeType> {
+  async function typeOf(kind: Kind, { Info }: Request): Promise<MockedType> {
     const type = Info?.Type ?? '';
     const block = await real?.blockOf(kind, type);
-    return remember(types, `${kind}.${type}`, () => createFakeType(cell, provider, kind, type, block));
+    return remember(types, `${kind}.${type}`, () => createMockedType(cell, provider, kind, type, block));
   }
 
   async function plan(instance: Instance<PluginCall>, request: Request): Promise<Body> {
-    const [name, type, args] = [request.Info?.Type ?? '', await typeOf('resource', request), argumentsOf(request)];
+    const name = request.Info?.Type ?? '';
+    const type = await typeOf('resource', request);
+    const args = argumentsOf(request);
     const answer = await instance.plan(name, diffCall(request));
     const diff = answer && (JSON.parse(String(answer)) as Diff);
     const state = request.State?.ID ? (request.State.Attributes ?? new Map<string, string>()) : undefined;
     const ruled = diff ? type.ruled(args) : [];
     const isOurs = ([key]: readonly [string, unknown]): boolean => !diff || ruled.includes(key.split('.')[0] ?? '');
-    const faked =
+    const mocked =
       diff && ruled.length === 0
         ? []
-        : diffsOf(state ? type.update(args, state) : type.plan(args, instance.ledger.samples));
+        : diffsOf(state ? type.update(args, state) : type.plan(args, instance.answerLog.samples));
     const Attributes = new Map([
       ...(diff?.attributes ?? []).filter((entry) => !isOurs(entry)),
-      ...[...faked].filter(isOurs),
+      ...[...mocked].filter(isOurs),
     ]);
     if (state && Attributes.size > 0) instance.objects.noteChange(name, { id: state.get('id') ?? null }, args);
     return [DIFF_REPLY, { Diff: { Attributes, Meta: carry(args) }, ...failureOf(diff ?? {}) }];
   }
 
   async function read(instance: Instance<PluginCall>, request: Request): Promise<Body> {
-    const [name, args] = [request.Info?.Type ?? '', carriedBy(request)];
+    const name = request.Info?.Type ?? '';
+    const args = carriedBy(request);
     const answer = await instance.read('data', name, args, (changed) =>
       applyCall('data', name, { ...args, ...changed }),
     );
     if (answer) return replyOf(answer, {});
-    const Attributes = (await typeOf('data', request)).read(args, instance.settings(), instance.ledger.samples);
+    const Attributes = (await typeOf('data', request)).read(args, instance.settings(), instance.answerLog.samples);
     return [STATE_REPLY, { State: { ID: Attributes.get('id'), Attributes } }];
   }
 
   async function apply(instance: Instance<PluginCall>, request: Request): Promise<Body> {
     const { Info, Diff, State } = request;
     if (Diff?.Destroy) return [STATE_REPLY, {}];
-    const [name, args] = [Info?.Type ?? '', carriedBy(request)];
+    const name = Info?.Type ?? '';
+    const args = carriedBy(request);
     const seed = await instance.objects.seedOf(name, args, !State?.ID);
     let restored: JsonObject = {};
     const answer = await instance.apply(name, args, seed, (moved) => {
@@ -94,7 +98,7 @@ export function mockProvider(
         seed,
         settings: instance.settings(),
       },
-      instance.ledger.samples,
+      instance.answerLog.samples,
     );
     instance.objects.noteApplied(name, { id: state.get('id') ?? null }, args, invented);
     // Here a provider tells provisioners where to connect, for the types that are machines.
@@ -111,7 +115,7 @@ export function mockProvider(
       case 'Plugin.ValidateDataSource': {
         const answer = (await real?.validate(method, request)) ?? {};
         const kind = method === 'Plugin.ValidateResource' ? 'resource' : 'data';
-        if (answer.Errors?.length) instance.ledger.noteRejected(labelOf(kind, request.Type ?? ''));
+        if (answer.Errors?.length) instance.answerLog.noteRejected(labelOf(kind, request.Type ?? ''));
         return [VALIDATE_REPLY, answer];
       }
       case 'Plugin.Configure': {
@@ -134,7 +138,7 @@ export function mockProvider(
           DIFF_REPLY,
           {
             Diff: {
-              Attributes: diffsOf((await typeOf('data', request)).plan(args, instance.ledger.samples)),
+              Attributes: diffsOf((await typeOf('data', request)).plan(args, instance.answerLog.samples)),
               Meta: carry(args),
             },
           },

@@ -45,7 +45,8 @@ export async function openRealProvider(
 
   /** Type by type, as all of a large provider's take seconds. */
   async function blockOf(kind: Kind, type: string): Promise<BlockSchema | undefined> {
-    const [key, field] = [`${kind}.${type}`, kind === 'data' ? 'DataSources' : 'ResourceTypes'] as const;
+    const key = `${kind}.${type}`;
+    const field = kind === 'data' ? 'DataSources' : 'ResourceTypes';
     if (blocks.has(key) || !names[kind].includes(type)) return blocks.get(key);
     const block = await ask('block', key, async (call) => {
       const reply = (await call('Plugin.GetSchema', [SCHEMA_REQUEST, { Req: { [field]: [type] } }])) as SchemaReply;

@@ -17,7 +17,7 @@ export type Answers = (
 /** What real providers have answered, on disk, so that a warm run starts none. */
 export interface AnswerCache {
   readonly plain: Answers;
-  /** For answers that echo their request, secrets and all. Only the same request opens one. */
+  /** Encrypted, for answers that may repeat a secret from their request. The key is derived from the request. */
   readonly sealed: Answers;
 }
 
@@ -27,9 +27,12 @@ interface Format {
   open(file: Buffer, key: () => Buffer): Buffer;
 }
 
-const [DIGEST_BYTES, NONCE_BYTES, TAG_BYTES] = [32, 12, 16];
+const DIGEST_BYTES = 32;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
 /** Every step of every cell asks much the same, so small answers stay in memory. */
-const [MOST_RECENT, LARGEST_RECENT] = [5000, 8192];
+const MOST_RECENT = 5000;
+const LARGEST_RECENT = 8192;
 const digestOf = (...parts: (Uint8Array | string)[]): Buffer =>
   parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest();
 
@@ -64,7 +67,7 @@ export function createAnswerCache(cacheDir: string, isPrivate = false): AnswerCa
   const storedAs =
     ({ pack, open }: Format): Answers =>
     async (binary, method, request, ask) => {
-      // Requests hold the user's values, so only their hash is kept. The key cannot be had from that.
+      // Requests hold the user's values, so only their hash is kept. The key cannot be derived from that hash.
       const path = cachePath(cacheDir, 'schemas', binary.sha256, digestOf(`${method}\0`, request).toString('hex'));
       const key = (): Buffer => digestOf(`key\0${method}\0`, request);
       async function answer(): Promise<Buffer> {

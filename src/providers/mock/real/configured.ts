@@ -8,22 +8,22 @@ import type { JsonObject } from '../../../support/json.js';
 import { withTrap } from '../../profiles/settings.js';
 import type { CellPlace } from '../types.js';
 import type { Answers } from './answer-cache.js';
-import type { Keeper } from './keeper.js';
 import type { LaunchedProvider } from './launch.js';
+import type { ProcessPool } from './process-pool.js';
 
-/** An error of the provider's own. */
-export interface Refusal {
+/** An error that the real provider returned. */
+export interface ProviderError {
   readonly summary: string;
   readonly detail: string;
 }
 
-export type Configure<Client> = (client: Client, settings: JsonObject) => Promise<Refusal[]>;
+export type Configure<Client> = (client: Client, settings: JsonObject) => Promise<ProviderError[]>;
 
 /** A request for a real provider. `method` and `request` name its answer in the cache. */
-export interface Question<Client> {
+export interface ProviderCall<Client> {
   readonly method: string;
   readonly request: Uint8Array | string;
-  /** Its answer is made anew each time, and is never stored. */
+  /** Never cache its answer. */
   readonly isEphemeral?: boolean;
   send(client: Client): Promise<Uint8Array>;
 }
@@ -31,8 +31,8 @@ export interface Question<Client> {
 /** A binary with one set of settings. A second configure would replace the first, so each has a process of its own. */
 export interface Configured<Client> {
   /** Its errors. Like `ask`, it rejects with `NoAnswer` where the provider cannot answer offline. */
-  configure(): Promise<Refusal[]>;
-  ask(question: Question<Client>): Promise<Buffer>;
+  configure(): Promise<ProviderError[]>;
+  ask(question: ProviderCall<Client>): Promise<Buffer>;
   stop(): Promise<void>;
 }
 
@@ -40,10 +40,11 @@ export interface ConfiguredRequest {
   readonly binary: Binary;
   readonly profile: Pick<Profile, 'env' | 'answers'>;
   readonly settings: JsonObject;
-  /** For one that reads a cell's files. Its answers rest on those, and are not stored. */
+  /** Set for a provider that reads a cell's files. Its answers depend on those, so they are not cached. */
   readonly cell?: CellPlace;
 }
 
+/** The real provider cannot answer offline, so the answer has to be mocked. */
 export class NoAnswer extends Trouble {
   /** Whether asking again would give the same. */
   readonly isLasting: boolean;
@@ -58,16 +59,17 @@ export class NoAnswer extends Trouble {
 const CONFIGURE_GRACE_MS = 4000;
 /** The slowest types take 4 s of CPU to plan. */
 const SILENCE_MS = 45_000;
-const [ANSWERED, NOT_ANSWERED] = [0, 1];
+const ANSWERED = 0;
+const NOT_ANSWERED = 1;
 
-/** `configurer` may have to start a provider, and is called before room is taken for another. */
+/** `configurer` may have to start a provider, so it is called before this one takes its share of the memory budget. */
 export function createConfigurer<Client>(
-  keeper: Keeper<Client>,
+  pool: ProcessPool<Client>,
   answers: Answers,
   configurer: (binary: Binary) => Promise<Configure<Client>>,
 ): (request: ConfiguredRequest) => Configured<Client> {
   const queues = new Map<string, LimitFunction>();
-  const refusalsOf = new WeakMap<LaunchedProvider, Promise<Refusal[]>>();
+  const refusalsOf = new WeakMap<LaunchedProvider, Promise<ProviderError[]>>();
 
   return ({ binary, profile: { env, answers: trapAnswers }, settings, cell }) => {
     const identity = sha256(JSON.stringify([settings, env, trapAnswers]));
@@ -75,11 +77,11 @@ export function createConfigurer<Client>(
     let isStopped = false;
 
     /** One call at a time, or the trap could not tell which of them used the network. */
-    async function call(send: (client: Client, refusals: Refusal[]) => Promise<Uint8Array>): Promise<Uint8Array> {
+    async function call(send: (client: Client, refusals: ProviderError[]) => Promise<Uint8Array>): Promise<Uint8Array> {
       const configure = await configurer(binary);
       const inTurn = remember(queues, key, () => pLimit(1));
       return inTurn(() =>
-        keeper.call(key, { binary, env, answers: trapAnswers, cell }, async (client, provider) => {
+        pool.call(key, { binary, env, answers: trapAnswers, cell }, async (client, provider) => {
           // Another job may have the cell's folder by now.
           if (isStopped) throw new NoAnswer('its cell has ended', false);
           const refusals = await remember(refusalsOf, provider, () =>
@@ -93,9 +95,9 @@ export function createConfigurer<Client>(
       });
     }
 
-    /** That there is no answer is stored too, so that a warm run need not find it out. */
+    /** Cache a lasting failure to answer too, so that a warm run need not start the provider to find it again. */
     async function stored(
-      { method, request, isEphemeral }: Omit<Question<Client>, 'send'>,
+      { method, request, isEphemeral }: Omit<ProviderCall<Client>, 'send'>,
       ask: () => Promise<Uint8Array>,
     ): Promise<Buffer> {
       if (cell || isEphemeral) return Buffer.from(await ask());
@@ -115,7 +117,7 @@ export function createConfigurer<Client>(
     return {
       async configure() {
         const ask = (): Promise<Uint8Array> => call(async (_, refusals) => Buffer.from(JSON.stringify(refusals)));
-        return JSON.parse(String(await stored({ method: 'configure', request: '' }, ask))) as Refusal[];
+        return JSON.parse(String(await stored({ method: 'configure', request: '' }, ask))) as ProviderError[];
       },
       ask: ({ send, ...question }) =>
         stored(question, () =>
@@ -123,7 +125,7 @@ export function createConfigurer<Client>(
         ),
       stop() {
         isStopped = true;
-        return keeper.stop(key);
+        return pool.stop(key);
       },
     };
   };

@@ -24,7 +24,7 @@ export interface LaunchedProvider {
   readonly protocol: number;
   /** For `net.connect`. */
   readonly address: NetConnectOpts;
-  /** Its trap, which fires `refusal` for each attempt to use the network. */
+  /** The loopback server that is its proxy, which fires `refusal` for each attempt to use the network. */
   readonly trap: { readonly address: string; readonly events: EventTarget };
   /** Resolves, with the reason, once the process has gone. */
   readonly ended: Promise<string>;
@@ -50,7 +50,7 @@ const ENVIRONMENT = {
   TF_LOG_SDK_MUX: 'off',
 };
 /** The clouds' libraries reach a metadata server past any proxy, Google's as soon as they are loaded. */
-const CUT_OFF = {
+const NO_NETWORK = {
   HTTP_PROXY: 'http://{trap}',
   HTTPS_PROXY: 'http://{trap}',
   GCE_METADATA_HOST: '{trap}',
@@ -79,7 +79,7 @@ export async function launchProvider(
   };
 
   const env = {
-    ...withTrap({ ...ENVIRONMENT, ...own, ...CUT_OFF }, trap.address),
+    ...withTrap({ ...ENVIRONMENT, ...own, ...NO_NETWORK }, trap.address),
     HOME: cell?.home ?? dir,
     TMPDIR: dir,
     PLUGIN_PROTOCOL_VERSIONS: protocols.join(','),
@@ -109,7 +109,8 @@ export async function launchProvider(
     listeners.push(listener);
     serve(listener);
   });
-  let [stdout, stderr] = ['', ''];
+  let stdout = '';
+  let stderr = '';
   let panic: string | undefined;
   child.stderr.on('data', (chunk: Buffer) => {
     stderr = (stderr + chunk.toString()).slice(-KEPT_OUTPUT);
@@ -117,8 +118,8 @@ export async function launchProvider(
   });
   const ended = child.then(({ exitCode, signal: killedBy }) => {
     clearUp();
-    const lastWords = panic ?? stderr.trim().split('\n').at(-1)?.slice(0, 300);
-    return `it ended with ${killedBy ?? `exit code ${exitCode}`}${lastWords ? ` (${lastWords})` : ''}`;
+    const lastOutput = panic ?? stderr.trim().split('\n').at(-1)?.slice(0, 300);
+    return `it ended with ${killedBy ?? `exit code ${exitCode}`}${lastOutput ? ` (${lastOutput})` : ''}`;
   });
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => {

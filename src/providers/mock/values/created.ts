@@ -29,8 +29,8 @@ export interface Creation {
 const ALWAYS = /^(id|arn|name|bucket|self_link)$/;
 
 /**
- * The value of what a plan left unknown, by its names from the object down. Only what the module reads is invented,
- * since the provider's next plan may take any other invention for a change.
+ * The value of what a plan left unknown, by its names from the object down. Only what the module reads is mocked,
+ * since the provider's next plan may take any other mocked value for a change.
  */
 export function createValue(creation: Creation, path: readonly string[], type: CtyType): Json {
   const { type: owner, block, seed, settings, isLegacy } = creation;

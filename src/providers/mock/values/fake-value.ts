@@ -39,11 +39,11 @@ export const FILLER_KEY = 'mock';
 
 /** A believable value for a name and type. The same request always gives the same value. */
 export function fakeValue(request: FakeRequest): Json {
-  return invent(request, undefined);
+  return mockAt(request, undefined);
 }
 
 /** `index` is set within a list. */
-function invent(request: FakeRequest, index: number | undefined): Json {
+function mockAt(request: FakeRequest, index: number | undefined): Json {
   const { name, seed, usage } = request;
   const type =
     request.type === 'dynamic' && !isDecoded(usage) ? guessType(name, usage, index !== undefined) : request.type;
@@ -52,11 +52,11 @@ function invent(request: FakeRequest, index: number | undefined): Json {
     if (request.isInstance && name === 'id') return Number.parseInt(sha256(seed).slice(0, 8), 16);
     return (NUMBERS.find(([pattern]) => pattern.test(subjectOf(request, index)))?.[1] ?? 1) + (index ?? 0);
   }
-  if (typeof type === 'string') return isDecoded(usage) ? inventDocument(request, index) : inventString(request, index);
-  if (type[0] === 'tuple') return type[1].map((item, place) => invent({ ...request, type: item }, place));
+  if (typeof type === 'string') return isDecoded(usage) ? mockDocument(request, index) : mockString(request, index);
+  if (type[0] === 'tuple') return type[1].map((item, place) => mockAt({ ...request, type: item }, place));
   if (type[0] === 'object') {
     const field = (key: string, item: CtyType): Json =>
-      invent(
+      mockAt(
         { ...request, name: `${name}.${key}`, type: item, seed: `${seed}/${index ?? 0}`, usage: usageAt(usage, key) },
         undefined,
       );
@@ -68,7 +68,7 @@ function invent(request: FakeRequest, index: number | undefined): Json {
   if (type[0] === 'map') {
     const keys = usage?.fields.size ? [...usage.fields.keys()] : [FILLER_KEY];
     const entry = (key: string): Json =>
-      invent(
+      mockAt(
         { ...element, name: key === FILLER_KEY ? name : `${name}.${key}`, usage: usageAt(usage, key) },
         key === FILLER_KEY ? 0 : undefined,
       );
@@ -78,7 +78,7 @@ function invent(request: FakeRequest, index: number | undefined): Json {
     typeof element.type === 'string' && !usage?.passedTo.has('one') ? LIST_LENGTH : 1,
     usage?.length ?? 0,
   );
-  const items = Array.from({ length: Math.min(length, MAX_LIST_LENGTH) }, (_, place) => invent(element, place));
+  const items = Array.from({ length: Math.min(length, MAX_LIST_LENGTH) }, (_, place) => mockAt(element, place));
   return type[0] === 'set' ? [...new Set(items)] : items;
 }
 
@@ -87,8 +87,8 @@ function isDecoded(usage: Usage | undefined): boolean {
 }
 
 /** JSON, which is also YAML: a table's document, with every key that the module may read. A policy stays as it is. */
-function inventDocument(request: FakeRequest, index: number | undefined): string {
-  const known = inventString(request, index);
+function mockDocument(request: FakeRequest, index: number | undefined): string {
+  const known = mockString(request, index);
   if (/^\[|"(Statement|bindings)"/.test(known)) return known;
   const keys = [...(request.usage?.loose ?? [])];
   const read = Object.fromEntries(
@@ -97,7 +97,7 @@ function inventDocument(request: FakeRequest, index: number | undefined): string
   return JSON.stringify({ ...read, ...(known.startsWith('{') && (JSON.parse(known) as JsonObject)) });
 }
 
-function inventString(request: FakeRequest, index: number | undefined): string {
+function mockString(request: FakeRequest, index: number | undefined): string {
   const { owner, name, seed, providers = [], isInstance = false } = request;
   const cloudsOf = (names: readonly string[]): ValueTable[] =>
     CLOUDS.filter(([prefix]) => names.some((word) => prefix.test(word))).map(([, table]) => table);

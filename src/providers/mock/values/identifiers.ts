@@ -26,24 +26,24 @@ interface Identified {
 
 /** An object's `id`, `arn` or name, where its cloud derives them from one another or from an example. */
 export function identifierOf({ type, known, seed, exampleId }: Identified, name: string): string | undefined {
-  const invent = (attribute: string): string =>
+  const mock = (attribute: string): string =>
     String(fakeValue({ owner: type, name: attribute, type: 'string', seed, isInstance: true }));
   if (exampleId && name === 'id')
     return exampleId
-      .replace(/(?<=^\/subscriptions\/)[^/]+/, () => invent('subscription_id'))
-      .replace(/(?<=\/)[^/]*(Value|Name|Id|-group)$/, () => invent('name'));
+      .replace(/(?<=^\/subscriptions\/)[^/]+/, () => mock('subscription_id'))
+      .replace(/(?<=\/)[^/]*(Value|Name|Id|-group)$/, () => mock('name'));
   if (!type.startsWith('aws_')) return undefined;
   const argument = ID_ARGUMENTS.find(([pattern]) => pattern.test(type))?.[1];
   const isNamed = argument !== undefined || ID_IS_ARN.test(type) || type === 'aws_sqs_queue';
-  const invented = invent('name');
-  const nameIn = (key: string): string => String(known[key] || `${known[`${key}_prefix`] ?? ''}${invented}`);
+  const mockedName = mock('name');
+  const nameIn = (key: string): string => String(known[key] || `${known[`${key}_prefix`] ?? ''}${mockedName}`);
   const own = nameIn(argument ?? 'name');
   if (NAMES.includes(name)) return nameIn(name);
-  if (name === 'arn' && /^(?!fs-|ami-)[a-z-]+-[0-9a-f]{17}$/.test(invent('id')))
-    return `arn:aws:ec2:us-east-1:123456789012:${type.replace(/^aws_(default_|ec2_|ebs_)?/, '').replaceAll('_', '-')}/${invent('id')}`;
+  if (name === 'arn' && /^(?!fs-|ami-)[a-z-]+-[0-9a-f]{17}$/.test(mock('id')))
+    return `arn:aws:ec2:us-east-1:123456789012:${type.replace(/^aws_(default_|ec2_|ebs_)?/, '').replaceAll('_', '-')}/${mock('id')}`;
   if (!isNamed) return undefined;
   if (name === 'arn' || (name === 'id' && ID_IS_ARN.test(type)))
-    return invent('arn').replace(invented, () =>
+    return mock('arn').replace(mockedName, () =>
       own.replace(type === 'aws_cloudwatch_log_group' ? /^$/ : /^(alias)?\//, ''),
     );
   if (type === 'aws_sqs_queue' && /^(id|url)$/.test(name))

@@ -3,7 +3,7 @@ import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 
 const USUAL = /(us-east-1|us-central1)|mock-project/g;
 
-/** The tables are written for one region and project. This moves a faked text to those of the provider's settings. */
+/** The tables are written for one region and project. This moves a mocked text to those of the provider's settings. */
 export function localise(text: string, { region, project }: JsonObject): string {
   return text.replace(USUAL, (usual, isRegion: string | undefined) => {
     const own = isRegion ? region : project;

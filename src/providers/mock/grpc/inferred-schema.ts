@@ -7,21 +7,21 @@ import { findReferences } from '../references.js';
 import type { BlockSchema, Kind } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
-import type { Backing } from './backing.js';
 import { findIdentityImports } from './imports.js';
 import { inferBlock } from './infer-block.js';
 import * as messages from './messages.js';
 import { EMPTY } from './proto.js';
 import { encodeSchema, encodeType } from './schema-codec.js';
+import type { SchemaSource } from './schema-source.js';
 
 const META_ARGUMENTS = ['count', 'for_each', 'provider', 'depends_on', 'lifecycle', 'provisioner', 'connection'];
 const PROVIDER_META_ARGUMENTS = ['alias', 'version', 'for_each'];
 
 /** A schema from the module alone, on protocol 5, which every release from 0.12 speaks. It refuses nothing. */
-export function createInferredBacking(
+export function createInferredSchemaSource(
   { blocks }: MockedProvider,
   { files, rules }: Pick<MockRequest, 'files' | 'rules'>,
-): Backing {
+): SchemaSource {
   const references = findReferences(files);
   const blocksOfKind = (kind: string): Block[] => blocks.filter((block) => block.type === kind);
 

@@ -3,8 +3,8 @@ import { remember } from '../../../support/collections.js';
 import type { BlockSchema, Kind } from '../schema.js';
 import type { GrpcProtocol } from './messages.js';
 
-/** What stands behind one mocked provider in one scenario: a real provider, or what the module implies. */
-export interface Backing {
+/** Gives one mocked provider its schema and validation, in one scenario: from the real binary, or inferred from the module. */
+export interface SchemaSource {
   readonly protocol: GrpcProtocol;
   /** Encoded, as Terraform gets it. */
   readonly schema: Uint8Array;
@@ -17,7 +17,7 @@ export interface Backing {
   identities(): Promise<readonly Uint8Array[]>;
 }
 
-export function blockOf({ types }: Backing, kind: Kind, type: string): BlockSchema {
+export function blockOf({ types }: SchemaSource, kind: Kind, type: string): BlockSchema {
   const block = types[kind].get(type);
   if (!block) throw new Error(`the mock has no schema for ${type}`);
   return block;

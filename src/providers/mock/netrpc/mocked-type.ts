@@ -8,22 +8,22 @@ import { type BlockSchema, blockType, type Kind, labelOf } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
 import { type Creation, completeGiven, createValue, sampleValue } from '../values/created.js';
-import { fakeData, sampleData } from '../values/fake-data.js';
 import { fakeValue } from '../values/fake-value.js';
+import { mockData, sampleData } from '../values/mock-data.js';
 import { reseed, seedOf } from '../values/seed.js';
 import { ID } from './convert-schema.js';
 import { type Flatmap, flatten, isMissing } from './flatten.js';
 import { createShapeGuesser, fieldType, shapeByType } from './shape.js';
 
 /** What the mock makes of the arguments of one type of resource or data source. */
-export interface FakeType {
+export interface MockedType {
   /** The arguments, with what the provider would compute left unknown. */
   plan(args: JsonObject, samples: Samples): Flatmap;
   /** The names that rules give a value. */
   ruled(args: JsonObject): string[];
   /** What differs between the arguments and a state. */
   update(args: JsonObject, state: ReadonlyMap<string, string>): Flatmap;
-  /** The state of an object with these planned attributes, and the names of those that were invented. */
+  /** The state of an object with these planned attributes, and the names of those that were mocked. */
   create(
     planned: Flatmap,
     instance: Pick<Creation, 'seed' | 'settings'>,
@@ -34,13 +34,13 @@ export interface FakeType {
 }
 
 /** Without `block`, the type has the attributes that the module writes and reads. */
-export function createFakeType(
+export function createMockedType(
   { files, rules, seed: runSeed = 0 }: Pick<MockRequest, 'files' | 'rules' | 'seed'>,
   provider: MockedProvider,
   kind: Kind,
   type: string,
   block: BlockSchema | undefined,
-): FakeType {
+): MockedType {
   const references = findReferences(files);
   const reads = references.readsOf(kind, type);
   const usage = usageOf(references, kind, type);
@@ -103,13 +103,13 @@ export function createFakeType(
       const names = [...Object.keys(config), ...Object.keys(given.all), ...fields.map(rootOf)];
       const request = { type, block: block ?? inferBlock(names), config, given: given.all, usage, settings, runSeed };
       samples.add(labelOf(kind, type), { block, usage, given, values: sampleData(request) });
-      const flat = flatten(fakeData(request), shape, false);
+      const flat = flatten(mockData(request), shape, false);
       const seed = reseed(seedOf(config), runSeed);
-      const invent = (name: string): string =>
+      const mock = (name: string): string =>
         String(fakeValue({ owner: type, name: name.replace(/\.\d+/g, ''), type: 'string', seed }));
       // With an empty id, Terraform takes the data source not to exist.
-      if (!flat.get('id')) flat.set('id', invent('id'));
-      return addFields(flat, given.all, invent);
+      if (!flat.get('id')) flat.set('id', mock('id'));
+      return addFields(flat, given.all, mock);
     },
   };
 }

@@ -4,19 +4,19 @@ import type { AskReal } from '../driver.js';
 import { checkRules } from '../rules.js';
 import type { BlockSchema, Kind, ProviderSchema } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
-import { type Backing, wordsOf } from './backing.js';
 import type { ProviderClient } from './client.js';
 import { findIdentityImports } from './imports.js';
 import { Capabilities, EntriesResponse, errorsOf, type GrpcProtocol, MapEntry, SchemaResponse } from './messages.js';
 import { EMPTY } from './proto.js';
 import { decodeSchema, encodeSchema } from './schema-codec.js';
+import { type SchemaSource, wordsOf } from './schema-source.js';
 
-/** The real provider's own schema, cut down to what the module names. Throws `UsageError` for a rule that misfits. */
-export async function createRealBacking(
+/** The real provider's own schema, cut down to what the module names. Throws `UsageError` for a rule that does not fit it. */
+export async function createRealSchemaSource(
   real: AskReal<ProviderClient>,
   provider: MockedProvider,
   request: Pick<MockRequest, 'files' | 'rules'>,
-): Promise<Backing> {
+): Promise<SchemaSource> {
   const { protocol, whole } = await fetchSchema(real, provider.name);
   const schema = indexSchema(whole, protocol);
   checkRules(request, provider, schema);
@@ -68,9 +68,9 @@ function forwardTo(
   real: AskReal<ProviderClient>,
   schemaOptional: boolean,
   files: MockRequest['files'],
-): Pick<Backing, 'ask' | 'identities'> {
+): Pick<SchemaSource, 'ask' | 'identities'> {
   const imported = findIdentityImports(files);
-  const ask: Backing['ask'] = (method, request) =>
+  const ask: SchemaSource['ask'] = (method, request) =>
     real(method, request, async (client) => {
       if (!schemaOptional) await client.prime();
       return client.call(method, request);

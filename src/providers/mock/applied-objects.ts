@@ -5,7 +5,7 @@ import type { MockFacts, MockRequest } from './types.js';
 import { reseed, seedOf } from './values/seed.js';
 
 /** What one provider remembers of the objects that it applied in one cell. Their values are in Terraform's state. */
-export class Objects {
+export class AppliedObjects {
   /** The types whose real plan claimed the old SDK's type system. */
   readonly legacyTypes = new Set<string>();
   readonly #addressOf: MockRequest['addressOf'];
@@ -22,22 +22,22 @@ export class Objects {
     this.#invented = new Set(invented);
   }
 
-  /** From its address. Where that cannot be had, as in a test, from its arguments and how many of its like came before. */
+  /** A seed from the object's address. Where that is unavailable, as in a test, from its arguments and a count of equal objects. */
   async seedOf(type: string, config: JsonObject, isNew: boolean): Promise<string> {
     const address = isNew ? await this.#addressOf?.(type) : undefined;
     if (address !== undefined) return reseed(address, this.#runSeed);
-    const likes = `${type}/${seedOf(config)}`;
-    this.#counts.set(likes, (this.#counts.get(likes) ?? 0) + 1);
-    return reseed(`${likes}/${this.#counts.get(likes)}`, this.#runSeed);
+    const key = `${type}/${seedOf(config)}`;
+    this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
+    return reseed(`${key}/${this.#counts.get(key)}`, this.#runSeed);
   }
 
-  /** For a faked apply. `invented` names the attributes that hold a value of ours. */
-  noteApplied(type: string, { id }: JsonObject, config: JsonObject, invented: readonly string[]): void {
+  /** Records a mocked apply. `mocked` names the attributes that it filled in. */
+  noteApplied(type: string, { id }: JsonObject, config: JsonObject, mocked: readonly string[]): void {
     remember(this.#configs, `${type}/${id}`, () => []).push(config);
-    for (const name of invented) this.#invented.add(`${type}.${name}`);
+    for (const name of mocked) this.#invented.add(`${type}.${name}`);
   }
 
-  /** For a plan that changes an object. Under `ignore_changes`, Terraform sends the prior value as the argument. */
+  /** Records a plan that changes an object. Under `ignore_changes`, Terraform sends the prior value as the argument. */
   noteChange(type: string, prior: JsonObject, config: JsonObject): void {
     const isSame = (applied: JsonObject): boolean =>
       Object.keys({ ...applied, ...config }).every((name) =>
@@ -46,7 +46,7 @@ export class Objects {
     if (this.#configs.get(`${type}/${prior.id}`)?.some(isSame)) this.#drifted.add(type);
   }
 
-  /** For a provider that refuses an object for what its state holds. */
+  /** Records that the provider refused an object because of its state. */
   noteRefusal(type: string): void {
     if ([...this.#invented].some((name) => name.startsWith(`${type}.`))) this.#drifted.add(type);
   }

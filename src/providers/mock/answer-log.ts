@@ -2,8 +2,8 @@ import { NoAnswer } from './real/configured.js';
 import { Samples } from './samples.js';
 import type { MockFacts } from './types.js';
 
-/** Keeps account of who answered for one provider in one cell. */
-export class Ledger {
+/** Records which answers were real and which were mocked, for one provider in one cell. */
+export class AnswerLog {
   readonly samples = new Samples();
   readonly #rejected = new Set<string>();
   readonly #types = { real: new Set<string>(), refused: new Set<string>(), faked: new Set<string>() };
@@ -28,7 +28,7 @@ export class Ledger {
     this.#provisional = true;
   }
 
-  /** For the rest of the cell: a real plan of an object that had a faked one would show changes that are none. */
+  /** Mocks a type for the rest of the cell, since a real plan after a mocked one would show false changes. */
   fallBack(label: string | null, error: unknown): null {
     if (!(error instanceof NoAnswer)) throw error;
     this.#fallbacks.set(label, error.message);
@@ -44,7 +44,7 @@ export class Ledger {
     return this.#fallbacks.has(label);
   }
 
-  /** Which of a type's objects came first is chance, so real answers for one that fell back do not stand. */
+  /** Forgets the real answers of each type that fell back, since call order decided which objects got them. True if there were any. */
   settle(): boolean {
     const mixed = [...this.#types.real].filter((label) => this.hasFallenBack(label));
     for (const label of mixed) for (const types of [this.#types.real, this.#types.refused]) types.delete(label);

@@ -31,7 +31,7 @@ interface Place extends Pick<DataRequest, 'settings' | 'runSeed'> {
 }
 
 /** The whole result of a data source or ephemeral resource: its arguments, then the rules' values, then mocked ones. */
-export function fakeData(request: DataRequest): JsonObject {
+export function mockData(request: DataRequest): JsonObject {
   return fillObject(request, quotedValues(request));
 }
 
@@ -74,7 +74,7 @@ function impliedValues(type: string, config: JsonObject, { seed, usage }: Place)
   return {};
 }
 
-function invent(place: Place, type: CtyType): Json {
+function mock(place: Place, type: CtyType): Json {
   const value = reseedSharedIds(fakeValue({ ...place, type }), place.runSeed);
   // A list of all regions would have one of them twice.
   return place.owner.endsWith('_regions') ? value : mapText(value, (text) => localise(text, place.settings));
@@ -86,13 +86,15 @@ function enter(place: Place, name: string): Place {
 
 function fillBlock(block: BlockSchema, config: JsonObject, given: JsonObject, outer: Place): JsonObject {
   const result: Record<string, Json> = {};
-  const invented = outer.name !== '' && Object.keys(config).length === 0;
+  const isMockedBlock = outer.name !== '' && Object.keys(config).length === 0;
   for (const [name, { type, computed, nested }] of Object.entries(block.attributes)) {
-    const [place, set, ruled] = [enter(outer, name), config[name] ?? null, given[name]];
+    const place = enter(outer, name);
+    const set = config[name] ?? null;
+    const ruled = given[name];
     if (set !== null) result[name] = nested ? fillNested(nested, set, ruled, place) : set;
     else if (ruled !== undefined) result[name] = fillGaps(withReadKeys(ruled, type, place), type, place);
     // An unset argument that is read may have a default, which no schema shows.
-    else result[name] = computed || invented || outer.usage?.fields.has(name) ? invent(place, type) : null;
+    else result[name] = computed || isMockedBlock || outer.usage?.fields.has(name) ? mock(place, type) : null;
   }
   for (const [name, nested] of Object.entries(block.blocks)) {
     result[name] = fillNested(nested, config[name] ?? null, given[name], enter(outer, name));
@@ -106,11 +108,13 @@ function fillNested({ nesting, block }: NestedSchema, set: Json, ruled: Json | u
       ? null
       : fillBlock(block, objectOf(config), objectOf(given), { ...place, seed: `${place.seed}/${key}` });
   if (nesting === 'map') {
-    const [config, given] = [objectOf(set), objectOf(ruled)];
+    const config = objectOf(set);
+    const given = objectOf(ruled);
     const keys = Object.keys(Object.keys(config).length > 0 ? config : given);
     return Object.fromEntries(keys.map((key) => [key, fill(config[key], given[key], key)]));
   }
-  const [config, given] = [elementsOf(set), elementsOf(ruled)];
+  const config = elementsOf(set);
+  const given = elementsOf(ruled);
   // No schema shows which blocks the provider fills in, so one that is read is taken to be such a block.
   const length = config.length || (ruled === undefined ? Number(place.usage !== undefined) : given.length);
   const items = Array.from({ length }, (_, index) =>
@@ -120,7 +124,7 @@ function fillNested({ nesting, block }: NestedSchema, set: Json, ruled: Json | u
 }
 
 function withReadKeys(value: Json, type: CtyType, place: Place): Json {
-  return addReadKeys(value, type, place.usage, (path, own) => invent(path.reduce(enter, place), own));
+  return addReadKeys(value, type, place.usage, (path, own) => mock(path.reduce(enter, place), own));
 }
 
 /** A rule's value, with mocked values for the attributes that its objects leave out. */
@@ -129,7 +133,7 @@ function fillGaps(value: Json, type: CtyType, place: Place): Json {
   if (type[0] === 'object') {
     const given = objectOf(elementsOf(value)[0]);
     const field = (name: string, item: CtyType, inner = enter(place, name), ruled = given[name]): Json =>
-      ruled === undefined ? invent(inner, item) : fillGaps(ruled, item, inner);
+      ruled === undefined ? mock(inner, item) : fillGaps(ruled, item, inner);
     return Object.fromEntries(Object.entries(type[1]).map(([name, item]) => [name, field(name, item)]));
   }
   if (type[0] !== 'map') return elementsOf(value).map((item) => fillGaps(item, type[1], place));

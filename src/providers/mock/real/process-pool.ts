@@ -3,16 +3,17 @@ import { remember } from '../../../support/collections.js';
 import { messageOf, Trouble } from '../../../support/errors.js';
 import type { MockHostOptions, Protocol } from '../types.js';
 import { type Launch, type LaunchedProvider, launchProvider } from './launch.js';
-import type { Room, Tenant } from './room.js';
+import type { MemoryBudget, ProviderProcess } from './memory-budget.js';
 
-export interface HostLife extends MockHostOptions {
+/** What all the mocks of a run share. */
+export interface HostContext extends MockHostOptions {
   /** Aborts, with the `Trouble` to throw, when the host is closed. */
   readonly closed: AbortSignal;
-  readonly room: Room;
+  readonly memory: MemoryBudget;
 }
 
 /** How real providers are reached over one wire format. */
-export interface Dialer<Client> {
+export interface Connector<Client> {
   readonly protocols: readonly Protocol[];
   /** The client needs no closing: its socket ends with the process. */
   connect(provider: LaunchedProvider): Client | Promise<Client>;
@@ -20,8 +21,8 @@ export interface Dialer<Client> {
 
 export type Ask<Client, Answer> = (client: Client, provider: LaunchedProvider) => Promise<Answer>;
 
-/** Holds one process for each key, for as long as it is being asked things. */
-export interface Keeper<Client> {
+/** Keeps one provider process for each key, and ends it once it has been idle for a while. */
+export interface ProcessPool<Client> {
   /**
    * Starts the provider if it is not running. When `ask` rejects, the process is ended, so it must return a provider's
    * refusal as a value. Unless it rejects with `Trouble`, it is then asked once more on a new process.
@@ -32,7 +33,7 @@ export interface Keeper<Client> {
   close(): Promise<void>;
 }
 
-interface Kept<Client> extends Tenant {
+interface PooledProcess<Client> extends ProviderProcess {
   readonly provider: Promise<LaunchedProvider>;
   readonly client: Promise<Client>;
   calls: number;
@@ -42,32 +43,35 @@ interface Kept<Client> extends Tenant {
 
 const IDLE_MS = 20_000;
 
-export function createKeeper<Client>(host: HostLife, { protocols, connect }: Dialer<Client>): Keeper<Client> {
-  const running = new Map<string, Kept<Client>>();
+export function createProcessPool<Client>(
+  host: HostContext,
+  { protocols, connect }: Connector<Client>,
+): ProcessPool<Client> {
+  const running = new Map<string, PooledProcess<Client>>();
 
-  function start(key: string, launch: Launch): Kept<Client> {
+  function start(key: string, launch: Launch): PooledProcess<Client> {
     const provider = Promise.resolve().then(async () => {
-      await host.room.enter(kept, launch.binary);
+      await host.memory.reserve(pooled, launch.binary);
       host.closed.throwIfAborted();
       return launchProvider(launch, protocols, host);
     });
-    const kept: Kept<Client> = {
+    const pooled: PooledProcess<Client> = {
       provider,
       client: provider.then(connect),
       calls: 0,
       lastCall: 0,
-      idleSince: () => (kept.calls === 0 ? kept.lastCall : undefined),
-      async evict() {
-        if (running.get(key) === kept) running.delete(key);
-        clearTimeout(kept.idle);
+      idleSince: () => (pooled.calls === 0 ? pooled.lastCall : undefined),
+      async stop() {
+        if (running.get(key) === pooled) running.delete(key);
+        clearTimeout(pooled.idle);
         const launched = await provider.catch(() => undefined);
         launched?.kill();
         await launched?.ended;
-        host.room.leave(kept);
+        host.memory.release(pooled);
       },
     };
-    provider.then(({ ended }) => ended).then(kept.evict, kept.evict);
-    return kept;
+    provider.then(({ ended }) => ended).then(pooled.stop, pooled.stop);
+    return pooled;
   }
 
   async function attempt<Answer>(
@@ -77,25 +81,25 @@ export function createKeeper<Client>(host: HostLife, { protocols, connect }: Dia
     last: boolean,
   ): Promise<Answer> {
     host.closed.throwIfAborted();
-    const kept = remember(running, key, () => start(key, launch));
+    const pooled = remember(running, key, () => start(key, launch));
     const name = basename(launch.binary.path);
-    clearTimeout(kept.idle);
-    kept.calls++;
-    kept.client.catch(() => {});
+    clearTimeout(pooled.idle);
+    pooled.calls++;
+    pooled.client.catch(() => {});
     let timer: NodeJS.Timeout | undefined;
     try {
-      const provider = await kept.provider;
+      const provider = await pooled.provider;
       return await new Promise<Answer>((resolve, reject) => {
-        kept.client.then((client) => ask(client, provider)).then(resolve, reject);
-        // `ask` hears of the end first, and may know better what it means.
+        pooled.client.then((client) => ask(client, provider)).then(resolve, reject);
+        // Let `ask` reject first, since it may have a better explanation.
         provider.ended.then((why) => setImmediate(() => reject(new Error(why))));
         const late = `The provider ${name} gave no answer within ${host.timeoutMs / 1000} s.`;
         timer = setTimeout(() => reject(new Trouble('timeout', late)), host.timeoutMs);
       });
     } catch (error) {
-      await kept.evict();
+      await pooled.stop();
       host.signal.throwIfAborted();
-      const provider = await kept.provider.catch(() => undefined);
+      const provider = await pooled.provider.catch(() => undefined);
       const isFinal = error instanceof Trouble && (provider !== undefined || error.code !== 'mock-fault');
       if (!isFinal && !last) return await attempt(key, launch, ask, true);
       if (error instanceof Trouble) throw error;
@@ -103,14 +107,14 @@ export function createKeeper<Client>(host: HostLife, { protocols, connect }: Dia
       throw new Trouble('mock-fault', `The provider ${name} failed: ${[...reasons].join('; ')}`);
     } finally {
       clearTimeout(timer);
-      kept.lastCall = performance.now();
-      if (--kept.calls === 0) kept.idle = setTimeout(kept.evict, IDLE_MS).unref();
+      pooled.lastCall = performance.now();
+      if (--pooled.calls === 0) pooled.idle = setTimeout(pooled.stop, IDLE_MS).unref();
     }
   }
 
   return {
     call: (key, launch, ask) => attempt(key, launch, ask, false),
-    stop: async (key) => void (await running.get(key)?.evict()),
-    close: async () => void (await Promise.all([...running.values()].map(({ evict }) => evict()))),
+    stop: async (key) => void (await running.get(key)?.stop()),
+    close: async () => void (await Promise.all([...running.values()].map(({ stop }) => stop()))),
   };
 }
