@@ -19,7 +19,7 @@ const ENTRIES = [
   { name: 'terraform', version: '1.9.8', source: 'conda-forge' },
   { name: 'registry.terraform.io/hashicorp/null', version: '3.3.0', source: 'conda-forge' },
 ];
-const ITEMS = { '413294e': { schemas: 4, results: 1 }, '08f4655': { schemas: 6, results: 4 } };
+const ITEMS = { '413294e': { schemas: 4, results: 1 }, '08f4655': { schemas: 7, results: 4 } };
 const ID = 'app/terraform@1.9.8/null@3.3.0';
 
 let real = [];
