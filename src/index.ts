@@ -14,8 +14,7 @@ export { type RunOptions, run } from './commands/run.js';
 export { type UpgradeOptions, upgrade } from './commands/upgrade.js';
 export { matrixJsonSchema } from './config/json-schema.js';
 export { loadMatrix, type MatrixRequest } from './config/load.js';
-export type { Matrix, Profile, ProviderMode, Scenario, Side } from './config/matrix.js';
-export type { ScenarioInfo } from './execution/scenario-info.js';
+export type { Matrix, Profile, Scenario } from './config/matrix.js';
 export {
   type CacheCheck,
   type CacheListing,
@@ -24,32 +23,29 @@ export {
   pruneCache,
   verifyCache,
 } from './install/maintenance.js';
-export type { SourceName } from './install/types.js';
-export type { PlannedCell } from './matrix/planned-cell.js';
-export type { Hazard } from './module/hazards/hazard.js';
+export type { Bisection } from './model/bisection.js';
+export type { Cell, CellProvider, PlannedCell, Probe, Suspect } from './model/cell.js';
+export type { Diagnostic, TestRun } from './model/diagnostic.js';
+export type { RunEvent } from './model/events.js';
+export type { ProviderMode, SourceName, Status, Step } from './model/names.js';
+export type { Reason } from './model/parts.js';
+export type { Changes, Difference, ExitCode, Finding, PinReport, Report } from './model/report.js';
+export { reportJsonSchema } from './model/report.js';
+export type { DeclaredPin, Hazard, ScenarioInfo } from './model/scenario.js';
+export type { Break, Side, Upgrade, UpgradeChange } from './model/upgrade.js';
 export { checkCoreConstraint } from './pins/core-constraint.js';
 export { explainConstraint } from './pins/explain.js';
-export type { DeclaredPin } from './pins/pin.js';
 export { applyPinEdits, type PinEdit } from './pins/write/edits.js';
-export type { CellProvider } from './providers/resolve.js';
 export type { Fetched } from './report/commands/list.js';
 export type { BundleContents, Reproduction } from './report/commands/repro.js';
-export type { RunEvent } from './report/events.js';
 export { renderAnnotations, renderJobSummary } from './report/github.js';
 export { renderHtml } from './report/html.js';
-export { reportJsonSchema } from './report/json-schema.js';
 export { renderJunit } from './report/junit.js';
 export { renderMarkdown } from './report/markdown.js';
 export { renderTable } from './report/table.js';
 export { renderTerminal } from './report/terminal.js';
 export { Trouble, UsageError } from './support/errors.js';
 export { VERSION } from './support/package-info.js';
-export type { Reason, ReasonCode } from './support/reason.js';
-export type { Diagnostic } from './terraform/diagnostics.js';
-export type { Step, TestRun } from './terraform/steps/step.js';
-export type { Bisection } from './verdict/bisection.js';
-export type { Cell, Probe, Status, Suspect } from './verdict/cell/cell.js';
-export type { Changes, Difference, ExitCode, Finding, PinReport, Report } from './verdict/report.js';
-export type { Break, Upgrade, UpgradeChange } from './verdict/upgrades/upgrade.js';
+export type { ReasonCode } from './support/reason.js';
 export type { PinVerdict } from './versions/constraint.js';
 export type { Release, Tool } from './versions/version.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { STEPS } from '../src/terraform/steps/step.js';
+import { STEPS } from '../src/model/names.js';
 import { projectDir } from './helpers/environment.js';
 
 const src = join(projectDir, 'src');
@@ -66,7 +66,7 @@ test("a step's name is compared only in terraform/", () => {
   expect(
     matching(
       comparison,
-      files.filter((file) => !/^terraform\/|^cli\/init\.ts$/.test(file)),
+      files.filter((file) => !/^terraform\/|^(cli\/init|model\/names)\.ts$/.test(file)),
     ),
   ).toEqual([]);
 });
@@ -86,7 +86,16 @@ test('only the capability table compares a release with a number', () => {
   ).toEqual(['config/selectors.ts', 'providers/protocols.ts']);
 });
 
-test.each(['verdict', 'report'])('%s/ reaches no file system, process or clock', (layer) => {
+test('only the engine uses the executor', () => {
+  const users = files.filter((file) => importsOf(file, { withTypes: false }).includes('execution/executor.ts'));
+  expect(users).toEqual(['engine/engine.ts']);
+  // Nobody else can be handed one either, nor run a phase behind its back.
+  const outside = files.filter((file) => layerOf(file) !== 'engine' && file !== 'execution/executor.ts');
+  expect(matching(/\bExecutor\b|\bexecutor\b(?!\.js')/, outside)).toEqual([]);
+  expect(matching(/\b(?:withOpenPhase|runSteps)\b[^;]*? from '/, outside)).toEqual([]);
+});
+
+test.each(['questions', 'verdict', 'report'])('%s/ reaches no file system, process or clock', (layer) => {
   const reached = [
     ...reachedFrom(
       files.filter((file) => layerOf(file) === layer),

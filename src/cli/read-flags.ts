@@ -1,12 +1,9 @@
 import { checkChoice } from '../commands/options.js';
 import type { RunOptions } from '../commands/run.js';
-import { PROVIDER_MODES } from '../config/matrix.js';
-import { SOURCES } from '../install/types.js';
+import { FAIL_ON, PROVIDER_MODES, SOURCES, STEPS } from '../model/names.js';
 import { groupBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { SANDBOX_MODES } from '../support/sandbox.js';
-import { STEPS } from '../terraform/steps/step.js';
-import { FAIL_ON } from '../verdict/report.js';
 import { splitSelectorList } from '../versions/selector.js';
 import type { Flags } from './flags.js';
 

@@ -1,4 +1,4 @@
-import type { Emit } from '../report/events.js';
+import type { Emit } from '../model/events.js';
 import { interruption, watchSignals } from './interruption.js';
 import { createProgress } from './progress/create.js';
 

@@ -1,21 +1,15 @@
 import { isPublicRegistry } from '../install/registry/public.js';
+import { listerFor, releasesForProviderSearch, resolveOne, splitSubject } from '../matrix/releases.js';
+import type { Bisection } from '../model/bisection.js';
 import { providerSourcesOf } from '../module/requirements.js';
-import { bisectReleases } from '../pins/bisect.js';
-import { Trouble, UsageError } from '../support/errors.js';
-import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
-import type { Bisection } from '../verdict/bisection.js';
-import { cures } from '../verdict/blame.js';
-import type { Cell } from '../verdict/cell/cell.js';
-import { mentionsError } from '../verdict/cell/expectations.js';
-import { judgeCell } from '../verdict/cell/judge-cell.js';
-import { firstError } from '../verdict/cells.js';
-import { hasSameError, outputOf, showsError } from '../verdict/symptoms.js';
-import { compareVersions, isPrerelease, isTool } from '../versions/version.js';
-import { listerFor, resolveOne, splitSubject } from './releases.js';
-import { reachVerdict } from './run-cells.js';
-import { createSearch } from './search.js';
+import { bisectVersions } from '../questions/bisect.js';
+import type { ScenarioRuns } from '../questions/scenario-runs.js';
+import { UsageError } from '../support/errors.js';
+import { isTool } from '../versions/version.js';
+import { buildReport } from './build-report.js';
+import { planSearch } from './plan-search.js';
+import { openRuns } from './scenario-runs.js';
 import { type Session, withSession } from './session.js';
-import { withSolvedInputs } from './solve.js';
 import { findTarget, type TargetOptions } from './target.js';
 
 export interface BisectOptions extends TargetOptions {
@@ -30,13 +24,6 @@ export interface BisectOptions extends TargetOptions {
   readonly output?: string | undefined;
 }
 
-interface Tried {
-  readonly cell: Cell;
-  readonly plan: PlanSnapshot | null;
-}
-
-type Side = 'good' | 'bad' | 'skip';
-
 /** Finds the first release whose result changes. Rejects with `Trouble` when an end cannot be run. */
 export async function bisect(options: BisectOptions): Promise<Bisection> {
   if (options.error !== undefined && options.output !== undefined)
@@ -50,99 +37,25 @@ export async function bisect(options: BisectOptions): Promise<Bisection> {
   const [subject = 'terraform'] = subjects;
   const { matrix, options: resolved } = await findTarget(options, 'one');
 
-  const search = async (opened: Session): Promise<Bisection> => {
-    const [good = '', bad = ''] = await Promise.all(ends.map(({ selector }) => resolveOne(opened, subject, selector)));
+  const search = async (session: Session): Promise<Bisection> => {
+    const [good = '', bad = ''] = await Promise.all(ends.map(({ selector }) => resolveOne(session, subject, selector)));
     if (good === bad) throw new UsageError(`--good and --bad are both ${good}`);
-    let runs = createSearch(opened, options);
-    const { session } = await withSolvedInputs(opened, {}, async (now) => {
-      runs = createSearch(now, options);
-      return (await Promise.all([good, bad].map((version) => runs.run(subject, version)))).flat();
-    });
-    const runOne = async (version: string): Promise<Tried> => {
-      const [facts, ...others] = await runs.run(subject, version);
-      session.signal.throwIfAborted();
-      if (!facts || others.length > 0)
-        throw new UsageError(
-          'bisect changes one thing at a time: name one release, and one version of each other listed provider',
-        );
-      return { cell: judgeCell(facts, session), plan: facts.phases[0]?.plan ?? null };
-    };
-    const [atGood, atBad] = await Promise.all([runOne(good), runOne(bad)]);
-    const sideOf =
-      options.output === undefined
-        ? followError(atGood, atBad, options.error)
-        : followOutput(atGood, atBad, options.output);
-
-    const broke = compareVersions(good, bad) < 0;
-    const [oldest, newest] = broke ? [good, bad] : [bad, good];
     const { released } = await listerFor(session, subject)();
-    const between = released.filter(
-      (version) =>
-        !isPrerelease(version) && compareVersions(oldest, version) < 0 && compareVersions(version, newest) < 0,
-    );
-    const { from, to, skipped } = await bisectReleases({
-      releases: [oldest, ...between, newest],
-      probe: async (version) => {
-        const side = sideOf(await runOne(version));
-        return side === 'skip' ? side : (side === 'good') === broke ? 'old' : 'new';
-      },
-    });
-    const name = options.output;
-    const valueAt = ({ plan }: Tried) => (plan && name !== undefined ? (outputOf(plan, name)?.shown ?? null) : null);
-    const [older, newer] = broke ? [atGood, atBad] : [atBad, atGood];
+    const plan = await planSearch(session, subject, () => releasesForProviderSearch(session, options));
+    const [runs] = openRuns(session, 'bisect') as [ScenarioRuns];
+    const { error, output } = options;
+    const found = await session.engine
+      .answer(bisectVersions(runs, { ...plan, good, bad, released, error, output }))
+      .finally(() => session.signal.throwIfAborted());
     return {
       schemaVersion: 1,
       subject,
-      change: name !== undefined ? 'changed' : broke ? 'broke' : 'fixed',
-      from,
-      to,
-      skipped,
-      error: name === undefined ? (options.error ?? firstError(atBad.cell)?.summary ?? null) : null,
-      output: name === undefined ? null : { name, from: valueAt(older), to: valueAt(newer) },
-      releaseNotes: linkReleaseNotes(session, subject, [from, ...skipped, to]),
-      cells: (await reachVerdict({ ...session, probes: false }, await runs.facts())).cells,
+      ...found,
+      releaseNotes: linkReleaseNotes(session, subject, [found.from, ...found.skipped, found.to]),
+      cells: (await buildReport(session, [runs])).cells,
     };
   };
   return withSession(resolved, search, matrix);
-}
-
-function requirePass({ cell }: Tried, flag: string): void {
-  if (cell.reason) throw new Trouble(cell.reason.code, `${cell.id} cannot be tested: ${cell.reason.message}`);
-  if (cell.status !== 'pass')
-    throw new UsageError(`${flag} must pass, but ${cell.id} fails at ${cell.step}: ${firstError(cell)?.summary}`);
-}
-
-function followError(good: Tried, bad: Tried, text: string | undefined): (result: Tried) => Side {
-  requirePass(good, '--good');
-  const wanted = showsError(bad.cell) ? firstError(bad.cell) : undefined;
-  if (!wanted) {
-    requirePass(bad, '--bad');
-    throw new UsageError(`--bad must fail, but ${bad.cell.id} passes. To follow a changed value, use --output NAME.`);
-  }
-  if (!cures(good.cell, bad.cell))
-    throw new UsageError(`--good must pass its tests, but ${good.cell.id} ${good.cell.testsSkipped}`);
-  if (text !== undefined && !mentionsError(bad.cell, text))
-    throw new UsageError(`${bad.cell.id} fails, but not with "${text}". Its error is: ${wanted.summary}`);
-  return ({ cell }) => {
-    if (cell.status === 'pass') return cures(cell, bad.cell) ? 'good' : 'skip';
-    return showsError(cell) && (text === undefined ? hasSameError(cell, wanted) : mentionsError(cell, text))
-      ? 'bad'
-      : 'skip';
-  };
-}
-
-function followOutput(good: Tried, bad: Tried, name: string): (result: Tried) => Side {
-  const [goodKey, badKey] = [good, bad].map((result) => {
-    requirePass(result, 'with --output, each end');
-    const value = result.plan ? outputOf(result.plan, name) : undefined;
-    if (!value?.known) throw new UsageError(`the plan of ${result.cell.id} has no known output "${name}"`);
-    return value.key;
-  });
-  if (goodKey === badKey) throw new UsageError(`output "${name}" is the same on ${good.cell.id} and ${bad.cell.id}`);
-  return ({ plan }) => {
-    const key = plan && outputOf(plan, name)?.key;
-    return key === goodKey ? 'good' : key === badKey ? 'bad' : 'skip';
-  };
 }
 
 function linkReleaseNotes(

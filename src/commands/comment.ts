@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jsonOf, readBody } from '../install/http/body.js';
 import { exchange } from '../install/http/exchange.js';
+import type { Report } from '../model/report.js';
 import { renderComment } from '../report/github.js';
 import type { Environment } from '../support/environment.js';
 import { readJsonIfValid } from '../support/files.js';
 import { isJsonObject, type Json, type JsonObject } from '../support/json.js';
 import { elementsOf } from '../support/wire/cty.js';
-import type { Report } from '../verdict/report.js';
 
 const PER_PAGE = 100;
 const ATTEMPTS = 3;

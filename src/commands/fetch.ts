@@ -1,101 +1,59 @@
-import type { Supplied } from '../execution/job.js';
-import type { CellJob } from '../matrix/cell-job.js';
+import type { Reason } from '../model/parts.js';
+import type { CellRecord, PhaseRecord, ProviderRecord, UpgradeRecord } from '../model/record.js';
+import { findMissingModule } from '../module/tree.js';
+import { downloadForCells } from '../questions/downloads.js';
+import { runJobs } from '../questions/question.js';
 import type { Fetched } from '../report/commands/list.js';
 import { uniqueBy } from '../support/collections.js';
-import { reasonFor } from '../support/errors.js';
-import { capabilitiesOf } from '../terraform/capabilities.js';
-import { judgeMissingModule } from '../verdict/cell/outcome.js';
-import { MOST_UNPAIRED, offersFor } from '../verdict/probes/offers.js';
 import type { SessionOptions } from './options.js';
-import { expandMatrix, forListedUpgrades, type ShardOptions, takeShard } from './run.js';
-import { listVersions } from './run-cells.js';
-import { type Session, withSession } from './session.js';
-import type { Upgrades, Wanted } from './upgrade/run-upgrades.js';
+import type { ShardOptions } from './run.js';
+import { expandMatrix, listedUpgrades, takeShard } from './run.js';
+import { withSession } from './session.js';
 
 /** Downloads every binary, provider and module that `run` would need, so that it can run offline. */
 export function fetchAll(options: SessionOptions & ShardOptions = {}): Promise<Fetched[]> {
   return withSession(options, async (session) => {
+    const { engine, proposed, probes } = session;
     const jobs = takeShard(await expandMatrix(session), options);
-    const fetched = await Promise.all(jobs.map((job) => fetchCell(job, session)));
-    fetched.push(
-      ...(await forListedUpgrades(session, options, (upgrades, wanted) => fetchUpgrade(upgrades, wanted, session))),
-    );
-    const floors = await Promise.all(
-      session.probes
-        ? uniqueBy(
-            jobs,
-            (job) => job.prepared.scenario.name + job.phases.map(({ release }) => capabilitiesOf(release).legacy),
-          ).map((job) => fetchFloors(job, session))
-        : [],
-    );
-    const modules = session.scenarios.flatMap(({ scenario, whole }): Fetched[] => {
-      const { reason } = judgeMissingModule(whole.tree);
-      return reason ? [{ name: `modules of ${scenario.name}`, source: null, reason }] : [];
-    });
+    const { cells, minimums } = await engine.answer(downloadForCells(jobs, proposed, probes));
+    const listed = listedUpgrades(session, options).flat();
+    const upgrades = await engine.answer(runJobs(listed.map((job) => ({ ...job, downloadOnly: true, hidden: true }))));
     session.signal.throwIfAborted();
+
+    const fetched = [...cells.map(describeCell), ...upgrades.map(describeUpgrade)];
+    const modules = session.scenarios.flatMap(({ scenario, whole }): Fetched[] => {
+      const target = findMissingModule(whole.tree)?.target;
+      if (target?.kind !== 'unavailable') return [];
+      const { code, message } = target.trouble;
+      return [{ name: `modules of ${scenario.name}`, source: null, reason: { code, message } }];
+    });
+    // A minimum version that is unavailable is no loss, as it is none for the probe itself.
+    const ofMinimums = minimums.filter(({ source }) => source).flatMap(describeProvider);
     return uniqueBy(
-      [...fetched.flatMap(([binary]) => binary ?? []), ...fetched.flat(), ...floors.flat(), ...modules],
+      [...fetched.flatMap(([binary]) => binary ?? []), ...fetched.flat(), ...ofMinimums, ...modules],
       ({ name, reason }) => `${name} ${reason?.message}`,
     );
   });
 }
 
-async function fetchCell(
-  { tool, version, selectors, phases: [phase], missing }: CellJob,
-  { executor, signal }: Session,
-): Promise<Fetched[]> {
-  const name = `${tool} ${version ?? selectors[tool]?.[0]}`;
-  if (!phase) return [{ name, source: null, reason: { code: 'unavailable', message: missing?.message ?? '' } }];
-  try {
-    return describeSupplied(name, await executor.supplies.supply(phase));
-  } catch (error) {
-    return [{ name, source: null, reason: reasonFor(error, signal) }];
-  }
+function describeCell({ job, phases: [phase], trouble }: CellRecord): Fetched[] {
+  if (phase) return describePhase(phase, trouble);
+  const name = `${job.tool} ${job.version ?? job.selectors[job.tool]?.[0]}`;
+  return [{ name, source: null, reason: { code: 'unavailable', message: job.missing?.message ?? '' } }];
 }
 
-function describeSupplied(name: string, { binary, providers }: Supplied): Fetched[] {
-  const plugins = providers.flatMap(({ required, report, obstacle }): Fetched[] => {
-    const reason = obstacle && 'reason' in obstacle && obstacle.reason.code !== 'protocol' ? obstacle.reason : null;
-    return report.source || reason
-      ? [{ name: `provider ${required.name} ${report.version ?? ''}`.trim(), source: report.source, reason }]
-      : [];
-  });
-  return [{ name, source: binary.source, reason: null }, ...plugins];
+function describeUpgrade({ job, phases, trouble }: UpgradeRecord): Fetched[] {
+  if (phases.length === 0) return [{ name: `an upgrade of ${job.scenario}`, source: null, reason: trouble }];
+  return phases.flatMap((phase) => describePhase(phase, trouble));
 }
 
-async function fetchUpgrade(upgrades: Upgrades, wanted: Wanted, { signal }: Session): Promise<Fetched[]> {
-  try {
-    const applied = await upgrades.resolveApplied(wanted);
-    const targets = await Promise.all(wanted.to.map((to) => upgrades.resolveTarget(wanted, applied, to)));
-    return [...applied, ...targets].flatMap(({ release, supplied }) =>
-      describeSupplied(`${release.tool} ${release.version}`, supplied),
-    );
-  } catch (error) {
-    return [{ name: `an upgrade of ${wanted.prepared.scenario.name}`, source: null, reason: reasonFor(error, signal) }];
-  }
+function describePhase({ release, binary, providers }: PhaseRecord, trouble: Reason | null): Fetched[] {
+  const name = `${release.tool} ${release.version}`;
+  if (!binary) return [{ name, source: null, reason: trouble }];
+  return [{ name, source: binary.source, reason: null }, ...providers.flatMap(describeProvider)];
 }
 
-/** The providers that the probe of the floors needs. One that cannot be had is no loss, as for the probe itself. */
-async function fetchFloors(job: CellJob, session: Session): Promise<Fetched[]> {
-  const [phase] = job.phases;
-  const supply = (listed = {}): Promise<Supplied[]> =>
-    phase
-      ? session.executor.supplies.supply({ ...phase, listed: { ...phase.listed, ...listed } }).then(
-          (some) => [some],
-          () => [],
-        )
-      : Promise.resolve([]);
-  const facts = { job, supplied: await supply(), phases: [], trouble: null, runs: 1 };
-  const offers = offersFor({ facts }, { ...session, listings: await listVersions(session, [facts]) });
-  const fetched: Fetched[] = [];
-  for (const { name, admitted } of offers.filter((offer) => !(offer.name in job.providers))) {
-    for (const version of admitted.slice(0, MOST_UNPAIRED)) {
-      const source = (await supply({ [name]: version }))[0]?.providers.find(({ required }) => required.name === name)
-        ?.report.source;
-      if (!source) continue;
-      fetched.push({ name: `provider ${name} ${version}`, source, reason: null });
-      break;
-    }
-  }
-  return fetched;
+function describeProvider({ name, version, source, unavailable }: ProviderRecord): Fetched[] {
+  const reason = unavailable && unavailable.code !== 'protocol' ? unavailable : null;
+  return source || reason ? [{ name: `provider ${name} ${version ?? ''}`.trim(), source, reason }] : [];
 }

@@ -1,6 +1,6 @@
 import { describeCell } from '../matrix/cell-job.js';
-import type { PlannedCell } from '../matrix/planned-cell.js';
 import { encodeResolution } from '../matrix/selection.js';
+import type { PlannedCell } from '../model/cell.js';
 import { describeUnreached } from '../report/summary/limits.js';
 import type { SessionOptions } from './options.js';
 import { expandMatrix, narrowToChange, type ShardOptions, takeShard } from './run.js';

@@ -1,6 +1,7 @@
+import type { FailOn } from '../model/names.js';
+import type { Report } from '../model/report.js';
 import { conclude } from '../verdict/conclude.js';
 import { mergeObservations } from '../verdict/merge.js';
-import type { FailOn, Report } from '../verdict/report.js';
 import type { BaselineOptions } from './run.js';
 
 export interface MergeOptions extends BaselineOptions {

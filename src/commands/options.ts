@@ -3,16 +3,15 @@ import { join, resolve } from 'node:path';
 import type { MatrixRequest } from '../config/load.js';
 import type { Matrix, Scenario } from '../config/matrix.js';
 import type { ExecutionOptions } from '../execution/options.js';
-import { SOURCES, type SourceName } from '../install/types.js';
 import { checkProposals } from '../matrix/checks.js';
-import type { Emit } from '../report/events.js';
+import type { Emit } from '../model/events.js';
+import { FAIL_ON, type FailOn, SOURCES, type SourceName, STEPS, type Step } from '../model/names.js';
+import type { RunSettings } from '../model/report.js';
 import type { Environment } from '../support/environment.js';
 import { UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
 import { SANDBOX_MODES, type SandboxMode } from '../support/sandbox.js';
 import { chooseSteps, type StepChoice } from '../terraform/steps/choice.js';
-import { STEPS, type Step } from '../terraform/steps/step.js';
-import { FAIL_ON, type FailOn, type RunSettings } from '../verdict/report.js';
 
 /** Where binaries come from and where they are kept. */
 export interface StoreOptions {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
-import type { Hazard } from '../module/hazards/hazard.js';
-import { type FolderInfo, type FolderPin, isTofuPin } from '../pins/pin.js';
+import type { ExitCode } from '../model/report.js';
+import type { FolderInfo, FolderPin, Hazard } from '../model/scenario.js';
+import { isTofuPin } from '../pins/pin.js';
 import { type PinEdit, planPinEdits } from '../pins/write/edits.js';
 import { uniqueBy } from '../support/collections.js';
 import { hazardsInRange, hazardsOf } from '../verdict/hazards.js';
 import { hazardsWithin } from '../verdict/pins/caps.js';
 import { rejudge } from '../verdict/rejudge.js';
-import type { ExitCode } from '../verdict/report.js';
 import { isTool } from '../versions/version.js';
 import type { PinSearch } from './pin.js';
 

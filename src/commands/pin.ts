@@ -3,30 +3,31 @@ import type { Matrix } from '../config/matrix.js';
 import { buildScenario } from '../config/settings.js';
 import type { PreparedScenario } from '../execution/job.js';
 import { createCellJob } from '../matrix/cell-job.js';
-import { resolveFor } from '../matrix/expand.js';
+import { providerLister, resolveFor } from '../matrix/expand.js';
+import { listerFor, releasesForProviderSearch } from '../matrix/releases.js';
+import type { Report } from '../model/report.js';
+import type { FolderInfo } from '../model/scenario.js';
 import { loadTree } from '../module/load-tree.js';
 import { LOCAL_MOUNT, labelOf } from '../module/mounts.js';
 import { admitsRelease } from '../pins/admit.js';
-import type { FolderInfo } from '../pins/pin.js';
 import { describeFolders } from '../pins/read.js';
-import { firstRound, searchReleases } from '../pins/search.js';
 import { findRequiredProviders, requestedMode } from '../providers/required.js';
+import { findPassingRun, firstRound, searchPins } from '../questions/pin-search.js';
+import type { SearchPlan } from '../questions/search-plan.js';
 import { describeDownloads } from '../report/commands/pin.js';
 import { uniqueBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { MODERN } from '../terraform/capabilities.js';
-import { isEvidence, isProbe } from '../verdict/blame.js';
-import { type Cell, isFailure } from '../verdict/cell/cell.js';
-import { judgeCell } from '../verdict/cell/judge-cell.js';
-import type { Report } from '../verdict/report.js';
+import { coordinatesOf } from '../verdict/cells.js';
+import { isProbe } from '../verdict/status.js';
 import { isMoving, matchSelector, type Selector } from '../versions/selector.js';
+import type { Release } from '../versions/version.js';
 import { isPrerelease, isTool, sortVersions, TOOLS } from '../versions/version.js';
+import { buildReport } from './build-report.js';
 import { mergeReports } from './merge.js';
-import { listerFor, releasesForProviderSearch } from './releases.js';
-import { reachVerdict, runCells } from './run-cells.js';
-import { createSearch } from './search.js';
+import { planSearch } from './plan-search.js';
+import { openRuns, storeValues } from './scenario-runs.js';
 import { type Session, withSession } from './session.js';
-import { withSolvedInputs } from './solve.js';
 import { findTarget, type TargetOptions } from './target.js';
 
 export interface PinOptions extends TargetOptions {
@@ -72,21 +73,22 @@ export async function findPin(options: PinOptions = {}): Promise<PinSearch> {
         all: releases.length,
       })),
     );
-    const solved = await withSolvedInputs(session, { asked: 'pin' }, async (now) => {
-      const runs = createSearch(now, options, options.all ? await findBase(now, options) : undefined);
-      await Promise.all(
-        candidates.map(({ subject, releases }) =>
-          searchReleases({
-            releases,
-            allPatches,
-            probe: async (version) =>
-              outcomeKey((await runs.run(subject, version)).map((facts) => judgeCell(facts, now))),
-          }),
-        ),
-      );
-      return runs.facts();
-    });
-    const report = await reachVerdict(solved.session, solved.facts);
+    const passing = options.all ? await findStart(session, options) : undefined;
+    const plans = await Promise.all(
+      candidates.map(async ({ subject, releases }) => ({
+        ...(await planSearch(
+          session,
+          subject,
+          async () => passing?.releases ?? releasesForProviderSearch(session, options),
+        )),
+        held: passing?.held,
+        versions: releases,
+      })),
+    );
+    const scenarios = openRuns(session, 'pin');
+    await session.engine.answer(searchPins(scenarios, plans, { allPatches, probes: session.probes }));
+    storeValues(session, scenarios, 'pin');
+    const report = await buildReport(session, scenarios);
     const own = report.pins.filter((pin) => pin.dir === label);
     return {
       report: own.length > 0 ? { ...report, pins: own } : report,
@@ -148,20 +150,28 @@ function boundsOf(
   ]);
 }
 
-/** A run that passes, for each search to vary one version of. Otherwise one bad version would fail every other search. */
-async function findBase(session: Session, options: PinOptions): Promise<Cell | undefined> {
+/** For `--all`: the release and the provider versions of a run that passes, which each search then varies one of. */
+async function findStart(
+  session: Session,
+  options: PinOptions,
+): Promise<Pick<SearchPlan, 'releases' | 'held'> | undefined> {
+  const { scenarios, proposed, catalog } = session;
   const releases = await releasesForProviderSearch(session, options);
-  const release =
-    releases.findLast((some) => session.scenarios.every(({ info }) => admitsRelease(info, session.proposed, some))) ??
-    releases.at(-1);
-  const jobs = session.scenarios.flatMap((prepared) =>
-    release
-      ? createCellJob(prepared, { ...release, providers: {}, selectors: { [release.tool]: [release.version] } })
-      : [],
-  );
-  const { cells, probes = [] } = await reachVerdict(session, await runCells(session, jobs));
-  const passes = [...cells, ...probes.filter(isEvidence)].filter(({ status }) => status === 'pass');
-  return (cells.every(({ status }) => status === 'pass') ? cells : passes.filter(isProbe)).at(0) ?? passes[0];
+  const isAllowed = (some: Release): boolean => scenarios.every(({ info }) => admitsRelease(info, proposed, some));
+  const release = releases.findLast(isAllowed) ?? releases.at(-1);
+  if (!release) return undefined;
+  const versions = { ...release, providers: {}, selectors: { [release.tool]: [release.version] } };
+  const jobs = scenarios.map(({ scenario }) => createCellJob(scenario.name, versions));
+  const pass = await session.engine.answer(findPassingRun(openRuns(session, 'pin'), jobs, session.probes));
+  if (!pass?.version) return undefined;
+
+  // Only a probe's providers are held. A cell's are those that each release picks for itself.
+  const chosen = isProbe(pass) ? coordinatesOf(pass).slice(1) : [];
+  const held = scenarios.map((prepared) => {
+    const used = chosen.filter(({ subject }) => providerLister(prepared, subject, catalog));
+    return [prepared.scenario.name, Object.fromEntries(used.map(({ subject, version }) => [subject, version]))];
+  });
+  return { releases: [{ tool: pass.tool, version: pass.version }], held: Object.fromEntries(held) };
 }
 
 async function findCandidates(
@@ -197,12 +207,4 @@ async function announceDownloads(
       : null;
     emit({ type: 'notice', message: describeDownloads({ subject, all, first: first.length, sizes }) });
   }
-}
-
-/** Two releases get the same key when nothing that a pin depends on changes between them. Null when untested. */
-function outcomeKey(cells: readonly Cell[]): string | null {
-  const keys = cells.map((cell) =>
-    isFailure(cell) || cell.reason?.code === 'needs-input' ? `fail in ${cell.errorDirs.toSorted()}` : cell.status,
-  );
-  return keys.includes('untested') ? null : keys.join();
 }

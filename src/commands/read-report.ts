@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { reportSchema } from '../report/json-schema.js';
+import { migrateReport } from '../model/migrate.js';
+import type { Report } from '../model/report.js';
+import { reportSchema } from '../model/report.js';
 import { count, oneLine } from '../report/text.js';
 import { messageOf, systemCodeOf, UsageError } from '../support/errors.js';
 import { isJsonObject } from '../support/json.js';
-import type { Report } from '../verdict/report.js';
 
 const UNREADABLE: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file',
@@ -24,7 +25,7 @@ export function readReport(path: string): Report {
     );
   }
   const parsed = reportSchema.safeParse(data);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return migrateReport(data, parsed.data);
   const [first, ...rest] = parsed.error.issues.map(({ path: at, message }) => `${z.core.toDotPath(at)}: ${message}`);
   const more = rest.length === 0 ? '' : ` (and ${count(rest.length, 'more problem')})`;
   throw new UsageError(`${path} is not a valid tfmatrix report. ${first}${more}`);

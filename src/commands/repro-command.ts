@@ -1,16 +1,12 @@
 import { relative } from 'node:path';
 import { findConfig } from '../config/find-config.js';
 import type { Matrix } from '../config/matrix.js';
+import type { EngineContext } from '../engine/context.js';
 import type { PreparedScenario } from '../execution/job.js';
-import type { CellJob } from '../matrix/cell-job.js';
 import { shellCommand } from '../support/shell.js';
 import type { SessionOptions } from './options.js';
 
-export interface ReproCommands {
-  readonly reproCommand: (job: CellJob) => string | null;
-  /** `sides` are the flags that name them. */
-  readonly reproUpgrade: (prepared: PreparedScenario, sides: readonly string[]) => string;
-}
+type ReproCommands = Pick<EngineContext, 'reproCommand' | 'reproUpgrade'>;
 
 /** Words the `tfmatrix repro` command of each cell, with every flag of this run that shapes a cell. */
 export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd: string): ReproCommands {
@@ -28,30 +24,28 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
     ...(options.steps ? ['--steps', options.steps.join(',')] : []),
     ...(options.apply ? ['--apply'] : []),
     ...(options.test ? ['--test'] : []),
+    ...(options.probes === false ? ['--no-probes'] : []),
     ...(options.sandbox ? ['--sandbox', options.sandbox] : []),
     ...(options.sources ? ['--source', options.sources.join(',')] : []),
   ];
-  const command = (prepared: PreparedScenario, versions: readonly string[], more: readonly string[]): string => {
+  const command = (prepared: PreparedScenario, versions: readonly string[]): string => {
     const { name, dir } = prepared.scenario;
     const byName = matrix.file !== null && !options.dirs?.length;
     const target = byName ? name : relative(cwd, dir) || '.';
     const { flagVars, sensitiveVariables } = prepared.whole.inputs;
-    // A secret is left out, and gets a made-up value or its default.
+    // A secret is left out, and gets a generated value or its default.
     const vars = Object.entries(flagVars).filter(([key]) => !sensitiveVariables.includes(key));
     const words = [
       target.startsWith('-') ? `./${relative(cwd, dir)}` : target,
       ...versions,
       ...pairs('--var', Object.fromEntries(vars)),
-      ...more,
-      // Alone, a cell that fails would have its inputs solved for.
-      ...(prepared.info.madeUp.length > 0 && !prepared.info.solved ? ['--no-probes'] : []),
+      ...shared,
     ];
     return shellCommand(['tfmatrix', 'repro', ...words]);
   };
   return {
-    reproCommand: ({ prepared, tool, version, providers }) =>
-      version &&
-      command(prepared, [tool === 'tofu' ? `tofu@${version}` : version, ...pairs('--provider', providers)], shared),
-    reproUpgrade: (prepared, sides) => command(prepared, sides, shared),
+    reproCommand: ({ tool, version, providers }, prepared) =>
+      version && command(prepared, [tool === 'tofu' ? `tofu@${version}` : version, ...pairs('--provider', providers)]),
+    reproUpgrade: command,
   };
 }

@@ -1,16 +1,16 @@
-import type { JobFacts } from '../execution/facts.js';
-import type { PreparedScenario } from '../execution/job.js';
-import type { CellJob } from '../matrix/cell-job.js';
 import { expandScenario, refuseTooMany } from '../matrix/expand.js';
 import { dealShards } from '../matrix/shards.js';
+import type { CellJob, UpgradeJob } from '../model/job.js';
+import type { Report } from '../model/report.js';
+import { checkMatrix } from '../questions/matrix.js';
+import type { ScenarioRuns } from '../questions/scenario-runs.js';
 import { groupBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
-import type { Report } from '../verdict/report.js';
+import { buildReport } from './build-report.js';
 import type { SessionOptions } from './options.js';
-import { reachVerdict, runCells } from './run-cells.js';
+import { openRuns, storeValues } from './scenario-runs.js';
 import { type Session, withSession } from './session.js';
-import { withSolvedInputs } from './solve.js';
-import type { Upgrades, Wanted } from './upgrade/run-upgrades.js';
+import { planUpgrades, runUpgrades } from './upgrade-jobs.js';
 
 export interface BaselineOptions {
   /** An earlier report to compare with. */
@@ -32,37 +32,38 @@ const MOST_SHARDS = 256;
 export function run(options: RunOptions = {}): Promise<Report> {
   const { shard, baseline = null, onlyNew = false } = options;
   return withSession(options, async (opened) => {
-    const ran = new Map<PreparedScenario, JobFacts<CellJob>[]>();
-    let all: CellJob[] = [];
-    const { session, facts } = await withSolvedInputs(
-      await narrowToChange(opened, options),
-      { asked: 'run', isShard: shard !== undefined },
-      async (now) => {
-        all = await expandMatrix(now);
-        const fresh = await runCells(
-          now,
-          takeShard(all, options).filter(({ prepared }) => !ran.has(prepared)),
-        );
-        for (const [prepared, own] of groupBy(fresh, ({ job }) => job.prepared)) ran.set(prepared, own);
-        return now.scenarios.flatMap((prepared) => ran.get(prepared) ?? []);
-      },
-    );
-    const upgrades = await forListedUpgrades(session, options, (some, wanted) => some.run(wanted));
+    const session = await narrowToChange(opened, options);
+    const all = await expandMatrix(session);
+    const own = takeShard(all, options);
+    const scenarios = openRuns(session, 'run');
+    if (shard) reserveOtherShards(scenarios, all, own);
+    await session.engine.answer(checkMatrix(scenarios, own, session));
+    storeValues(session, scenarios, 'run');
+    const upgrades = await runUpgrades(session, listedUpgrades(session, options));
     const part = shard ? { ...shard, cellIds: all.map(({ id }) => id) } : null;
-    return reachVerdict(session, facts, { shard: part, upgrades: upgrades.flat(), baseline, onlyNew });
+    return buildReport(session, scenarios, { shard: part, upgrades, baseline, onlyNew });
   });
 }
 
-/** Those of matrix.yml, dealt out to the shards in turn. `--steps` asks for less. */
-export async function forListedUpgrades<Result>(
-  session: Session,
-  { shard, steps }: RunOptions,
-  work: (upgrades: Upgrades, wanted: Wanted) => Promise<Result>,
-): Promise<Result[]> {
+/** Before a shard changes any value, the cells of the other shards have their say, so that all end with the same one. */
+function reserveOtherShards(
+  scenarios: readonly ScenarioRuns[],
+  all: readonly CellJob[],
+  own: readonly CellJob[],
+): void {
+  const isOwn = new Set(own);
+  const others = groupBy(
+    all.filter((job) => !isOwn.has(job)),
+    ({ scenario }) => scenario,
+  );
+  for (const runs of scenarios)
+    runs.reserveJobs = (others.get(runs.name) ?? []).map((job) => ({ ...job, hidden: true }));
+}
+
+/** The upgrades of matrix.yml, dealt out to the shards in turn. `--steps` asks for less, and so for none. */
+export function listedUpgrades(session: Session, { shard, steps }: RunOptions): UpgradeJob[][] {
   if (steps || !session.scenarios.some(({ scenario }) => scenario.upgrades?.length)) return [];
-  const { upgrades, wanted } = (await import('./upgrade/open.js')).openUpgrades(session, {});
-  const own = wanted.filter((_, index) => !shard || index % shard.total === shard.index - 1);
-  return Promise.all(own.map((some) => work(upgrades, some)));
+  return planUpgrades(session, {}).filter((_, index) => !shard || index % shard.total === shard.index - 1);
 }
 
 export async function narrowToChange(session: Session, { changed }: SessionOptions): Promise<Session> {

@@ -1,9 +1,10 @@
-import type { Report } from '../verdict/report.js';
+import type { Report } from '../model/report.js';
+import { buildReport } from './build-report.js';
 import type { SessionOptions } from './options.js';
 import type { BaselineOptions } from './run.js';
-import { reachVerdict } from './run-cells.js';
 import { withSession } from './session.js';
-import { openUpgrades, type SideOptions } from './upgrade/open.js';
+import type { SideOptions } from './upgrade-jobs.js';
+import { planUpgrades, runUpgrades } from './upgrade-jobs.js';
 
 export interface UpgradeOptions extends SessionOptions, BaselineOptions, SideOptions {}
 
@@ -11,8 +12,7 @@ export interface UpgradeOptions extends SessionOptions, BaselineOptions, SideOpt
 export function upgrade(options: UpgradeOptions): Promise<Report> {
   const { baseline = null, onlyNew = false } = options;
   return withSession(options, async (session) => {
-    const { upgrades, wanted } = openUpgrades(session, options);
-    const found = (await Promise.all(wanted.map((some) => upgrades.run(some)))).flat();
-    return reachVerdict({ ...session, scenarios: [] }, [], { baseline, onlyNew, upgrades: found });
+    const upgrades = await runUpgrades(session, planUpgrades(session, options));
+    return buildReport(session, [], { baseline, onlyNew, upgrades });
   });
 }

@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Side } from '../model/upgrade.js';
 import { mapValues } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import { isJsonObject, type JsonObject } from '../support/json.js';
 import { findVarFile } from './folders.js';
-import type { MockRule, Side } from './matrix.js';
+import type { MockRule } from './matrix.js';
 import type { ScenarioData } from './schema.js';
 import type { Settings } from './settings.js';
 import { readSide } from './upgrades.js';

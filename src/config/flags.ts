@@ -1,7 +1,8 @@
+import type { ProviderMode } from '../model/names.js';
 import { UsageError } from '../support/errors.js';
 import type { Selector } from '../versions/selector.js';
 import { findVarFile } from './folders.js';
-import type { ProviderMode, ProviderSetting } from './matrix.js';
+import type { ProviderSetting } from './matrix.js';
 import { readSelector } from './selectors.js';
 import type { Settings } from './settings.js';
 

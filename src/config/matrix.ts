@@ -1,3 +1,8 @@
+import type { Expectation } from '../model/expectation.js';
+import type { Values } from '../model/job.js';
+import type { ProviderMode } from '../model/names.js';
+import type { Failure } from '../model/scenario.js';
+import type { Side } from '../model/upgrade.js';
 import type { Json, JsonObject } from '../support/json.js';
 import type { Selector } from '../versions/selector.js';
 
@@ -47,41 +52,11 @@ export interface MockRule {
   readonly origin: string | null;
 }
 
-/** A known failure. A list that is left out matches every version, but naming one tool leaves out the other. */
-export interface Expectation {
-  readonly terraform?: readonly Selector[];
-  readonly tofu?: readonly Selector[];
-  readonly providers?: Readonly<Record<string, readonly Selector[]>>;
-  /** Text that one of the errors must hold. */
-  readonly error?: string;
-}
-
-/** The step and first error of the failure that a bundle was made of. */
-export interface Failure {
-  readonly step: string;
-  readonly summary: string;
-  readonly detail?: string | undefined;
-  readonly block?: string | undefined;
-  readonly argument?: string | undefined;
-}
-
-/** One side of an upgrade: selectors by `terraform`, `tofu` or a provider's name, and a git `ref`. */
-export type Side = Readonly<Record<string, string>>;
-
 export interface UpgradeRequest {
   readonly from: Side;
   readonly via: readonly Side[];
   /** Never empty. */
   readonly to: readonly Side[];
-}
-
-/** The inputs that tfmatrix found for a scenario, by the keys of matrix.yml. They stay ours: an error may come from them. */
-export interface Solution {
-  readonly vars: JsonObject;
-  readonly mocks: JsonObject;
-  readonly files: JsonObject;
-  /** The errors that were shown to come from none of our values, each by a hash. */
-  readonly settled?: readonly string[];
 }
 
 /** A scenario with the top-level settings and the flags already merged in. Paths are absolute. */
@@ -110,7 +85,8 @@ export interface Scenario {
   readonly test?: boolean | undefined;
   readonly upgrades?: readonly UpgradeRequest[] | undefined;
   readonly workspace?: string | undefined;
-  readonly solved?: Solution | undefined;
+  /** The values that the engine has put in place of its first ones. */
+  readonly solved?: Values | undefined;
 }
 
 export interface Matrix {
@@ -122,12 +98,3 @@ export interface Matrix {
   readonly cacheDir: string | null;
   readonly scenarios: readonly Scenario[];
 }
-
-export const PROVIDER_MODES = ['real', 'mock', 'faked', 'inferred'] as const;
-
-/** Who planned a provider's resources. */
-export const PLAN_KINDS = ['real', 'faked', 'mixed'] as const;
-
-export type PlanKind = (typeof PLAN_KINDS)[number];
-
-export type ProviderMode = (typeof PROVIDER_MODES)[number];

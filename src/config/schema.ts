@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { PROVIDER_MODES } from '../model/names.js';
 import { parseVersion } from '../versions/version.js';
-import { PROVIDER_MODES } from './matrix.js';
 import { mapOf, oneOrMany, optional, selectorList, settings, text, valueMap, word } from './schema-parts.js';
 
 export const FORMAT_VERSION = 1;

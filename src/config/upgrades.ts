@@ -1,6 +1,6 @@
+import type { Side } from '../model/upgrade.js';
 import { UsageError } from '../support/errors.js';
 import { isTool } from '../versions/version.js';
-import type { Side } from './matrix.js';
 import { readSelector } from './selectors.js';
 
 const EXAMPLE = 'such as terraform=1.5.7,aws=5.100.0 or ref=last-tag';

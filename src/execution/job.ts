@@ -1,6 +1,7 @@
 import type { MockRule, Scenario } from '../config/matrix.js';
 import type { HclFile } from '../hcl/syntax.js';
 import type { Binary } from '../install/types.js';
+import type { ScenarioInfo } from '../model/scenario.js';
 import type { ProjectFiles } from '../module/files/project.js';
 import type { Inputs } from '../module/inputs.js';
 import type { LockedVersion, LockFile } from '../module/lock-file.js';
@@ -9,7 +10,6 @@ import type { ResolvedProvider } from '../providers/resolve.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import type { StepDefinition } from '../terraform/steps/step.js';
 import type { Release } from '../versions/version.js';
-import type { ScenarioInfo } from './scenario-info.js';
 
 /** A scenario as one tool reads it. */
 export interface ScenarioView {
@@ -29,8 +29,10 @@ export interface PreparedScenario {
   readonly info: ScenarioInfo;
   /** Another seed gives other generated inputs and mocked values. */
   readonly seed: number;
+  /** Whether it is deployed as it is, and not called by other modules: it has a backend or variable files, or is an example. */
+  readonly isRoot: boolean;
   readonly steps: readonly StepDefinition[];
-  /** Where its tests are to run: the scenario with its test files and their modules, and with no value made up. */
+  /** Where its tests are to run: the scenario with its test files and their modules, and with no generated value. */
   readonly withTests?: PreparedScenario | undefined;
   /** With the files of both tools. */
   readonly whole: ScenarioView;
@@ -68,14 +70,15 @@ export interface Phase {
   };
 }
 
-/** Phases in order, each handing its state to the next. The one thing that is scheduled, run and cached. */
-export interface Job {
-  readonly id: string;
+/** A job as the executor takes it: phases in order, each handing its state to the next. */
+export interface PreparedJob {
   readonly phases: readonly Phase[];
   /** For its first phase. */
   readonly state?: Uint8Array | undefined;
-  /** Set for a probe, which starts nothing unless it has every provider. From 1, it counts the repeats of a job. */
-  readonly probe?: number;
+  /** Start nothing unless every provider is available. */
+  readonly needsAllProviders?: boolean;
+  /** Counts the repeats of a job from 1. */
+  readonly repeat?: number | undefined;
 }
 
 /** What a phase runs with. */
@@ -87,4 +90,10 @@ export interface Supplied {
 /** Whether one of its steps applies, and so runs provisioners. */
 export function usesObjects({ steps, release }: Phase): boolean {
   return steps.some(({ uses }) => uses(capabilitiesOf(release)).objects);
+}
+
+/** Whether a plan of it may need a value that we generate, mock or stand in for. */
+export function mayNeedValues({ whole: { inputs, files } }: PreparedScenario): boolean {
+  const hasOpenVariables = Object.keys(inputs.generated).length + inputs.leftEmpty.length > 0;
+  return hasOpenVariables || files.some(({ text }) => /\bdata\b|file\w*\s*\(/.test(text));
 }

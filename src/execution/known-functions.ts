@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Binary } from '../install/types.js';
-import { type FunctionCall, findFunctionCalls } from '../module/function-calls.js';
+import type { FunctionCall } from '../model/diagnostic.js';
+import { findFunctionCalls } from '../module/function-calls.js';
 import { cachePath } from '../support/cache-layout.js';
 import { remember } from '../support/collections.js';
 import { ifWritable } from '../support/disk.js';

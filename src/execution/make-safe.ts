@@ -1,5 +1,5 @@
+import type { Reason } from '../model/parts.js';
 import { Trouble } from '../support/errors.js';
-import type { Reason } from '../support/reason.js';
 import { listOf } from '../support/words.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import { namePaths } from './copy/path-names.js';

@@ -1,7 +1,8 @@
 import { basename, join } from 'node:path';
 import type { MockRule } from '../config/matrix.js';
+import type { MisfitPart } from '../model/record.js';
 import type { Lifting } from '../pins/lift.js';
-import { Misfit, type MisfitPart, withoutPart } from '../providers/mock/rules.js';
+import { Misfit, withoutPart } from '../providers/mock/rules.js';
 import type { MockRequest, MockSession } from '../providers/mock/types.js';
 import { findOtherVersions } from '../providers/other-versions.js';
 import { formatAddress } from '../providers/required.js';

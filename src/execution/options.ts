@@ -1,5 +1,5 @@
 import type { CatalogOptions } from '../install/types.js';
-import type { ProposedPins } from '../pins/pin.js';
+import type { ProposedPins } from '../model/scenario.js';
 import type { SandboxMode } from '../support/sandbox.js';
 
 /** The choices that shape every job of a run. */

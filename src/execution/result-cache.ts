@@ -1,5 +1,5 @@
 import { rmSync, utimesSync } from 'node:fs';
-import type { Solution } from '../config/matrix.js';
+import type { Values } from '../model/job.js';
 import { cachePath } from '../support/cache-layout.js';
 import { ifWritable } from '../support/disk.js';
 import { messageOf } from '../support/errors.js';
@@ -7,18 +7,19 @@ import { readJsonIfValid, writeFileAtomic } from '../support/files.js';
 import { sha256 } from '../support/hash.js';
 import { isJsonObject } from '../support/json.js';
 import { hashOwnCode } from '../support/package-info.js';
-import { type PhaseFacts, troubleOf } from './facts.js';
-import type { Job, PreparedScenario, Supplied } from './job.js';
+import type { PreparedJob, PreparedScenario, Supplied } from './job.js';
 import { transportFor } from './open-phase.js';
 import type { ExecutionOptions } from './options.js';
+import { type PhaseResult, troubleOf } from './result.js';
 
-interface StoredSolution {
-  /** Stands for the cells that it was found on. */
-  readonly asked: string;
-  readonly solution: Solution;
+/** The values with which a scenario last ran. */
+export interface StoredValues {
+  readonly values: Values;
+  /** Stands for the cells that they were found on. Null where a later run has to find them again. */
+  readonly foundOn: string | null;
 }
 
-/** The facts of earlier jobs, under a hash of everything that those could see. */
+/** The results of earlier jobs, under a hash of everything that those could see. */
 export class ResultCache {
   readonly #options: ExecutionOptions;
   #code: string | undefined;
@@ -28,7 +29,7 @@ export class ResultCache {
   }
 
   /** Null for a job whose result may rest on something that cannot be hashed. */
-  keyOf({ phases, probe = 0 }: Job, supplied: readonly Supplied[]): string | null {
+  keyOf({ phases, repeat = 0 }: PreparedJob, supplied: readonly Supplied[]): string | null {
     const { keepPins, proposed, env, sandbox, isPrivate } = this.#options;
     const sources = phases.map(({ prepared, release }) => prepared.hashFor(release));
     if (isPrivate || sources.includes(null)) return null;
@@ -52,24 +53,25 @@ export class ResultCache {
       ]),
     ]);
     return sha256(
-      JSON.stringify([this.#code, keepPins, proposed.core === null, sandbox, sources, runs, builds, probe]),
+      JSON.stringify([this.#code, keepPins, proposed.core === null, sandbox, sources, runs, builds, repeat]),
     );
   }
 
-  loadSolution(prepared: PreparedScenario): StoredSolution | undefined {
-    return this.load<StoredSolution>(this.#solutionKey(prepared));
+  loadValues(prepared: PreparedScenario): StoredValues | undefined {
+    return this.load<StoredValues>(this.#valuesKey(prepared));
   }
 
-  saveSolution(prepared: PreparedScenario, stored: StoredSolution): void {
-    if (!this.#options.isPrivate) this.#write(this.#solutionKey(prepared), stored);
+  /** Without `stored`, forgets them. */
+  saveValues(prepared: PreparedScenario, stored: StoredValues | undefined): void {
+    if (!this.#options.isPrivate) this.#write(this.#valuesKey(prepared), stored);
   }
 
-  #solutionKey({ info, scenario, whole }: PreparedScenario): string {
+  #valuesKey({ info, scenario, whole, seed }: PreparedScenario): string {
     this.#code ??= hashOwnCode();
-    return sha256(JSON.stringify([this.#code, info.digest, info.dir, scenario.env, whole.inputs.takenFrom]));
+    return sha256(JSON.stringify([this.#code, info.digest, info.dir, scenario.env, whole.inputs.takenFrom, seed]));
   }
 
-  load<Stored = PhaseFacts[]>(key: string): Stored | undefined {
+  load<Stored = PhaseResult[]>(key: string): Stored | undefined {
     const stored = readJsonIfValid(this.#pathOf(key));
     if (!isJsonObject(stored) || stored.check !== sha256(key + JSON.stringify(stored.phases))) return undefined;
     // `cache prune` goes by last use.
@@ -78,7 +80,7 @@ export class ResultCache {
   }
 
   /** Replaces what was stored. Trouble, or a fallback that may pass, says nothing of the next run, so it leaves nothing. */
-  save(key: string, phases: readonly PhaseFacts[]): void {
+  save(key: string, phases: readonly PhaseResult[]): void {
     const isLasting =
       !troubleOf(phases) && !phases.some(({ mocks }) => Object.values(mocks).some(({ provisional }) => provisional));
     this.#write(key, isLasting ? phases : undefined);

@@ -1,26 +1,27 @@
+import type { Step } from '../model/names.js';
+import type { Reason } from '../model/parts.js';
+import type { ResourceChange } from '../model/plan.js';
 import type { Inputs } from '../module/inputs.js';
 import { variablesOf } from '../module/variables.js';
 import { mapValues } from '../support/collections.js';
-import { reasonFor } from '../support/errors.js';
 import { runProcess } from '../support/process.js';
-import type { Reason } from '../support/reason.js';
 import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import { sortDiagnostics } from '../terraform/place-diagnostics.js';
-import type { ResourceChange } from '../terraform/plan/plan-snapshot.js';
 import { endingOf } from '../terraform/steps/ending.js';
 import { logOf } from '../terraform/steps/log.js';
 import { readOutput } from '../terraform/steps/output.js';
 import { MOST_JSON_BYTES, readPrinted, reportsError } from '../terraform/steps/printed.js';
-import type { OutputReader, Step, StepContext, StepDefinition, StepOutput } from '../terraform/steps/step.js';
+import type { OutputReader, StepContext, StepDefinition, StepOutput } from '../terraform/steps/step.js';
 import { findDiskTrouble } from './copy/disk-trouble.js';
 import { namePaths } from './copy/path-names.js';
-import type { StepFacts } from './facts.js';
 import type { PreparedScenario } from './job.js';
 import { type OpenPhase, wrapperOf } from './open-phase.js';
 import type { ExecutionOptions } from './options.js';
+import type { StepResult } from './result.js';
 import { blameSandbox } from './sandbox/blame.js';
+import { reasonFor } from './trouble.js';
 
 export interface StepWatcher {
   /** The arguments have their secrets masked. */
@@ -51,7 +52,7 @@ export async function runCommand(
   { timeoutMs, signal }: ExecutionOptions,
   watcher: StepWatcher,
   more: Inputs['flagVars'] = {},
-): Promise<{ facts: StepFacts; log: string }> {
+): Promise<{ facts: StepResult; log: string }> {
   const { phase, copy, env, mocks, binary, sandbox } = open;
   const { prepared, release } = phase;
   const context = { ...contextOf(open), isWatched: watcher.onOutput !== undefined };
@@ -102,7 +103,7 @@ export async function runCommand(
     like: mask(change.like),
   });
   const fault = mocks?.faults()[0];
-  const facts: StepFacts = { ...output, step: step.name, uses: step.uses(context.capabilities) };
+  const facts: StepResult = { ...output, step: step.name, uses: step.uses(context.capabilities) };
   // If Terraform failed without reporting an error, check that the binary runs on this machine at all.
   const isUnexplained = endingOf(facts) !== 'succeeded' && !output.trouble && !output.changed && !reportsError(printed);
   const version =

@@ -1,14 +1,14 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import type { Reason } from '../model/parts.js';
+import type { PlanSnapshot } from '../model/plan.js';
 import { argumentsAt, traceOrigins } from '../module/trace.js';
 import { isMocked } from '../providers/wire.js';
 import { messageOf } from '../support/errors.js';
 import { statOf } from '../support/files.js';
-import type { Reason } from '../support/reason.js';
 import { shellCommand } from '../support/shell.js';
 import type { RawDiagnostic } from '../terraform/diagnostics.js';
 import { placeDiagnostics } from '../terraform/place-diagnostics.js';
 import type { Masking } from '../terraform/plan/masking.js';
-import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
 import { endingOf } from '../terraform/steps/ending.js';
 import { logOfCheck, shortenLog } from '../terraform/steps/log.js';
 import type { StepDefinition } from '../terraform/steps/step.js';
@@ -16,26 +16,26 @@ import { UNKNOWN_VARIABLE } from '../terraform/steps/validate.js';
 import { findChecks } from './checks/find-checks.js';
 import { runCheck } from './checks/run-check.js';
 import { namePaths } from './copy/path-names.js';
-import type { PhaseFacts, StepFacts } from './facts.js';
 import type { ScenarioView } from './job.js';
 import { makeSafe } from './make-safe.js';
 import { type OpenPhase, wrapperOf } from './open-phase.js';
 import type { ExecutionOptions } from './options.js';
+import type { PhaseResult, StepResult } from './result.js';
 import { contextOf, runCommand, type StepWatcher } from './run-command.js';
 import { blankVolatileValues } from './volatile-values.js';
 
 /** Runs the steps of an open phase, up to the first that does not succeed. */
-export async function runSteps(open: OpenPhase, options: ExecutionOptions, watcher: StepWatcher): Promise<PhaseFacts> {
+export async function runSteps(open: OpenPhase, options: ExecutionOptions, watcher: StepWatcher): Promise<PhaseResult> {
   const { phase, copy, env, mocks, binary, providers, provisioners } = open;
   const { prepared, release } = phase;
   const view = prepared.viewFor(release);
   const context = contextOf(open);
   const { capabilities } = context;
   const started = performance.now();
-  const steps: StepFacts[] = [];
+  const steps: StepResult[] = [];
   const kept: { log: string; plan: PlanSnapshot | null; unchecked?: string[] } = { log: '', plan: null };
 
-  async function run(step: StepDefinition, more?: Readonly<Record<string, string>>): Promise<StepFacts> {
+  async function run(step: StepDefinition, more?: Readonly<Record<string, string>>): Promise<StepResult> {
     const { facts, log } = await runCommand(open, step, options, watcher, more);
     kept.log += log;
     steps.push(facts);
@@ -46,7 +46,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
   async function passesChecks(step: StepDefinition): Promise<boolean> {
     for (const check of phase.apart ? [] : findChecks(open)) {
       kept.unchecked ??= [];
-      let facts: StepFacts | null = null;
+      let facts: StepResult | null = null;
       if ('definition' in check) {
         const args = check.definition.arguments(context);
         const names = namePaths(open);
@@ -155,7 +155,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
   };
 }
 
-function succeeded(facts: StepFacts): boolean {
+function succeeded(facts: StepResult): boolean {
   return endingOf(facts) === 'succeeded' && !facts.trouble;
 }
 

@@ -1,12 +1,12 @@
 import { allAttributes } from '../hcl/query.js';
 import type { Attribute } from '../hcl/syntax.js';
+import type { PlanSnapshot } from '../model/plan.js';
 import { locateAddress } from '../module/locate.js';
 import { traceOrigins } from '../module/trace.js';
 import type { BlockSite, ModuleTree } from '../module/tree.js';
 import { isVolatileType } from '../providers/profiles/utility.js';
 import { mapValues, remember } from '../support/collections.js';
 import { withoutKeys } from '../terraform/address.js';
-import type { PlanSnapshot } from '../terraform/plan/plan-snapshot.js';
 import type { ScenarioView } from './job.js';
 
 /** Calls that give another value in each cell: the time, random values, and the path of the working copy. */

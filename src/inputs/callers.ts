@@ -26,10 +26,16 @@ const MOST_FOLDERS = 200;
 
 const callers = new WeakMap<ModuleFolder, Promise<Caller[]>>();
 
-/** The first caller that sets most of these variables. */
-export async function findCaller(folder: ModuleFolder, names: readonly string[]): Promise<Caller | undefined> {
+/** The first caller that sets most of these variables. With `isComputedEnough`, a value that only a run would know counts too. */
+export async function findCaller(
+  folder: ModuleFolder,
+  names: readonly string[],
+  { isComputedEnough = false } = {},
+): Promise<Caller | undefined> {
   const scoreOf = ({ values }: Caller): number =>
-    names.filter((name) => values[name] !== undefined && values[name] !== null).length;
+    names
+      .filter((name) => Object.hasOwn(values, name) && values[name] !== null)
+      .reduce((sum, name) => sum + (values[name] !== undefined ? 1 : isComputedEnough ? 0.5 : 0), 0);
   return (await remember(callers, folder, () => readCallers(folder.dir)))
     .filter(scoreOf)
     .sort((a, b) => scoreOf(b) - scoreOf(a))[0];

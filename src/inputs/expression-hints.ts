@@ -6,10 +6,10 @@ import { findTraversals, type Traversal } from '../hcl/traversals.js';
 import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
 import type { Json } from '../support/json.js';
-import { fakeAs, type Hint, holding, matching, shaped, sized, type Values } from './hint.js';
-import { isElement, type Slot } from './slots.js';
+import { type Candidates, generateAs, type Hint, holding, matching, shaped, sized } from './hint.js';
+import { isElement, type Slot } from './slot.js';
 
-/** By function: the name of a fake value that it takes. */
+/** By function: the name of a generated value that it takes. */
 const FORMATS: readonly (readonly [RegExp, string])[] = [
   [/^cidr/, 'cidr_block'],
   [/^(json|yaml)decode$/, 'json'],
@@ -44,7 +44,8 @@ export async function readExpression(text: string, folder: ModuleFolder): Promis
 
 async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promise<Hint[]> {
   const [first, second] = items;
-  const about = (ast: Ast | undefined, values: Values): Hint[] => (ast ? [{ subject: subjectOf(ast), values }] : []);
+  const about = (ast: Ast | undefined, values: Candidates): Hint[] =>
+    ast ? [{ subject: subjectOf(ast), values }] : [];
   const [left, right] = [first, second].map((ast) => {
     const written = ast && follow(ast.scanned, folder);
     return written && constantOf(written);
@@ -82,7 +83,7 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
     );
   const [format, shape] = [FORMATS, SHAPES].map((table) => table.find(([pattern]) => pattern.test(name))?.[1]);
   return format
-    ? about(first, (slot) => [fakeAs(format, 'string', slot)])
+    ? about(first, (slot) => [generateAs(format, 'string', slot)])
     : shape
       ? items.slice(0, /^(merge|concat)$/.test(name) ? undefined : 1).flatMap((item) => about(item, shaped(shape)))
       : [];

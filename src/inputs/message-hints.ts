@@ -1,6 +1,6 @@
-import { fakeAs, type Hint, matching, shaped, sized, type Values } from './hint.js';
+import { type Candidates, generateAs, type Hint, matching, shaped, sized } from './hint.js';
 
-/** By the words of an error: the name of a fake value that may suit it. */
+/** By the words of an error: the name of a generated value that may suit it. */
 const FORMATS: readonly (readonly [RegExp, string])[] = [
   [/\bARN\b/i, 'role_arn'],
   [/\bCIDR\b/i, 'cidr_block'],
@@ -31,7 +31,7 @@ const PATTERN = /(?:regular expression|regexp?|pattern|must match)[:\s(]*(?:"((?
 
 /** What a provider's validator, a rule's message or a variable's description says of a value. */
 export async function readMessage(message: string): Promise<Hint[]> {
-  const found: Values[] = [];
+  const found: Candidates[] = [];
   const choices = CHOICES.exec(message)?.[1]
     ?.replace(/,? (got|but|received)\b.*/, '')
     .match(/(?<=["'`])[^\s"'`,][^"'`]*(?=["'`])|(?<!["'`\w])\w[\w./:*-]*(?<!\.)/g);
@@ -54,7 +54,7 @@ export async function readMessage(message: string): Promise<Hint[]> {
   );
   for (const [pattern, shape] of SHAPES) if (pattern.test(message)) found.push(shaped(shape));
   for (const [pattern, name] of FORMATS)
-    if (pattern.test(message)) found.push((slot) => [fakeAs(name, 'string', slot)]);
+    if (pattern.test(message)) found.push((slot) => [generateAs(name, 'string', slot)]);
   return found.map((values) => ({ values }));
 }
 

@@ -1,6 +1,7 @@
 import { rmdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { SourceName } from '../model/names.js';
 import { CACHE_AREAS, type CacheArea, cacheRoot } from '../support/cache-layout.js';
 import { ifWritable } from '../support/disk.js';
 import { ownerState } from '../support/lock.js';
@@ -8,7 +9,6 @@ import { compareVersions } from '../versions/version.js';
 import { toCacheTrouble } from './faults.js';
 import { matchesHash, readRecord } from './store/entry.js';
 import { type Item, itemsIn } from './store/items.js';
-import type { SourceName } from './types.js';
 
 /** One stored executable. */
 export interface CacheEntry {

@@ -1,5 +1,6 @@
+import type { SourceName } from '../model/names.js';
 import type { Tool } from '../versions/version.js';
-import type { Binary, Listing, ProviderAddress, SourceName } from './types.js';
+import type { Binary, Listing, ProviderAddress } from './types.js';
 
 /** What versions are asked for: Terraform, OpenTofu or a provider. */
 export type Subject = Tool | ProviderAddress;

@@ -1,3 +1,4 @@
+import type { SourceName } from '../model/names.js';
 import type { Environment } from '../support/environment.js';
 import type { WorkEvent } from '../support/events.js';
 import type { VersionPool } from '../versions/selector.js';
@@ -51,16 +52,4 @@ export interface Catalog {
   listProvider(address: ProviderAddress): Promise<Listing>;
   /** Rejects with `Trouble`. */
   getProvider(address: ProviderAddress, version: string): Promise<Binary>;
-}
-
-export const SOURCES = ['installed', 'official', 'conda-forge'] as const;
-
-export type SourceName = (typeof SOURCES)[number];
-
-/** A moving selector that was resolved while the official list could not be reached. It counts as untested. */
-export interface Outage {
-  /** `terraform`, `tofu` or a provider's name. */
-  readonly subject: string;
-  readonly selector: string;
-  readonly message: string;
 }

@@ -1,10 +1,10 @@
 import type { MatrixRequest } from '../config/load.js';
 import type { PreparedScenario } from '../execution/job.js';
 import type { CatalogOptions } from '../install/types.js';
+import type { ProposedPins } from '../model/scenario.js';
 import { findProviderUses, providerSourcesOf } from '../module/requirements.js';
 import { variablesOf } from '../module/variables.js';
 import { explainConstraint } from '../pins/explain.js';
-import type { ProposedPins } from '../pins/pin.js';
 import { UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
 import { parseConstraint } from '../versions/constraint.js';

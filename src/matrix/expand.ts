@@ -1,8 +1,9 @@
 import type { PreparedScenario } from '../execution/job.js';
 import type { Catalog, CatalogOptions, Listing } from '../install/types.js';
+import type { CellJob } from '../model/job.js';
+import type { ProposedPins } from '../model/scenario.js';
 import { admitsRelease, constraintsInForce } from '../pins/admit.js';
 import { pinEdges } from '../pins/edges.js';
-import type { ProposedPins } from '../pins/pin.js';
 import { findListing } from '../providers/choose.js';
 import { findRequiredProviders } from '../providers/required.js';
 import { compareText, groupBy } from '../support/collections.js';
@@ -10,7 +11,8 @@ import { Trouble, UsageError } from '../support/errors.js';
 import { BEFORE_SOURCES, MODERN } from '../terraform/capabilities.js';
 import type { Selector } from '../versions/selector.js';
 import { compareVersions, TOOLS } from '../versions/version.js';
-import { type CellJob, type Coordinates, createCellJob } from './cell-job.js';
+import type { CellVersions } from './cell-job.js';
+import { createCellJob } from './cell-job.js';
 import { resolveEnd } from './pin-ends.js';
 import type { Selection } from './selection.js';
 
@@ -26,7 +28,7 @@ interface Picked {
   readonly version: string | null;
 }
 
-type ProviderPart = Pick<Coordinates, 'providers' | 'selectors' | 'missing'>;
+export type ProviderChoice = Pick<CellVersions, 'providers' | 'selectors' | 'missing'>;
 
 const MAX_CELLS = 100_000;
 const LATEST: Selector = { kind: 'latest', text: 'latest' };
@@ -54,7 +56,7 @@ export async function expandScenario(prepared: PreparedScenario, context: Expand
     byTool.flat().map(({ tool, version, selectors }) => {
       const missing = { code: 'unavailable', message: `no ${tool} release matches "${selectors[0]}"` } as const;
       const at = { ...combination, tool, version, selectors: { ...combination.selectors, [tool]: selectors } };
-      return createCellJob(prepared, version === null ? { ...at, missing } : at);
+      return createCellJob(scenario.name, version === null ? { ...at, missing } : at);
     }),
   );
 }
@@ -135,8 +137,8 @@ export async function combineProviders(
   prepared: PreparedScenario,
   context: ExpandContext,
   except?: string,
-): Promise<ProviderPart[]> {
-  let combinations: ProviderPart[] = [{ providers: {}, selectors: {} }];
+): Promise<ProviderChoice[]> {
+  let combinations: ProviderChoice[] = [{ providers: {}, selectors: {} }];
   for (const [name, { versions = [] }] of Object.entries(prepared.scenario.providers).sort(([a], [b]) =>
     compareText(a, b),
   )) {

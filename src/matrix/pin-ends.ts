@@ -1,7 +1,7 @@
 import type { PreparedScenario } from '../execution/job.js';
 import type { CatalogOptions, Listing } from '../install/types.js';
+import type { ProposedPins } from '../model/scenario.js';
 import { admitsRelease, checkConstraints, constraintsInForce } from '../pins/admit.js';
-import type { ProposedPins } from '../pins/pin.js';
 import { findRequiredProviders } from '../providers/required.js';
 import { MODERN } from '../terraform/capabilities.js';
 import { resolveSelector, type Selector } from '../versions/selector.js';

@@ -1,18 +1,23 @@
-import type { MockRule, Scenario } from '../config/matrix.js';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { MockRule, ProviderSetting, Scenario } from '../config/matrix.js';
 import { describeRedirects } from '../execution/copy/redirects.js';
 import type { PreparedScenario, ScenarioView } from '../execution/job.js';
-import { DIGEST_METHOD } from '../execution/scenario-info.js';
 import { isTofuFile } from '../hcl/file-names.js';
 import type { CatalogOptions } from '../install/types.js';
+import { DIGEST_METHOD } from '../model/digest.js';
+import type { Step } from '../model/names.js';
+import { DEFAULT_STEPS } from '../model/names.js';
 import { hashSnapshot } from '../module/files/fingerprint.js';
 import { findProjectFiles, type ProjectContext } from '../module/files/project.js';
-import { listTestFiles, testsOf } from '../module/files/test-files.js';
+import { experimentalTestsOf, listTestFiles, testsOf } from '../module/files/test-files.js';
 import { findHazards } from '../module/hazards/find-hazards.js';
 import { gatherInputs } from '../module/inputs.js';
 import { loadTree, type TreeContext } from '../module/load-tree.js';
 import { readLockFile } from '../module/lock-file.js';
 import { readMockFiles } from '../module/mock-files.js';
 import type { ModuleFetcher } from '../module/remote/outcome.js';
+import { isRootModule } from '../module/root.js';
 import { isLocal, type ModuleTree, sitesOf, viewTree } from '../module/tree.js';
 import type { Variable } from '../module/variables.js';
 import { describeFolders } from '../pins/read.js';
@@ -20,14 +25,13 @@ import { checkRemoteStateRules } from '../providers/mock/remote-state.js';
 import { actsFreely, findRequiredProviders } from '../providers/required.js';
 import { mapValues, remember } from '../support/collections.js';
 import type { Environment } from '../support/environment.js';
-import { Trouble } from '../support/errors.js';
+import { Trouble, UsageError } from '../support/errors.js';
 import { sha256 } from '../support/hash.js';
 import type { JsonObject } from '../support/json.js';
 import { createMasker } from '../support/secrets.js';
 import { capabilitiesOf, MODERN, pinRulesOf } from '../terraform/capabilities.js';
-import { applies, DEFAULT_STEPS, runsTests } from '../terraform/steps/choice.js';
+import { applies, runsTests } from '../terraform/steps/choice.js';
 import { definitionsOf, TEST_PHASE } from '../terraform/steps/definitions.js';
-import type { Step } from '../terraform/steps/step.js';
 
 export interface PrepareContext extends TreeContext, ProjectContext {
   readonly env: Environment;
@@ -50,11 +54,27 @@ export async function prepareScenario(
   context: PrepareContext,
   steps = DEFAULT_STEPS,
 ): Promise<PreparedScenario> {
-  const standIns = mapValues(scenario.solved?.files ?? {}, String);
-  const prepared = await prepare({ ...scenario, files: { ...scenario.files, ...standIns } }, steps, context, false);
+  const withValues = applyValues(scenario);
+  // A stand-in that was stored with an earlier run must not hide a file that is there by now.
+  const standIns = Object.fromEntries(
+    Object.entries(mapValues(scenario.solved?.files, String)).filter(
+      ([path]) => !existsSync(resolve(scenario.dir, path)),
+    ),
+  );
+  const prepared = await prepare({ ...withValues, files: { ...scenario.files, ...standIns } }, steps, context, false);
   return runsTests(steps) && testsOf(scenario.dir).length > 0
-    ? { ...prepared, withTests: await prepare(scenario, steps, context, true) }
+    ? { ...prepared, withTests: await prepare(withValues, steps, context, true) }
     : prepared;
+}
+
+/** The scenario with the workspace and the provider settings that the engine has chosen for it. */
+function applyValues(scenario: Scenario): Scenario {
+  const { workspace = scenario.workspace, settings } = scenario.solved ?? {};
+  const changed = mapValues(settings, (defaults, name): ProviderSetting => {
+    const own = scenario.providers[name];
+    return { ...own, profile: { ...own?.profile, defaults: { ...own?.profile?.defaults, ...defaults } } };
+  });
+  return { ...scenario, workspace, providers: { ...scenario.providers, ...changed } };
 }
 
 /** Tests set their own variables and say where their mock data applies, so `forTests` adds neither. */
@@ -66,12 +86,14 @@ async function prepare(
 ): Promise<PreparedScenario> {
   const { baseDir, env } = context;
   checkRemoteStateRules(scenario.mocks);
-  const makeUp = (tree: ModuleTree) => async (required: readonly Variable[]) =>
-    (await import('../inputs/made-up.js')).makeUpValues(required, tree, baseDir);
+  const firstSeed = readSeed(env);
+  const seed = firstSeed + (scenario.solved?.seed ?? 0);
+  const generate = (tree: ModuleTree) => async (required: readonly Variable[]) =>
+    (await import('../inputs/first-values.js')).generateFirstValues(required, tree, baseDir, firstSeed);
   const toView = async (tree: ModuleTree): Promise<ScenarioView> => ({
     tree,
     files: tree.folders.flatMap((folder) => folder.files),
-    inputs: await gatherInputs(scenario, tree, baseDir, env, forTests ? null : makeUp(tree)),
+    inputs: await gatherInputs(scenario, tree, baseDir, env, forTests ? null : generate(tree)),
   });
   const whole = await toView(await loadTree(scenario, context, forTests));
   const { tree, inputs } = whole;
@@ -101,12 +123,13 @@ async function prepare(
       inputs.files.map(({ bytes }) => mask(Buffer.from(bytes).toString())),
     ]),
   );
-  // What belongs in no report, and what only shapes the facts: diagnostics name files from the folder of matrix.yml.
+  // What belongs in no report, and what only shapes the record: diagnostics name files from the folder of matrix.yml.
   const unshared = sha256(
     JSON.stringify([
       [
         inputs.given,
-        inputs.madeUp,
+        inputs.generated,
+        seed,
         inputs.flagVars,
         inputs.passed,
         inputs.files.map(({ label, bytes }) => [label, sha256(bytes)]),
@@ -123,21 +146,25 @@ async function prepare(
   return {
     scenario,
     baseDir,
-    seed: 0,
+    seed,
+    isRoot: isRootModule(scenario, tree, baseDir),
     steps: forTests ? TEST_PHASE : definitionsOf(steps),
     info: {
       name: scenario.name,
       dir: tree.root.label,
       folders: describeFolders(tree),
       digest: DIGEST_METHOD + digest,
-      madeUp: Object.keys(inputs.madeUp),
+      madeUp: Object.keys(inputs.generated),
       ...(inputs.takenFrom !== undefined && { takenFrom: inputs.takenFrom }),
       ...(scenario.solved && {
         solved: { vars: scenario.solved.vars, mocks: scenario.solved.mocks, files: scenario.solved.files },
       }),
       declaresResources: tree.folders.some((folder) => sitesOf(folder, 'resource').length > 0),
       steps,
-      testFiles: listTestFiles(tree),
+      testFiles: [
+        ...listTestFiles(tree),
+        ...experimentalTestsOf(scenario.dir).map((dir) => join(tree.root.label, dir)),
+      ],
       ...(scenario.reproduces && { reproduces: scenario.reproduces }),
       redirected: describeRedirects(tree),
       hazards: await findHazards(
@@ -160,9 +187,15 @@ async function prepare(
   };
 }
 
+/** Another seed gives other generated and mocked values, to show that a verdict does not depend on them. */
+export function readSeed({ TFMATRIX_SEED = '' }: Environment): number {
+  if (!/^\d{0,9}$/.test(TFMATRIX_SEED)) throw new UsageError('TFMATRIX_SEED takes a whole number of up to nine digits');
+  return Number(TFMATRIX_SEED);
+}
+
 function rulesOf({ solved }: Scenario): MockRule[] {
   return Object.entries(solved?.mocks ?? {}).map(([label, values]) => {
-    const [kind, type] = label.split('.') as [MockRule['kind'], string];
-    return { kind, type, when: {}, values: values as JsonObject, origin: null };
+    const [type = '', kind = 'resource'] = label.split('.').reverse();
+    return { kind: kind as MockRule['kind'], type, when: {}, values: values as JsonObject, origin: null };
   });
 }

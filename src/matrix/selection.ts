@@ -1,4 +1,5 @@
-import type { CatalogOptions, Listing, Outage } from '../install/types.js';
+import type { CatalogOptions, Listing } from '../install/types.js';
+import type { Outage } from '../model/parts.js';
 import { remember } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { matchSelector, resolveSelector, type Selector } from '../versions/selector.js';

@@ -1,5 +1,5 @@
+import type { CellJob } from '../model/job.js';
 import { groupBy } from '../support/collections.js';
-import type { CellJob } from './cell-job.js';
 
 /**
  * Deals cells out to shards. The cells of one binary stay together, so that each is downloaded on one machine only,

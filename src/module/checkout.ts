@@ -100,6 +100,14 @@ export class Repository {
     return (await this.#paths(['diff', '-z', '--name-only', '--end-of-options', ref, '--', dir])).length > 0;
   }
 
+  /** Whether git ignores a path, which need not exist. */
+  ignores(path: string): Promise<boolean> {
+    return this.#git(['check-ignore', '--quiet', '--', path]).then(
+      () => true,
+      () => false,
+    );
+  }
+
   /** Names the checkout for a report. The remote's host is left out, since that part of a URL may hold a password. */
   async describe(dir: string): Promise<{ repository: string; commit: string; folder: string }> {
     const [remote, commit] = await Promise.all(

@@ -1,12 +1,6 @@
+import type { Coverage } from '../model/plan.js';
 import { locateAddress } from './locate.js';
 import { type BlockSite, type ModuleTree, sitesOf } from './tree.js';
-
-/** Resource blocks, each counted once however often its module is called or the block is overridden. */
-export interface Coverage {
-  /** Those with an instance in the plan. */
-  readonly planned: number;
-  readonly declared: number;
-}
 
 const INSTANCE_KEY = /\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/g;
 

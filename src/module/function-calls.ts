@@ -1,16 +1,12 @@
 import { resolve } from 'node:path';
 import { type Call, findCalls, findTemplateCalls } from '../hcl/calls.js';
 import { allAttributes, leavesOf } from '../hcl/query.js';
-import type { HclFile, Position } from '../hcl/syntax.js';
+import type { HclFile } from '../hcl/syntax.js';
+import type { FunctionCall } from '../model/diagnostic.js';
 import { remember, uniqueBy } from '../support/collections.js';
 import { readText } from './files/project.js';
 import { WRITTEN_OUT } from './files/reads.js';
 import { isLocal, type ModuleTree } from './tree.js';
-
-/** A call in a template is placed at the `templatefile` that names it, so that it belongs to a module. */
-export interface FunctionCall extends Position {
-  readonly name: string;
-}
 
 /** Examples of one module share its files. */
 const callsByFile = new WeakMap<HclFile, Call[]>();

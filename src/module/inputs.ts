@@ -28,13 +28,17 @@ export interface InputFile {
 export interface Inputs {
   /** Named `*.auto.tfvars` and sorted last, so that every command of every release reads them, and they win. */
   readonly files: readonly InputFile[];
-  /** The name of the file that holds `given` and `madeUp`. */
+  /** The name of the file that holds `given` and `generated`. */
   readonly valuesFile: string;
   /** From `--var`. A step that takes `-var` gets them as they were typed. */
   readonly flagVars: Readonly<Record<string, string>>;
   /** From `vars`, and the constants among `flagVars`, for the commands that take no `-var`. */
   readonly given: Readonly<Record<string, Json>>;
-  readonly madeUp: Readonly<Record<string, Json>>;
+  readonly generated: Readonly<Record<string, Json>>;
+  /** The values that the required variables among those got before any was changed. */
+  readonly firstGenerated: Readonly<Record<string, Json>>;
+  /** What the variable files set and the module does not declare. */
+  readonly undeclared: readonly { readonly name: string; readonly file: string }[];
   /** The file of the repository that some of those were taken from. */
   readonly takenFrom: string | undefined;
   /** Variables that are left at a default of null or nothing, and so may be required in effect. */
@@ -52,8 +56,8 @@ export interface Inputs {
   readonly text: string;
 }
 
-export interface MadeUp extends Pick<Inputs, 'takenFrom'> {
-  readonly values: Inputs['madeUp'];
+export interface FirstValues extends Pick<Inputs, 'takenFrom'> {
+  readonly values: Inputs['generated'];
 }
 
 export async function gatherInputs(
@@ -61,7 +65,7 @@ export async function gatherInputs(
   tree: ModuleTree,
   baseDir: string,
   env: Environment,
-  makeUp: ((required: readonly Variable[]) => Promise<MadeUp>) | null,
+  generate: ((required: readonly Variable[]) => Promise<FirstValues>) | null,
 ): Promise<Inputs> {
   const variables = variablesOf(tree.root);
   const passed = Object.fromEntries(
@@ -92,9 +96,9 @@ export async function gatherInputs(
     else if (!assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) unset.push(variable);
   }
   const required = unset.filter(({ fallback }) => !fallback);
-  const first = required.length > 0 ? await makeUp?.(required) : undefined;
-  const found = { ...first?.values, ...(makeUp && scenario.solved?.vars) };
-  const madeUp = Object.fromEntries(
+  const first = required.length > 0 ? await generate?.(required) : undefined;
+  const found = { ...first?.values, ...(generate && scenario.solved?.vars) };
+  const generated = Object.fromEntries(
     unset.flatMap(({ name }) => (Object.hasOwn(found, name) ? [[name, found[name] ?? null]] : [])),
   );
   const namesWhere = (test: (variable: Variable) => boolean): string[] => unset.filter(test).map(({ name }) => name);
@@ -134,13 +138,18 @@ export async function gatherInputs(
     valuesFile: `${prefix}_values.auto.tfvars`,
     flagVars,
     given,
-    madeUp,
+    generated,
+    firstGenerated: first?.values ?? {},
+    undeclared: [...automatic, ...varFiles].flatMap(({ path, attributes }) =>
+      attributes.flatMap(({ name }) => (variables.some((some) => some.name === name) ? [] : { name, file: path })),
+    ),
     takenFrom: first?.takenFrom,
     leftEmpty: namesWhere(
-      ({ name, fallback }) => /^(null|""|\[\s*\]|\{\s*\})$/.test(fallback?.text ?? '') && !Object.hasOwn(madeUp, name),
+      ({ name, fallback }) =>
+        /^(null|""|\[\s*\]|\{\s*\})$/.test(fallback?.text ?? '') && !Object.hasOwn(generated, name),
     ),
     unsetScalars: namesWhere(({ name, fallback }) =>
-      fallback ? fallback.kind === 'literal' : typeof madeUp[name] !== 'object',
+      fallback ? fallback.kind === 'literal' : typeof generated[name] !== 'object',
     ),
     passed: { ...passed, ...(scenario.workspace && { TF_WORKSPACE: scenario.workspace }) },
     sensitiveVariables: [...sensitive.names],
@@ -154,13 +163,13 @@ export async function gatherInputs(
 }
 
 /** The variable that a line of the values file sets. */
-export function variableAtLine({ given, madeUp }: Inputs, line: number): string | undefined {
-  return Object.keys({ ...given, ...madeUp })[line - 1];
+export function variableAtLine({ given, generated }: Inputs, line: number): string | undefined {
+  return Object.keys({ ...given, ...generated })[line - 1];
 }
 
-/** The file of given and made-up values, one a line. */
-export function writeValues({ given, madeUp }: Inputs, legacy: boolean): string {
-  return Object.entries({ ...given, ...madeUp })
+/** The file of given and generated values, one a line. */
+export function writeValues({ given, generated }: Inputs, legacy: boolean): string {
+  return Object.entries({ ...given, ...generated })
     .map(([name, value]) => `${name} = ${writeHclValue(value, legacy)}\n`)
     .join('');
 }

@@ -28,7 +28,7 @@ import { variablesOf } from './variables.js';
 
 export interface TreeContext {
   readonly baseDir: string;
-  /** Null leaves remote modules unresolved, for work that needs the user's own files only. */
+  /** Null leaves remote modules unresolved unless `modules:` maps them, for work that needs only the user's own files. */
   readonly fetcher: ModuleFetcher | null;
   /** Scanned folders, shared by the scenarios of a run. */
   readonly scanned: Map<string, ModuleFile[]>;
@@ -112,19 +112,19 @@ export async function loadTree(
       return { kind: 'local', path, folder: await visit(dir, caller.mount, callers) };
     }
     // Our copy rewrites `source` and `version`. If either is computed, that would hide the error of an older release.
-    if (!fetcher || written?.kind !== 'literal' || (version && version.kind !== 'literal'))
-      return { kind: 'unresolved' };
+    if (written?.kind !== 'literal' || (version && version.kind !== 'literal')) return { kind: 'unresolved' };
     const constraint = version?.kind === 'literal' && version.value !== null ? String(version.value) : undefined;
     const mapped = mapSource(source, scenario.modules);
-    let fetched: FetchedModule;
+    let fetched: FetchedModule | undefined;
     try {
       fetched = mapped
         ? { kind: 'fetched', version: null, ...mapped }
-        : await fetcher.fetch({ source, version: constraint, tool });
+        : await fetcher?.fetch({ source, version: constraint, tool });
     } catch (error) {
       if (error instanceof Trouble) return { kind: 'unavailable', trouble: error };
       throw error;
     }
+    if (!fetched) return { kind: 'unresolved' };
     if (fetched.kind === 'refused') return fetched;
     const name = withoutSubdirAndSecrets(source);
     const packageDir = realpathSync(fetched.packageDir);

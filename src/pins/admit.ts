@@ -1,9 +1,10 @@
+import type { FolderInfo, FolderPin, ProposedPins } from '../model/scenario.js';
 import { pinRulesOf } from '../terraform/capabilities.js';
 import type { PinVerdict } from '../versions/constraint.js';
 import { checkProviderConstraints } from '../versions/provider-constraint.js';
 import { isTool, type Release } from '../versions/version.js';
 import { checkCoreConstraint } from './core-constraint.js';
-import { type FolderInfo, type FolderPin, isTofuPin, type PinnedTree, type ProposedPins } from './pin.js';
+import { isTofuPin, type PinnedTree } from './pin.js';
 
 /** The pins of one folder that a release enforces on a subject: its own tool, or a provider's name. */
 export function ownPins<Pin extends FolderPin>(

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import type { FolderInfo, FolderPin } from '../model/scenario.js';
 import type { ModuleFile } from '../module/folder.js';
 import { sourceOf } from '../module/requirements.js';
 import { calleeOf, isLocal, type ModuleFolder, type ModuleTree, pinDirOf } from '../module/tree.js';
 import { remember, uniqueBy } from '../support/collections.js';
-import type { FolderInfo, FolderPin } from './pin.js';
 import { findPins, type PinSite } from './sites.js';
 
 export interface PlacedPin extends FolderPin {

@@ -1,7 +1,7 @@
 import { attributeOf, blocksOf, stringOf } from '../hcl/query.js';
 import type { Expression, HclFile } from '../hcl/syntax.js';
+import type { FolderPin } from '../model/scenario.js';
 import { requiredProviders } from '../module/requirements.js';
-import type { FolderPin } from './pin.js';
 
 export interface PinSite extends Pick<FolderPin, 'kind' | 'slot' | 'constraint' | 'block'> {
   /** `required_version`, `opentofu`, or the name that this module knows the provider by. */

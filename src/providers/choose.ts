@@ -1,10 +1,10 @@
 import { hintAtToken, isPublicRegistry } from '../install/registry/public.js';
 import type { Catalog, Listing, ProviderAddress } from '../install/types.js';
+import type { Diagnostic } from '../model/diagnostic.js';
+import type { DeclaredPin } from '../model/scenario.js';
 import type { LockedVersion } from '../module/lock-file.js';
-import type { DeclaredPin } from '../pins/pin.js';
 import { Trouble } from '../support/errors.js';
 import { capabilitiesOf, pinRulesOf } from '../terraform/capabilities.js';
-import type { Diagnostic } from '../terraform/diagnostics.js';
 import { checkProviderConstraints, findAdmittedVersion, pickProviderVersion } from '../versions/provider-constraint.js';
 import type { Release } from '../versions/version.js';
 import { maySpeakProtocol4 } from './protocols.js';

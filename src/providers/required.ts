@@ -1,8 +1,9 @@
-import type { ProviderMode, Scenario } from '../config/matrix.js';
+import type { Scenario } from '../config/matrix.js';
 import type { Block } from '../hcl/syntax.js';
 import type { ProviderAddress } from '../install/types.js';
+import type { ProviderMode } from '../model/names.js';
 import { findProviderUses, type ProviderUse } from '../module/requirements.js';
-import { isLocal, type ModuleTree } from '../module/tree.js';
+import { hasOwnPins, type ModuleTree } from '../module/tree.js';
 import { ownPins } from '../pins/admit.js';
 import { type PlacedPin, pinsOf } from '../pins/read.js';
 import { groupBy } from '../support/collections.js';
@@ -47,7 +48,7 @@ export function findRequiredProviders(
       .flatMap(({ folder, localName }) =>
         ownPins({ pins: pinsOf(folder) }, address.type, release)
           .filter((pin) => pin.site.name === localName && !(legacy && pin.slot === 'required_providers'))
-          .map((pin) => ({ pin, local: isLocal(folder) })),
+          .map((pin) => ({ pin, local: hasOwnPins(folder) })),
       );
     return [{ name, address, localName: first.localName, blocks: group.flatMap((use) => use.blocks), pins }];
   });

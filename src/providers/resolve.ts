@@ -1,12 +1,14 @@
-import type { PlanKind, Profile, ProviderMode, Scenario } from '../config/matrix.js';
-import type { Binary, Catalog, Outage, SourceName } from '../install/types.js';
+import type { Profile, Scenario } from '../config/matrix.js';
+import type { Binary, Catalog } from '../install/types.js';
+import type { CellProvider } from '../model/cell.js';
+import type { Diagnostic } from '../model/diagnostic.js';
+import type { ProviderMode } from '../model/names.js';
+import type { Outage, Reason } from '../model/parts.js';
+import type { ProposedPins } from '../model/scenario.js';
 import type { LockedVersion } from '../module/lock-file.js';
 import { liftedConstraint } from '../pins/lift.js';
-import type { ProposedPins } from '../pins/pin.js';
 import { Trouble } from '../support/errors.js';
-import type { Reason } from '../support/reason.js';
 import { capabilitiesOf, pinRulesOf } from '../terraform/capabilities.js';
-import type { Diagnostic } from '../terraform/diagnostics.js';
 import { parseConstraint } from '../versions/constraint.js';
 import { findAdmittedVersion } from '../versions/provider-constraint.js';
 import type { Release } from '../versions/version.js';
@@ -152,18 +154,4 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
       advice && error.code === 'provider-unavailable' ? error.message.replace(/\.?$/, `.${advice}`) : error.message;
     return resolved(mode, version, null, { reason: { code: error.code, message } });
   }
-}
-
-export interface CellProvider {
-  /** Null for an inferred provider, and for one that could not be resolved. */
-  readonly version: string | null;
-  readonly mode: ProviderMode;
-  /** Whether the version comes from a version list (the provider axis) and not from the module's pins. */
-  readonly listed: boolean;
-  readonly source: SourceName | null;
-  readonly sha256: string | null;
-  /** Who planned its resources: the real binary, the mock, or each for some types. Absent where no plan ran. */
-  readonly plan?: PlanKind | undefined;
-  /** Where it has a profile: the types whose values still came from the mock. */
-  readonly faked?: readonly string[] | undefined;
 }

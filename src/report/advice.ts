@@ -1,6 +1,6 @@
-import { groupBy, mapValues } from '../support/collections.js';
-import { isJsonObject, type Json } from '../support/json.js';
-import type { Suspect } from '../verdict/cell/cell.js';
+import type { Suspect } from '../model/cell.js';
+import { groupBy } from '../support/collections.js';
+import { type Json, overlay } from '../support/json.js';
 
 /** A whole matrix.yml that supplies some inputs. Without a folder, only the keys of its entry. */
 export function writeAdvice(dir: string | undefined, suspects: readonly Suspect[]): string {
@@ -23,15 +23,13 @@ function mergeMocks(snippets: readonly string[][]): string[] {
   const [owner, ...values] = snippets.flatMap(
     ([, line = ''], index) => /^(.*?): (\{.*\})$/.exec(line)?.slice(index === 0 ? 1 : 2) ?? [],
   );
-  const merge = (a: Json | undefined, b: Json): Json =>
-    isJsonObject(a) && isJsonObject(b)
-      ? { ...a, ...mapValues(b, (value, key) => merge(a[key], value)) }
-      : isJsonObject(a)
-        ? a
-        : b;
   try {
     return [
-      `${owner}: ${JSON.stringify(values.map((text) => JSON.parse(text) as Json).reduce(merge), null, 1).replace(/\n\s*/g, ' ')}`,
+      `${owner}: ${JSON.stringify(
+        values.map((text) => JSON.parse(text) as Json).reduce((all, one) => overlay(all, one)),
+        null,
+        1,
+      ).replace(/\n\s*/g, ' ')}`,
     ];
   } catch {
     // A report that was read from a file may hold anything.

@@ -1,9 +1,9 @@
+import type { Cell } from '../model/cell.js';
+import type { Diagnostic, TestRun } from '../model/diagnostic.js';
+import type { Report } from '../model/report.js';
 import { compareText, groupBy, uniqueBy } from '../support/collections.js';
-import type { Diagnostic } from '../terraform/diagnostics.js';
-import type { TestRun } from '../terraform/steps/step.js';
-import { isProbe } from '../verdict/blame.js';
-import { type Cell, isFailure } from '../verdict/cell/cell.js';
-import type { Report } from '../verdict/report.js';
+import { errorKey } from '../verdict/same-error.js';
+import { isFailure, isProbe } from '../verdict/status.js';
 
 /** `admitted` breaks the pin's promise, `expected` is a known failure, and the pin excludes a `justified` one. */
 export type FailureKind = 'admitted' | 'expected' | 'justified';
@@ -33,7 +33,7 @@ export function groupFailures(cells: readonly Cell[]): FailureGroup[] {
       cell.status,
       cell.pin,
       kind === 'admitted' && [cell.blame, isProbe(cell)],
-      errors.map(signatureOf),
+      errors.map(errorKey),
     ]);
   });
   return [...groups.values()].flatMap((group) => {
@@ -46,7 +46,7 @@ export function groupFailures(cells: readonly Cell[]): FailureGroup[] {
 /** A cell's distinct errors by position, since Terraform reports them in no fixed order. */
 export function errorsOf(cell: Pick<Cell, 'diagnostics'>): Diagnostic[] {
   const errors = cell.diagnostics.filter((diagnostic) => diagnostic.severity === 'error');
-  return uniqueBy(errors, signatureOf).sort(
+  return uniqueBy(errors, errorKey).sort(
     (a, b) =>
       Number(a.file === null) - Number(b.file === null) ||
       compareText(a.file ?? '', b.file ?? '') ||
@@ -57,10 +57,6 @@ export function errorsOf(cell: Pick<Cell, 'diagnostics'>): Diagnostic[] {
 /** Whether an untested cell is one that --allow-missing lets through. */
 export function isExcused(cell: Cell, report: Report): boolean {
   return report.settings.allowMissing && cell.reason?.code === 'unavailable';
-}
-
-function signatureOf({ file, line, summary, argument }: Diagnostic): string {
-  return JSON.stringify([file, line, summary, argument]);
 }
 
 export function errorsOfRun(cell: Cell, { file, run }: TestRun): Diagnostic[] {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Report } from '../verdict/report.js';
+import type { Report } from '../model/report.js';
 import { writeDocument } from './markdown/document.js';
 import { changesSection } from './summary/changes.js';
 import { type Item, type Place, textOf, textOfDetails } from './summary/item.js';

@@ -1,6 +1,5 @@
-import type { PlannedCell } from '../matrix/planned-cell.js';
+import type { Cell, PlannedCell } from '../model/cell.js';
 import { groupBy, uniqueBy } from '../support/collections.js';
-import type { Cell } from '../verdict/cell/cell.js';
 import { compareVersions, isTool, parseVersion, TOOLS, type Tool } from '../versions/version.js';
 
 /** Anything that has a place in the grid: a finished cell, or one that is yet to run. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Report } from '../verdict/report.js';
+import type { Report } from '../model/report.js';
 import { writeCellPanel } from './html/cell-panel.js';
 import { writeGrid } from './html/grid.js';
 import { html, type Markup, trusted } from './html/markup.js';

@@ -1,4 +1,4 @@
-import type { Report } from '../verdict/report.js';
+import type { Report } from '../model/report.js';
 import { buildSuites, type Outcome, type Suite, type TestCase } from './junit/suites.js';
 import { escapeMarkup, oneLine } from './text.js';
 

@@ -1,4 +1,4 @@
-import type { Report } from '../verdict/report.js';
+import type { Report } from '../model/report.js';
 import { writeDocument } from './markdown/document.js';
 
 /** The evidence for a pull request. */

@@ -1,4 +1,5 @@
-import { type Cell, hasVerdict } from '../verdict/cell/cell.js';
+import type { Cell } from '../model/cell.js';
+import { hasVerdict } from '../verdict/status.js';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'quiet';
 

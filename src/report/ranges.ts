@@ -1,5 +1,5 @@
+import type { Cell } from '../model/cell.js';
 import { groupBy } from '../support/collections.js';
-import type { Cell } from '../verdict/cell/cell.js';
 import { parseVersion, TOOLS } from '../versions/version.js';
 import { axisOf, columnOf, compareLabels, listedProviders } from './grid.js';
 import { groupByMark, type Mark } from './marks.js';

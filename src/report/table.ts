@@ -1,4 +1,4 @@
-import type { Report } from '../verdict/report.js';
+import type { Report } from '../model/report.js';
 import { joinBlocks, writeSection } from './markdown/document.js';
 import { writePhrase } from './markdown/inline.js';
 import { writeResults } from './markdown/results.js';

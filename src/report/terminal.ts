@@ -1,5 +1,5 @@
-import type { Cell } from '../verdict/cell/cell.js';
-import type { Report } from '../verdict/report.js';
+import type { Cell } from '../model/cell.js';
+import type { Report } from '../model/report.js';
 import { buildGrid } from './grid.js';
 import { CACHED, isPartlyCached, legendOf, type Mark, markOf } from './marks.js';
 import { listOutcomes } from './ranges.js';

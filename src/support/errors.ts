@@ -1,4 +1,4 @@
-import type { Reason, ReasonCode } from './reason.js';
+import type { ReasonCode } from './reason.js';
 
 /** Something the user asked for cannot be done as written. Exit code 2; the message names the cause. */
 export class UsageError extends Error {
@@ -23,13 +23,4 @@ export function messageOf(error: unknown): string {
 /** The `code` of a Node.js system error, such as `ENOENT`. */
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && 'syscall' in error && 'code' in error ? String(error.code) : undefined;
-}
-
-/** Anything thrown while a job runs is trouble of ours, except bad config, which ends the run. */
-export function reasonFor(error: unknown, signal: AbortSignal): Reason {
-  if (error instanceof UsageError && !signal.aborted) throw error;
-  const cause: unknown = signal.aborted ? signal.reason : error;
-  if (cause instanceof Trouble) return { code: cause.code, message: cause.message };
-  if (signal.aborted) return { code: 'interrupted', message: 'the run was interrupted' };
-  return { code: systemCodeOf(error) ? 'system' : 'internal', message: messageOf(error) };
 }

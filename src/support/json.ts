@@ -16,3 +16,9 @@ export function mapText(value: Json, change: (text: string) => string): Json {
   if (isJsonObject(value)) return mapValues(value, (item) => mapText(item, change));
   return Array.isArray(value) ? value.map((item: Json) => mapText(item, change)) : value;
 }
+
+/** Lays one value over another: objects are joined key by key, and anything else is replaced. */
+export function overlay(under: Json | undefined, over: Json | undefined): Json {
+  if (!isJsonObject(under) || !isJsonObject(over)) return (over === undefined ? under : over) ?? null;
+  return { ...under, ...mapValues(over, (value, key) => overlay(under[key], value)) };
+}

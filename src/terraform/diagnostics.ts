@@ -1,23 +1,5 @@
+import type { Diagnostic } from '../model/diagnostic.js';
 import { sha256 } from '../support/hash.js';
-
-export interface Diagnostic {
-  readonly severity: 'error' | 'warning';
-  readonly summary: string;
-  readonly detail: string;
-  /** Relative to the folder of matrix.yml. A file of a remote module reads `SOURCE//PATH`. */
-  readonly file: string | null;
-  readonly line: number | null;
-  /** The block that it is about, by its address within its module: `aws_vpc.this`, `var.name`, `output.id`. */
-  readonly block?: string | undefined;
-  /** The argument or nested block that it is about: `cidr_block`, `versioning.enabled`. */
-  readonly argument?: string | undefined;
-  /** How many more warnings have this summary. Only the first is kept, as in Terraform's text. */
-  readonly similar?: number | undefined;
-  /** A warning that comes from a file or a value of ours. */
-  readonly incidental?: true | undefined;
-  /** The `run` block of a test that it came in. */
-  readonly test?: { readonly file: string; readonly run: string } | undefined;
-}
 
 /** A diagnostic as Terraform printed it: `file` is relative to its working directory, or absolute. */
 export interface RawDiagnostic extends Diagnostic {
@@ -55,8 +37,9 @@ export interface DiagnosticParts extends Pick<Diagnostic, 'severity' | 'summary'
 const PREAMBLE = /^(Terraform|OpenTofu) encountered problems during initiali[sz]ation/;
 /** When a module does not load, 0.12 and 0.13 put the position in the detail. */
 const POSITION_IN_DETAIL = /^On (.+?) line (\d+): /;
-/** Terraform's complaints about a provider's answer at apply have no position. */
-const ADDRESS_IN_DETAIL = /^When (?:expanding the plan for|applying changes to) (.+?)(?: to include|, provider)/;
+/** Terraform's complaints about a provider's plan or apply have no position. */
+const ADDRESS_IN_DETAIL =
+  /^(?:When (?:expanding the plan for|applying changes to)|Provider "[^"]+" planned an invalid value for) (.+?)(?: to include|, provider|: )/;
 
 /** Gives the same diagnostic for a release's text and for its JSON. Gives none for the preamble of `init`. */
 export function toDiagnostic(parts: DiagnosticParts): RawDiagnostic[] {

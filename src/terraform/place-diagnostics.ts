@@ -1,7 +1,8 @@
+import type { Diagnostic } from '../model/diagnostic.js';
 import { argumentsNamedIn, locateAddress, siteAt } from '../module/locate.js';
 import type { BlockSite, ModuleTree } from '../module/tree.js';
 import { compareText, uniqueBy } from '../support/collections.js';
-import type { Diagnostic, RawDiagnostic } from './diagnostics.js';
+import type { RawDiagnostic } from './diagnostics.js';
 import { subjectOf } from './subject.js';
 
 export interface Placed {

@@ -1,7 +1,7 @@
 import type { Block } from '../hcl/syntax.js';
+import type { Diagnostic } from '../model/diagnostic.js';
 import { argumentsNamedIn, blocksAround } from '../module/locate.js';
 import type { BlockSite } from '../module/tree.js';
-import type { Diagnostic } from './diagnostics.js';
 
 /** A missing argument has no line, and 0.11 gives a line for none, so only the words can name those. */
 const NAMED_ARGUMENT =

@@ -1,19 +1,21 @@
+import type { Cell } from '../model/cell.js';
+import type { Observations } from '../model/report.js';
 import { groupBy, mapValues, uniqueBy } from '../support/collections.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
 import { runsTests } from '../terraform/steps/choice.js';
 import { isLaterStep, runsProviders } from '../terraform/steps/step.js';
 import { isTool } from '../versions/version.js';
-import { type Cell, isFailure, type Probe } from './cell/cell.js';
-import { type Coordinate, coordinatesOf, keyOf } from './cells.js';
-import type { Observations } from './report.js';
-import { showsError } from './symptoms.js';
+import type { Coordinate } from './cells.js';
+import { coordinatesOf, keyOf } from './cells.js';
+import { findNewErrors } from './same-error.js';
+import { errorsIn, failsInsidePins, isFailure, isProbe, passesWhole, showsError } from './status.js';
 
 /** The versions that can matter to a run's result: its release, and its providers unless it stopped before those ran. */
 export function versionsOf(run: Cell): Coordinate[] {
-  const all = runsProviders(run.step)
+  const providers = runsProviders(run.step)
     ? mapValues(run.providers, (provider) => ({ ...provider, listed: true }))
     : run.providers;
-  return coordinatesOf({ tool: run.tool, version: run.version, providers: all });
+  return coordinatesOf({ tool: run.tool, version: run.version, providers });
 }
 
 /** Those of a failure's versions that another run does not share. */
@@ -25,29 +27,21 @@ export function differencesOf(versions: readonly Coordinate[], other: Cell): Coo
   );
 }
 
-export function isProbe(run: Cell): run is Probe {
-  return 'asks' in run;
-}
-
-/** A repeat tells only whether a failure is steady, and a try of a mock only whether it fits. */
+/** Whether a run says something about its versions. The other probes tell only of a failure, a mock or a value. */
 export function isEvidence(run: Cell): boolean {
   return !isProbe(run) || run.asks === 'floor' || run.asks === 'blame';
 }
 
 /**
- * Whether a run is free of a failure: it passes, or gets past that step and stops only at something that we made up.
+ * Whether a run is free of a failure: it passes that step, and does not fail at a later one.
  * Only passing tests cure failing ones, as a release with no test command passes too.
  */
 export function cures(run: Cell, failure: Cell): boolean {
-  if (!isEvidence(run)) return false;
+  if (!isEvidence(run) || isFailure(run)) return false;
   if (runsTests([failure.step]))
-    return (
-      run.tests?.every(({ status }) => status === 'pass') === true &&
-      !isFailure(run) &&
-      !runsTests([run.reason && run.step])
-    );
-  const isOurs = /^(needs-input|inference|faked-state)$/.test(run.reason?.code ?? '');
-  return run.status === 'pass' || (isOurs && isFailure(failure) && isLaterStep(run.step, failure.step));
+    return run.tests?.every(({ status }) => status === 'pass') === true && !(run.reason && runsTests([run.step]));
+  if (run.status === 'pass') return passesWhole(run) || !isLaterStep(failure.step, run.step);
+  return isFailure(failure) && run.status === 'untested' && isLaterStep(run.step, failure.step);
 }
 
 export function repeatsOf({ id }: Cell, runs: readonly Cell[]): Cell[] {
@@ -60,51 +54,41 @@ export function isFlaky(failure: Cell, runs: readonly Cell[]): boolean {
   return repeatsOf(failure, runs).some(({ status }) => status === 'pass');
 }
 
-/**
- * Gives each failure among one scenario's cells and probes its `blame`: the version whose change alone cures it. That
- * also settles a doubt about an input, since the run that passes had the same ones.
- */
+/** Gives each failure among one scenario's cells and probes its `blame`: the versions whose change alone cures it. */
 export function assignBlame<Run extends Cell>(runs: readonly Run[]): Run[] {
   const evidence = runs.filter(isEvidence);
-  const passes = evidence.filter(({ status }) => status === 'pass');
-  const cleared = new Set(passes.flatMap(versionsOf).map(keyOf));
-  const changes = new Map(
-    evidence.filter((run) => showsError(run) && !isFlaky(run, runs)).map((run) => [run, findCures(run, evidence)]),
+  const passes = evidence.filter(passesWhole);
+  const seenToPass = new Set(passes.flatMap(versionsOf).map(keyOf));
+  const steadyFailures = evidence.filter((run) => isFailure(run) && !isFlaky(run, runs));
+  const curedBy = new Map(steadyFailures.map((run) => [run, findCuringChanges(run, evidence)]));
+  const seenToFailAlone = new Set(
+    [...curedBy.values()].flatMap((found) => (found.length === 1 ? found.map(keyOf) : [])),
   );
-  const convicted = new Set([...changes.values()].flatMap((found) => (found.length === 1 ? found.map(keyOf) : [])));
+
+  const blameOf = (failure: Cell, curing: readonly Coordinate[]): readonly Coordinate[] => {
+    if (curing.length > 0) return curing;
+    const neverPassed = versionsOf(failure).filter((at) => !seenToPass.has(keyOf(at)));
+    // A version that fails where all the others are good explains this failure too.
+    const failAlone = neverPassed.filter((at) => seenToFailAlone.has(keyOf(at)));
+    if (failAlone.length > 0) return failAlone;
+    if (isProbe(failure) || !passes.some((pass) => cures(pass, failure))) return [];
+    // Where the matrix moves several versions at once, none of them is safe to allow.
+    const chosen = coordinatesOf(failure);
+    const candidates = neverPassed.length > 0 ? chosen.filter((at) => !seenToPass.has(keyOf(at))) : chosen;
+    // 0.11 cannot have the providers of later releases, so its own are a part of the release.
+    const isLegacy = failure.version !== null && capabilitiesOf({ ...failure, version: failure.version }).legacy;
+    return isLegacy || candidates.length >= neverPassed.length ? candidates : [];
+  };
 
   return runs.map((run) => {
-    const cured = changes.get(run);
-    if (!cured) return isFailure(run) ? { ...run, blame: [] } : run;
-    const suspects = versionsOf(run).filter((at) => !cleared.has(keyOf(at)));
-    // A version that is shown to fail in good company explains this failure too.
-    const shown = cured.length > 0 ? cured : suspects.filter((at) => convicted.has(keyOf(at)));
-    if (shown.length > 0)
-      return {
-        ...run,
-        ...(run.reason && { status: 'fail', reason: null }),
-        ...(run.reason &&
-          run.tests &&
-          runsTests([run.step]) && {
-            tests: run.tests.map((some) => (some.status === 'untested' ? { ...some, status: 'fail' } : some)),
-          }),
-        blame: shown.map(({ subject }) => subject),
-      };
-    if (run.reason) return run;
-    // Where the matrix moves several versions at once, none is safe to admit. 0.11 cannot have the others' providers.
-    const axes = coordinatesOf(run);
-    const isLegacy = run.version !== null && capabilitiesOf({ ...run, version: run.version }).legacy;
-    const onAxes = (suspects.length > 0 ? suspects : axes).filter((at) =>
-      axes.some((axis) => keyOf(axis) === keyOf(at)),
-    );
-    const isKnown =
-      passes.some((pass) => cures(pass, run)) && !isProbe(run) && (isLegacy || onAxes.length >= suspects.length);
-    return { ...run, blame: isKnown ? onAxes.map(({ subject }) => subject) : [] };
+    if (!isFailure(run)) return run;
+    const curing = curedBy.get(run);
+    return { ...run, blame: curing ? blameOf(run, curing).map(({ subject }) => subject) : [] };
   });
 }
 
-/** The matrix's own cells say more than a probe, and of two probes, another provider is the smaller change. */
-function findCures(failure: Cell, runs: readonly Cell[]): Coordinate[] {
+/** The matrix's own cells say more than a probe. Of two probes, another provider is a smaller change than another release. */
+function findCuringChanges(failure: Cell, runs: readonly Cell[]): Coordinate[] {
   const versions = versionsOf(failure);
   const found = runs
     .filter((run) => cures(run, failure))
@@ -112,25 +96,33 @@ function findCures(failure: Cell, runs: readonly Cell[]): Coordinate[] {
       const [only, ...others] = differencesOf(versions, pass);
       return only && others.length === 0 ? { at: only, rank: !isProbe(pass) ? 0 : isTool(only.subject) ? 2 : 1 } : [];
     });
-  const best = found.reduce((least, { rank }) => Math.min(least, rank), 2);
+  const best = Math.min(...found.map(({ rank }) => rank));
   return versions.filter((version) => found.some(({ at, rank }) => at === version && rank === best));
 }
 
-/** The failures to tell of: the cells', and for each floor that is too low, the one probe that shows it best. */
-export function failuresOf({ cells, probes = [] }: Pick<Observations, 'cells' | 'probes'>): Cell[] {
-  const floors = probes.filter((probe) => probe.asks === 'floor' && isFailure(probe));
-  const told = [...groupBy(floors, ({ scenario }) => scenario).values()].flatMap((own) => {
+/**
+ * The failures that a report tells of: those of the cells, each minimum version that fails, and any other probe that
+ * counts against a pin with an error of its own, since that error moves a bound of the suggested pin.
+ */
+export function failuresOf({ cells, probes }: Pick<Observations, 'cells' | 'probes'>): Cell[] {
+  const told = cells.filter(isFailure);
+  for (const [scenario, own] of groupBy(probes.filter(isEvidence).filter(isFailure), (probe) => probe.scenario)) {
+    const minimums = own.filter(({ asks }) => asks === 'floor');
     const alone = uniqueBy(
-      own.filter(({ blame }) => blame?.length === 1),
+      minimums.filter(({ blame }) => blame?.length === 1),
       ({ blame }) => blame?.[0],
     );
-    return alone.length > 0 ? alone : own.slice(0, 1);
-  });
-  return [...cells.filter(isFailure), ...told];
+    // Where no one provider is to blame, the probe of them all together shows it best.
+    told.push(...(alone.length > 0 ? alone : minimums.slice(0, 1)));
+    for (const probe of own.filter((some) => failsInsidePins(some) && some.blame?.length === 1)) {
+      const known = told.filter((run) => run.scenario === scenario && failsInsidePins(run)).flatMap(errorsIn);
+      if (findNewErrors(errorsIn(probe), known, 'heading').length > 0) told.push(probe);
+    }
+  }
+  return told;
 }
 
-/** The versions that a failure counts against. A report of 0.1.0 has no blame, and counts it against every axis. */
+/** The versions that a failure counts against. */
 export function culpritsOf(failure: Cell): Coordinate[] {
-  const { blame } = failure;
-  return blame ? versionsOf(failure).filter(({ subject }) => blame.includes(subject)) : coordinatesOf(failure);
+  return versionsOf(failure).filter(({ subject }) => failure.blame?.includes(subject));
 }

@@ -1,9 +1,8 @@
-import type { ScenarioInfo } from '../execution/scenario-info.js';
+import type { Cell } from '../model/cell.js';
+import type { ScenarioInfo } from '../model/scenario.js';
 import { compareText, uniqueBy } from '../support/collections.js';
 import { pinRulesOf } from '../terraform/capabilities.js';
-import type { Diagnostic } from '../terraform/diagnostics.js';
 import { compareVersions, type Release, TOOLS } from '../versions/version.js';
-import { type Cell, isFailure } from './cell/cell.js';
 
 /** A cell's place on one axis of the matrix: its tool or a listed provider. */
 export interface Coordinate {
@@ -23,22 +22,6 @@ export function coordinatesOf(cell: Pick<Cell, 'tool' | 'version' | 'providers'>
 
 export function keyOf({ subject, version }: Coordinate): string {
   return `${subject}@${version}`;
-}
-
-/** A failure that the pins admit and that no `expect` entry covers. */
-export function isBreach(cell: Cell): boolean {
-  return isFailure(cell) && cell.pin === 'allows' && !cell.expected;
-}
-
-export function firstError(cell: Cell): Diagnostic | undefined {
-  const errors = cell.diagnostics.filter(({ severity }) => severity === 'error');
-  return errors.find(({ file }) => file !== null) ?? errors[0];
-}
-
-/** Equal for cells that fail the same way. */
-export function failureKey(cell: Cell): string {
-  const error = firstError(cell);
-  return JSON.stringify([cell.status, cell.step, error?.summary, error?.file, error?.line]);
 }
 
 /** By scenario, tool, release and provider versions, whatever the order in which the cells finished. */

@@ -1,16 +1,15 @@
+import type { Cell } from '../model/cell.js';
+import type { Difference, Observations, Report } from '../model/report.js';
 import { groupBy, uniqueBy } from '../support/collections.js';
-import { assignBlame, isProbe } from './blame.js';
-import type { Cell } from './cell/cell.js';
+import { excuseKnownFindings, findChanges } from './baseline.js';
+import { assignBlame } from './blame.js';
 import { sortCells } from './cells.js';
-import { excuseKnownFindings, findChanges } from './changes.js';
 import { findDifferences } from './differences/find-differences.js';
 import { exitCodeOf } from './exit-code.js';
-import { findBreaches } from './findings/breaches.js';
-import { findUnmetExpects, findWeakPasses } from './findings/in-cells.js';
-import { findHazardousProposal, findInvalidPins, findRejectedProposal } from './findings/in-pins.js';
+import { findAll } from './findings/find-all.js';
 import { crossedHazards } from './hazards.js';
 import { reportPins } from './pins/report-pins.js';
-import type { Difference, Finding, Observations, Report } from './report.js';
+import { isProbe } from './status.js';
 import { findUpgradeNews } from './upgrades/news.js';
 
 /**
@@ -26,19 +25,16 @@ export interface ConcludeOptions {
 }
 
 /** Draws every conclusion from what a run observed. Concluding a report again gives the same report. */
-export function conclude(observations: Observations, { baseline, onlyNew }: ConcludeOptions = {}): Report {
+export function conclude(observations: CarriedObservations, { baseline, onlyNew }: ConcludeOptions = {}): Report {
   const { scenarios, settings, shard } = observations;
-  const all = groupBy(
-    [...sortCells(observations.cells, scenarios), ...(observations.probes ?? [])],
-    (run) => run.scenario,
-  );
-  const runs = new Map([...all].map(([name, own]) => [name, assignBlame(own)]));
+  const runs = blameByScenario(observations);
   const blamed = [...runs.values()].flat();
-  const [cells, probes] = [blamed.filter((run) => !isProbe(run)), blamed.filter(isProbe)];
+  const cells = blamed.filter((run) => !isProbe(run));
+  const probes = blamed.filter(isProbe);
   const byScenario = groupBy(cells, (cell) => cell.scenario);
   const pins = reportPins(observations, runs);
   const pinsByDir = groupBy(pins, (pin) => pin.dir);
-  const findings = findAll(observations, runs);
+  const found = findAll(observations, runs, observations.findings ?? []);
   const changes = baseline
     ? { ...findChanges(cells, baseline, probes), ...findUpgradeNews(observations, baseline) }
     : null;
@@ -54,34 +50,19 @@ export function conclude(observations: Observations, { baseline, onlyNew }: Conc
       crossedHazards(scenario, byScenario.get(scenario.name) ?? [], pinsByDir, settings.proposed),
     ),
     pins,
-    findings: known && changes ? excuseKnownFindings(findings, changes, known) : findings,
+    findings:
+      known && changes
+        ? excuseKnownFindings(found, changes, findAll(known, blameByScenario(known), []))
+        : found.map(({ finding }) => finding),
     changes,
   };
   return { ...report, exitCode: exitCodeOf(report, known) };
 }
 
-function findAll(observations: CarriedObservations, byScenario: ReadonlyMap<string, readonly Cell[]>): Finding[] {
-  const missing = (observations.findings ?? []).filter(({ kind }) => kind === 'missing-shard');
-  // A pass that the proposal admits may lie in another shard.
-  const whole = missing.length === 0 && (observations.shard?.total ?? 1) === 1;
-  const findings = observations.scenarios.flatMap((scenario) => {
-    const runs = byScenario.get(scenario.name) ?? [];
-    const cells = runs.filter((run) => !isProbe(run));
-    return [
-      ...findInvalidPins(scenario, cells, observations),
-      ...findBreaches(scenario, runs, observations.settings.proposed),
-      ...findUnmetExpects(scenario, cells),
-      ...(whole ? findRejectedProposal(scenario, cells, observations) : []),
-      ...findHazardousProposal(scenario, cells, observations),
-      ...findWeakPasses(scenario, cells),
-    ];
-  });
-  // A module's bad pin is one finding, however many scenarios use the module.
-  const distinct = uniqueBy(findings, (finding) =>
-    finding.cells.length > 0 ? finding : `${finding.file}:${finding.line}:${finding.message}`,
-  );
-  const ofOldReports = (observations.findings ?? []).filter(({ kind }) => kind === 'provider-differs');
-  return [...missing, ...distinct, ...ofOldReports];
+/** Each scenario's cells and probes, with the blame for their failures. */
+function blameByScenario({ cells, probes, scenarios }: Observations): Map<string, Cell[]> {
+  const byScenario = groupBy([...sortCells(cells, scenarios), ...probes], (run) => run.scenario);
+  return new Map([...byScenario].map(([name, own]) => [name, assignBlame(own)]));
 }
 
 function allDifferences(

@@ -1,7 +1,9 @@
-import { type Cell, hasVerdict } from './cell/cell.js';
-import { newDifferences, newHazards } from './changes.js';
-import type { ExitCode, Report } from './report.js';
-import { turnsRed, type Upgrade } from './upgrades/upgrade.js';
+import type { Cell } from '../model/cell.js';
+import type { ExitCode, Report } from '../model/report.js';
+import type { Upgrade } from '../model/upgrade.js';
+import { newDifferences, newHazards } from './baseline.js';
+import { hasVerdict } from './status.js';
+import { turnsRed } from './upgrades/upgrade.js';
 import { findWarnings, newWarnings } from './warnings.js';
 
 /** `known` is the baseline whose troubles are excused, under --only-new. */
@@ -10,7 +12,7 @@ export function exitCodeOf(report: Omit<Report, 'exitCode'>, known: Report | nul
   if (report.interrupted) return 130;
   const found = {
     differences: known ? newDifferences(report.differences, known) : report.differences,
-    hazards: known ? newHazards(report.hazards, known) : report.hazards,
+    hazards: known ? newHazards(report, known) : report.hazards,
     warnings: known ? newWarnings(findWarnings(report), known) : findWarnings(report),
   };
   const isNew = (id: string, news: readonly string[] = []): boolean => !known || news.includes(id);

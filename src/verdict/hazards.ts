@@ -1,18 +1,16 @@
 import { posix } from 'node:path';
-import type { ScenarioInfo } from '../execution/scenario-info.js';
-import type { Hazard } from '../module/hazards/hazard.js';
+import type { Cell } from '../model/cell.js';
+import type { PinReport } from '../model/report.js';
+import type { Hazard, ProposedPins, ScenarioInfo } from '../model/scenario.js';
 import { answeringDirs, effectivePins, proposedConstraints } from '../pins/admit.js';
 import { numbersOf } from '../pins/bounds.js';
 import { checkCoreConstraint } from '../pins/core-constraint.js';
-import type { ProposedPins } from '../pins/pin.js';
 import { groupBy, uniqueBy } from '../support/collections.js';
 import { FORK_POINT } from '../terraform/capabilities.js';
 import { applies } from '../terraform/steps/choice.js';
 import { satisfies } from '../versions/constraint.js';
 import { findAdmittedVersion } from '../versions/provider-constraint.js';
 import { type Release, sortVersions, TOOLS, type Tool } from '../versions/version.js';
-import type { Cell } from './cell/cell.js';
-import type { PinReport } from './report.js';
 
 export const UNKNOWN_FUNCTION = 'unknown-function';
 

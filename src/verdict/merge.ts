@@ -1,13 +1,15 @@
-import { differInSource, type ScenarioInfo } from '../execution/scenario-info.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { Cell, Probe } from '../model/cell.js';
+import { differInSource } from '../model/digest.js';
+import type { Finding, Report, RunSettings, Shard } from '../model/report.js';
+import type { ScenarioInfo } from '../model/scenario.js';
 import { compareText, groupBy, uniqueBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { listOf, quote } from '../support/words.js';
 import { sortVersions } from '../versions/version.js';
 import { cures, differencesOf, versionsOf } from './blame.js';
-import { type Cell, hasVerdict, type Probe } from './cell/cell.js';
 import type { CarriedObservations } from './conclude.js';
-import { makeFinding } from './findings/finding.js';
-import type { Finding, Report, RunSettings, Shard } from './report.js';
+import { hasVerdict } from './status.js';
 
 /** Joins the shards of one matrix, or separate runs on the same files, into one run for `conclude`. */
 export function mergeObservations(given: readonly Report[]): CarriedObservations {
@@ -21,7 +23,23 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
   const settings = mergeSettings(reports, first.settings, shards.length > 0);
 
   const positions = new Map(shards[0]?.cellIds.map((id, index) => [id, index]));
-  const sourced = reports.flatMap((report) => report.cells.map((cell) => ({ cell, plan: report.plans[cell.id] })));
+  const solved = findSolvedInputs(reports);
+  // A shard that never met the error which other inputs cure has kept the first ones, and so plans other values.
+  const hasOtherInputs = ({ scenarios }: Report, name: string): boolean =>
+    !isDeepStrictEqual(scenarios.find((some) => some.name === name)?.solved, solved.get(name));
+  const sourced = reports.flatMap((report) =>
+    report.cells.map((cell) => ({
+      cell,
+      plan: hasOtherInputs(report, cell.scenario) ? undefined : report.plans[cell.id],
+    })),
+  );
+  const uncompared = reports.flatMap((report) =>
+    report.cells
+      .filter((cell) => report.plans[cell.id] && hasOtherInputs(report, cell.scenario))
+      .map(
+        ({ scenario }) => `Some shards ran ${scenario} with other generated inputs, so their plans are not compared.`,
+      ),
+  );
   // Of two runs of one cell the later wins, unless only the earlier has a verdict.
   const kept = [...groupBy(sourced, ({ cell }) => cell.id).values()]
     .flatMap((runs) => runs.findLast(({ cell }) => hasVerdict(cell)) ?? runs.slice(-1))
@@ -42,20 +60,22 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
     durationMs: Math.max(...reports.map(({ durationMs }) => durationMs)),
     command: [...new Set(reports.map(({ command }) => command.replace(/ --shard[ =]\d+\/\d+/, '')))].join('; '),
     settings,
-    scenarios: mergeScenarios(reports, cells),
+    scenarios: mergeScenarios(reports, cells).map((scenario) =>
+      solved.has(scenario.name) ? { ...scenario, solved: solved.get(scenario.name) } : scenario,
+    ),
     releases: Object.fromEntries(
       [...releases].map(([subject, lists]) => [subject, sortVersions(lists.flatMap(([, versions]) => versions))]),
     ),
     cells,
     probes: uniqueBy(
-      reports.flatMap(({ probes = [] }) => probes),
+      reports.flatMap(({ probes }) => probes),
       ({ id }) => id,
     ).filter((probe) => !isSuperseded(probe, cells)),
     ...(upgrades.length > 0 && { upgrades }),
     ...(first.unreached && reports.every(({ unreached }) => unreached) && { unreached: first.unreached }),
     ...(first.origin && { origin: first.origin }),
     plans: Object.fromEntries(kept.flatMap(({ cell, plan }) => (plan ? [[cell.id, plan]] : []))),
-    notices: [...new Set([...reports.flatMap(({ notices }) => notices), ...unjoined])],
+    notices: [...new Set([...reports.flatMap(({ notices }) => notices), ...unjoined, ...uncompared])],
     outages: uniqueBy(
       reports.flatMap(({ outages }) => outages),
       ({ subject, selector }) => `${subject} ${selector}`,
@@ -65,6 +85,12 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
     differences: whole.flatMap(({ differences }) => differences),
     findings: [...findMissing(shards, cells), ...whole.flatMap(({ findings }) => findings)],
   };
+}
+
+/** By scenario: the inputs that the first report which had to solve for any ended with. */
+function findSolvedInputs(reports: readonly Report[]): Map<string, ScenarioInfo['solved']> {
+  const solved = reports.flatMap(({ scenarios }) => scenarios.filter((scenario) => scenario.solved));
+  return new Map(uniqueBy(solved, ({ name }) => name).map((scenario) => [scenario.name, scenario.solved]));
 }
 
 function checkShards(reports: readonly Report[], shards: readonly Shard[]): void {
@@ -107,7 +133,7 @@ function mergeScenarios(reports: readonly Report[], cells: readonly Cell[]): Sce
     ({ name }) => name,
   );
   for (const [name, copies] of byName) {
-    if (new Set(copies.flatMap(({ steps }) => (steps ? String(steps) : []))).size > 1)
+    if (new Set(copies.map(({ steps }) => String(steps))).size > 1)
       throw new UsageError(`These reports cannot be merged: the steps of scenario ${quote(name)} differ.`);
     if (copies.some((a) => copies.some((b) => differInSource(a, b)))) {
       throw new UsageError(`These reports cannot be merged: the files or inputs of scenario ${quote(name)} differ.`);
@@ -130,7 +156,9 @@ function findMissing(shards: readonly Shard[], cells: readonly Cell[]): Finding[
   if (absentCells.length + absentShards.length === 0) return [];
   const cause = absentShards.length > 0 ? `No report for shard ${listOf(absentShards)}` : 'The shards are incomplete';
   const message = `${cause}: ${absentCells.length} of ${first.cellIds.length} cells have no result.`;
-  return [{ ...makeFinding('missing-shard', null, message), cells: absentCells }];
+  return [
+    { kind: 'missing-shard', severity: 'error', scenario: null, message, cells: absentCells, file: null, line: null },
+  ];
 }
 
 /** A shard that holds no pass seeks one on other releases. Where another shard has it, one run would not have asked. */

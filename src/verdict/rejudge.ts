@@ -1,10 +1,11 @@
+import type { Cell } from '../model/cell.js';
+import type { Report } from '../model/report.js';
+import type { FolderInfo, FolderPin } from '../model/scenario.js';
 import { reachableFolders } from '../pins/admit.js';
-import { type FolderInfo, type FolderPin, isTofuPin } from '../pins/pin.js';
+import { isTofuPin } from '../pins/pin.js';
 import { isTool, TOOLS } from '../versions/version.js';
-import type { Cell } from './cell/cell.js';
 import { conclude } from './conclude.js';
-import { judgePins } from './pins/admission.js';
-import type { Report } from './report.js';
+import { judgePins } from './pins/allowed.js';
 
 export interface NewPin {
   readonly subject: string;
@@ -28,7 +29,7 @@ export function rejudge(report: Report, dir: string, written: readonly NewPin[],
     const scenario = scenarios.find(({ name }) => name === cell.scenario);
     return scenario ? { ...cell, ...judgePins(cell, scenario, report.settings.proposed) } : cell;
   };
-  return conclude({ ...report, scenarios, cells: report.cells.map(again), probes: report.probes?.map(again) });
+  return conclude({ ...report, scenarios, cells: report.cells.map(again), probes: report.probes.map(again) });
 }
 
 function withPin(folder: FolderInfo, { subject, constraint }: NewPin, isTop: boolean): FolderInfo {

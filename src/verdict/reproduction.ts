@@ -1,8 +1,9 @@
-import type { Failure } from '../config/matrix.js';
-import type { Cell } from './cell/cell.js';
-import { firstError } from './cells.js';
-import { steadyText } from './new-errors.js';
-import { showsError } from './symptoms.js';
+import type { Cell } from '../model/cell.js';
+import type { Failure } from '../model/scenario.js';
+import { isSameStep } from '../terraform/steps/step.js';
+import type { Closeness } from './same-error.js';
+import { isSameError } from './same-error.js';
+import { errorsIn, firstError, showsError } from './status.js';
 
 /** What a bundle keeps of a cell's failure. It has no file or line, since a bundle moves the files. */
 export function recordFailure(cell: Cell): Failure | undefined {
@@ -13,15 +14,10 @@ export function recordFailure(cell: Cell): Failure | undefined {
 }
 
 /** `alike` is the same error in the same place with another explanation, as a masked value may give. */
-export function matchFailure(cell: Cell, { step, summary, detail, block, argument }: Failure): 'same' | 'alike' | null {
-  const keyOf = (at: string | null, words: string): string => `${at} ${steadyText(words)}`;
-  const alike = cell.diagnostics.filter(
-    (found) =>
-      found.severity === 'error' &&
-      keyOf(cell.step, found.summary) === keyOf(step, summary) &&
-      (block === undefined || found.block === block) &&
-      (argument === undefined || found.argument === argument),
-  );
-  if (!showsError(cell) || alike.length === 0) return null;
-  return alike.some((found) => steadyText(found.detail) === steadyText(detail ?? found.detail)) ? 'same' : 'alike';
+export function matchFailure(cell: Cell, failure: Failure): 'same' | 'alike' | null {
+  if (!showsError(cell) || !isSameStep(cell.step, failure.step)) return null;
+  const wanted = { ...failure, detail: failure.detail ?? '', file: null };
+  const has = (closeness: Closeness): boolean => errorsIn(cell).some((error) => isSameError(error, wanted, closeness));
+  if (!has('heading')) return null;
+  return failure.detail === undefined || has('text') ? 'same' : 'alike';
 }

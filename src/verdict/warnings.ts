@@ -1,10 +1,11 @@
+import type { Cell } from '../model/cell.js';
+import type { Diagnostic } from '../model/diagnostic.js';
+import type { Observations } from '../model/report.js';
 import { groupBy } from '../support/collections.js';
-import type { Diagnostic } from '../terraform/diagnostics.js';
 import { compareVersions } from '../versions/version.js';
-import { type Cell, hasVerdict, planKindOf } from './cell/cell.js';
 import type { Coordinate } from './cells.js';
-import { isSamePlace, steadyText } from './new-errors.js';
-import type { Observations } from './report.js';
+import { isSameError, isSamePlace, wordsOf } from './same-error.js';
+import { hasVerdict, planKindOf } from './status.js';
 
 /** One of Terraform's own warnings, in a cell that printed it. */
 export interface Warning extends Diagnostic {
@@ -18,18 +19,18 @@ const OF_OUR_SETUP = /\block file\b|^Provider development overrides/i;
 
 /** The warnings that the module would get without tfmatrix too. */
 export function findWarnings({ cells, scenarios }: Run): Warning[] {
-  const invented = new Set(
+  const withOurValues = new Set(
     scenarios.filter((some) => some.madeUp.length + some.redirected.length > 0).map(({ name }) => name),
   );
   return cells.filter(hasVerdict).flatMap((cell) => {
     const modes = Object.values(cell.providers).map(({ mode }) => mode);
-    const isFaked =
-      invented.has(cell.scenario) ||
+    const hasMocks =
+      withOurValues.has(cell.scenario) ||
       Object.values(cell.providers).some((provider) => provider.faked || planKindOf(provider) !== 'real');
     const mayBeOurs = ({ incidental, summary }: Diagnostic): boolean =>
       incidental ||
       OF_OUR_SETUP.test(summary) ||
-      (isFaked && summary.startsWith('Check block assertion')) ||
+      (hasMocks && summary.startsWith('Check block assertion')) ||
       (modes.includes('inferred') && summary.startsWith('Redundant ignore_changes'));
     return cell.diagnostics.flatMap((some) =>
       some.severity === 'warning' && !mayBeOurs(some) ? { ...some, cell } : [],
@@ -39,7 +40,8 @@ export function findWarnings({ cells, scenarios }: Run): Warning[] {
 
 /** Terraform prints one warning of a kind and counts the rest, so a new one may show only as a higher count. */
 export function newWarnings(warnings: readonly Warning[], baseline: Run): Warning[] {
-  const kindOf = ({ cell, summary }: Warning): string => `${cell.scenario}\0${steadyText(summary)}`;
+  const kindOf = ({ cell, summary }: Warning): string =>
+    `${cell.scenario}\0${wordsOf({ summary, detail: '' }, 'heading')}`;
   const known = groupBy(findWarnings(baseline), kindOf);
   return [...groupBy(warnings, kindOf)].flatMap(([kind, now]) => {
     const before = known.get(kind) ?? [];
@@ -74,8 +76,7 @@ export function findOnset(warning: Warning, runs: readonly Cell[]): Onset {
   const alikeIn = ({ diagnostics }: Cell): Diagnostic[] =>
     diagnostics.filter(({ summary }) => summary === warning.summary);
   // A provider's warnings about two arguments of one block may differ in nothing but the detail.
-  const prints = (run: Cell): boolean =>
-    alikeIn(run).some((some) => isSamePlace(some, warning) && steadyText(some.detail) === steadyText(warning.detail));
+  const prints = (run: Cell): boolean => alikeIn(run).some((some) => isSameError(some, warning, 'text'));
   // A run that stopped early, or that counted warnings without printing them, does not show that this one is absent.
   const isQuiet = (run: Cell): boolean =>
     run.status === 'pass' && !alikeIn(run).some((some) => some.similar || isSamePlace(some, warning));

@@ -1,4 +1,4 @@
-import type { Cell } from './cell/cell.js';
+import type { Cell } from '../model/cell.js';
 import { type Coordinate, coordinatesOf } from './cells.js';
 
 /** `1.5.7`, `tofu 1.9.1` or `1.5.7 with aws 5.1.0`. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { readReport } from '../../src/commands/read-report.js';
-import { reportJsonSchema } from '../../src/report/json-schema.js';
+import { reportJsonSchema } from '../../src/model/report.js';
 import { renderTerminal } from '../../src/report/terminal.js';
 import { UsageError } from '../../src/support/errors.js';
 import { writeTree } from '../helpers/tree.js';

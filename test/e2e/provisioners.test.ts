@@ -8,7 +8,6 @@ import { sha256 } from '../../src/support/hash.js';
 import { cliJson, firstError, startCli, verdicts } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { processesUsing, snapshotTree, waitUntil } from '../helpers/processes.js';
-import { sample } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const SIX = ['--terraform', '0.11.14,0.12.31,0.13.7,1.5.7,1.15.5', '--tofu', '1.11.5'];
@@ -23,7 +22,7 @@ const recordsOf = ({ plans }, { id }) =>
     .flatMap(([at, { value }]) => (at.startsWith('provisioner[') ? value : []))
     .sort();
 
-test.each(sample(['auto', 'off']))('confine-remote-exec gives its expected.txt, with the sandbox %s', async (mode) => {
+test.each(['auto', 'off'])('confine-remote-exec gives its expected.txt, with the sandbox %s', async (mode) => {
   const { report } = await lifecycle('confine-remote-exec', '--sandbox', mode);
   const records = [
     'admin: echo configured',

@@ -193,6 +193,22 @@ describe('example-red-on-0-11', () => {
     return resultsOf(await cliJson(['run', '--no-probes'], { cwd: join(dir, 'bug') }));
   }
 
+  test("a mapped module's pins are lifted, also in a bundle", async () => {
+    const cwd = copyFault('example-red-on-0-11');
+    const lifted = [['1.3.9', 'pass', 'excludes']];
+    expect(await runBundle(cwd)).toEqual(lifted);
+    writeTree({ 'null.tf': 'terraform {\n  required_providers {\n    null = { version = "3.3.0" }\n  }\n}\n' }, cwd);
+    const flags = ['--terraform', '1.3.9', '--provider', 'null=3.2.0', '--no-probes'];
+    expect(resultsOf(await cliJson(['run', ...flags], { cwd }))).toEqual(lifted);
+  });
+
+  test('a failure in a mapped module counts against its own pin', async () => {
+    const cwd = writeTree({ 'token.tf': EPHEMERAL }, copyFault('example-red-on-0-11'));
+    const { code, report } = await cliJson(['run', '--terraform', '1.9.8,1.10.0'], { cwd });
+    expect([code, report.cells[0].errorDirs]).toEqual([1, ['.']]);
+    expect(report.pins.find(({ dir }) => dir === '.')).toMatchObject({ standing: 'too-loose' });
+  });
+
   test("in a bundle, a fetched module's pin still refuses the release", async () => {
     const remote = commit(copyFault('example-red-on-0-11'));
     const cwd = writeTree({

@@ -20,7 +20,7 @@ async function watch(cwd, target, more = {}) {
   const { cell } = await repro({
     cwd,
     cacheDir: sharedCacheDir,
-    source: testSource,
+    sources: [testSource],
     scenario: '.',
     ...target,
     ...more,

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { makeUpValues } from '../../src/inputs/made-up.js';
+import { generateFirstValues } from '../../src/inputs/first-values.js';
 import { findHazards } from '../../src/module/hazards/find-hazards.js';
 import { variablesOf } from '../../src/module/variables.js';
 import { call, treeOf } from '../helpers/module-tree.js';
@@ -23,6 +23,6 @@ test.each([
   onTestFinished(() => vi.doUnmock('@cdktf/hcl2json'));
   const tree = await treeOf({ 'main.tf': text });
   await findHazards('m', tree.root.files);
-  await makeUpValues(variablesOf(tree.root), tree, '/');
+  await generateFirstValues(variablesOf(tree.root), tree, '/', 0);
   expect(getExpressionAst.mock.calls.length > 0).toBe(needed);
 });

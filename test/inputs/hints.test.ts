@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { readExpression } from '../../src/inputs/expression-hints.js';
 import { matching } from '../../src/inputs/hint.js';
 import { readMessage } from '../../src/inputs/message-hints.js';
-import { applyChange, partsOf } from '../../src/inputs/slots.js';
+import { partsOf } from '../../src/inputs/slot.js';
+import { applyChanges } from '../../src/model/values.js';
 import { writeAdvice } from '../../src/report/advice.js';
 import { treeOf } from '../helpers/module-tree.js';
 
@@ -14,7 +15,7 @@ const slot = (value, type = 'string') => ({
   name: 'a',
   type,
   value,
-  isDefault: false,
+  seed: 0,
 });
 const first = (hints, some) => hints.flatMap((hint) => hint.values(some))[0];
 
@@ -68,7 +69,7 @@ test.each(['((a{999}){999}){999}', '(', 'a{99999999}'])('none is made for %s', a
 test('each part of a value can be changed alone, an optional attribute and a key too', () => {
   const type = ['map', ['object', { n: ['set', 'string'], o: 'bool' }, ['o']]];
   const changed = partsOf(slot({ k: { n: ['x', 'y'] } }, type)).map(
-    (part) => applyChange({ vars: {} }, { slot: part, value: '!' }).vars.a,
+    (part) => applyChanges({ vars: {} }, [{ ...part, value: '!' }]).vars.a,
   );
   expect(changed).toEqual([
     '!',

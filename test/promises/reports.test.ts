@@ -76,7 +76,7 @@ test.each(WHOLE)('%s serves as a baseline, with nothing new', (path) => {
   expect(newsIn(path, open(path))).toEqual(nothingNewIn(path));
 });
 
-test.fails('a baseline whose findings, hazards and breaks are in other words still has nothing new', () => {
+test('a baseline whose findings, hazards and breaks are in other words still has nothing new', () => {
   expect(WHOLE.map((path) => newsIn(path, reword(open(path))))).toEqual(WHOLE.map(nothingNewIn));
 });
 

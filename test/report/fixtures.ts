@@ -29,6 +29,7 @@ export function makeCell(scenario, release, fields = {}) {
     durationMs: 1200,
     log: '$ terraform init\nInitialized.',
     repro: `tfmatrix repro ${scenario} ${release}`,
+    ...(/fail|crash/.test(fields.status) && { blame: [tool, ...listed.map(([name]) => name)] }),
     ...fields,
   };
 }
@@ -60,6 +61,8 @@ export function makeScenario(name, constraint, fields = {}) {
     madeUp: [],
     redirected: [],
     declaresResources: true,
+    steps: ['init', 'validate', 'plan'],
+    testFiles: [],
     hazards: [],
     ...fields,
   };
@@ -102,6 +105,7 @@ export function makeReport({ settings, ...fields } = {}) {
     scenarios: [],
     releases: {},
     cells: [],
+    probes: [],
     plans: {},
     notices: [],
     outages: [],

@@ -104,3 +104,15 @@ test.each(['Error: It is wrong.', 'Warning: It is wrong.', 'One.\n\nError: Two.\
 test('ordinary output holds none', () => {
   expect(readTextDiagnostics('No changes.\n')).toEqual([]);
 });
+
+test('an invalid plan is placed by the address in its detail', () => {
+  const output = `Error: Provider produced invalid plan
+
+Provider "registry.terraform.io/hashicorp/kubernetes" planned an invalid
+value for module.a.kubernetes_namespace_v1.app.wait_for_default_service_account:
+planned value cty.False for a non-computed attribute.
+`;
+  expect(readTextDiagnostics(output)).toMatchObject([
+    { address: 'module.a.kubernetes_namespace_v1.app.wait_for_default_service_account' },
+  ]);
+});

@@ -64,12 +64,9 @@ describe('findings', () => {
     ]);
   });
 
-  test('an invented input is cleared by a pass of the same scenario only', () => {
-    const suspects = [{ kind: 'variable', name: 'var.a', yaml: '' }];
-    const cells = [pass, ...['m', 'n'].map((name) => untested(name, '1.10.0', 'needs-input', { suspects }))];
-    const report = conclude(observe([scenario('m'), scenario('n')], cells));
-    expect(report.cells.slice(1)).toMatchObject([{ status: 'fail', reason: null, suspects }, { status: 'untested' }]);
-    expect(messages(report)).toEqual(['No pin excludes 1.10.0, which fails at plan.']);
+  test("another version's pass alone does not make a failure of an error that a generated input reaches", () => {
+    const report = conclude(observe([scenario('m')], [pass, untested('m', '1.10.0', 'needs-input')]));
+    expect([report.cells[1].status, messages(report), report.exitCode]).toEqual(['untested', [], 3]);
   });
 
   test('a proposal that shuts out every pass says what it means', () => {

@@ -1,5 +1,5 @@
 import { bundledReleases } from '../../src/install/bundled-releases.js';
-import { judgePins } from '../../src/verdict/pins/admission.js';
+import { judgePins } from '../../src/verdict/pins/allowed.js';
 
 export const TERRAFORM = bundledReleases('terraform');
 export const TOFU = bundledReleases('tofu');
@@ -31,6 +31,8 @@ export function scenario(name, folders = [folder(name)], more = {}) {
     madeUp: [],
     redirected: [],
     declaresResources: false,
+    steps: ['init', 'validate', 'plan'],
+    testFiles: [],
     hazards: [],
     ...more,
   };
@@ -95,6 +97,7 @@ export function observe(scenarios, cells, { settings: chosen, ...more } = {}) {
     scenarios,
     releases: { terraform: TERRAFORM, tofu: TOFU },
     cells: cells.map((one) => ({ ...one, ...judgePins(one, infoOf(one.scenario), settings.proposed) })),
+    probes: [],
     plans: {},
     notices: [],
     outages: [],

@@ -8,7 +8,7 @@ const scenarios = [scenario('z', [folder('z', ['>= 1.0'])]), scenario('a')];
 const cells = [
   cell('z', '1.3.9'),
   cell('z', '1.9.8'),
-  untested('z', '1.10.0', 'needs-input'),
+  cell('z', '1.10.0', 'fail'),
   cell('a', '1.3.9'),
   cell('a', '1.9.8'),
 ];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readSide, writeSide } from '../../src/config/upgrades.js';
-import { findMoves } from '../../src/verdict/upgrades/moves.js';
+import { findMoves } from '../../src/engine/upgrades/moves.js';
 import { findUpgradeNews } from '../../src/verdict/upgrades/news.js';
 import { call, treeOf } from '../helpers/module-tree.js';
 
@@ -18,11 +18,8 @@ test.each([
   ['module.m["k"].t.a[0]', 'module.m["k"].t.a["x"]', 'm', 't.a[0]', 't.a["x"]'],
   ['module.m[0].t.a', 'module.m[1].t.a', '.', 'module.m[0].t.a', 'module.m[1].t.a'],
 ])('%s to %s is moved in %s', async (address, like, dir, from, to) => {
-  const [{ folder, text }] = findMoves(
-    [{ address, like }],
-    await treeOf({ 'main.tf': call('m', './m'), 'm/main.tf': '' }),
-  );
-  expect([folder.label, text]).toEqual([dir, `moved {\n  from = ${from}\n  to   = ${to}\n}\n`]);
+  const [move] = findMoves([{ address, like }], await treeOf({ 'main.tf': call('m', './m'), 'm/main.tf': '' }));
+  expect([move.dir, move.text]).toEqual([dir, `moved {\n  from = ${from}\n  to   = ${to}\n}\n`]);
 });
 
 const run = (status, ...deleted) => ({

@@ -1,4 +1,4 @@
-import type { Emit, RunEvent } from '../../report/events.js';
+import type { Emit, RunEvent } from '../../model/events.js';
 import { type Paint, widthOf, wrap } from '../../report/terminal/layout.js';
 import { drawFrame, type RunState } from '../../report/terminal/live-frame.js';
 import { drawNotice } from './plain.js';

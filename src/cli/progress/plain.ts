@@ -1,10 +1,10 @@
-import type { Emit } from '../../report/events.js';
+import type { Cell } from '../../model/cell.js';
+import type { Emit } from '../../model/events.js';
 import { cellName } from '../../report/grid.js';
 import { markOf } from '../../report/marks.js';
 import { nameUpgrade } from '../../report/summary/upgrades.js';
 import type { Paint } from '../../report/terminal/layout.js';
 import { formatBytes, formatDuration, oneLine, plainText } from '../../report/text.js';
-import type { Cell } from '../../verdict/cell/cell.js';
 
 /** One line for each notice, download, and finished cell, probe or upgrade, for logs. */
 export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): Emit {

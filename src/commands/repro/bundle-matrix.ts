@@ -26,7 +26,7 @@ export function writeBundleMatrix(
 ): string {
   const { scenario, rules, whole } = prepared;
   const { mask, variables: sensitiveVariables } = secrets;
-  const { given, madeUp, takenFrom, passed } = whole.inputs;
+  const { given, generated, takenFrom, passed } = whole.inputs;
   const fromEnvironment = Object.entries(passed).flatMap(([name, value]) =>
     name.startsWith('TF_VAR_') && !/^\s*[[{]/.test(value) ? [[name.slice(7), value] as const] : [],
   );
@@ -34,8 +34,8 @@ export function writeBundleMatrix(
     name,
     sensitiveVariables.includes(name) ? blankLeaves(value) : mapText(value, mask),
   ]);
-  // In the bundle these would not be made up in the same way.
-  if (scenario.solved ?? takenFrom) vars.push(...Object.entries(madeUp));
+  // In the bundle these would not be generated in the same way.
+  if (scenario.solved ?? takenFrom) vars.push(...Object.entries(generated));
   const files = Object.entries(scenario.files).map(([name, text]) => [
     name,
     findSecrecy('', Buffer.from(text)) ? MASKED : mask(text),

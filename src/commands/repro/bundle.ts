@@ -1,20 +1,20 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { create as createTar } from 'tar';
-import type { JobFacts } from '../../execution/facts.js';
+import type { JobRecord } from '../../model/record.js';
 import { bytesOf } from '../../module/files/snapshot.js';
+import { areNamedFilesEnough } from '../../questions/bundle-trial.js';
 import type { BundleContents } from '../../report/commands/repro.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
-import type { Session } from '../session.js';
-import type { Attended } from './attend.js';
 import { findIgnored, findSecrecy, maskFile } from './bundle-files.js';
 import { writeBundleMatrix } from './bundle-matrix.js';
+import type { WatchedPhase } from './run-verbose.js';
 
 /** What a bundle is about. `entry` joins its scenario in matrix.yml. */
 export interface Subject {
-  readonly facts: JobFacts;
+  readonly record: JobRecord;
   readonly entry: JsonObject;
   readonly log: string;
   readonly readme: string;
@@ -22,7 +22,7 @@ export interface Subject {
 
 /** Packs a plain folder in which tfmatrix gives the same result again. */
 export async function packBundle(
-  { session, open, logs }: Attended,
+  { session, open, logs }: WatchedPhase,
   subject: Subject,
   file: string,
   onListed?: (contents: BundleContents) => void,
@@ -31,9 +31,11 @@ export async function packBundle(
   const { scenario, whole } = prepared;
   const { named, extent } = prepared.project;
   const snapshot =
-    extent === 'named' || (await isEnough(session, subject.facts)) ? named : prepared.project.forBundle();
+    extent === 'named' || (await session.engine.answer(areNamedFilesEnough(subject.record)))
+      ? named
+      : prepared.project.forBundle();
   const name = basename(file).replace(/\.(tgz|tar\.gz)$/, '') || 'bundle';
-  const staging = session.executor.supplies.newFolder();
+  const staging = session.supplies.newFolder();
   const packed: string[] = [];
   const leftOut: { file: string; why: string }[] = [];
   const pack = (path: string, write: (target: string) => void): void => {
@@ -114,26 +116,6 @@ export async function packBundle(
   mkdirSync(dirname(file), { recursive: true });
   await createTar({ file, cwd: staging, gzip: true, portable: true }, [`./${name}`]);
   return contents;
-}
-
-/** A computed path may lead anywhere. One more run tells whether the files that the module names give the same. */
-async function isEnough({ executor }: Session, facts: JobFacts): Promise<boolean> {
-  const phases = facts.job.phases.map(({ prepared, ...phase }) => ({
-    ...phase,
-    prepared: {
-      ...prepared,
-      project: { ...prepared.project, forCell: () => prepared.project.named },
-      hashFor: () => null,
-    },
-  }));
-  const gistOf = (some: JobFacts): string =>
-    JSON.stringify(
-      some.phases.map(({ steps, plan }) => [
-        plan,
-        steps.map(({ exitCode, diagnostics, changed }) => [exitCode, diagnostics, changed]),
-      ]),
-    );
-  return gistOf(await executor.run({ ...facts.job, phases })) === gistOf(facts);
 }
 
 function commonAncestor(dir: string, path: string): string {

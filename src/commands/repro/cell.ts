@@ -1,21 +1,43 @@
-import type { Solution } from '../../config/matrix.js';
-import type { Phase } from '../../execution/job.js';
+import { mayNeedValues } from '../../execution/job.js';
 import type { OpenPhase } from '../../execution/open-phase.js';
-import type { ScenarioInfo } from '../../execution/scenario-info.js';
-import { type CellJob, createCellJob } from '../../matrix/cell-job.js';
+import { createCellJob, FIRST_VALUES } from '../../matrix/cell-job.js';
 import { combineProviders } from '../../matrix/expand.js';
+import { resolveOne, splitSubject } from '../../matrix/releases.js';
+import type { Cell } from '../../model/cell.js';
+import type { CellJob } from '../../model/job.js';
+import type { CellRecord } from '../../model/record.js';
+import type { ScenarioInfo } from '../../model/scenario.js';
+import { findValuesFor, settleAlone } from '../../questions/one-job.js';
+import { ScenarioRuns } from '../../questions/scenario-runs.js';
 import { UsageError } from '../../support/errors.js';
+import { showsError } from '../../verdict/status.js';
 import { isTool, type Tool } from '../../versions/version.js';
-import { resolveOne, splitSubject } from '../releases.js';
+import { expandMatrix } from '../run.js';
 import { type Session, withSession } from '../session.js';
-import { withSolution, withSolvedInputs } from '../solve.js';
 import { findTarget } from '../target.js';
-import { findEarlierCell, optionsOfEarlier, type ReproTarget, repeatedVersions, warnOfChanges } from './earlier-run.js';
+import {
+  findEarlierCell,
+  lockedVersions,
+  optionsOfEarlier,
+  passesBeside,
+  type ReproTarget,
+  warnOfChanges,
+} from './earlier-run.js';
 
-/** Builds one cell as `run` builds it. `onOpen` says what differs from an earlier run. */
+/** One cell, ready for a person to watch. */
+export interface ReproCell {
+  readonly session: Session;
+  readonly job: CellJob;
+  /** Says what differs from an earlier run. */
+  onOpen(open: OpenPhase): void;
+  /** Judges the cell as `run` would, with more runs out of sight where its error may come from a value of ours. */
+  judge(record: CellRecord): Promise<Cell>;
+}
+
+/** Builds one cell as `run` builds it. */
 export async function withCell<Result>(
   given: ReproTarget,
-  work: (session: Session, job: CellJob, onOpen: (open: OpenPhase) => void) => Promise<Result>,
+  work: (cell: ReproCell) => Promise<Result>,
 ): Promise<Result> {
   const { from } = given;
   const earlier = from && findEarlierCell(from, given);
@@ -31,40 +53,49 @@ export async function withCell<Result>(
     given.target === undefined ? from?.report.scenarios.find(({ name }) => name === earlier?.scenario)?.dir : undefined;
   const { matrix, options } = await findTarget(target, 'one', folder);
 
-  const cellIn = (session: Session): Promise<CellJob> =>
-    findCell(session, tool, selector, from && earlier && repeatedVersions(from, earlier));
-  const build = async (opened: Session): Promise<Result> => {
-    const session = await withInputs(
-      opened,
-      from?.report.scenarios.find(({ name }) => name === earlier?.scenario),
-      cellIn,
-    );
-    return work(session, await cellIn(session), (open) => {
-      if (from && earlier) warnOfChanges(from, earlier, open, session.emit);
+  const build = async (session: Session): Promise<Result> => {
+    const job = await findCell(session, tool, selector, from && earlier && lockedVersions(from, earlier));
+    const info = from?.report.scenarios.find(({ name }) => name === earlier?.scenario);
+    const runs = await findValues(session, job, info);
+    return work({
+      session,
+      job: { ...job, values: runs.values },
+      onOpen: (open) => from && earlier && warnOfChanges(from, earlier, open, session.emit),
+      async judge(record) {
+        await session.engine.answer(settleAlone(runs, record));
+        if (session.triesValues && showsError(runs.judge(record)) && runs.judge(record).reason) {
+          const others = from && earlier ? passesBeside(from, earlier, job.scenario) : await endsOfMatrix(session, job);
+          await session.engine.answer(settleAlone(runs, record, others));
+        }
+        return runs.judge(record);
+      },
     });
   };
   return withSession(options, build, matrix);
 }
 
-/** The solution of the earlier run, or the cached one. Failing those, made-up variables are solved for, out of sight. */
-async function withInputs(
-  opened: Session,
-  earlier: ScenarioInfo | undefined,
-  cellIn: (session: Session) => Promise<CellJob>,
-): Promise<Session> {
-  const [prepared] = opened.scenarios;
-  if (prepared && earlier?.solved)
-    return { ...opened, scenarios: [await withSolution(opened, prepared, earlier.solved as Solution)] };
-  if (earlier) return opened;
-  const { session } = await withSolvedInputs(opened, {}, async (now) =>
-    now.scenarios.some(({ info }) => info.madeUp.length > 0 && !info.solved)
-      ? [await now.executor.run(await cellIn(now))]
-      : [],
-  );
-  return session;
+/** The values of the earlier run, or those that were stored last. Failing those, they are searched for out of sight. */
+async function findValues(session: Session, job: CellJob, earlier: ScenarioInfo | undefined): Promise<ScenarioRuns> {
+  const {
+    engine,
+    triesValues,
+    scenarios: [prepared],
+  } = session;
+  const stored = triesValues ? engine.scenarios.loadValues(job.scenario)?.values : undefined;
+  const values = earlier ? (earlier.solved ?? FIRST_VALUES) : stored;
+  const runs = new ScenarioRuns(job.scenario, { ...session, values });
+  if (!values && triesValues && prepared && mayNeedValues(prepared))
+    await engine.answer(findValuesFor(runs, job, prepared.info.steps));
+  return runs;
 }
 
-async function findCell(session: Session, tool: Tool, selector: string, repeated: Phase['repeated']): Promise<CellJob> {
+/** The newest and the oldest other cell of the scenario's own matrix. */
+async function endsOfMatrix(session: Session, { id }: CellJob): Promise<CellJob[]> {
+  const others = (await expandMatrix(session)).filter((job) => job.id !== id && !job.missing);
+  return [...new Set([...others.slice(-1), ...others.slice(0, 1)])];
+}
+
+async function findCell(session: Session, tool: Tool, selector: string, locked: CellJob['locked']): Promise<CellJob> {
   const [prepared] = session.scenarios;
   if (!prepared) throw new UsageError('there is no scenario to run');
   const version = await resolveOne(session, tool, selector);
@@ -75,9 +106,6 @@ async function findCell(session: Session, tool: Tool, selector: string, repeated
       `${prepared.scenario.name} lists several provider versions. Pick one, such as ${example.join(' ')}`,
     );
   }
-  return createCellJob(
-    prepared,
-    { ...listed, tool, version, selectors: { ...listed.selectors, [tool]: [selector] } },
-    repeated,
-  );
+  const selectors = { ...listed.selectors, [tool]: [selector] };
+  return createCellJob(prepared.scenario.name, { ...listed, tool, version, selectors, ...(locked && { locked }) });
 }

@@ -1,15 +1,18 @@
 import { basename } from 'node:path';
 import type { Phase, Supplied } from '../../execution/job.js';
-import { differInSource } from '../../execution/scenario-info.js';
-import type { LockedVersion } from '../../module/lock-file.js';
-import { UTILITY_PROFILES } from '../../providers/profiles/utility.js';
-import type { Emit } from '../../report/events.js';
+import { createCellJob } from '../../matrix/cell-job.js';
+import { splitSubject } from '../../matrix/releases.js';
+import type { Cell } from '../../model/cell.js';
+import { differInSource } from '../../model/digest.js';
+import type { Emit } from '../../model/events.js';
+import type { CellJob } from '../../model/job.js';
+import type { Report } from '../../model/report.js';
 import { UsageError } from '../../support/errors.js';
-import { type Cell, isFailure } from '../../verdict/cell/cell.js';
-import { type Report, stepsIn } from '../../verdict/report.js';
+import { cures } from '../../verdict/blame.js';
+import { coordinatesOf } from '../../verdict/cells.js';
+import { isFailure, stepsIn } from '../../verdict/status.js';
 import { turnsRed } from '../../verdict/upgrades/upgrade.js';
 import { sourcesOf } from '../options.js';
-import { splitSubject } from '../releases.js';
 import type { TargetOptions } from '../target.js';
 
 export interface EarlierRun {
@@ -60,9 +63,6 @@ export function optionsOfEarlier({ report }: EarlierRun, cell: Cell, target: Rep
   const providers = Object.entries(cell.providers);
   const sources = sourcesOf(target);
   const { keepPins } = report.settings;
-  // 0.1.0, which knew no sandbox, ran these for real unasked.
-  const wasDefault = (name: string, mode: string): boolean =>
-    cell.sandboxed === undefined && mode === 'real' && Object.hasOwn(UTILITY_PROFILES, name);
   return {
     ...target,
     target: target.target ?? cell.scenario,
@@ -73,7 +73,9 @@ export function optionsOfEarlier({ report }: EarlierRun, cell: Cell, target: Rep
       providers.flatMap(([name, { listed, version }]) => (listed && version !== null ? [[name, [version]]] : [])),
     ),
     providerModes: {
-      ...Object.fromEntries(providers.flatMap(([name, { mode }]) => (wasDefault(name, mode) ? [] : [[name, mode]]))),
+      ...Object.fromEntries(
+        providers.flatMap(([name, { mode, realByDefault }]) => (realByDefault ? [] : [[name, mode]])),
+      ),
       ...target.providerModes,
     },
     steps: target.steps ?? stepsIn(report, cell.scenario),
@@ -81,8 +83,27 @@ export function optionsOfEarlier({ report }: EarlierRun, cell: Cell, target: Rep
   };
 }
 
-export function repeatedVersions({ file }: EarlierRun, cell: Cell): Map<string, LockedVersion> {
-  return new Map(
+/** A run of the same report in which the cell's values passed, if there is one. */
+export function passesBeside(earlier: EarlierRun, cell: Cell, scenario: string): CellJob[] {
+  const { cells, probes } = earlier.report;
+  const pass = [...cells, ...probes].find(
+    (run) => run.scenario === cell.scenario && run.status === 'pass' && cures(run, cell),
+  );
+  if (!pass) return [];
+  const listed = Object.fromEntries(
+    coordinatesOf(pass)
+      .slice(1)
+      .map(({ subject, version }) => [subject, version]),
+  );
+  const { tool, version } = pass;
+  return [
+    createCellJob(scenario, { tool, version, providers: listed, selectors: {}, locked: lockedVersions(earlier, pass) }),
+  ];
+}
+
+/** The provider versions that a cell had, to use in place of the lock file's. */
+export function lockedVersions({ file }: EarlierRun, cell: Cell): CellJob['locked'] {
+  return Object.fromEntries(
     Object.entries(cell.providers).flatMap(([name, { version }]) =>
       version === null ? [] : [[name, { version, file, line: 1 }]],
     ),

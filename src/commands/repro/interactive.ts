@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import type { Phase } from '../../execution/job.js';
 import { usesObjects } from '../../execution/job.js';
 import { ARMED, makeSafe } from '../../execution/make-safe.js';
 import { type OpenPhase, wrapperOf } from '../../execution/open-phase.js';
@@ -9,12 +10,13 @@ import { shellCommand } from '../../support/shell.js';
 import { varArguments } from '../../terraform/steps/step.js';
 import { APPLYING, TAKING_VARIABLES } from '../../terraform/subcommands.js';
 import { judgeCell } from '../../verdict/cell/judge-cell.js';
+import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import type { WatchOptions } from '../options.js';
 import type { Session } from '../session.js';
-import type { SideOptions } from '../upgrade/open.js';
-import { attendJob, giveUp, type HandOver, saveLogs } from './attend.js';
+import type { SideOptions } from '../upgrade-jobs.js';
 import { withCell } from './cell.js';
 import type { ReproTarget } from './earlier-run.js';
+import { giveUp, type HandOver, runVerbose, saveLogs } from './run-verbose.js';
 import { withUpgrade } from './upgrade.js';
 
 export interface InteractiveOptions extends ReproTarget, WatchOptions {
@@ -65,16 +67,19 @@ export function reproInteractively(options: InteractiveOptions): Promise<{ exitC
   };
   const watching = { ...options, onOutput };
   if (options.sides)
-    return withUpgrade({ ...options, from: undefined, ...options.sides }, async (session, job, describe) => {
-      const phases = job.phases.filter(({ branch }) => branch !== 'after-changes');
-      const { facts } = await attendJob(session, { ...job, phases }, watching, { handOver });
-      return result ?? giveUp(session, describe(facts));
+    return withUpgrade({ ...options, from: undefined, ...options.sides }, async (session, job) => {
+      const selectPhases = (phases: readonly Phase[]): Phase[] =>
+        phases.filter(({ branch }) => branch !== 'after-changes');
+      const { record } = await runVerbose(session, job, watching, { handOver, selectPhases });
+      return result ?? giveUp(session, judgeUpgrade(record));
     });
-  return withCell(options, async (session, job, onOpen) => {
-    const phases = job.phases.slice(-1);
-    refuse(phases.every(usesObjects) ? undefined : ARMED);
-    const { facts } = await attendJob(session, { ...job, phases }, watching, { handOver, onOpen });
-    return result ?? giveUp(session, judgeCell(facts, session));
+  return withCell(options, async ({ session, job, onOpen }) => {
+    const selectPhases = (phases: readonly Phase[]): Phase[] => {
+      refuse(phases.slice(-1).every(usesObjects) ? undefined : ARMED);
+      return phases.slice(-1);
+    };
+    const { record } = await runVerbose(session, job, watching, { handOver, onOpen, selectPhases });
+    return result ?? giveUp(session, judgeCell(record, session.proposed));
   });
 }
 

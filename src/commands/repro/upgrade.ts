@@ -1,28 +1,34 @@
-import type { JobFacts } from '../../execution/facts.js';
-import type { UpgradeJob } from '../../matrix/upgrade-job.js';
+import { mayNeedValues } from '../../execution/job.js';
+import type { UpgradeJob } from '../../model/job.js';
+import type { UpgradeRecord } from '../../model/record.js';
+import type { Upgrade } from '../../model/upgrade.js';
+import { findValuesFor, settleAlone } from '../../questions/one-job.js';
+import { ScenarioRuns } from '../../questions/scenario-runs.js';
 import { UsageError } from '../../support/errors.js';
 import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
-import type { Upgrade } from '../../verdict/upgrades/upgrade.js';
-import { type Session, withSession } from '../session.js';
-import { findTarget, type TargetOptions } from '../target.js';
-import { openUpgrades, type SideOptions } from '../upgrade/open.js';
+import type { Session } from '../session.js';
+import { withSession } from '../session.js';
+import type { TargetOptions } from '../target.js';
+import { findTarget } from '../target.js';
+import type { SideOptions } from '../upgrade-jobs.js';
+import { planUpgrades } from '../upgrade-jobs.js';
 
-/** Builds one upgrade as `upgrade` builds it. */
+/** Builds one upgrade as `upgrade` builds it, with the values that it would find. */
 export async function withUpgrade<Result>(
   given: TargetOptions & SideOptions,
-  work: (session: Session, job: UpgradeJob, describe: (facts: JobFacts<UpgradeJob>) => Upgrade) => Promise<Result>,
+  work: (session: Session, job: UpgradeJob, judge: (record: UpgradeRecord) => Promise<Upgrade>) => Promise<Result>,
 ): Promise<Result> {
   const { matrix, options } = await findTarget(given, 'one');
   const build = async (session: Session): Promise<Result> => {
-    const { upgrades, wanted: all } = openUpgrades(session, given);
-    const [asked, to] = [all[0], all[0]?.to[0]];
-    if (!asked || !to || all.flatMap((some) => some.to).length > 1) throw new UsageError('repro takes one --to');
-    const wanted = await upgrades.solve(asked);
-    const applied = await upgrades.resolveApplied(wanted);
-    const target = await upgrades.resolveTarget(wanted, applied, to);
-    return work(session, upgrades.createJob(wanted, applied, [target]), (facts) =>
-      upgrades.describe(wanted, to, [...applied, target], judgeUpgrade(facts, target)),
-    );
+    const [job, ...others] = planUpgrades(session, given).flat();
+    const [prepared] = session.scenarios;
+    if (!job || !prepared || others.length > 0) throw new UsageError('repro takes one --to');
+    const runs = new ScenarioRuns(job.scenario, session);
+    if (session.triesValues && mayNeedValues(prepared)) await session.engine.answer(findValuesFor(runs, job, []));
+    return work(session, { ...job, values: runs.values }, async (record) => {
+      await session.engine.answer(settleAlone(runs, record));
+      return judgeUpgrade(record, runs.records);
+    });
   };
   return withSession(options, build, matrix);
 }

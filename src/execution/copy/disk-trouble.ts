@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Reason } from '../../model/parts.js';
 import { messageOf } from '../../support/errors.js';
-import type { Reason } from '../../support/reason.js';
 import type { WorkingCopy } from './working-copy.js';
 
 /** Too long for a file system to keep in the file's own entry. */

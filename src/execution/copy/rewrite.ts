@@ -5,7 +5,7 @@ import { encodeHcl } from '../../hcl/read.js';
 import type { ModuleFile } from '../../module/folder.js';
 import { placeOf } from '../../module/mounts.js';
 import { parseRegistryAddress, splitSource } from '../../module/remote/address.js';
-import { isLocal, type ModuleCall, type ModuleFolder, sitesOf } from '../../module/tree.js';
+import { hasOwnPins, type ModuleCall, type ModuleFolder, sitesOf } from '../../module/tree.js';
 import { type Lifting, liftedConstraint } from '../../pins/lift.js';
 import { pinsOf } from '../../pins/read.js';
 import { remember } from '../../support/collections.js';
@@ -29,7 +29,7 @@ export function rewriteFiles(
   for (const folder of tree.folders) {
     const edits = new Map<ModuleFile, Edit[]>();
     const add = (file: ModuleFile, edit: Edit): void => void remember(edits, file, () => []).push(edit);
-    for (const pin of isLocal(folder) ? pinsOf(folder) : []) {
+    for (const pin of hasOwnPins(folder) ? pinsOf(folder) : []) {
       const lifted = liftedConstraint(pin, release, lifting);
       if (lifted !== undefined) add(pin.source, replaceWithString(pin.source, pin.site.value, lifted));
     }

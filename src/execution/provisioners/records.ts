@@ -1,9 +1,9 @@
 import { blocksOf } from '../../hcl/query.js';
+import type { PlanSnapshot } from '../../model/plan.js';
 import { siteAt } from '../../module/locate.js';
 import type { ModuleTree } from '../../module/tree.js';
 import { groupBy } from '../../support/collections.js';
 import { createPlanMasker, fingerprint, type Masking } from '../../terraform/plan/masking.js';
-import type { PlanSnapshot } from '../../terraform/plan/plan-snapshot.js';
 import { takeSnapshot } from '../../terraform/plan/snapshot.js';
 import { isVolatile } from '../volatile-values.js';
 import type { ProvisionerRecord } from './provisioners.js';

@@ -1,11 +1,11 @@
 import { dirname, join, resolve } from 'node:path';
+import type { Reason } from '../../model/parts.js';
 import { isInside } from '../../support/paths.js';
-import type { Reason } from '../../support/reason.js';
 import { type Confinement, hiderOf, realPaths } from '../../support/sandbox.js';
 import { isFromRule } from '../../terraform/diagnostics.js';
 import { endingOf } from '../../terraform/steps/ending.js';
 import type { WorkingCopy } from '../copy/working-copy.js';
-import type { StepFacts } from '../facts.js';
+import type { StepResult } from '../result.js';
 import type { SandboxMounts } from './mounts.js';
 
 /** A step's own trouble, or new trouble if its result may come from something that the sandbox hid or blocked. */
@@ -15,7 +15,7 @@ export function blameSandbox(
     mounts: { hiddenFiles, silentlyHidden },
   }: { readonly confinement: Confinement; readonly mounts: SandboxMounts },
   { cwd, mirror }: WorkingCopy,
-  facts: StepFacts,
+  facts: StepResult,
 ): Reason | null {
   const { diagnostics, trouble, uses } = facts;
   if (trouble?.code === 'module-unavailable')

@@ -1,10 +1,10 @@
 import { chmodSync, statSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { SOURCES, type SourceName } from '../../model/names.js';
 import { fingerprintOf, ifWritable, isExecutableFile } from '../../support/disk.js';
 import { readJsonIfValid, sha256OfFile, writeFileAtomic } from '../../support/files.js';
 import { isJsonObject } from '../../support/json.js';
 import { isReleaseNumber } from '../source.js';
-import { SOURCES, type SourceName } from '../types.js';
 
 /** Lies beside each stored executable. Its modification time is the entry's last use. */
 export const RECORD_FILE = 'entry.json';

@@ -51,7 +51,7 @@ export function createChangeTest(files: ScenarioFiles): (changed: string) => boo
   ];
   const readPaths = [...pathsOf(files), ...tree.folders.flatMap((folder) => (isLocal(folder) ? [] : folder.mount.dir))];
   const missingPaths = project.written.filter((path) => !existsSync(path));
-  const takesValues = Object.keys(inputs.madeUp).length + inputs.leftEmpty.length > 0;
+  const takesValues = Object.keys(inputs.generated).length + inputs.leftEmpty.length > 0;
 
   const isRead = (changed: string): boolean =>
     readPaths.some((path) => isInside(path, changed) || isInside(changed, path));

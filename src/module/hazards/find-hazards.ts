@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { HclFile } from '../../hcl/syntax.js';
+import type { Hazard } from '../../model/scenario.js';
 import { groupBy } from '../../support/collections.js';
-import type { Hazard } from './hazard.js';
 import type { Root } from './rule.js';
 import { provisionerDefaultConnection } from './rules/provisioner-default-connection.js';
 import { provisionerRemotePath } from './rules/provisioner-remote-path.js';

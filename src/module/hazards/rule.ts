@@ -1,6 +1,6 @@
 import { blocksOf } from '../../hcl/query.js';
 import type { Block, HclFile } from '../../hcl/syntax.js';
-import type { Hazard } from './hazard.js';
+import type { Hazard } from '../../model/scenario.js';
 
 /** What a rule may know of the scenario's own folder. */
 export interface Root {

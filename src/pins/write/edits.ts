@@ -12,13 +12,13 @@ import { join, posix, relative, resolve } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { SourceFile } from '../../hcl/read.js';
 import { scanHcl } from '../../hcl/scan.js';
+import type { FolderInfo } from '../../model/scenario.js';
 import { type ModuleFile, readModuleFiles } from '../../module/folder.js';
 import { uniqueBy } from '../../support/collections.js';
 import { messageOf, UsageError } from '../../support/errors.js';
 import { isTool } from '../../versions/version.js';
 import { reachableFolders } from '../admit.js';
 import { explainMalformed } from '../explain-malformed.js';
-import type { FolderInfo } from '../pin.js';
 import { addCorePin, addProviderPin, type Rewrite } from './add-pin.js';
 import { replacePins } from './rewrite-folder.js';
 

@@ -1,6 +1,6 @@
+import type { MockFacts } from '../../model/record.js';
 import { NoAnswer } from './real/configured.js';
 import { Samples } from './samples.js';
-import type { MockFacts } from './types.js';
 
 /** Records which answers were real and which were mocked, for one provider in one cell. */
 export class AnswerLog {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { MockFacts } from '../../model/record.js';
 import { remember } from '../../support/collections.js';
 import type { JsonObject } from '../../support/json.js';
-import type { MockFacts, MockRequest } from './types.js';
+import type { MockRequest } from './types.js';
 import { reseed, seedOf } from './values/seed.js';
 
 /** What one provider remembers of the objects that it applied in one cell. Their values are in Terraform's state. */

@@ -1,6 +1,7 @@
 import type { MockRule } from '../../config/matrix.js';
 import { attributeOf, blocksOf, constantOf } from '../../hcl/query.js';
 import type { Block, Expression, HclFile } from '../../hcl/syntax.js';
+import type { Sample } from '../../model/record.js';
 import { providerSourcesOf } from '../../module/requirements.js';
 import type { ModuleTree } from '../../module/tree.js';
 import { mapValues, remember } from '../../support/collections.js';
@@ -10,7 +11,6 @@ import { typeOfJson } from '../../support/wire/cty.js';
 import { findDeclaredTypes, typeAt, withReadFields } from './declared-types.js';
 import { findReferences } from './references.js';
 import { ruleValues } from './rules.js';
-import type { Sample } from './types.js';
 import { UNREAD, type Usage, usageAt, usageOf } from './usage.js';
 import { fakeValue } from './values/fake-value.js';
 import { layOver } from './values/lay-over.js';

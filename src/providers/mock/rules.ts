@@ -1,4 +1,5 @@
 import type { MockRule } from '../../config/matrix.js';
+import type { MisfitPart } from '../../model/record.js';
 import { UsageError } from '../../support/errors.js';
 import { isJsonObject, type Json, type JsonObject } from '../../support/json.js';
 import { didYouMean } from '../../support/nearest.js';
@@ -69,15 +70,6 @@ export class Misfit extends UsageError {
     super(`${origin}: ${part.message}`);
     this.part = part;
   }
-}
-
-export interface MisfitPart {
-  readonly provider: string;
-  /** Its index among the rules. */
-  readonly rule: number;
-  /** Null for the rule's type or its `when`. */
-  readonly attribute: string | null;
-  readonly message: string;
 }
 
 /** Throws `Misfit` for the first of the user's rules for this provider that does not fit its real schema. */

@@ -1,8 +1,8 @@
+import type { MockFacts, Sample } from '../../model/record.js';
 import { compareText, remember } from '../../support/collections.js';
 import type { Json, JsonObject } from '../../support/json.js';
 import type { Given } from './rules.js';
 import { type BlockSchema, blockType, sensitiveNamesOf } from './schema.js';
-import type { MockFacts, Sample } from './types.js';
 import { type Usage, usageAt } from './usage.js';
 import { withoutGiven } from './values/lay-over.js';
 

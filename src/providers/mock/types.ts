@@ -1,9 +1,8 @@
 import type { MockRule, Profile } from '../../config/matrix.js';
 import type { Block, HclFile } from '../../hcl/syntax.js';
 import type { Binary } from '../../install/types.js';
-import type { Json } from '../../support/json.js';
+import type { MockFacts } from '../../model/record.js';
 import type { Confinement, Sandbox } from '../../support/sandbox.js';
-import type { CtyType } from '../../support/wire/cty.js';
 import type { Release } from '../../versions/version.js';
 
 export type Protocol = 4 | 5 | 6;
@@ -70,40 +69,6 @@ export type MockEndpoint =
   | { readonly kind: 'socket'; readonly socket: string; readonly protocol: Protocol }
   /** An executable to link into the plugin folder. It needs the session's `env`. */
   | { readonly kind: 'stub'; readonly path: string };
-
-/** One value that we mocked for a top-level attribute or nested block. It can be pasted into `mocks:`. */
-export interface Sample {
-  /** From the provider's schema. */
-  readonly type: CtyType;
-  readonly value: Json;
-}
-
-/** Which answers were real and which were mocked, for one provider in one cell. Types are written as in matrix.yml. */
-export interface MockFacts {
-  /** The types that the real provider planned or read. */
-  readonly real: readonly string[];
-  /** Those of them whose plan or read gave an error. */
-  readonly refused: readonly string[];
-  /** The types for which its validation gave an error, and `provider` if it gave one for its own settings. */
-  readonly rejected: readonly string[];
-  /** The types whose values we mocked. */
-  readonly faked: readonly string[];
-  /** What the real provider could not do offline. Without a type, it could not be configured. */
-  readonly fallbacks: readonly { readonly type: string | null; readonly why: string }[];
-  /** The settings that came from the profile's defaults. */
-  readonly defaulted: readonly string[];
-  /** `TYPE.attribute`, for each attribute that a mocked apply filled in. */
-  readonly invented: readonly string[];
-  /** The types for which a plan refuses or changes an object that we mocked, although its arguments have not changed. */
-  readonly drifted: readonly string[];
-  /**
-   * By type, then by attribute: what we mocked and the module may read. Where the mocked value quotes an argument or a
-   * setting, as an ARN does a name and a region, the sample has a name or region of ours, since the user's may be secret.
-   */
-  readonly samples: Readonly<Record<string, Readonly<Record<string, Sample>>>>;
-  /** The result must not be cached, since a fallback may not happen again in another run. */
-  readonly provisional: boolean;
-}
 
 /** The mocks of one cell. */
 export interface MockSession {

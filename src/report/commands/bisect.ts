@@ -1,6 +1,6 @@
+import type { Bisection } from '../../model/bisection.js';
+import type { Cell } from '../../model/cell.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
-import type { Bisection } from '../../verdict/bisection.js';
-import type { Cell } from '../../verdict/cell/cell.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import { oneLine } from '../text.js';

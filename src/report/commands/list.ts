@@ -1,7 +1,7 @@
-import type { SourceName } from '../../install/types.js';
-import type { PlannedCell } from '../../matrix/planned-cell.js';
+import type { PlannedCell } from '../../model/cell.js';
+import type { SourceName } from '../../model/names.js';
+import type { Reason } from '../../model/parts.js';
 import { groupBy } from '../../support/collections.js';
-import type { Reason } from '../../support/reason.js';
 import { axisOf, columnOf, releaseName } from '../grid.js';
 import { count, oneLine } from '../text.js';
 import { alignColumns, joinLines } from './lines.js';

@@ -1,5 +1,5 @@
-import type { Hazard } from '../../module/hazards/hazard.js';
-import { citePin, type DeclaredPin } from '../../pins/pin.js';
+import type { DeclaredPin, Hazard } from '../../model/scenario.js';
+import { citePin } from '../../pins/pin.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import { count, formatBytes, oneLine } from '../text.js';

@@ -1,9 +1,10 @@
 import { writeSide } from '../../config/upgrades.js';
+import type { Cell } from '../../model/cell.js';
+import type { RunSettings } from '../../model/report.js';
+import type { Upgrade } from '../../model/upgrade.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import { choiceOf } from '../../terraform/steps/choice.js';
-import { type Cell, isFailure } from '../../verdict/cell/cell.js';
-import type { RunSettings } from '../../verdict/report.js';
-import type { Upgrade } from '../../verdict/upgrades/upgrade.js';
+import { isFailure } from '../../verdict/status.js';
 import { writeAdvice } from '../advice.js';
 import { errorsOf } from '../failures.js';
 import { cellName } from '../grid.js';

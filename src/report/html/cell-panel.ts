@@ -1,7 +1,9 @@
-import { type Diagnostic, headlineOf } from '../../terraform/diagnostics.js';
-import { DEFAULT_STEPS } from '../../terraform/steps/choice.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import { type Report, stepsIn } from '../../verdict/report.js';
+import type { Cell } from '../../model/cell.js';
+import type { Diagnostic } from '../../model/diagnostic.js';
+import { DEFAULT_STEPS } from '../../model/names.js';
+import type { Report } from '../../model/report.js';
+import { headlineOf } from '../../terraform/diagnostics.js';
+import { stepsIn } from '../../verdict/status.js';
 import { errorsOfRun } from '../failures.js';
 import { cellName } from '../grid.js';
 import { MARKS, markOf } from '../marks.js';
@@ -65,7 +67,7 @@ function writeTests(cell: Cell): Markup | false {
   return rows.length > 0 && html`<h3>Tests</h3><table class="tests"><tbody>${rows}</tbody></table>`;
 }
 
-function writeProbes({ id }: Cell, { probes = [] }: Report): Markup | false {
+function writeProbes({ id }: Cell, { probes }: Report): Markup | false {
   const asked = new Set([id]);
   const own = probes.filter((probe) => asked.has(probe.of) && asked.add(probe.id));
   const rows = own.map((probe) => {

@@ -1,7 +1,7 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { effectivePins, proposedConstraints } from '../../pins/admit.js';
 import { groupBy } from '../../support/collections.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
 import { buildGrid, type Column, cellName, listedProviders, type Row, TOOL_NAMES } from '../grid.js';
 import { CACHED, groupByMark, isPartlyCached, legendOf, markNameOf, markOf } from '../marks.js';
 import { html, type Markup } from './markup.js';

@@ -1,7 +1,7 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
 import { errorsOf, errorsOfRun, failureKindOf, isExcused } from '../failures.js';
 import { cellName } from '../grid.js';
 import { markOf } from '../marks.js';

@@ -1,4 +1,4 @@
-import type { Report } from '../../verdict/report.js';
+import type { Report } from '../../model/report.js';
 import { isPartlyCached } from '../marks.js';
 import type { Detail, Item, Section } from '../summary/item.js';
 import { buildOpening, buildSections } from '../summary/sections.js';

@@ -1,4 +1,4 @@
-import type { Cell } from '../../verdict/cell/cell.js';
+import type { Cell } from '../../model/cell.js';
 import { buildGrid, hasLongAxis, releaseName } from '../grid.js';
 import { CACHED, legendOf, markOf } from '../marks.js';
 import { listOutcomes } from '../ranges.js';

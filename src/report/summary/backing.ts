@@ -1,22 +1,22 @@
+import type { PinReport, Report } from '../../model/report.js';
 import { isTofuPin } from '../../pins/pin.js';
 import { groupBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
-import { findEnds } from '../../verdict/pins/ends.js';
-import type { PinReport, Report } from '../../verdict/report.js';
+import { findEnds, isPartialRun, isVerified } from '../../verdict/pins/verified.js';
 import { isTool } from '../../versions/version.js';
 import { subjectName } from '../grid.js';
 
 /** What is said of a pin that admits no failure. Only one whose two ends passed "is backed". */
 export function describeBacking(pin: PinReport, report: Report): string {
   const { passes, missing } = findEnds(pin, report);
-  if (missing?.length === 0 && !isPartial(report)) return 'is backed';
+  if (missing?.length === 0 && !isPartialRun(report)) return 'is backed';
   const ends = missing?.length ? `; no pass at its ${missing.length === 1 ? 'end' : 'ends'}, ${listOf(missing)}` : '';
   return `holds on what was run${passes.length > 0 ? ` (${listOf(passes)})` : ''}${ends}`;
 }
 
 /** For a run with no admitted failure: whose pins it backs, and the ends of the others that it lacks. */
 export function sumUpBacking(report: Report): { backed: string | null; gaps: string[] } {
-  const { pins, hazards, settings } = report;
+  const { pins, settings } = report;
   // OpenTofu follows the Terraform pin, unless it has one of its own.
   const follows = ({ subject, declared }: PinReport): boolean =>
     subject === 'tofu' && !declared.some(isTofuPin) && pins.some((pin) => pin.subject === 'terraform');
@@ -26,10 +26,7 @@ export function sumUpBacking(report: Report): { backed: string | null; gaps: str
     const isProposed = isTool(subject)
       ? settings.proposed.core !== null
       : Object.hasOwn(settings.proposed.providers, subject);
-    const isBacked =
-      own.every(({ standing }) => standing === 'backed' || standing === 'could-loosen') &&
-      ends.every((missing) => missing?.length === 0) &&
-      !(isTool(subject) && hazards.length > 0);
+    const isBacked = own.every((pin) => isVerified(pin, report));
     const name = subjectName(subject);
     return {
       name: `${isProposed ? 'proposed ' : ''}${name}`,
@@ -38,16 +35,11 @@ export function sumUpBacking(report: Report): { backed: string | null; gaps: str
       missing: ends.flatMap((some) => some ?? []).map((version) => `${name} ${version}`),
     };
   });
-  if (isPartial(report)) return { backed: null, gaps: [] };
+  if (isPartialRun(report)) return { backed: null, gaps: [] };
   const backed = subjects.filter(({ isBacked }) => isBacked);
   const noun = backed.length > 1 || backed.some((some) => some.pins > 1) ? 'pins' : 'pin';
   return {
     backed: backed.length === 0 ? null : `The evidence backs the ${listOf(backed.map(({ name }) => name))} ${noun}.`,
     gaps: [...new Set(subjects.flatMap(({ missing }) => missing))],
   };
-}
-
-/** What is missing may fail. */
-function isPartial({ shard, findings, interrupted }: Report): boolean {
-  return (shard?.total ?? 1) > 1 || interrupted || findings.some(({ kind }) => kind === 'missing-shard');
 }

@@ -1,6 +1,6 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
 import { MARKS, type Mark } from '../marks.js';
 import { describeCells, describeReleases } from '../ranges.js';
 import { type Item, remark, type Section } from './item.js';
@@ -13,7 +13,7 @@ export function changesSection({
   changes,
   baselineMissing,
   cells: all,
-  probes = [],
+  probes,
   upgrades = [],
 }: Report): Section | null {
   const missing = 'There is no baseline, so nothing is known of what is new, and every failure counts.';

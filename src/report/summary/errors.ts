@@ -1,6 +1,6 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
 import { writeAdvice } from '../advice.js';
 import { errorsOf } from '../failures.js';
 import { count, shorten } from '../text.js';

@@ -1,10 +1,12 @@
+import type { Cell } from '../../model/cell.js';
+import type { Finding, PinReport, Report } from '../../model/report.js';
 import { uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { inStepOrder } from '../../terraform/steps/step.js';
-import { culpritsOf, cures, isProbe } from '../../verdict/blame.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import { type AnsweringPin, answeringPins } from '../../verdict/pins/admission.js';
-import { BREACHES, type Finding, type PinReport, type Report } from '../../verdict/report.js';
+import { culpritsOf, cures } from '../../verdict/blame.js';
+import { FINDINGS } from '../../verdict/findings/kinds.js';
+import { type AnsweringPin, answeringPins } from '../../verdict/pins/allowed.js';
+import { isProbe, passesWhole } from '../../verdict/status.js';
 import { compareVersions, isTool, sortVersions } from '../../versions/version.js';
 import { errorsOf, type FailureGroup } from '../failures.js';
 import { markOf } from '../marks.js';
@@ -71,7 +73,7 @@ function pinDetails(group: FailureGroup, report: Report): Detail[] {
 }
 
 /** The runs behind the blame on a provider whose version the matrix did not choose. */
-function causeDetails(failure: Cell, { probes = [], cells }: Report): Detail[] {
+function causeDetails(failure: Cell, { probes, cells }: Report): Detail[] {
   const isChosen = (subject: string): boolean =>
     isTool(subject) || (!isProbe(failure) && Boolean(failure.providers[subject]?.listed));
   const passes = [...cells, ...probes].filter((run) => run.scenario === failure.scenario && cures(run, failure));
@@ -89,7 +91,7 @@ function causeDetails(failure: Cell, { probes = [], cells }: Report): Detail[] {
       {
         label: 'cause',
         text: [
-          `${subject} ${version}${role} fails; the nearest version that ${passes.some(({ status }) => status === 'pass') ? 'passes' : `gets past ${failure.step}`} is ${nearest}`,
+          `${subject} ${version}${role} fails; the nearest version that ${passes.some(passesWhole) ? 'passes' : `gets past ${failure.step}`} is ${nearest}`,
         ],
       },
     ];
@@ -98,7 +100,7 @@ function causeDetails(failure: Cell, { probes = [], cells }: Report): Detail[] {
 
 function findingsOn({ cells }: FailureGroup, { findings }: Report): Finding[] {
   return findings.filter(
-    (finding) => BREACHES.includes(finding.kind) && cells.some(({ id }) => finding.cells.includes(id)),
+    (finding) => FINDINGS[finding.kind].isOnFailure && cells.some(({ id }) => finding.cells.includes(id)),
   );
 }
 

@@ -1,7 +1,9 @@
-import type { Hazard } from '../../module/hazards/hazard.js';
+import type { FailOn } from '../../model/names.js';
+import type { Difference, Finding, Report } from '../../model/report.js';
+import type { Hazard } from '../../model/scenario.js';
 import { groupBy, uniqueBy } from '../../support/collections.js';
+import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { UNKNOWN_FUNCTION } from '../../verdict/hazards.js';
-import { BREACHES, type Difference, type FailOn, type Finding, type Report } from '../../verdict/report.js';
 import type { Tool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import type { Mark } from '../marks.js';
@@ -15,7 +17,7 @@ const MOST_PLACES = 12;
 /** Findings of one severity. Those on a failure are told with it instead. */
 export function findingItems(report: Report, severity: Finding['severity']): Item[] {
   return report.findings
-    .filter((finding) => finding.severity === severity && !BREACHES.includes(finding.kind))
+    .filter((finding) => finding.severity === severity && !FINDINGS[finding.kind].isOnFailure)
     .map((finding) => {
       const { scenario, message } = finding;
       const prefix = scenario === null || message.includes(scenario) ? '' : `${scenario}: `;

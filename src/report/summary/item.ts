@@ -1,4 +1,4 @@
-import type { Cell } from '../../verdict/cell/cell.js';
+import type { Cell } from '../../model/cell.js';
 import type { Tone } from '../marks.js';
 
 /** Nothing here is escaped yet: each format does that for itself. */

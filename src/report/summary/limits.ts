@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import type { CellProvider } from '../../providers/resolve.js';
+import type { Cell, CellProvider } from '../../model/cell.js';
+import { DEFAULT_STEPS } from '../../model/names.js';
+import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
-import { applies, chooseSteps, DEFAULT_STEPS } from '../../terraform/steps/choice.js';
-import { type Cell, hasVerdict, planKindOf } from '../../verdict/cell/cell.js';
-import { type Report, stepsIn } from '../../verdict/report.js';
+import { applies, chooseSteps } from '../../terraform/steps/choice.js';
+import { hasVerdict, planKindOf, stepsIn } from '../../verdict/status.js';
 import { listedProviders, subjectName } from '../grid.js';
 import { count, listSome } from '../text.js';
 import { type Item, remark } from './item.js';
@@ -33,7 +34,7 @@ export function limitItems(report: Report): Item[] {
   );
   const inferred = nameProviders(ran, ({ mode }) => mode === 'inferred');
   const faked = ran.flatMap((cell) => Object.values(cell.providers)).flatMap((some) => some.faked ?? []);
-  const releases = releasesNotRun(report, [...ran, ...(report.probes ?? []).filter(hasVerdict)]);
+  const releases = releasesNotRun(report, [...ran, ...report.probes.filter(hasVerdict)]);
   const redirected = [...new Set(report.scenarios.flatMap((scenario) => scenario.redirected))].join(', ');
   const checked = ran.some((cell) => cell.unchecked);
   const unchecked = [...new Set(ran.flatMap((cell) => cell.unchecked ?? []))];
@@ -106,7 +107,7 @@ export function testFilesOf({ scenarios, cells }: Report): string[] {
   const run = new Set(
     cells.flatMap(({ scenario, tests = [] }) => tests.map(({ file }) => posix.join(dirs.get(scenario) ?? '', file))),
   );
-  return [...new Set(scenarios.flatMap(({ testFiles = [] }) => testFiles))].filter((file) => !run.has(file));
+  return [...new Set(scenarios.flatMap(({ testFiles }) => testFiles))].filter((file) => !run.has(file));
 }
 
 /** `48 of 79 resource blocks`. Cells may share blocks, so their counts cannot be added, and the widest gap is given. */

@@ -1,9 +1,10 @@
-import type { DeclaredPin } from '../../pins/pin.js';
+import type { PinReport, Report } from '../../model/report.js';
+import type { DeclaredPin } from '../../model/scenario.js';
 import { groupBy } from '../../support/collections.js';
 import { isInside } from '../../support/paths.js';
 import { shellCommand } from '../../support/shell.js';
 import { hazardsInRange } from '../../verdict/hazards.js';
-import type { PinReport, Report } from '../../verdict/report.js';
+import { allowsOnlyPasses } from '../../verdict/status.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import type { Mark } from '../marks.js';
@@ -14,6 +15,7 @@ import { code, type Detail, type Item, joinPhrases, type Phrase, phrase, placeNa
 
 const STANDINGS: Readonly<Record<PinReport['standing'], Mark>> = {
   backed: { symbol: '✓', tone: 'good', meaning: 'is backed' },
+  'partly-backed': { symbol: '✓', tone: 'good', meaning: 'holds on what was run' },
   'could-loosen': { symbol: '·', tone: 'quiet', meaning: 'could be loosened' },
   'too-loose': { symbol: '✗', tone: 'bad', meaning: 'is too loose' },
   'no-pin': { symbol: '·', tone: 'warn', meaning: 'has no pin' },
@@ -33,7 +35,7 @@ export function pinItems(report: Report, allPins: boolean, covered: readonly Pin
     const isOnlyTool = !report.pins.some((other) => other.subject === 'terraform' && other.dir === pin.dir);
     if (pin.subject === 'tofu' && pin.suggested === null && !isOnlyTool) return [];
     if (proposalFor(pin, report) !== null) return [full];
-    if (covered.includes(pin) || pin.standing === 'backed') return [];
+    if (covered.includes(pin) || allowsOnlyPasses(pin.standing)) return [];
     // Cells that could not run have already said why.
     if (pin.standing === 'no-evidence' && report.exitCode !== 0) return [];
     if (!suggestsChange(pin) || pin.suggested === null) return [full];
@@ -114,7 +116,7 @@ function describePin(pin: PinReport, report: Report): Phrase {
   const subject = isTool(pin.subject) ? TOOL_NAMES[pin.subject] : pin.subject;
   const folder = pin.dir === '.' ? '' : `${pin.dir}: `;
   const proposal = proposalFor(pin, report);
-  const meaning = pin.standing === 'backed' ? describeBacking(pin, report) : STANDINGS[pin.standing].meaning;
+  const meaning = allowsOnlyPasses(pin.standing) ? describeBacking(pin, report) : STANDINGS[pin.standing].meaning;
   if (proposal !== null) return phrase`${folder}the proposed ${subject} pin ${quoted(proposal)} ${meaning}`;
   if (pin.declared.length === 0) return [`${folder}no ${subject} pin`];
   const constraints = [...new Set(pin.declared.map(({ constraint }) => constraint))].map(quoted);

@@ -1,7 +1,7 @@
+import type { Probe } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
-import { hasVerdict, isFailure, type Probe } from '../../verdict/cell/cell.js';
-import { isBreach } from '../../verdict/cells.js';
-import type { Report } from '../../verdict/report.js';
+import { failsInsidePins, hasVerdict, isFailure, passesWhole } from '../../verdict/status.js';
 import { MARKS } from '../marks.js';
 import { describeCells } from '../ranges.js';
 import { count, listSome, shorten } from '../text.js';
@@ -20,7 +20,7 @@ export const PURPOSES: Readonly<Record<Probe['asks'], string>> = {
 
 /** What the floor probes showed, and a count of the others. */
 export function probeItems(report: Report): Item[] {
-  const { probes = [], cells } = report;
+  const { probes, cells } = report;
   const floors = probes.filter(({ asks }) => asks === 'floor');
   const failing = groupBy(floors.filter(isFailure), ({ scenario }) => scenario);
   // Where a floor fails, the passes are those of the search above it.
@@ -31,7 +31,7 @@ export function probeItems(report: Report): Item[] {
       ...MARKS.fail,
       title: [`A provider floor fails: ${where(own)}`],
       details: [],
-      known: own.every((probe) => !isBreach(probe) || isInBaseline(probe, report)),
+      known: own.every((probe) => !failsInsidePins(probe) || isInBaseline(probe, report)),
       repeats: true,
     }),
   );
@@ -54,7 +54,15 @@ export function probeItems(report: Report): Item[] {
   return [
     ...failures,
     ...(passed.length > 0
-      ? [{ ...MARKS.pass, title: [`The lowest providers tried pass: ${where(passed)}`], details: [] }]
+      ? [
+          {
+            ...MARKS.pass,
+            title: [
+              `The lowest providers tried ${passed.every(passesWhole) ? 'pass' : `get past ${passed.find(({ partial }) => partial)?.step}`}: ${where(passed)}`,
+            ],
+            details: [],
+          },
+        ]
       : []),
     ...[...new Set(standIns)].map((text) => remark([`${text}.`])),
     ...(counts.length > 0 ? [remark([`Also run: ${counts.join(', ')}.`])] : []),
@@ -62,7 +70,7 @@ export function probeItems(report: Report): Item[] {
 }
 
 /** The probes that gave no answer, one line for each purpose and kind of reason. */
-export function describeUntestedProbes({ probes = [], cells }: Report): string[] {
+export function describeUntestedProbes({ probes, cells }: Report): string[] {
   const untested = probes.filter((probe) => !hasVerdict(probe) && probe.asks !== 'inputs');
   return [...groupBy(untested, ({ asks, reason }) => `${asks} ${reason?.code}`).values()].map((own) => {
     const [{ asks, reason }] = own as [Probe];

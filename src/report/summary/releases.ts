@@ -1,7 +1,8 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
-import { type Cell, isFailure } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
+import { isFailure } from '../../verdict/status.js';
 import { errorsOf } from '../failures.js';
 import { buildGrid, TOOL_NAMES } from '../grid.js';
 import { MARKS } from '../marks.js';

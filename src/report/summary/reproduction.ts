@@ -1,8 +1,8 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
 import { matchFailure } from '../../verdict/reproduction.js';
-import { showsError } from '../../verdict/symptoms.js';
+import { showsError } from '../../verdict/status.js';
 import { describeReleases } from '../ranges.js';
 import { shorten } from '../text.js';
 

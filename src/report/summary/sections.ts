@@ -1,5 +1,5 @@
+import type { Report } from '../../model/report.js';
 import { failuresOf } from '../../verdict/blame.js';
-import type { Report } from '../../verdict/report.js';
 import { type FailureKind, groupFailures } from '../failures.js';
 import { changesSection } from './changes.js';
 import { blamedPins, failureItem } from './failures.js';

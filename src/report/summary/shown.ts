@@ -1,8 +1,9 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { applies, runsTests } from '../../terraform/steps/choice.js';
-import { type Cell, hasVerdict, isFailure } from '../../verdict/cell/cell.js';
-import { type Report, stepsIn } from '../../verdict/report.js';
+import { hasVerdict, isFailure, passesWhole, stepsIn } from '../../verdict/status.js';
 import { compareVersions, sortVersions, TOOLS } from '../../versions/version.js';
 import { failureKindOf } from '../failures.js';
 import { TOOL_NAMES } from '../grid.js';
@@ -14,7 +15,7 @@ const FAILURES = { justified: 'outside the pins', expected: 'as expected', admit
 
 /** `12 cells plan, on Terraform 1.5.7 and 1.15.5, with aws 5.83.0 and 6.46.0`, or nothing without a pass. */
 export function describePasses(report: Report): string | null {
-  const { cells, probes = [] } = report;
+  const { cells, probes } = report;
   const passes = cells.filter(({ status }) => status === 'pass');
   if (passes.length === 0) return null;
   const share = `${passes.length < cells.length ? `${passes.length} of ` : ''}${count(cells.length, 'cell')}`;
@@ -23,7 +24,7 @@ export function describePasses(report: Report): string | null {
       some.flatMap((cell) => (cell.tool === tool && cell.version) || []);
     return describeVersions(TOOL_NAMES[tool], versionsOf(passes), versionsOf(cells));
   });
-  const withFloors = [...passes, ...probes.filter(({ asks, status }) => asks === 'floor' && status === 'pass')];
+  const withFloors = [...passes, ...probes.filter((probe) => probe.asks === 'floor' && passesWhole(probe))];
   const providers = [...new Set(withFloors.flatMap((cell) => Object.keys(cell.providers)))].sort().flatMap((name) => {
     const versionsOf = (some: readonly Cell[]): string[] => some.flatMap((cell) => cell.providers[name]?.version ?? []);
     return describeVersions(name, versionsOf(withFloors), versionsOf(cells));
@@ -67,7 +68,7 @@ export function describeNotShown(report: Report, ends: readonly string[]): strin
 
 /** What the steps that ran left out. */
 export function listGaps(report: Report): string[] {
-  const { cells, probes = [], shard } = report;
+  const { cells, probes, shard } = report;
   const passes = cells.filter(({ status }) => status === 'pass');
   const tests = testFilesOf(report).length;
   const untested = cells.filter(({ status }) => status === 'untested').length;

@@ -1,7 +1,7 @@
+import type { Cell } from '../../model/cell.js';
+import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import type { ReasonCode } from '../../support/reason.js';
-import type { Cell } from '../../verdict/cell/cell.js';
-import type { Report } from '../../verdict/report.js';
 import { isTool } from '../../versions/version.js';
 import { errorsOf, isExcused } from '../failures.js';
 import { columnOf, listedProviders, TOOL_NAMES } from '../grid.js';

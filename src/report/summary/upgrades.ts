@@ -1,14 +1,9 @@
-import type { Side } from '../../config/matrix.js';
+import { UPGRADE_STATUSES } from '../../model/names.js';
+import type { Report } from '../../model/report.js';
+import type { Side, Upgrade, UpgradeChange } from '../../model/upgrade.js';
 import { groupBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
-import type { Report } from '../../verdict/report.js';
-import {
-  isDestructive,
-  turnsRed,
-  UPGRADE_STATUSES,
-  type Upgrade,
-  type UpgradeChange,
-} from '../../verdict/upgrades/upgrade.js';
+import { isDestructive, turnsRed } from '../../verdict/upgrades/upgrade.js';
 import { subjectName } from '../grid.js';
 import { MARKS, type Mark } from '../marks.js';
 import { count, listSome } from '../text.js';

@@ -1,8 +1,11 @@
+import type { Cell } from '../../model/cell.js';
+import type { FailOn } from '../../model/names.js';
+import type { Finding, Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { culpritsOf, failuresOf } from '../../verdict/blame.js';
-import { type Cell, hasVerdict } from '../../verdict/cell/cell.js';
-import type { FailOn, Finding, Report } from '../../verdict/report.js';
+import { FINDINGS } from '../../verdict/findings/kinds.js';
+import { hasVerdict } from '../../verdict/status.js';
 import { findWarnings } from '../../verdict/warnings.js';
 import { isTool } from '../../versions/version.js';
 import { failureKindOf, isExcused } from '../failures.js';
@@ -13,21 +16,6 @@ import { sumUpBacking } from './backing.js';
 import { describeReproduction } from './reproduction.js';
 import { describeNotShown, describePasses } from './shown.js';
 import { tallyUpgrades, whyUpgradesFail } from './upgrades.js';
-
-const TOO_LOOSE = 'a pin admits a release that fails';
-const FLAKY = 'a failure is flaky, as it does not happen on every run';
-
-const FINDINGS: Partial<Record<Finding['kind'], string>> = {
-  'too-loose': TOO_LOOSE,
-  'unmet-expect': 'an expected failure did not happen as written',
-  'malformed-pin': 'a pin is malformed',
-  'empty-pin': 'a pin admits nothing',
-  'proposal-excludes-passes': 'the proposed pin excludes every release that passes',
-  'proposal-reaches-hazard': 'the proposed pin reaches into a hazard',
-  broken: 'a scenario fails on everything that was run; no pin is blamed',
-  flaky: FLAKY,
-  unsettled: 'a failure may come from the release or from a provider; no pin is blamed',
-};
 
 const TOPICS: Readonly<Record<Exclude<FailOn, 'changes'>, string>> = {
   differences: 'plans differ between releases',
@@ -121,10 +109,10 @@ function caveatOf(report: Report): string | null {
     kinds.includes('admitted') ||
     whyUpgradesFail(report).length > 0 ||
     unexcused(report) > 0 ||
-    findings.some(({ kind }) => kind in FINDINGS) ||
+    findings.some(({ kind }) => FINDINGS[kind].headline) ||
     settings.failOn.some((topic) => hasAny(topic, report));
   if (hasOldTrouble && report.changes !== null) return 'nothing is new since the baseline';
-  if (findings.some(({ kind }) => kind === 'flaky')) return FLAKY;
+  if (findings.some(({ kind }) => kind === 'flaky')) return FINDINGS.flaky.headline ?? null;
   if (kinds.includes('expected')) return 'the pins admit no failure but the expected ones';
   if (cells.some(({ status, pin }) => status === 'pass' && pin === 'allows')) return null;
   return 'no release that the pins admit was tested';
@@ -137,7 +125,9 @@ function hasAny(topic: FailOn, report: Report): boolean {
 function whyFailed(report: Report): string {
   const errors = report.findings.filter((finding) => finding.severity === 'error');
   const reasons = new Set(
-    errors.flatMap(({ kind }) => (kind === 'too-loose' ? describeLoose(errors, report) : (FINDINGS[kind] ?? []))),
+    errors.flatMap(({ kind }) =>
+      kind === 'too-loose' ? describeLoose(errors, report) : (FINDINGS[kind].headline ?? []),
+    ),
   );
   const { failOn } = report.settings;
   for (const topic of failOn) if (topic !== 'changes' && hasAny(topic, report)) reasons.add(TOPICS[topic]);
@@ -156,7 +146,9 @@ function describeLoose(errors: readonly Finding[], report: Report): string {
   const pins = report.pins.filter(({ subject }) => subjects.has(subject));
   const isUnpinned = pins.length > 0 && pins.every(({ standing }) => standing === 'no-pin');
   const names = [...subjects].every(isTool) ? '' : ` (${listOf([...subjects].map(subjectName))})`;
-  return isUnpinned ? `a release fails, and there is no pin to exclude it${names}` : TOO_LOOSE + names;
+  return isUnpinned
+    ? `a release fails, and there is no pin to exclude it${names}`
+    : FINDINGS['too-loose'].headline + names;
 }
 
 function whyIncomplete(report: Report): string {

@@ -1,8 +1,8 @@
+import type { Report } from '../../model/report.js';
 import { groupBy, uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import type { Coordinate } from '../../verdict/cells.js';
-import type { Report } from '../../verdict/report.js';
 import { countWarnings, findOnset, findWarnings, type Warning } from '../../verdict/warnings.js';
 import { subjectName } from '../grid.js';
 import { describeCells } from '../ranges.js';
@@ -33,7 +33,7 @@ export function warningItems(report: Report, most: number): Item[] {
   return rest === 0 ? items : [...items, remark([`and ${count(rest, 'more warning')}, in the JSON report`])];
 }
 
-function placeDetails(warning: Warning, shown: readonly Warning[], { cells, probes = [] }: Report): Detail[] {
+function placeDetails(warning: Warning, shown: readonly Warning[], { cells, probes }: Report): Detail[] {
   const runs = [...cells, ...probes].filter(({ scenario }) => scenario === warning.cell.scenario);
   const { from, after } = findOnset(warning, runs);
   const name = (versions: readonly Coordinate[]): string =>

@@ -1,4 +1,4 @@
-import type { Step } from '../../terraform/steps/step.js';
+import type { Step } from '../../model/names.js';
 import { failureKindOf } from '../failures.js';
 import { buildGrid, cellName, type Placed } from '../grid.js';
 import { type Mark, markOf } from '../marks.js';

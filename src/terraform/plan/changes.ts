@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { ResourceChange } from '../../model/plan.js';
 import { compareText } from '../../support/collections.js';
 import { typeOfAddress } from '../address.js';
-import type { ResourceChange } from './plan-snapshot.js';
 import { canonicalText, holdsUnknown, type Plan, type Planned } from './planned.js';
 import { openPlan } from './read-plan.js';
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import type { PlanSnapshot } from '../../model/plan.js';
 import { messageOf, Trouble } from '../../support/errors.js';
 import type { Masking } from './masking.js';
-import type { PlanSnapshot } from './plan-snapshot.js';
 import type { Plan } from './planned.js';
 import { takeSnapshot } from './snapshot.js';
 

@@ -1,5 +1,5 @@
+import type { PlanSnapshot, PlanValue } from '../../model/plan.js';
 import { createPlanMasker, fingerprint, type Masker, type Masking } from './masking.js';
-import type { PlanSnapshot, PlanValue } from './plan-snapshot.js';
 import { canonicalText, holdsUnknown, type Path, type Plan, type Planned, UNKNOWN } from './planned.js';
 
 type Leaf = [address: string, value: PlanValue];

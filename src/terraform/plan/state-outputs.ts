@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
+import type { PlanSnapshot } from '../../model/plan.js';
 import { isJsonObject, type Json } from '../../support/json.js';
 import type { Masking } from './masking.js';
-import type { PlanSnapshot } from './plan-snapshot.js';
 import type { Planned, PlannedItem } from './planned.js';
 import { takeSnapshot } from './snapshot.js';
 

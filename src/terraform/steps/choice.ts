@@ -1,6 +1,4 @@
-import { STEPS, type Step } from './step.js';
-
-export const DEFAULT_STEPS: readonly Step[] = ['init', 'validate', 'plan'];
+import { DEFAULT_STEPS, STEPS, type Step } from '../../model/names.js';
 
 const NEEDS: Readonly<Partial<Record<Step, readonly Step[]>>> = {
   apply: ['plan'],
@@ -42,4 +40,15 @@ export function runsTests(steps: readonly (Step | null)[]): boolean {
 /** How many times a failure must repeat to count as not flaky. A race at destroy fails in about half of the runs. */
 export function repeatsAt(step: Step | null): number {
   return step === 'destroy' ? 8 : step === 'apply' ? 4 : 2;
+}
+
+/** In these, no variable has a value from 0.12, and no data source is read. */
+export const STEPS_BEFORE_PLAN: readonly Step[] = ['init', 'validate'];
+
+export function isUpToPlan(step: Step): boolean {
+  return DEFAULT_STEPS.includes(step);
+}
+
+export function stepsUpToPlan(steps: readonly Step[]): Step[] {
+  return steps.filter(isUpToPlan);
 }

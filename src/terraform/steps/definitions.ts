@@ -1,10 +1,11 @@
+import type { Step } from '../../model/names.js';
 import { apply } from './apply.js';
 import { destroy } from './destroy.js';
 import { init } from './init.js';
 import { plan } from './plan.js';
 import { planOverState } from './plan-over-state.js';
 import { replan } from './replan.js';
-import type { Step, StepDefinition } from './step.js';
+import type { StepDefinition } from './step.js';
 import { test } from './test.js';
 import { validate } from './validate.js';
 

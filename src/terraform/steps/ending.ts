@@ -1,4 +1,4 @@
-import type { Step, StepOutput } from './step.js';
+import type { CommandRecord } from '../../model/record.js';
 
 export type Ending = 'succeeded' | 'failed' | 'crashed';
 
@@ -13,7 +13,7 @@ export function endingOf({
   trouble,
   changed,
   check,
-}: StepOutput & { readonly step: Step; readonly check?: string | undefined }): Ending {
+}: Omit<CommandRecord, 'uses'>): Ending {
   // A check is made to stop early, so it exits 1 when all is well. Its record keeps only the module's errors.
   if (check !== undefined && !trouble) return diagnostics.length > 0 ? 'failed' : 'succeeded';
   // With `-detailed-exitcode`, a plan that has changes exits 2. Only the plan after apply must have none.

@@ -1,4 +1,4 @@
-import type { Reason } from '../../support/reason.js';
+import type { Reason } from '../../model/parts.js';
 import { isFromRule, type RawDiagnostic } from '../diagnostics.js';
 import { type Printed, warningsOf } from './printed.js';
 import type { StepOutput } from './step.js';

@@ -1,5 +1,5 @@
+import type { ResourceChange } from '../../model/plan.js';
 import type { RawDiagnostic } from '../diagnostics.js';
-import type { ResourceChange } from '../plan/plan-snapshot.js';
 import { plainError } from './output.js';
 import { planOverState } from './plan-over-state.js';
 import type { StepDefinition } from './step.js';

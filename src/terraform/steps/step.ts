@@ -1,12 +1,11 @@
-import type { Reason } from '../../support/reason.js';
+import type { Step } from '../../model/names.js';
+import { STEPS } from '../../model/names.js';
+import type { PlanSnapshot } from '../../model/plan.js';
+import type { CommandRecord, StepUses } from '../../model/record.js';
 import type { Capabilities } from '../capabilities.js';
 import type { RawDiagnostic } from '../diagnostics.js';
 import type { Masking } from '../plan/masking.js';
-import type { PlanSnapshot, ResourceChange } from '../plan/plan-snapshot.js';
 import type { Printed } from './printed.js';
-
-export const STEPS = ['init', 'validate', 'plan', 'apply', 'replan', 'destroy', 'test'] as const;
-export type Step = (typeof STEPS)[number];
 
 /** Every other step needs it. Nothing runs providers yet, so a module that cannot be installed fails here. */
 export const FIRST_STEP = STEPS[0];
@@ -21,16 +20,6 @@ export interface StepContext {
   readonly ephemeralVariables: readonly string[];
   /** From `--var`. All other values come from `*.auto.tfvars` files, which every command reads. */
   readonly flagVars: Readonly<Record<string, string>>;
-}
-
-/** What a step works with, and so what its errors can depend on. */
-export interface StepUses {
-  readonly providers: boolean;
-  readonly variables: boolean;
-  /** The values of data sources and resources. */
-  readonly data: boolean;
-  /** Objects that have been applied. Such a step also runs provisioners. */
-  readonly objects?: boolean;
 }
 
 /** One Terraform command. */
@@ -52,16 +41,6 @@ export interface StepDefinition {
 
 export type OutputReader = (printed: Printed) => StepOutput;
 
-export const TEST_STATUSES = ['pass', 'fail', 'skip', 'untested'] as const;
-
-/** One `run` block. Terraform skips those that follow an error. */
-export interface TestRun {
-  /** From the scenario's folder. */
-  readonly file: string;
-  readonly run: string;
-  readonly status: (typeof TEST_STATUSES)[number];
-}
-
 /** `-json`, if the release has it for this command and no person is reading. */
 export function jsonArguments({ capabilities, isWatched }: StepContext, command: keyof Capabilities['json']): string[] {
   return capabilities.json[command] && !isWatched ? ['-json'] : [];
@@ -81,19 +60,17 @@ export function inStepOrder(steps: readonly (Step | null)[]): Step[] {
 }
 
 /** How one command ended, and what it printed. */
-export interface StepOutput {
-  /** What the process returned, or null if it was killed or never ran. `endingOf` says what it means. */
-  readonly exitCode: number | null;
+export interface StepOutput extends Pick<CommandRecord, 'exitCode' | 'trouble' | 'tests' | 'changed'> {
   readonly diagnostics: readonly RawDiagnostic[];
-  /** A problem of ours or of the machine, which says nothing about the module. */
-  readonly trouble: Reason | null;
-  readonly tests?: readonly TestRun[] | undefined;
-  /** What a plan over existing state would change. Absent unless it exited 2, for "has changes". */
-  readonly changed?: readonly ResourceChange[] | undefined;
   /** What to show in place of output that is not for people. */
   readonly text?: string;
 }
 
 export function isLaterStep(step: Step | null, than: Step | null): boolean {
   return step !== null && than !== null && STEPS.indexOf(step) > STEPS.indexOf(than);
+}
+
+/** Either may come from a stored file, or be null for a run that never started. */
+export function isSameStep(a: string | null, b: string | null): boolean {
+  return a === b;
 }

@@ -1,5 +1,6 @@
+import type { TestRun } from '../../model/diagnostic.js';
 import type { JsonMessage } from '../json-output.js';
-import { type StepDefinition, type TestRun, varArguments } from './step.js';
+import { type StepDefinition, varArguments } from './step.js';
 
 const STATUSES: Readonly<Record<string, TestRun['status']>> = { pass: 'pass', fail: 'fail', error: 'fail' };
 

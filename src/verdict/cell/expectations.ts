@@ -1,28 +1,30 @@
-import type { Expectation } from '../../config/matrix.js';
-import type { CellJob } from '../../matrix/cell-job.js';
+import type { Cell } from '../../model/cell.js';
+import type { Expectation } from '../../model/expectation.js';
+import type { CellJob } from '../../model/job.js';
+import type { CellRecord } from '../../model/record.js';
 import { isMoving, matchSelector, type Selector } from '../../versions/selector.js';
 import { parseVersion } from '../../versions/version.js';
-import { type Cell, isFailure } from './cell.js';
+import { errorsIn, isFailure } from '../status.js';
 
 type Judged = Pick<Cell, 'status' | 'reason' | 'expected' | 'unmetExpect'>;
 
 /** Holds an outcome against the scenario's known failures. */
 export function judgeExpectations(
-  job: CellJob,
+  { job, expect }: CellRecord,
   providers: Cell['providers'],
   outcome: Pick<Cell, 'status' | 'reason' | 'diagnostics'>,
 ): Judged {
   const { status, reason } = outcome;
-  const covering = job.prepared.scenario.expect.filter((expectation) => covers(expectation, job, providers));
-  const doubtful = reason?.code === 'needs-input';
-  if (covering.length === 0 || !(status === 'pass' || isFailure(outcome) || doubtful))
+  const covering = expect.filter((expectation) => covers(expectation, job, providers));
+  const mayBeOurs = reason?.code === 'needs-input' && errorsIn(outcome).length > 0;
+  if (covering.length === 0 || !(status === 'pass' || isFailure(outcome) || mayBeOurs))
     return { status, reason, expected: false, unmetExpect: null };
   const met = covering.filter(
     ({ error }) => status !== 'pass' && (error === undefined || mentionsError(outcome, error)),
   );
   if (met.length === 0) return { status, reason, expected: false, unmetExpect: covering[0]?.error ?? '' };
-  // The user has named this very error as the module's, which settles the doubt.
-  if (doubtful && met.some(({ error }) => error !== undefined))
+  // The user has named this very error as the module's, so it is not ours.
+  if (mayBeOurs && met.some(({ error }) => error !== undefined))
     return { status: 'fail', reason: null, expected: true, unmetExpect: null };
   return { status, reason, expected: true, unmetExpect: null };
 }

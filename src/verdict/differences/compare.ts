@@ -1,7 +1,7 @@
+import type { PlanSnapshot, PlanValue } from '../../model/plan.js';
+import type { Difference } from '../../model/report.js';
 import { groupBy, remember } from '../../support/collections.js';
 import type { Json } from '../../support/json.js';
-import type { PlanSnapshot, PlanValue } from '../../terraform/plan/plan-snapshot.js';
-import type { Difference } from '../report.js';
 import { ancestorsOf } from './address.js';
 import { alignLegacy, matchesLegacy, occursAtOtherIndex } from './legacy.js';
 

@@ -1,8 +1,8 @@
+import type { Cell } from '../../model/cell.js';
+import type { PlanSnapshot } from '../../model/plan.js';
+import type { Difference, Observations } from '../../model/report.js';
 import { compareText, groupBy, uniqueBy } from '../../support/collections.js';
 import { MASK } from '../../support/secrets.js';
-import type { PlanSnapshot } from '../../terraform/plan/plan-snapshot.js';
-import type { Cell } from '../cell/cell.js';
-import type { Difference, Observations } from '../report.js';
 import { ancestorsOf } from './address.js';
 import { comparePlans } from './compare.js';
 

@@ -1,5 +1,5 @@
+import type { PlanSnapshot } from '../../model/plan.js';
 import type { Json } from '../../support/json.js';
-import type { PlanSnapshot } from '../../terraform/plan/plan-snapshot.js';
 import { ancestorsOf } from './address.js';
 
 /** Gives a 0.11 plan the addresses of later ones, in which a resource with `count = 1` has the index 0. */

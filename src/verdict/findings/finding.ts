@@ -1,22 +1,40 @@
-import type { Cell } from '../cell/cell.js';
-import type { Finding } from '../report.js';
+import type { Cell } from '../../model/cell.js';
+import type { Finding, Observations } from '../../model/report.js';
+import type { ScenarioInfo } from '../../model/scenario.js';
+import type { Json } from '../../support/json.js';
 
-const WARNINGS: readonly Finding['kind'][] = ['no-resources', 'provider-not-exercised'];
+/** What the finders look at: one scenario's runs, within the whole. */
+export interface FindingContext {
+  readonly scenario: ScenarioInfo;
+  /** Its cells and probes, with their blame. */
+  readonly runs: readonly Cell[];
+  readonly cells: readonly Cell[];
+  readonly observations: Observations;
+  /** False for one shard of several, or where a shard is missing. */
+  readonly isWhole: boolean;
+}
 
-export function makeFinding(
-  kind: Finding['kind'],
-  scenario: string | null,
-  message: string,
-  cells: readonly Pick<Cell, 'id'>[] = [],
-  at?: Pick<Finding, 'file' | 'line'>,
-): Finding {
-  return {
-    kind,
-    severity: WARNINGS.includes(kind) ? 'warning' : 'error',
-    scenario,
-    message,
-    cells: cells.map(({ id }) => id),
-    file: at?.file ?? null,
-    line: at?.line ?? null,
-  };
+/** One case of a kind of finding. */
+export interface Found {
+  readonly message: string;
+  readonly cells?: readonly Pick<Cell, 'id'>[];
+  readonly at?: Pick<Finding, 'file' | 'line'> | undefined;
+  /** Set where it is about the command line, and no scenario. */
+  readonly isGeneral?: boolean;
+  /**
+   * What makes it the same finding in a baseline: it is new if the baseline lacks one of these. They hold no message,
+   * line number or version that moves by itself. A failure has none, as its errors are compared.
+   */
+  readonly identities: readonly Json[];
+}
+
+/** All that tfmatrix knows about one kind of finding. */
+export interface FindingKind {
+  readonly severity: Finding['severity'];
+  /** Why the run failed, for its last line. */
+  readonly headline?: string;
+  /** It is about failures that the pins allow, and a report tells it with those. */
+  readonly isOnFailure?: boolean;
+  /** Without one, it cannot be worked out from the runs, and is carried over from the reports that are merged. */
+  find?(context: FindingContext): Found[];
 }

@@ -1,13 +1,11 @@
 import { posix } from 'node:path';
-import type { ScenarioInfo } from '../../execution/scenario-info.js';
-import type { Hazard } from '../../module/hazards/hazard.js';
+import type { Cell } from '../../model/cell.js';
+import type { Observations } from '../../model/report.js';
+import type { FolderInfo, Hazard, ScenarioInfo } from '../../model/scenario.js';
 import { checkConstraints, effectivePins, proposedConstraints, reachableFolders } from '../../pins/admit.js';
-import type { FolderInfo } from '../../pins/pin.js';
 import { groupBy } from '../../support/collections.js';
 import { isTool, type Release, sortVersions, type Tool } from '../../versions/version.js';
-import type { Cell } from '../cell/cell.js';
 import { hazardsOf, isAffected, UNKNOWN_FUNCTION } from '../hazards.js';
-import type { Observations } from '../report.js';
 import type { JudgedPin } from './judge.js';
 
 type Place = Pick<ScenarioInfo, 'dir' | 'folders'>;

@@ -1,14 +1,14 @@
-import type { ScenarioInfo } from '../../execution/scenario-info.js';
+import type { Cell } from '../../model/cell.js';
+import type { RunSettings } from '../../model/report.js';
+import type { FolderInfo, ScenarioInfo } from '../../model/scenario.js';
 import { reachableFolders } from '../../pins/admit.js';
-import type { FolderInfo } from '../../pins/pin.js';
 import { remember } from '../../support/collections.js';
 import { isInside } from '../../support/paths.js';
 import { isTool } from '../../versions/version.js';
-import { culpritsOf, isEvidence, isProbe, versionsOf } from '../blame.js';
-import { type Cell, isFailure } from '../cell/cell.js';
+import { culpritsOf, isEvidence, versionsOf } from '../blame.js';
 import { type Coordinate, coordinatesOf, keyOf } from '../cells.js';
-import type { RunSettings } from '../report.js';
-import { judgePins } from './admission.js';
+import { isFailure, isProbe, passesWhole } from '../status.js';
+import { judgePins } from './allowed.js';
 
 /** What every scenario that uses a folder shows of one subject. */
 export interface FolderEvidence {
@@ -42,7 +42,7 @@ export function gatherEvidence(
     const subjects = new Set(runs.flatMap(coordinatesOf).map(({ subject }) => subject));
     const placesOf = (cell: Cell): Coordinate[] => versionsOf(cell).filter(({ subject }) => subjects.has(subject));
     const placed = runs.flatMap((cell) => placesOf(cell).map((at) => ({ cell, ...at })));
-    const cleared = new Set(placed.flatMap((at) => (at.cell.status === 'pass' ? keyOf(at) : [])));
+    const cleared = new Set(placed.flatMap((at) => (passesWhole(at.cell) ? keyOf(at) : [])));
     // A probe that fails for no known reason was only a try.
     const failures = runs.filter(
       (run) =>
@@ -63,7 +63,7 @@ export function gatherEvidence(
         const evidence = evidenceOn(subject);
         evidence.cells.push(cell);
         evidence.reported ||= underTest;
-        if (cell.status === 'pass') evidence.passes.add(version);
+        if (passesWhole(cell)) evidence.passes.add(version);
       }
       const reach = new Set(failures.length > 0 ? reachableFolders(folders, dir).map((folder) => folder.dir) : []);
       for (const cell of failures) {

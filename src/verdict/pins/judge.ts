@@ -1,11 +1,10 @@
+import type { Observations, PinReport } from '../../model/report.js';
+import type { FolderPin } from '../../model/scenario.js';
 import { checkConstraints, effectivePins, proposedConstraints, reachableFolders } from '../../pins/admit.js';
-import type { FolderPin } from '../../pins/pin.js';
 import { admitsNothing, isMalformed } from '../../pins/validity.js';
 import { remember, uniqueBy } from '../../support/collections.js';
 import { compareVersions, isTool, type Release, sortVersions } from '../../versions/version.js';
-import { isProbe } from '../blame.js';
 import { pinReaders, pinRulesKey } from '../cells.js';
-import type { Observations, PinReport } from '../report.js';
 import type { FolderEvidence } from './gather.js';
 
 /** A folder's pin, proposed or declared, held against the evidence. */
@@ -21,8 +20,8 @@ export interface JudgedPin extends Pick<FolderEvidence, 'dir' | 'subject' | 'fol
   readonly masked: readonly string[];
   /** Versions with a failure in this folder that no pin is blamed for: a broken module, a flaky or unsettled failure. */
   readonly unexplained: readonly string[];
-  /** Every change of result was narrowed as far as the sources allow, by a search or by probes. */
-  readonly narrowed: boolean;
+  /** By the pin in force: the proposed one, or else those declared. */
+  readonly allows: (version: string) => boolean;
   /** Passing versions that the pin excludes. */
   readonly shutOut: readonly string[];
   readonly standing: PinReport['standing'];
@@ -72,13 +71,7 @@ export function judgePin(evidence: FolderEvidence, { settings, releases }: Obser
       (version) => !evidence.passes.has(version) && !evidence.failures.has(version),
     ),
     unexplained: sortVersions(evidence.unexplained),
-    narrowed:
-      Boolean(settings.searched) ||
-      (!isTool(subject) &&
-        evidence.cells.some(isProbe) &&
-        !evidence.cells.some(
-          (cell) => !isProbe(cell) && cell.providers[subject]?.listed && !(subject in settings.proposed.providers),
-        )),
+    allows: admits,
     standing: standing(),
   };
 }

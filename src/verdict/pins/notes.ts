@@ -1,7 +1,8 @@
+import type { FolderPin } from '../../model/scenario.js';
 import { admitterOf } from '../../pins/bounds.js';
 import { explainConstraint } from '../../pins/explain.js';
 import { explainMalformed } from '../../pins/explain-malformed.js';
-import { citePin, type FolderPin } from '../../pins/pin.js';
+import { citePin } from '../../pins/pin.js';
 import type { Suggestion } from '../../pins/suggest.js';
 import { groupBy, remember } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';

@@ -1,17 +1,19 @@
-import type { ScenarioInfo } from '../../execution/scenario-info.js';
-import { checkConstraints, effectivePins, proposedConstraints } from '../../pins/admit.js';
+import type { Cell } from '../../model/cell.js';
+import type { Observations, PinReport } from '../../model/report.js';
+import type { FolderPin, ScenarioInfo } from '../../model/scenario.js';
+import { effectivePins } from '../../pins/admit.js';
 import { explainMalformed } from '../../pins/explain-malformed.js';
-import { type FolderPin, isTofuPin } from '../../pins/pin.js';
+import { isTofuPin } from '../../pins/pin.js';
 import { type PinEvidence, type Suggestion, suggestConstraint } from '../../pins/suggest.js';
 import { remember, uniqueBy } from '../../support/collections.js';
 import { pinRulesOf } from '../../terraform/capabilities.js';
 import { isTool } from '../../versions/version.js';
-import type { Cell } from '../cell/cell.js';
 import { hazardsOf } from '../hazards.js';
-import type { Observations, PinReport } from '../report.js';
 import { findCaps, findReaches, hazardsWithin, type Reach } from './caps.js';
+import type { FolderEvidence } from './gather.js';
 import { gatherEvidence } from './gather.js';
 import { type JudgedPin, judgePin } from './judge.js';
+import { isSearched, passesNearMinimum, withoutGuessedMinimum } from './minimum.js';
 import { describeCaps, describeEvidence, describePin } from './notes.js';
 import { adviseTofu } from './tofu.js';
 
@@ -39,13 +41,13 @@ export function reportPins(
     const tofu = subject === 'tofu' ? adviseTofu(judged, forTerraform.get(dir) ?? null, unsafe) : undefined;
     const question = { ...questionOf(judged), lacking: caps.lacking, capped: caps.capped };
     // Changing a pin would hide a failure that it is not known to cause.
-    const unsettled = judged.unexplained.filter((version) => isAdmitted(judged, version, observations));
+    const unsettled = judged.unexplained.filter(judged.allows);
     const best =
       tofu?.needsPin === false || unsettled.length > 0
         ? NO_SUGGESTION
         : remember(suggestions, JSON.stringify(question), () => suggestConstraint({ ...question, releases }));
-    const gap = judged.narrowed ? undefined : best.gap;
-    const suggestion = gap ? NO_SUGGESTION : best;
+    const gap = best.gap && !isSearched(best.gap, evidence, observations) ? best.gap : undefined;
+    const suggestion = gap ? NO_SUGGESTION : withoutGuessedMinimum(best, judged, evidence, observations);
     if (subject === 'terraform') forTerraform.set(dir, suggestion.constraint);
     // Terraform's report has already explained the pins that both tools read.
     const explained = tofu && forTerraform.has(dir) && !judged.pins.some(isTofuPin);
@@ -61,7 +63,7 @@ export function reportPins(
       suggested: suggestion.constraint,
       ...(gap && { gap }),
       notRun: suggestion.notRun,
-      standing: standingOf(judged, caps.lacking, unsafe, reaches),
+      standing: standingOf(judged, caps.lacking, unsafe, reaches, evidence, releases),
       alternatives: suggestion.alternatives,
       notes: [
         ...(explained ? [] : describePin(judged, releases)),
@@ -73,32 +75,23 @@ export function reportPins(
   });
 }
 
-/** By the pin in force: the proposed one, or else those declared. */
-function isAdmitted(
-  { dir, subject, folders, readers }: JudgedPin,
-  version: string,
-  { settings }: Observations,
-): boolean {
-  return (isTool(subject) ? [{ tool: subject, version }] : readers).some((reader) => {
-    const declared = effectivePins(folders, dir, subject, reader).map((pin) => pin.constraint);
-    const constraints = proposedConstraints(settings.proposed, subject, reader) ?? declared;
-    return checkConstraints(constraints, subject, version, reader) === 'allows';
-  });
-}
-
 /** A pass that is unsafe to admit is no reason to loosen a pin, and a proposal that reaches a hazard is not backed. */
 function standingOf(
   judged: JudgedPin,
   lacking: readonly string[],
   unsafe: ReadonlySet<string>,
   reaches: readonly Reach[],
+  evidence: FolderEvidence,
+  releases: readonly string[],
 ): PinReport['standing'] {
   const { dir, subject, folders, standing, passes, shutOut } = judged;
   if (standing === 'invalid' || standing === 'no-pin') return standing;
   if (hazardsWithin(reaches, folders, dir).some(({ reachedOn }) => reachedOn === subject)) return 'too-loose';
   if (standing === 'too-loose' || standing === 'no-evidence' || !shutOut.every((version) => unsafe.has(version)))
     return standing;
-  return passes.some((version) => !shutOut.includes(version) && !lacking.includes(version)) ? 'backed' : 'no-evidence';
+  const sound = passes.filter((version) => !shutOut.includes(version) && !lacking.includes(version));
+  if (sound.length === 0) return 'no-evidence';
+  return passesNearMinimum(sound, judged, evidence, releases) ? 'backed' : 'partly-backed';
 }
 
 function questionOf(judged: JudgedPin): Omit<PinEvidence, 'releases'> {

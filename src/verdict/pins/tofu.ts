@@ -2,6 +2,7 @@ import { checkConstraints, effectivePins } from '../../pins/admit.js';
 import { isTofuPin } from '../../pins/pin.js';
 import { listOf, quote } from '../../support/words.js';
 import { type PinRules, pinRulesOf } from '../../terraform/capabilities.js';
+import { allowsOnlyPasses } from '../status.js';
 import type { JudgedPin } from './judge.js';
 
 const rulesOf = (version: string): PinRules => pinRulesOf({ tool: 'tofu', version });
@@ -38,7 +39,7 @@ export function adviseTofu(
   }
   if (passes.length === 0) return { needsPin, notes };
   if (needsPin) notes.push('OpenTofu needs its own pin, in a .tofu file: it reads x.tofu in place of x.tf.');
-  else if (forTerraform !== null && judged.standing !== 'backed' && judged.standing !== 'no-pin') {
+  else if (forTerraform !== null && !allowsOnlyPasses(judged.standing) && judged.standing !== 'no-pin') {
     notes.push(`${quote(forTerraform)}, suggested for Terraform, fits OpenTofu too.`);
   }
   if (letIn.some((version) => rulesOf(version).ignoresTfPins)) {

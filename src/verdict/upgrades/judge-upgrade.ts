@@ -1,136 +1,136 @@
-import type { JobFacts } from '../../execution/facts.js';
-import type { Stage, UpgradeJob } from '../../matrix/upgrade-job.js';
-import { findMissingModule } from '../../module/tree.js';
+import { ACTIONS } from '../../model/names.js';
+import type { Reason } from '../../model/parts.js';
+import type { ResourceChange } from '../../model/plan.js';
+import type { JobRecord, PhaseRecord, UpgradeRecord } from '../../model/record.js';
+import type { Upgrade, UpgradeChange } from '../../model/upgrade.js';
 import { compareText, uniqueBy } from '../../support/collections.js';
-import type { Reason } from '../../support/reason.js';
 import { listOf } from '../../support/words.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
-import type { ResourceChange } from '../../terraform/plan/plan-snapshot.js';
-import { isFailure } from '../cell/cell.js';
-import { judgePhase, type Outcome } from '../cell/outcome.js';
-import { findBlindSpots, findDoubt, type Leg } from './doubts.js';
-import { ACTIONS, isDestructive, type Upgrade, type UpgradeChange } from './upgrade.js';
+import { findEvidence } from '../fault/evidence.js';
+import type { Outcome } from '../phase.js';
+import { judgePhase, NOT_RUN } from '../phase.js';
+import { isFailure } from '../status.js';
+import type { Transition } from './assumptions.js';
+import { findDoubt, findUnplannedTypes } from './assumptions.js';
+import { isDestructive } from './upgrade.js';
 
-/** What a job shows of one of its targets. */
-export type UpgradeOutcome = Pick<
-  Upgrade,
-  'status' | 'step' | 'reason' | 'diagnostics' | 'suspects' | 'changes' | 'leftOut' | 'log' | 'cached' | 'durationMs'
->;
+type Result = Pick<Upgrade, 'status' | 'reason'>;
 
-export const NOT_RUN: UpgradeOutcome = {
-  ...{ status: 'untested', step: null, reason: null, diagnostics: [], suspects: [] },
-  ...{ changes: [], leftOut: 0, log: '', cached: false, durationMs: 0 },
-};
-
-export function judgeUpgrade(facts: JobFacts<UpgradeJob>, target: Stage): UpgradeOutcome {
-  const { job, phases, trouble, runs } = facts;
-  const path = [...job.applied, target];
-  const legs = path.flatMap((stage, at): Leg[] => {
-    const index = job.stages.indexOf(stage);
-    // A given state stands for the first apply.
-    return at === 0 && job.state ? [] : [{ facts, index, stage, old: path[at - 1] }];
-  });
-  const own = legs.flatMap(({ index }) => phases[index] ?? []);
-  const base = {
-    ...NOT_RUN,
-    log: own.map(({ log }) => log).join(''),
-    cached: runs === 0,
-    durationMs: own.reduce((sum, { durationMs }) => sum + durationMs, 0),
+/** What an upgrade does. `others` are the records of its scenario, which may settle whether an error is the module's. */
+export function judgeUpgrade(record: UpgradeRecord, others: readonly JobRecord[] = []): Upgrade {
+  const { job, phases, trouble } = record;
+  const sides = record.sides.length > 0 ? record.sides : [job.from, ...job.via, job.to];
+  const upgrade: Upgrade = {
+    id: job.id,
+    scenario: job.scenario,
+    from: sides[0] ?? {},
+    via: sides.slice(1, -1),
+    to: sides.at(-1) ?? {},
+    status: 'untested',
+    step: null,
+    reason: trouble,
+    diagnostics: [],
+    suspects: [],
+    changes: [],
+    leftOut: 0,
+    log: phases.map(({ log }) => log).join(''),
+    cached: record.runs === 0,
+    durationMs: phases.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    breaks: record.breaks,
+    moved: [],
+    repro: record.repro,
   };
-  const lacking = legs.find(({ stage: { prepared, release } }) => findMissingModule(prepared.viewFor(release).tree));
-  if (phases.length === 0 && !lacking) return { ...base, reason: trouble };
+  // Nothing runs where any side lacks a module.
+  const lacking = phases.findIndex(({ missingModule }) => missingModule);
+  if (lacking < 0 && phases.every(({ commands }) => commands.length === 0)) return upgrade;
 
-  let outcome: Outcome | undefined;
-  for (const leg of lacking ? [lacking] : legs) {
-    outcome = judgePhase(facts, leg.index);
-    const { step, diagnostics } = outcome;
-    if (outcome.status !== 'pass') return { ...base, step, diagnostics, ...judgeStop(outcome, leg) };
-  }
-  const { step = null, diagnostics = [] } = outcome ?? {};
+  const outcomes = phases.map((phase, index) => judgePhase(phase, findEvidence(record, index, others)));
+  const stoppedAt = lacking >= 0 ? lacking : outcomes.findIndex(({ status }) => status !== 'pass');
+  const outcome = outcomes.at(stoppedAt) ?? NOT_RUN;
+  const ended = { ...upgrade, step: outcome.step, diagnostics: outcome.diagnostics };
+  if (stoppedAt < 0) return { ...ended, ...judgeChanges(record) };
+  const isOldSide = stoppedAt === 0 && !job.state;
+  if (isOldSide) return { ...ended, suspects: outcome.suspects, reason: explainOldSide(outcome) };
   return {
-    ...base,
-    step,
-    diagnostics,
-    ...judgeChanges(
-      facts,
-      legs.filter(({ old }) => old),
-    ),
+    ...ended,
+    status: isFailure(outcome) ? 'fail' : 'untested',
+    reason: outcome.reason,
+    suspects: outcome.suspects,
   };
 }
 
-/** For a side that did not pass. */
-function judgeStop(outcome: Outcome, { stage, old, facts }: Leg): Pick<Upgrade, 'status' | 'reason' | 'suspects'> {
-  const { reason, suspects, step, diagnostics } = outcome;
-  if (!old) {
-    const [error] = diagnostics;
-    const why = reason?.message ?? (error && headlineOf(error));
-    const message = `the old side does not get past ${step ?? 'its start'}: ${why}`;
-    return { status: 'untested', reason: { code: reason?.code ?? 'old-side', message }, suspects };
-  }
-  // The old side has passed with the same code and the same values of ours.
-  const isSettled =
-    reason?.code === 'needs-input' && !facts.job.state && old.prepared.info.digest === stage.prepared.info.digest;
-  return isFailure(outcome) || isSettled
-    ? { status: 'fail', reason: null, suspects: [] }
-    : { status: 'untested', reason, suspects };
+function explainOldSide({ reason, step, diagnostics: [error] }: Outcome): Reason {
+  const why = reason?.message ?? (error && headlineOf(error));
+  return { code: reason?.code ?? 'old-side', message: `the old side does not get past ${step ?? 'its start'}: ${why}` };
 }
 
-function judgeChanges(
-  facts: JobFacts<UpgradeJob>,
-  legs: readonly Leg[],
-): Pick<Upgrade, 'status' | 'reason' | 'changes' | 'leftOut'> {
-  const { job, phases } = facts;
-  const changedIn = (index: number): readonly ResourceChange[] =>
-    phases[index]?.steps.flatMap(({ changed }) => changed ?? []) ?? [];
-  const controlIndex = job.phases.findIndex(({ branch }) => branch === 'after-changes');
+function judgeChanges(record: UpgradeRecord): Result & Pick<Upgrade, 'changes' | 'leftOut'> {
+  const { job, selfPlan } = record;
+  const transitions = transitionsOf(record);
   // What a state of the user's would lose, it loses whichever side plans it.
-  const control = new Map(
-    changedIn(controlIndex).flatMap((change) =>
-      job.state && isDestructive(change as UpgradeChange) ? [] : [[change.address, change]],
-    ),
-  );
-  const all = legs.flatMap((leg) => changedIn(leg.index).map((change) => ({ leg, change })));
-  const found = all.flatMap(({ leg, change }) => {
-    const known = control.get(change.from ?? change.address);
-    if (known?.action !== change.action) return { ...change, doubt: findDoubt(change, leg) };
-    const attributes = change.attributes.filter((name) => !known.attributes.includes(name));
-    return attributes.length === 0 ? [] : { ...change, attributes, doubt: findDoubt({ ...change, attributes }, leg) };
-  });
+  const ofOldSide = (selfPlan ? changesIn(selfPlan) : []).filter((change) => !(job.state && isDestructive(change)));
+  const known = new Map(ofOldSide.map((change) => [change.address, change]));
 
-  // A replacement for a value that is not known yet follows from another change.
-  const destructive = found.filter((change) => isDestructive(change as UpgradeChange));
-  const roots = destructive.filter(({ action, isKnown, doubt }) => action === 'delete' || isKnown || doubt);
-  const destroys = destructive.length > 0 && (roots.length === 0 || roots.some(({ doubt }) => !doubt));
-  const changes = uniqueBy(
-    found
-      .map(
-        ({ address, action, attributes, from, doubt }) =>
-          ({ address, action, attributes, from, doubt }) as UpgradeChange,
-      )
-      .sort((a, b) => ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) || compareText(a.address, b.address)),
-    ({ address }) => address,
+  const all = transitions.flatMap((transition) =>
+    changesIn(transition.phase).map((change) => ({ transition, change })),
   );
-  const counted = { changes, leftOut: all.length - found.length };
-  const untested = (code: Reason['code'], message: string): ReturnType<typeof judgeChanges> => ({
-    ...counted,
+  const found = all.flatMap(({ transition, change }) => {
+    const old = known.get(change.from ?? change.address);
+    const isKnown = old?.action === change.action;
+    const attributes = change.attributes.filter((name) => !isKnown || !old.attributes.includes(name));
+    if (isKnown && attributes.length === 0) return [];
+    return { ...change, attributes, doubt: findDoubt({ ...change, attributes }, transition) };
+  });
+  const sorted = found
+    .map(
+      ({ address, action, attributes, from, doubt }) => ({ address, action, attributes, from, doubt }) as UpgradeChange,
+    )
+    .sort((a, b) => ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) || compareText(a.address, b.address));
+  return {
+    changes: uniqueBy(sorted, ({ address }) => address),
+    leftOut: all.length - found.length,
+    ...judgeStatus(found, record, transitions),
+  };
+}
+
+function judgeStatus(
+  changes: readonly (ResourceChange & Pick<UpgradeChange, 'doubt'>)[],
+  { job, selfPlan }: UpgradeRecord,
+  transitions: readonly Transition[],
+): Result {
+  const untested = (code: Reason['code'], message: string): Result => ({
     status: 'untested',
     reason: { code, message },
   });
-
-  const controlOutcome = phases[controlIndex] && judgePhase(facts, controlIndex);
-  if (
-    controlOutcome &&
-    controlOutcome.status !== 'pass' &&
-    !job.state &&
-    changes.some(({ action }) => action === 'update' || action === 'replace')
-  )
+  const altersObjects = changes.some(({ action }) => action === 'update' || action === 'replace');
+  if (selfPlan && !job.state && altersObjects && judgePhase(selfPlan).status !== 'pass')
     return untested(
       'faked-state',
       'the old side cannot plan over what it applied, so its own changes cannot be told from those of the new one',
     );
-  if (destroys) return { ...counted, status: 'destroys', reason: null };
-  if (destructive.length > 0) return untested('faked-state', 'each replacement may come from a value of ours');
-  const blind = legs.flatMap(findBlindSpots);
-  if (blind.length > 0) return untested('faked-plan', `the provider itself could not plan ${listOf(blind)}`);
-  return { ...counted, status: changes.some(({ action }) => action !== 'move') ? 'changes' : 'clean', reason: null };
+
+  const destructive = changes.filter(isDestructive);
+  // A replacement for a value that is not known yet follows from another change.
+  const causes = destructive.filter(({ action, isKnown, doubt }) => action === 'delete' || isKnown || doubt);
+  if (destructive.length > 0)
+    return causes.length === 0 || causes.some(({ doubt }) => !doubt)
+      ? { status: 'destroys', reason: null }
+      : untested('faked-state', 'each replacement may come from a value of ours');
+
+  const unplanned = transitions.flatMap((transition) => findUnplannedTypes(transition, job.state !== undefined));
+  if (unplanned.length > 0) return untested('faked-plan', `the provider itself could not plan ${listOf(unplanned)}`);
+  return { status: changes.some(({ action }) => action !== 'move') ? 'changes' : 'clean', reason: null };
+}
+
+function transitionsOf({ phases, sides, changeTraces }: UpgradeRecord): Transition[] {
+  const withoutPhase = sides.length - phases.length;
+  return phases.flatMap((phase, index) => {
+    const oldSide = sides[index + withoutPhase - 1];
+    const side = sides[index + withoutPhase] ?? {};
+    return oldSide ? { phase, side, oldPhase: phases[index - 1], oldSide, traces: changeTraces[index] ?? [] } : [];
+  });
+}
+
+function changesIn({ commands }: PhaseRecord): ResourceChange[] {
+  return commands.flatMap(({ changed }) => changed ?? []);
 }

@@ -1,6 +1,7 @@
-import { hasNewError } from '../new-errors.js';
-import type { Changes, Observations } from '../report.js';
-import { isDestructive, turnsRed, type Upgrade } from './upgrade.js';
+import type { Changes, Observations } from '../../model/report.js';
+import type { Upgrade } from '../../model/upgrade.js';
+import { failsInNewWay } from '../baseline.js';
+import { isDestructive, turnsRed } from './upgrade.js';
 
 /** The upgrades that are worse or better than in a baseline, by id. */
 export function findUpgradeNews(
@@ -9,11 +10,11 @@ export function findUpgradeNews(
 ): Pick<Changes, 'newlyFailingUpgrades' | 'fixedUpgrades' | 'newlyUntestedUpgrades'> {
   if (upgrades.length === 0) return {};
   const onChanges = settings.failOn.includes('changes');
-  const marksOf = ({ changes, breaks }: Upgrade): string[] => [
+  const effectsOf = ({ changes, breaks }: Upgrade): string[] => [
     ...changes
       .filter((change) => onChanges || isDestructive(change))
       .map(({ address, action }) => `${action} ${address}`),
-    ...(onChanges ? breaks.map(({ dir, message }) => `${dir} ${message}`) : []),
+    ...(onChanges ? breaks.map(({ dir, kind, name }) => `${dir} ${kind} ${name}`) : []),
   ];
   const idsWhere = (test: (now: Upgrade, old: Upgrade | undefined) => boolean): string[] =>
     upgrades
@@ -30,8 +31,8 @@ export function findUpgradeNews(
         turnsRed(now, onChanges) &&
         (!old ||
           old.status !== now.status ||
-          hasNewError(now, old, false) ||
-          marksOf(now).some((mark) => !marksOf(old).includes(mark))),
+          failsInNewWay(now, old, false) ||
+          effectsOf(now).some((effect) => !effectsOf(old).includes(effect))),
     ),
     fixedUpgrades: idsWhere(
       (now, old) =>

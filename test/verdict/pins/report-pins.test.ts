@@ -27,7 +27,7 @@ describe('a module with examples', () => {
   test("an example's own failure does not raise the module's floor", () => {
     const pins = pinsOf(observe(scenarios, [...passes, fails('a', '1.3.9', 'a')]));
     expect(Object.keys(pins)).toEqual(['a terraform', 'mod terraform', 'b terraform']);
-    expect(pins['mod terraform']).toMatchObject({ suggested: '>= 1.0', standing: 'backed' });
+    expect(pins['mod terraform']).toMatchObject({ suggested: '>= 1.0', standing: 'partly-backed' });
     expect(pins['mod terraform'].notes.join()).toContain('on 1.3.9');
   });
 
@@ -44,7 +44,7 @@ describe('a module with examples', () => {
     const pins = pinsOf(observe(scenarios, [...passes, fails('a', '1.3.9', 'mod/inner'), cell('b', '1.3.9')]));
     expect(pins['mod terraform']).toMatchObject({ gap: { above: '1.3.9', upTo: '1.9.8' }, standing: 'too-loose' });
     expect(pins['mod/inner terraform'].standing).toBe('no-pin');
-    expect(pins['a terraform'].standing).toBe('backed');
+    expect(pins['a terraform'].standing).toBe('partly-backed');
   });
 });
 
@@ -80,7 +80,7 @@ describe('a provider axis', () => {
   test('a release that ran only with a broken provider is not blamed', () => {
     const cells = grid((_, k8s) => k8s === '1.11.0').filter(({ id }) => id !== 'm/terraform@0.12.31/k8s@1.11.1');
     expect(pinsOf(observeOne('>= 0.12', cells))['m terraform']).toMatchObject({
-      standing: 'backed',
+      standing: 'partly-backed',
       suggested: '>= 0.12',
     });
   });

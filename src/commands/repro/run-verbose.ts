@@ -1,0 +1,128 @@
+import { existsSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Watching } from '../../engine/context.js';
+import type { JobWatcher } from '../../execution/executor.js';
+import type { OpenPhase } from '../../execution/open-phase.js';
+import type { Job } from '../../model/job.js';
+import type { RecordOf } from '../../model/record.js';
+import { Trouble } from '../../support/errors.js';
+import type { Mask } from '../../support/secrets.js';
+import { shellCommand } from '../../support/shell.js';
+import { endingOf } from '../../terraform/steps/ending.js';
+import { describeFallbacks } from '../../verdict/notices.js';
+import { judgePhase, type Outcome } from '../../verdict/phase.js';
+import { checkChoice, type WatchOptions } from '../options.js';
+import type { Session } from '../session.js';
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
+const MOST_CHUNKS = 4096;
+
+/** The last phase that ran. Its mocks are still there only where it is handed over. */
+export interface WatchedPhase {
+  readonly session: Session;
+  readonly open: OpenPhase;
+  /** Terraform's log and a crash's stack, so far, by file name. Secrets are masked. */
+  logs(): Record<string, string>;
+}
+
+/** Gets the last phase of a job after its first step. */
+export type HandOver = (watched: WatchedPhase, first: Outcome) => Promise<void>;
+
+export interface VerboseHooks extends Pick<Watching, 'selectPhases'> {
+  readonly handOver?: HandOver | undefined;
+  /** Sees each phase before its steps. */
+  onOpen?(open: OpenPhase): void;
+}
+
+/** Runs a job, and shows each command with Terraform's own output. */
+export async function runVerbose<Ran extends Job>(
+  session: Session,
+  job: Ran,
+  { log, onOutput, keep = false }: WatchOptions,
+  { handOver, onOpen, selectPhases }: VerboseHooks,
+): Promise<{ record: RecordOf<Ran>; watched: WatchedPhase | undefined }> {
+  const level = log === undefined ? undefined : checkChoice('--log', log, LOG_LEVELS).toUpperCase();
+  const masks = new Set<Mask>();
+  const mask = (text: string): string => [...masks].reduce((some, own) => own(some), text);
+  const show = (words: readonly string[]): void => onOutput?.(`$ ${mask(shellCommand(words))}\n`, 'stdout');
+  const notice = (message: string): void => session.emit({ type: 'notice', message });
+  let binary = '';
+  let chunks: Uint8Array[] = [];
+  let watched: WatchedPhase | undefined;
+  let handedOver: Promise<void> | undefined;
+  const saved: Record<string, string> = {};
+  const watcher: JobWatcher = {
+    dir: keep ? createKeptDir('repro') : undefined,
+    handedOver: handOver !== undefined || keep,
+    onStep(_step, args) {
+      chunks = [];
+      show([binary, ...args]);
+    },
+    onOutput(chunk, stream) {
+      if (chunks.length < MOST_CHUNKS) chunks.push(chunk);
+      onOutput?.(chunk, stream);
+    },
+    async around(built, runSteps, isLast) {
+      const logFile = join(built.copy.home, 'terraform.log');
+      const open = level ? { ...built, env: { ...built.env, TF_LOG: level, TF_LOG_PATH: logFile } } : built;
+      binary = open.binary.path;
+      masks.add(open.secrets.mask);
+      onOpen?.(open);
+      if (keep) notice(`The working copy is kept in ${open.copy.cwd}. Its mocks end with this command.`);
+      for (const { rule, message } of open.misfits)
+        notice(`${open.phase.prepared.rules[rule]?.origin} is left out: ${message}`);
+      if (open.sandbox) notice('Terraform runs in a sandbox (see --sandbox).');
+      show(['cd', open.copy.cwd]);
+      show([
+        'export',
+        ...Object.entries(open.env).flatMap(([name, value]) => (name === 'PATH' ? [] : `${name}=${value}`)),
+      ]);
+      const receiver = isLast ? handOver : undefined;
+      const phase = await runSteps({
+        ...open,
+        phase: { ...open.phase, steps: open.phase.steps.slice(0, receiver && 1) },
+      });
+      const recorded = session.engine.recordPhase(open, phase);
+      describeFallbacks(recorded).forEach(notice);
+      const logs = (): Record<string, string> => ({
+        ...saved,
+        ...(existsSync(logFile) && {
+          'terraform.log': (saved['terraform.log'] ?? '') + mask(readFileSync(logFile, 'utf8')),
+        }),
+        ...(phase.steps.some((step) => endingOf(step) === 'crashed' && !step.trouble) && {
+          'crash.log': mask(Buffer.concat(chunks).toString()),
+        }),
+      });
+      watched = { session, open, logs: () => saved };
+      handedOver = receiver?.({ session, open, logs }, judgePhase(recorded));
+      await handedOver;
+      Object.assign(saved, logs());
+      return phase;
+    },
+  };
+  const record = await session.engine.watch(job, { watcher, ...(selectPhases && { selectPhases }) });
+  // The executor takes an error in there for trouble of the job.
+  await handedOver;
+  return { record, watched };
+}
+
+/** For a job that did not get as far as was asked. */
+export function giveUp({ signal }: Session, { reason, diagnostics }: Pick<Outcome, 'reason' | 'diagnostics'>): never {
+  signal.throwIfAborted();
+  const errors = diagnostics.map(({ summary, detail }) => `${summary}: ${detail}`);
+  throw new Trouble(reason?.code ?? 'module-unavailable', reason?.message ?? errors.join('\n'));
+}
+
+/** A private folder that outlives the command, outside the user's tree. */
+function createKeptDir(purpose: string): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), `tfmatrix-${purpose}-`)));
+}
+
+export function saveLogs(logs: Readonly<Record<string, string>>): string[] {
+  const dir = Object.keys(logs).length > 0 ? createKeptDir('logs') : '';
+  return Object.entries(logs).map(([name, text]) => {
+    writeFileSync(join(dir, name), text);
+    return join(dir, name);
+  });
+}

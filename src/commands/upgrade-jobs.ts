@@ -1,0 +1,82 @@
+import { resolve } from 'node:path';
+import type { UpgradeRequest } from '../config/matrix.js';
+import { readSide, writeSide } from '../config/upgrades.js';
+import type { PreparedScenario } from '../execution/job.js';
+import { FIRST_VALUES } from '../matrix/cell-job.js';
+import type { UpgradeJob } from '../model/job.js';
+import type { Side, Upgrade } from '../model/upgrade.js';
+import { providerSourcesOf } from '../module/requirements.js';
+import { askAll } from '../questions/question.js';
+import { ScenarioRuns } from '../questions/scenario-runs.js';
+import { checkUpgrades } from '../questions/upgrades/upgrade.js';
+import { UsageError } from '../support/errors.js';
+import { didYouMean } from '../support/nearest.js';
+import type { SessionOptions } from './options.js';
+import type { Session } from './session.js';
+
+/** Each side is `KEY=VALUE,…` or the same as a map, where a key is `terraform`, `tofu`, `ref` or a provider's name. */
+export interface SideOptions {
+  /** With neither this nor `state`, the `upgrades` of matrix.yml are run. */
+  readonly from?: string | Side | undefined;
+  readonly via?: readonly (string | Side)[] | undefined;
+  /** With none, only the source moves: to the working tree. */
+  readonly to?: readonly (string | Side)[] | undefined;
+  /** A state file that stands for the apply of the old side. */
+  readonly state?: string | undefined;
+}
+
+/** What the options ask for, or else matrix.yml. The jobs of one list differ only in their new side. */
+export function planUpgrades(session: Session, options: SideOptions & Pick<SessionOptions, 'cwd'>): UpgradeJob[][] {
+  const { from, via = [], to = [], state: label, cwd = '.' } = options;
+  const { scenarios } = session;
+  if (label !== undefined && scenarios.length > 1)
+    throw new UsageError(
+      `--state is the state of one folder, and there are ${scenarios.length} scenarios. Name the folder.`,
+    );
+  const isAsked = from !== undefined || label !== undefined;
+  const request: UpgradeRequest = {
+    from: readSide(from ?? {}, '--from'),
+    via: via.map((side) => readSide(side, '--via')),
+    to: to.length > 0 ? to.map((side) => readSide(side, '--to')) : [{}],
+  };
+  const wanted = scenarios.flatMap((prepared) =>
+    (isAsked ? [request] : (prepared.scenario.upgrades ?? [])).map((some) => ({ ...some, prepared })),
+  );
+  if (!isAsked && (wanted.length === 0 || via.length + to.length > 0))
+    throw new UsageError('name the old side, such as --from terraform=1.5.7 or --from ref=last-tag');
+  checkNames(wanted);
+  const state = label === undefined ? undefined : { path: resolve(cwd, label), label };
+  return wanted.map(({ prepared: { scenario }, from: old, via: stops, to: targets }) =>
+    targets.map((target) => ({
+      kind: 'upgrade',
+      id: `${scenario.name}/${[old, ...stops, target].map(writeSide).join('>')}`,
+      scenario: scenario.name,
+      values: FIRST_VALUES,
+      from: old,
+      via: stops,
+      to: target,
+      state,
+    })),
+  );
+}
+
+/** Each list gets values of its own, as its old side may be other code than today's. */
+export async function runUpgrades(session: Session, lists: readonly (readonly UpgradeJob[])[]): Promise<Upgrade[]> {
+  const questions = lists.map((jobs) =>
+    checkUpgrades(new ScenarioRuns(jobs[0]?.scenario ?? '', session), jobs, session.probes),
+  );
+  return (await session.engine.answer(askAll(questions))).flat();
+}
+
+/** A misspelt provider would otherwise stay where it is, and the upgrade be clean. */
+function checkNames(wanted: readonly (UpgradeRequest & { readonly prepared: PreparedScenario })[]): void {
+  const used = wanted
+    .flatMap(({ prepared }) => providerSourcesOf(prepared.whole.tree))
+    .flatMap(({ namespace, type }) => [type, `${namespace}/${type}`]);
+  const known = ['terraform', 'tofu', 'ref', ...used];
+  for (const name of wanted.flatMap(({ from, via, to }) => [from, ...via, ...to].flatMap(Object.keys)))
+    if (!known.includes(name))
+      throw new UsageError(
+        `"${name}" is not terraform, tofu, ref or a provider that is used.${didYouMean(name, known)}`,
+      );
+}

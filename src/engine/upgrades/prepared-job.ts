@@ -1,0 +1,81 @@
+import type { Phase, PreparedJob, PreparedScenario, Supplied } from '../../execution/job.js';
+import type { Side } from '../../model/upgrade.js';
+import type { GivenState } from '../../module/given-state.js';
+import { FIRST_APPLY, LATER_APPLY, PLAN_OVER_STATE } from '../../terraform/steps/definitions.js';
+
+/** One side of an upgrade, with every version chosen. */
+export interface Stage extends Pick<Phase, 'prepared' | 'release' | 'listed' | 'repeated'> {
+  readonly supplied: Supplied;
+  /** As the user wrote it. */
+  readonly written: Side;
+  /** Null for the working tree. */
+  readonly ref: string | null;
+}
+
+/** Applies each of `applied` in turn, then plans each new side over the state that they leave. */
+export interface PreparedUpgrade extends PreparedJob {
+  /** The old side first. Where a state is given, that stands for its apply, and the side itself may be unknown. */
+  readonly applied: readonly Stage[];
+  /** The stage of each phase. A last one, which runs only where it is needed, plans the old side against itself. */
+  readonly stages: readonly Stage[];
+}
+
+/** `hasOldSide` is false for a state that came with no `--from`. */
+export function prepareUpgrade(
+  applied: readonly Stage[],
+  targets: readonly Stage[],
+  state: GivenState | undefined,
+  hasOldSide = true,
+): PreparedUpgrade {
+  const all = [...applied, ...targets];
+  const applying = applied.slice(state ? 1 : 0);
+  const selfPlan = applying.length > 0 || hasOldSide ? applied.slice(-1) : [];
+  const viewOf = ({ prepared, release }: Stage): ReturnType<PreparedScenario['viewFor']> => prepared.viewFor(release);
+  // An apply gives values to what any side reads, and a plan has to know the types that only an earlier one declares.
+  const files = [...new Set([...all.flatMap((stage) => viewOf(stage).files), ...(state?.tree.root.files ?? [])])];
+  const phaseOf = (stage: Stage, steps: Phase['steps'], before: readonly Stage[]): Phase => {
+    const { prepared, release, listed, repeated } = stage;
+    const [last] = before.slice(-1);
+    return {
+      ...{ prepared, release, listed, repeated, steps },
+      upgrade: {
+        files,
+        earlier: [...(state ? [state.tree] : []), ...before.map((some) => viewOf(some).tree)],
+        refreshes:
+          last !== undefined &&
+          (changedProviders(last, stage).length > 0 || (state !== undefined && before.length === 1)),
+        sharesPlace: all.some(({ ref }) => ref !== null),
+      },
+    };
+  };
+  return {
+    state: state?.bytes,
+    applied,
+    stages: [...applying, ...targets, ...selfPlan],
+    phases: [
+      ...applying.map((stage) => {
+        const before = applied.slice(0, applied.indexOf(stage));
+        return phaseOf(stage, before.length === 0 ? FIRST_APPLY : LATER_APPLY, before);
+      }),
+      ...targets.map((stage): Phase => ({ ...phaseOf(stage, PLAN_OVER_STATE, applied), branch: 'always' })),
+      ...selfPlan.map((stage): Phase => ({ ...phaseOf(stage, PLAN_OVER_STATE, applied), branch: 'after-changes' })),
+    ],
+  };
+}
+
+/** The versions that a stage really runs with. */
+export function describeStage({ release, ref, supplied }: Stage): Side {
+  return { [release.tool]: release.version, ...providerVersions(supplied), ...(ref !== null && { ref }) };
+}
+
+export function providerVersions({ providers }: Supplied): Record<string, string> {
+  return Object.fromEntries(
+    providers.flatMap(({ required, report: { version } }) => (version === null ? [] : [[required.name, version]])),
+  );
+}
+
+function changedProviders(old: Stage, stage: Stage): string[] {
+  const before = providerVersions(old.supplied);
+  const after = providerVersions(stage.supplied);
+  return Object.keys(after).filter((name) => before[name] !== undefined && before[name] !== after[name]);
+}

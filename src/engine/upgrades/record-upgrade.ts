@@ -1,0 +1,81 @@
+import { writeSide } from '../../config/upgrades.js';
+import type { Phase, PreparedScenario } from '../../execution/job.js';
+import type { JobResult } from '../../execution/result.js';
+import type { UpgradeJob } from '../../model/job.js';
+import type { Reason } from '../../model/parts.js';
+import type { ResourceChange } from '../../model/plan.js';
+import type { PhaseRecord, UpgradeRecord } from '../../model/record.js';
+import type { Side } from '../../model/upgrade.js';
+import { isTool } from '../../versions/version.js';
+import type { EngineContext } from '../context.js';
+import { withMockFacts } from '../records/phase-context.js';
+import type { Recorder } from '../records/recorder.js';
+import { findBreaks } from './breaks.js';
+import { findMoves } from './moves.js';
+import type { PreparedUpgrade, Stage } from './prepared-job.js';
+import { describeStage } from './prepared-job.js';
+import { traceChanges } from './trace-changes.js';
+
+/** A job that ran, and the new side that a record is about. */
+export interface UpgradeRun {
+  readonly prepared: PreparedUpgrade;
+  readonly result: JobResult;
+  readonly target: Stage;
+}
+
+/** `run` is a reason where a side could not be resolved. */
+export function recordUpgrade(
+  job: UpgradeJob,
+  prepared: PreparedScenario,
+  run: UpgradeRun | Reason,
+  recorder: Recorder,
+  context: EngineContext,
+): UpgradeRecord {
+  const stages = 'code' in run ? [] : [...run.prepared.applied, run.target];
+  const sides = stages.map(describeStage);
+  const common = { job, scenario: prepared.info, sides, repro: context.reproUpgrade(prepared, flagsOf(job, sides)) };
+  if ('code' in run) return { ...common, phases: [], trouble: run, runs: 1, changeTraces: [], breaks: [], moves: [] };
+
+  const { result, target } = run;
+  const { phases, stages: stageOfPhase } = run.prepared;
+  const recordAt = (index: number): PhaseRecord =>
+    recorder.recordPhase(
+      phases[index] as Phase,
+      result.supplied[index] ?? stageOfPhase[index]?.supplied,
+      result.phases[index],
+    );
+  const changedAt = (index: number): ResourceChange[] =>
+    result.phases[index]?.steps.flatMap(({ changed }) => changed ?? []) ?? [];
+
+  // A given state stands for the first apply.
+  const legs = stages
+    .map((stage, at) => ({ stage, old: stages[at - 1], index: stageOfPhase.indexOf(stage) }))
+    .slice(job.state ? 1 : 0);
+  const selfPlanIndex = phases.findIndex(({ branch }) => branch === 'after-changes');
+  const oldest = stages[0]?.prepared;
+  return {
+    ...common,
+    phases: legs.map(({ index }) => recordAt(index)),
+    trouble: result.trouble,
+    runs: result.runs,
+    changeTraces: legs.map(({ stage, old, index }) => {
+      const providers = withMockFacts(result.supplied[index], result.phases[index]);
+      return traceChanges(changedAt(index), stage, job.state ? undefined : old, providers);
+    }),
+    selfPlan: result.phases[selfPlanIndex] && recordAt(selfPlanIndex),
+    breaks: oldest && oldest !== target.prepared ? findBreaks(oldest, target.prepared) : [],
+    moves: findMoves(changedAt(stageOfPhase.indexOf(target)), target.prepared.viewFor(target.release).tree),
+  };
+}
+
+/** The flags of `repro` name the versions that ran, but leave a provider that nobody named to be chosen as it was. */
+function flagsOf({ from, via, to, state }: UpgradeJob, ran: readonly Side[]): string[] {
+  const written = [from, ...via, to];
+  const flags = written.flatMap((side, index) => {
+    const isNamed = (key: string): boolean => key in side || (index === 0 && isTool(key));
+    const exact = Object.entries(ran[index] ?? side).filter(([key]) => isNamed(key));
+    const flag = index === 0 ? '--from' : index === written.length - 1 ? '--to' : '--via';
+    return exact.length === 0 ? [] : [flag, writeSide(Object.fromEntries(exact))];
+  });
+  return [...flags, ...(state ? ['--state', state.label] : [])];
+}

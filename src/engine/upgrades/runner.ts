@@ -1,0 +1,89 @@
+import type { Executor } from '../../execution/executor.js';
+import { reasonFor } from '../../execution/trouble.js';
+import type { UpgradeJob } from '../../model/job.js';
+import type { Reason } from '../../model/parts.js';
+import type { UpgradeRecord } from '../../model/record.js';
+import { readGivenState } from '../../module/given-state.js';
+import { groupBy, remember } from '../../support/collections.js';
+import { allOnceEnded } from '../../support/promises.js';
+import { describeFallbacks } from '../../verdict/notices.js';
+import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
+import type { EngineContext, Watching } from '../context.js';
+import type { Recorder } from '../records/recorder.js';
+import { type Scenarios, withNamedFilesOnly } from '../scenarios.js';
+import type { Stage } from './prepared-job.js';
+import { prepareUpgrade } from './prepared-job.js';
+import type { UpgradeRun } from './record-upgrade.js';
+import { recordUpgrade } from './record-upgrade.js';
+import { Sources } from './sources.js';
+import { resolveApplied, resolveTarget } from './stages.js';
+
+/** Runs upgrades. Those that differ only in their new side share one apply of the old side. */
+export class UpgradeRunner {
+  readonly #context: EngineContext;
+  readonly #executor: Executor;
+  readonly #scenarios: Scenarios;
+  readonly #recorder: Recorder;
+  /** By the path of the state file, which is empty for none. */
+  readonly #sources = new Map<string, Sources>();
+
+  constructor(context: EngineContext, executor: Executor, scenarios: Scenarios, recorder: Recorder) {
+    this.#context = context;
+    this.#executor = executor;
+    this.#scenarios = scenarios;
+    this.#recorder = recorder;
+  }
+
+  /** The records come in the order of the jobs. */
+  async run(jobs: readonly UpgradeJob[], watching?: Watching): Promise<UpgradeRecord[]> {
+    const groups = groupBy(jobs, ({ scenario, values, from, via }) => JSON.stringify([scenario, values, from, via]));
+    const records = (
+      await allOnceEnded([...groups.values()].map((group) => this.#runTogether(group, watching)))
+    ).flat();
+    return jobs.flatMap((job) => records.find((record) => record.job === job) ?? []);
+  }
+
+  async #runTogether(jobs: readonly UpgradeJob[], watching: Watching | undefined): Promise<UpgradeRecord[]> {
+    const [first] = jobs as [UpgradeJob];
+    const { emit, signal } = this.#context;
+    const prepared = await this.#scenarios.prepare(first.scenario, first.values);
+    const sources = remember(
+      this.#sources,
+      first.state?.path ?? '',
+      () => new Sources(this.#context, first.state && readGivenState(first.state.path, first.state.label)),
+    );
+    const orReason = <Value>(work: Promise<Value>): Promise<Value | Reason> =>
+      work.catch((error: unknown) => reasonFor(error, signal));
+
+    const applied = await orReason(resolveApplied(this.#context, sources, prepared, first));
+    const targets = await Promise.all(
+      jobs.map((job) =>
+        'code' in applied ? applied : orReason(resolveTarget(this.#context, sources, prepared, applied, job)),
+      ),
+    );
+    const resolved = targets.flatMap((target) => ('code' in target ? [] : target));
+    const describe = (job: UpgradeJob, run: UpgradeRun | Reason): UpgradeRecord =>
+      recordUpgrade(job, prepared, run, this.#recorder, this.#context);
+    if ('code' in applied || resolved.length === 0)
+      return jobs.map((job, index) => describe(job, targets[index] as Reason));
+
+    const whole = prepareUpgrade(applied, resolved, sources.state, Object.keys(first.from).length > 0);
+    const phases = (watching?.selectPhases?.(whole.phases) ?? whole.phases)
+      .map((phase) => (first.namedFilesOnly ? withNamedFilesOnly(phase) : phase))
+      .map((phase) => (first.downloadOnly ? { ...phase, steps: [] } : phase));
+    const isShown = !first.hidden && !first.probe && !watching;
+    const result = await this.#executor.run(
+      { ...whole, phases },
+      { watcher: watching?.watcher, onStep: (step) => isShown && emit({ type: 'step', id: first.scenario, step }) },
+    );
+
+    return jobs.map((job, index) => {
+      const target = targets[index] as Stage | Reason;
+      const record = describe(job, 'code' in target ? target : { prepared: whole, result, target });
+      if (!isShown) return record;
+      for (const message of record.phases.flatMap(describeFallbacks)) emit({ type: 'notice', message });
+      emit({ type: 'upgrade', upgrade: judgeUpgrade(record) });
+      return record;
+    });
+  }
+}

@@ -1,0 +1,81 @@
+import { allAttributes } from '../../hcl/query.js';
+import type { ResourceChange } from '../../model/plan.js';
+import type { ChangeTrace } from '../../model/record.js';
+import { locateAddress } from '../../module/locate.js';
+import { traceOrigins } from '../../module/trace.js';
+import type { BlockSite } from '../../module/tree.js';
+import { labelOfBlock } from '../../providers/mock/schema.js';
+import { sha256 } from '../../support/hash.js';
+import type { Json } from '../../support/json.js';
+import { withoutKeys } from '../../terraform/address.js';
+import type { PhaseProvider } from '../records/phase-context.js';
+import { isMockedAtApply, isMockedBlock } from '../records/phase-context.js';
+import type { Stage } from './prepared-job.js';
+
+type OurValue = NonNullable<ChangeTrace['newSide']>[string][number];
+
+/** For each update and replacement: the values of ours that flow into the attributes which differ, on both sides. */
+export function traceChanges(
+  changes: readonly ResourceChange[],
+  stage: Stage,
+  old: Stage | undefined,
+  providers: readonly PhaseProvider[],
+): ChangeTrace[] {
+  return changes
+    .filter(({ action }) => action === 'update' || action === 'replace')
+    .map(({ address, from = address, attributes }) => {
+      const oldSite = old && siteOf(old, from);
+      const newSite = siteOf(stage, address);
+      const valuesIn = (side: Stage, site: BlockSite): Record<string, OurValue[]> =>
+        Object.fromEntries(attributes.map((name) => [name, findOurValues(side, site, name, providers)]));
+      // An argument that is a variable may be null, and so have left the value to the cloud.
+      const set = (oldSite?.block.attributes ?? []).filter(
+        ({ value }) => !/\b(null|var|local|each)\b/.test(value.text),
+      );
+      return {
+        address,
+        newSide: newSite ? valuesIn(stage, newSite) : null,
+        oldSide: old && oldSite ? valuesIn(old, oldSite) : null,
+        setByOldSide: attributes.filter((name) => set.some((attribute) => attribute.name === name)),
+      };
+    });
+}
+
+function siteOf({ prepared, release }: Stage, address: string): BlockSite | undefined {
+  return locateAddress(prepared.viewFor(release).tree, withoutKeys(address))?.site;
+}
+
+/** Each value's key holds all that decides it, so that the same value has the same key on both sides. */
+function findOurValues(
+  { prepared, release }: Stage,
+  site: BlockSite,
+  argument: string,
+  providers: readonly PhaseProvider[],
+): OurValue[] {
+  const { tree, inputs } = prepared.viewFor(release);
+  const own = site.block.attributes.filter(({ name }) => name === argument);
+  const nested = site.block.blocks
+    .filter(({ type, labels }) => (labels[0] ?? type) === argument)
+    .flatMap(allAttributes);
+  return traceOrigins(tree, site, [...own, ...nested]).flatMap((origin): OurValue[] => {
+    if (origin.kind === 'variable' && Object.hasOwn(inputs.generated, origin.name))
+      return [ourValue(`var.${origin.name}`, inputs.generated[origin.name] ?? null)];
+    if (origin.kind !== 'attribute') return [];
+    const { block } = origin.site;
+    const label = labelOfBlock(block);
+    const provider = providers.find(({ required }) => required.blocks.some((some) => labelOfBlock(some) === label));
+    if (!provider || !(isMockedBlock(provider, block) || isMockedAtApply(provider, block, origin.path))) return [];
+    // What a data source gives depends on what it is asked.
+    const asked = block.type === 'data' ? allAttributes(block).filter(({ name }) => name !== 'count') : [];
+    return [
+      ourValue(
+        [label, block.labels[1], ...origin.path].join('.'),
+        asked.map(({ value }) => value.text),
+      ),
+    ];
+  });
+}
+
+function ourValue(name: string, decidedBy: Json): OurValue {
+  return { name, key: sha256(JSON.stringify([name, decidedBy])).slice(0, 16) };
+}

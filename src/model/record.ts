@@ -1,0 +1,207 @@
+import { z } from 'zod';
+import type { CtyType } from '../support/wire/cty.js';
+import { assumptionSchema, errorTraceSchema } from './assumption.js';
+import { cellProviderSchema } from './cell.js';
+import { diagnosticSchema, functionCallSchema, testRunSchema } from './diagnostic.js';
+import type { Expectation } from './expectation.js';
+import type { CellJob, Job } from './job.js';
+import { cellJobSchema, upgradeJobSchema } from './job.js';
+import { PROVIDER_MODES, SOURCES, STEPS } from './names.js';
+import type { Infer } from './parts.js';
+import { jsonValue, outageSchema, reasonSchema, stringList, toolName, wholeNumber } from './parts.js';
+import { coverageSchema, planSchema, resourceChangeSchema } from './plan.js';
+import { scenarioSchema } from './scenario.js';
+import { breakSchema, sideSchema } from './upgrade.js';
+
+export const stepUsesSchema = z.object({
+  providers: z.boolean(),
+  variables: z.boolean(),
+  /** The values of data sources and resources. */
+  data: z.boolean(),
+  /** Objects that have been applied. Such a step also runs provisioners. */
+  objects: z.boolean().optional(),
+});
+/** What a step works with, and so what its errors can come from. */
+export type StepUses = Infer<typeof stepUsesSchema>;
+
+const recordedDiagnosticSchema = diagnosticSchema.extend({ trace: errorTraceSchema.optional() });
+/** Every error has a trace, and no warning has one. */
+export type RecordedDiagnostic = Infer<typeof recordedDiagnosticSchema>;
+
+const commandSchema = z.object({
+  step: z.enum(STEPS),
+  /** For a command that checked something which its step runs without, such as the backend: what it checked. It keeps only the module's errors. */
+  check: z.string().optional(),
+  uses: stepUsesSchema,
+  /** What the process returned, or null if it was killed or never ran. `endingOf` says what it means. */
+  exitCode: z.int().nullable(),
+  diagnostics: z.array(recordedDiagnosticSchema),
+  /** Something happened to the command that says nothing of the module. */
+  trouble: reasonSchema.nullable(),
+  tests: z.array(testRunSchema).optional(),
+  /** What a plan over existing objects would change. Absent unless it exited 2, for "has changes". */
+  changed: z.array(resourceChangeSchema).optional(),
+});
+/** One Terraform command. Its diagnostics have the user's paths, and no secrets. */
+export type CommandRecord = Infer<typeof commandSchema>;
+
+const sampleSchema = z.object({ type: z.custom<CtyType>(), value: jsonValue });
+/** One value that we mocked for a top-level attribute or nested block, with its type. It can be pasted into `mocks:`. */
+export type Sample = Infer<typeof sampleSchema>;
+
+export const mockFactsSchema = z.object({
+  /** The types that the real provider planned or read. */
+  real: stringList,
+  /** Those of them for which it gave an error. */
+  refused: stringList,
+  /** The types for which its validation gave an error, and `provider` for its own settings. */
+  rejected: stringList,
+  /** The types for which we gave values. */
+  faked: stringList,
+  /** What the real provider could not do offline. Without a type, it could not be configured. */
+  fallbacks: z.array(z.object({ type: z.string().nullable(), why: z.string() })),
+  /** The settings that came from the profile's defaults. */
+  defaulted: stringList,
+  /** `TYPE.attribute`, for each that a mocked apply gave a value. */
+  invented: stringList,
+  /** The types for which a plan refuses or changes an object that we mocked, although its arguments are as they were. */
+  drifted: stringList,
+  /**
+   * By type, then by attribute: what we mocked and the module may read. Where the mocked value quotes an argument or a
+   * setting, as an ARN does a name and a region, the sample has a name or region of ours, since the user's may be secret.
+   */
+  samples: z.record(z.string(), z.record(z.string(), sampleSchema)),
+  /** The result must not be cached, since a fallback may not happen again in another run. */
+  provisional: z.boolean(),
+});
+/** Who answered for one provider in one phase. Types are written as in matrix.yml: `TYPE` or `data.TYPE`. */
+export type MockFacts = Infer<typeof mockFactsSchema>;
+
+const providerSchema = cellProviderSchema.omit({ plan: true, faked: true }).extend({
+  name: z.string(),
+  address: z.object({ host: z.string(), namespace: z.string(), type: z.string() }),
+  /** Every constraint on it in the module tree. One in a remote module is not local. */
+  pins: z.array(z.object({ constraint: z.string(), isLocal: z.boolean() })),
+  hasProfile: z.boolean(),
+  /** Why it could not be had, or could not be spoken to. */
+  unavailable: reasonSchema.optional(),
+  /** The errors that `init` would give for its pins. A mock attaches in a way that skips Terraform's own check. */
+  refusal: z.array(recordedDiagnosticSchema).optional(),
+  outage: outageSchema.optional(),
+  mock: mockFactsSchema.omit({ samples: true }).optional(),
+});
+export type ProviderRecord = Infer<typeof providerSchema>;
+
+export const misfitSchema = z.object({
+  provider: z.string(),
+  /** Its index among the rules. */
+  rule: wholeNumber,
+  /** Null for the rule's type or its `when`. */
+  attribute: z.string().nullable(),
+  message: z.string(),
+});
+/** A part of the user's `mocks:` that one version of a provider has no place for. */
+export type MisfitPart = Infer<typeof misfitSchema>;
+
+const phaseSchema = z.object({
+  release: z.object({ tool: toolName, version: z.string() }),
+  /** The scenario's own folder, and a hash of its files and inputs. */
+  dir: z.string(),
+  digest: z.string(),
+  /** Null where it could not be had. */
+  binary: z.object({ source: z.enum(SOURCES), sha256: z.string() }).nullable(),
+  providers: z.array(providerSchema),
+  /** Nothing runs without a remote module: either its source could not be reached, or it has no such module. */
+  missingModule: z
+    .union([z.object({ reason: reasonSchema }), z.object({ error: recordedDiagnosticSchema })])
+    .optional(),
+  /** Every command that ran, in order. Empty where the phase did not start. */
+  commands: z.array(commandSchema),
+  assumptions: z.array(assumptionSchema),
+  /** For a root module: what its variable files set and it does not declare. */
+  undeclaredVariables: z.array(z.object({ name: z.string(), file: z.string() })),
+  /** After an apply, with its outputs and what its provisioners would have done. */
+  plan: planSchema.nullable(),
+  coverage: coverageSchema.nullable(),
+  /** The backend, remote states or test files that the release did not check. Absent where no check was due. */
+  unchecked: stringList.optional(),
+  /** The provisioners that could not be made harmless, and were left out. */
+  skippedProvisioners: z.array(z.object({ file: z.string(), line: wholeNumber, why: z.string() })),
+  misfits: z.array(misfitSchema.extend({ origin: z.string() })),
+  /** Absent where nothing ran. */
+  sandboxed: z.boolean().optional(),
+  log: z.string(),
+  durationMs: z.number(),
+});
+/** Steps on one release, one set of provider versions and one version of the source. It stops at the first that fails. */
+export type PhaseRecord = Infer<typeof phaseSchema>;
+
+const common = z.object({
+  scenario: scenarioSchema,
+  phases: z.array(phaseSchema),
+  /** What kept the job from running, or from running to its end. */
+  trouble: reasonSchema.nullable(),
+  /** How often it ran. A record from the cache has 0. */
+  runs: wholeNumber,
+});
+
+export const cellRecordSchema = common.extend({
+  job: cellJobSchema,
+  /** The scenario's known failures. */
+  expect: z.array(z.custom<Expectation>()),
+  /** The mode that was asked for, for each provider that the job lists. */
+  modes: z.record(z.string(), z.enum(PROVIDER_MODES)),
+  /** Whether the scenario has tests, and was asked to run them. They get a second phase where the release can. */
+  wantsTests: z.boolean(),
+  /** The calls of functions that the binary lacks. */
+  unknownFunctions: z.array(functionCallSchema),
+  repro: z.string().nullable(),
+});
+/** What happened in a cell or a probe. It holds no conclusion. */
+export type CellRecord = Infer<typeof cellRecordSchema>;
+
+/** A value of ours that flows into an argument. Two with the same key are the same value. */
+const ourValueSchema = z.object({ name: z.string(), key: z.string() });
+
+const changeTraceSchema = z.object({
+  address: z.string(),
+  /** By changed attribute: our values that flow into it. Null where the side has no such block. */
+  newSide: z.record(z.string(), z.array(ourValueSchema)).nullable(),
+  oldSide: z.record(z.string(), z.array(ourValueSchema)).nullable(),
+  /** The changed attributes that the old side's code surely set. */
+  setByOldSide: stringList,
+});
+/** Where the values of an update or a replacement come from. */
+export type ChangeTrace = Infer<typeof changeTraceSchema>;
+
+const moveSchema = z.object({
+  /** The innermost of the user's modules that holds both addresses: as reports name it, and from the scenario's folder. */
+  dir: z.string(),
+  path: z.string(),
+  from: z.string(),
+  to: z.string(),
+  text: z.string(),
+  /** Whether one of its addresses lies in a remote module. */
+  crossesPackages: z.boolean(),
+});
+/** A `moved` block from an object that is destroyed to one just like it that is created. */
+export type Move = Infer<typeof moveSchema>;
+
+export const upgradeRecordSchema = common.extend({
+  job: upgradeJobSchema,
+  /** The versions that each side ran with, from the old to the new. Empty where one could not be resolved. */
+  sides: z.array(sideSchema),
+  /** By phase. */
+  changeTraces: z.array(z.array(changeTraceSchema)),
+  /** The old side, planned against its own state. It runs only once some plan has had changes. */
+  selfPlan: phaseSchema.optional(),
+  breaks: z.array(breakSchema),
+  moves: z.array(moveSchema),
+  repro: z.string(),
+});
+/** What happened in an upgrade. It has one phase for each side, except an old side that a state stands for. It holds no conclusion. */
+export type UpgradeRecord = Infer<typeof upgradeRecordSchema>;
+
+export type JobRecord = CellRecord | UpgradeRecord;
+
+export type RecordOf<Ran extends Job> = Ran extends CellJob ? CellRecord : UpgradeRecord;

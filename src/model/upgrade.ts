@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { cellSchema } from './cell.js';
+import { ACTIONS, BREAK_KINDS, UPGRADE_STATUSES } from './names.js';
+import type { Infer } from './parts.js';
+import { listOrEmpty, stringMap, textOrEmpty, wholeNumber } from './parts.js';
+
+export const sideSchema = stringMap.describe("Versions by terraform, tofu or a provider's name, and a git ref");
+/** One side of an upgrade. */
+export type Side = Infer<typeof sideSchema>;
+
+const statusSchema = z.enum(UPGRADE_STATUSES);
+
+const upgradeChangeSchema = z.object({
+  address: z.string(),
+  action: z.enum(ACTIONS),
+  attributes: listOrEmpty(z.string()).describe('Those that force a replacement, or that an update changes'),
+  from: z.string().optional().describe('Its address before'),
+  doubt: z.string().optional().describe('Why it may come from tfmatrix, or be more serious than it shows'),
+});
+/** What an upgrade does to one resource instance. */
+export type UpgradeChange = Infer<typeof upgradeChangeSchema>;
+
+export const breakSchema = z.object({
+  kind: z.enum(BREAK_KINDS),
+  dir: z.string().describe("The module's folder"),
+  name: z.string().describe('The variable, output, tool or provider'),
+  message: z.string(),
+});
+/** A change to a module's interface that its callers may notice. */
+export type Break = Infer<typeof breakSchema>;
+
+export const upgradeSchema = cellSchema
+  .pick({
+    scenario: true,
+    step: true,
+    reason: true,
+    diagnostics: true,
+    suspects: true,
+    log: true,
+    cached: true,
+    durationMs: true,
+  })
+  .extend({
+    id: z.string().describe('From the sides as they were written, so that it stays while latest moves'),
+    from: sideSchema,
+    via: listOrEmpty(sideSchema),
+    to: sideSchema,
+    status: statusSchema,
+    changes: z.array(upgradeChangeSchema),
+    leftOut: wholeNumber.default(0).describe('The changes that the old side also shows against itself'),
+    breaks: listOrEmpty(breakSchema),
+    moved: listOrEmpty(z.object({ dir: z.string(), text: z.string() })).describe(
+      'moved blocks that a run showed to work',
+    ),
+    stops: z
+      .object({ via: z.array(sideSchema), status: statusSchema })
+      .optional()
+      .describe('The releases to apply on the way, with which it does not fail'),
+    repro: textOrEmpty,
+  });
+/** What one new side does to what the old side deployed. Its step and errors are those of the side where it ended. */
+export type Upgrade = Infer<typeof upgradeSchema>;

@@ -1,0 +1,41 @@
+import { isDeepStrictEqual } from 'node:util';
+import { mapValues, uniqueBy } from '../support/collections.js';
+import type { Json, JsonObject } from '../support/json.js';
+import { isJsonObject, overlay } from '../support/json.js';
+import type { ValueChange } from './assumption.js';
+import type { Values } from './job.js';
+
+/** In the path of a change: every element of a collection, and the keys of a map. */
+export const EACH = '\0each';
+export const KEYS = '\0keys';
+
+export function applyChanges(values: Values, changes: readonly ValueChange[]): Values {
+  return changes.reduce(applyChange, values);
+}
+
+function applyChange(values: Values, { path, base, value }: ValueChange): Values {
+  const [kind, input = '', ...rest] = path as ['vars' | 'mocks' | 'files' | 'settings' | 'workspace', ...string[]];
+  if (kind === 'workspace') return { ...values, workspace: String(value) };
+  const before = values[kind]?.[input];
+  // A variable is always held whole. Of a mocked type, the values hold only the attributes that were changed.
+  const whole = kind === 'mocks' ? overlay(base, before) : (before ?? base);
+  return { ...values, [kind]: { ...values[kind], [input]: setAt(whole, rest, value) } };
+}
+
+function setAt(whole: Json | undefined, [key, ...rest]: readonly string[], value: Json): Json {
+  if (key === undefined) return value;
+  const object: JsonObject = isJsonObject(whole) ? whole : {};
+  if (key === KEYS) return { [String(value)]: Object.values(object)[0] ?? null };
+  if (key !== EACH) return { ...object, [key]: setAt(object[key], rest, value) };
+  const change = (item: Json): Json => setAt(item, rest, value);
+  return Array.isArray(whole) ? uniqueBy(whole.map(change), (item) => JSON.stringify(item)) : mapValues(object, change);
+}
+
+/** Whether one change lies within the other. */
+export function overlap({ path: a }: ValueChange, { path: b }: ValueChange): boolean {
+  return a.slice(0, b.length).every((key, index) => key === b[index]);
+}
+
+export function isSameValues(a: Values, b: Values): boolean {
+  return a === b || isDeepStrictEqual(a, b);
+}

@@ -1,0 +1,24 @@
+import { dirname, relative, sep } from 'node:path';
+import type { Scenario } from '../config/matrix.js';
+import { isAutoVarFile } from '../hcl/file-names.js';
+import { namesIn } from '../support/disk.js';
+import { backendsOf } from './backends.js';
+import { repositoryOf } from './files/project.js';
+import type { ModuleTree } from './tree.js';
+
+/**
+ * Whether a folder is deployed as it is, and not called by other modules. Nobody passes a root the values that its
+ * files leave out, so we may not either.
+ */
+export function isRootModule({ dir, varFiles }: Scenario, { root }: ModuleTree, baseDir: string): boolean {
+  const hasVarFiles = varFiles.length > 0 || namesIn(dir).some(isAutoVarFile);
+  return hasVarFiles || backendsOf(root.files).length > 0 || isExample(dir, baseDir);
+}
+
+function isExample(dir: string, baseDir: string): boolean {
+  // Outside git, an example may be run from its own folder, and then only the names just above it tell.
+  const top = repositoryOf(dir) ?? (dir === baseDir ? dirname(dirname(dir)) : baseDir);
+  return relative(top, dir)
+    .split(sep)
+    .some((name) => /^_?examples?$/.test(name));
+}

@@ -1,0 +1,59 @@
+import type { Question } from './question.js';
+
+/** What a version gave. Versions with equal outcomes behave alike. Null where it could not be tested. */
+export type VersionOutcome = string | null;
+export type Outcomes = ReadonlyMap<string, VersionOutcome>;
+
+export interface BoundarySearch {
+  /** Oldest first. */
+  readonly versions: readonly string[];
+  /** What is known before the search. */
+  readonly known?: Outcomes;
+  /** Versions to try whatever their neighbours gave. Asked again after each round. */
+  alsoTry?(outcomes: Outcomes): readonly string[];
+  /** Versions at which a change is likelier. They are tried before the others between the same two results. */
+  readonly likely?: ReadonlySet<string>;
+  /** Give up once this many versions could not be tested. */
+  readonly mostUntested?: number;
+  /** Tries the versions of one round side by side. Called once for each version. */
+  outcomesOf(versions: readonly string[]): Question<VersionOutcome[]>;
+}
+
+/**
+ * Narrows every change of outcome down to neighbouring versions, stepping round those that cannot be tested. Results
+ * need not be monotonic: a third outcome between two gives two changes. Gives all the outcomes, oldest first.
+ */
+export function* searchBoundaries(search: BoundarySearch): Question<Outcomes> {
+  const { versions, known = [], likely = new Set(), mostUntested = Number.POSITIVE_INFINITY } = search;
+  const outcomes = new Map(known);
+  for (let untested = 0; untested < mostUntested; ) {
+    const wanted = new Set([...(search.alsoTry?.(outcomes) ?? []), ...midpoints(versions, outcomes, likely)]);
+    const round = versions.filter((version) => wanted.has(version) && !outcomes.has(version));
+    if (round.length === 0) break;
+    const results = yield* search.outcomesOf(round);
+    for (const [index, version] of round.entries()) outcomes.set(version, results[index] ?? null);
+    untested += results.filter((outcome) => outcome === null).length;
+  }
+  return new Map(
+    versions.flatMap((version) => (outcomes.has(version) ? [[version, outcomes.get(version) ?? null]] : [])),
+  );
+}
+
+/** The middle untried version between each two neighbouring results that differ. */
+function midpoints(versions: readonly string[], outcomes: Outcomes, likely: ReadonlySet<string>): string[] {
+  const middles: string[] = [];
+  let previous: string | undefined;
+  let untried: string[] = [];
+  for (const version of versions) {
+    const outcome = outcomes.get(version);
+    if (outcome === undefined) untried.push(version);
+    if (typeof outcome !== 'string') continue;
+    const preferred = untried.filter((some) => likely.has(some));
+    const choices = preferred.length > 0 ? preferred : untried;
+    const middle = choices[choices.length >> 1];
+    if (middle !== undefined && previous !== undefined && previous !== outcome) middles.push(middle);
+    previous = outcome;
+    untried = [];
+  }
+  return middles;
+}

@@ -1,0 +1,52 @@
+import type { Listing, ProviderAddress } from '../install/types.js';
+import type { ValueChange } from '../model/assumption.js';
+import type { Job, Values } from '../model/job.js';
+import type { RecordedDiagnostic, RecordOf } from '../model/record.js';
+import type { Tool } from '../versions/version.js';
+
+/**
+ * A question is a generator. It yields what it needs, the engine sends the answer back, and at the end it returns its
+ * own answer. It touches no file, process or clock, so the same answers always lead it the same way.
+ */
+export type Question<Answer> = Generator<Request, Answer, unknown>;
+
+export type Request =
+  | { readonly kind: 'run'; readonly jobs: readonly Job[] }
+  | { readonly kind: 'all'; readonly questions: readonly Question<unknown>[] }
+  | { readonly kind: 'list'; readonly of: Tool | ProviderAddress }
+  | {
+      readonly kind: 'suggest';
+      readonly purpose: 'cure' | 'control';
+      readonly error: RecordedDiagnostic;
+      readonly values: Values;
+    };
+
+/** Runs jobs side by side. The records come in the order of the jobs. */
+export function* runJobs<Ran extends Job>(jobs: readonly Ran[]): Question<RecordOf<Ran>[]> {
+  return jobs.length === 0 ? [] : ((yield { kind: 'run', jobs }) as RecordOf<Ran>[]);
+}
+
+export function* runJob<Ran extends Job>(job: Ran): Question<RecordOf<Ran>> {
+  const [record] = yield* runJobs([job]);
+  return record as RecordOf<Ran>;
+}
+
+/** Asks questions side by side. They must not change anything that they share, as they end in any order. */
+export function* askAll<Answer>(questions: readonly Question<Answer>[]): Question<Answer[]> {
+  return (yield { kind: 'all', questions }) as Answer[];
+}
+
+/** The versions of a tool or a provider. Null where no source can list them. */
+export function* listVersions(of: Tool | ProviderAddress): Question<Listing | null> {
+  return (yield { kind: 'list', of }) as Listing | null;
+}
+
+/** Changes to some values that may each cure an error, the likeliest first. */
+export function* askForCures(error: RecordedDiagnostic, values: Values): Question<ValueChange[]> {
+  return (yield { kind: 'suggest', purpose: 'cure', error, values }) as ValueChange[];
+}
+
+/** Changes that together give every assumption which reaches an error another value of the same shape. */
+export function* askForControl(error: RecordedDiagnostic, values: Values): Question<ValueChange[]> {
+  return (yield { kind: 'suggest', purpose: 'control', error, values }) as ValueChange[];
+}

@@ -1,0 +1,44 @@
+import type { Values } from '../../model/job.js';
+import type { JobRecord, PhaseRecord } from '../../model/record.js';
+import { isSameValues } from '../../model/values.js';
+import { failedCommandOf, getsPast } from '../commands.js';
+
+/** What other runs show about the failure of one phase. */
+export interface Evidence {
+  /** The same phase on the same versions, with other values. */
+  readonly retries: readonly Retry[];
+  /** The same steps with the same values, on other versions, where they got past the step that failed. */
+  readonly passes: readonly PhaseRecord[];
+}
+
+export interface Retry {
+  readonly phase: PhaseRecord;
+  readonly values: Values;
+  /** The names of the assumptions that it changed. */
+  readonly changed: readonly string[];
+}
+
+export const NO_EVIDENCE: Evidence = { retries: [], passes: [] };
+
+/** `others` are all the records of the same scenario. */
+export function findEvidence(record: JobRecord, index: number, others: readonly JobRecord[]): Evidence {
+  const phase = record.phases[index];
+  const failed = phase && failedCommandOf(phase);
+  if (!failed?.errors.some(({ trace }) => trace.reachedBy.length > 0)) return NO_EVIDENCE;
+  const { job } = record;
+  // A repeat is the same job as the one that it repeats.
+  const id = job.probe?.asks === 'repeat' ? job.probe.of : job.id;
+  const retries = others.flatMap(({ job: { probe, values }, phases }) => {
+    const same = probe?.of === id && phases[index];
+    return same && probe.changed ? { phase: same, values, changed: probe.changed } : [];
+  });
+  // In an upgrade, the other version is the side before.
+  const comparable =
+    job.kind === 'upgrade'
+      ? record.phases.slice(0, index).slice(-1)
+      : others
+          .filter((other) => other.job.kind === 'cell' && !other.job.repeat && !other.job.probe?.changed)
+          .filter((other) => isSameValues(other.job.values, job.values))
+          .flatMap(({ phases }) => phases[index] ?? []);
+  return { retries, passes: comparable.filter((other) => getsPast(other, failed.step)) };
+}

@@ -1,0 +1,17 @@
+import type { MockFacts, PhaseRecord } from '../model/record.js';
+
+/** A notice for each thing that a real provider could not do offline, and for each provisioner that was left out. */
+export function describeFallbacks({ providers, skippedProvisioners }: PhaseRecord): string[] {
+  return [
+    ...providers.flatMap(({ name, version, mock }) =>
+      (mock?.fallbacks ?? []).map((some) => describeFallback(`${name} ${version}`, some)),
+    ),
+    ...skippedProvisioners.map(({ file, line, why }) => `${file}:${line}: This provisioner is skipped, as ${why}.`),
+  ];
+}
+
+function describeFallback(provider: string, { type, why }: MockFacts['fallbacks'][number]): string {
+  if (type === null) return `${provider} cannot be configured offline, so its plans are faked: ${why}.`;
+  if (type === 'provider') return `${provider} did not check the module's provider block: ${why}.`;
+  return `${type} is faked on ${provider}: ${why}.`;
+}

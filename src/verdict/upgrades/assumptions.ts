@@ -1,0 +1,57 @@
+import type { ResourceChange } from '../../model/plan.js';
+import type { ChangeTrace, PhaseRecord } from '../../model/record.js';
+import type { Side } from '../../model/upgrade.js';
+import { listOf } from '../../support/words.js';
+
+/** The step from one side of an upgrade to the next. */
+export interface Transition {
+  readonly phase: PhaseRecord;
+  readonly side: Side;
+  /** Undefined where a state of the user's stands for its apply. */
+  readonly oldPhase: PhaseRecord | undefined;
+  readonly oldSide: Side;
+  readonly traces: readonly ChangeTrace[];
+}
+
+/** The resource types of which nothing was shown: their provider moved or the state is the user's, and we planned them. */
+export function findUnplannedTypes({ phase, side, oldPhase, oldSide }: Transition, hasState: boolean): string[] {
+  const hasMoved = (provider: string): boolean => (oldSide[provider] ?? side[provider]) !== side[provider];
+  return [phase, ...(oldPhase && !hasState ? [oldPhase] : [])]
+    .flatMap(mockedPlans)
+    .filter(({ provider }) => hasState || hasMoved(provider))
+    .map(({ type, why }) => `${type} (${why})`);
+}
+
+/** Why an update or a replacement may not be what a cloud would lead to. Undefined where no assumption reaches it. */
+export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: Transition): string | undefined {
+  const { address, type, action, attributes, isKnown } = change;
+  if (action !== 'update' && action !== 'replace') return undefined;
+  const isMocked = (some: PhaseRecord): boolean => mockedPlans(some).some((plan) => plan.type === type);
+  if (isMocked(phase)) return 'its plan was faked, so this may be a replacement';
+  if (oldPhase && isMocked(oldPhase)) return 'it was planned by us on the old side';
+
+  const trace = traces.find((some) => some.address === address);
+  const wasOurs = (name: string): boolean =>
+    phase.providers.some(({ mock }) => mock?.invented.includes(`${type}.${name}`)) &&
+    !trace?.setByOldSide.includes(name);
+  if (attributes.length > 0 && attributes.every(wasOurs)) return `the old value of ${listOf(attributes)} was faked`;
+  if (!trace?.newSide || !isKnown) return undefined;
+
+  // The same value of ours on both sides cancels out. Another one may stand for the same thing, or for another.
+  const now = attributes.flatMap((name) => trace.newSide?.[name] ?? []);
+  const before = attributes.flatMap((name) => trace.oldSide?.[name] ?? []);
+  const isIn = (values: typeof now, key: string): boolean => values.some((value) => value.key === key);
+  const differing = [...now, ...before].filter(({ key }) => !isIn(now, key) || !isIn(before, key));
+  return differing.length > 0 ? `it may come from the faked ${listOf(differing.map(({ name }) => name))}` : undefined;
+}
+
+/** The resource types that we planned in a phase in place of their provider, each with the cause. */
+function mockedPlans({ providers }: PhaseRecord): { provider: string; type: string; why: string }[] {
+  return providers.flatMap(({ name, hasProfile, mock }) =>
+    (mock?.faked ?? []).flatMap((type) => {
+      const fallback = mock?.fallbacks.find((some) => some.type === type || some.type === null);
+      const why = hasProfile ? fallback?.why : `${name} is never configured`;
+      return type.includes('.') || why === undefined ? [] : { provider: name, type, why };
+    }),
+  );
+}
