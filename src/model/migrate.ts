@@ -1,5 +1,7 @@
 import { mapValues } from '../support/collections.js';
 import type { JsonObject } from '../support/json.js';
+import { isJsonObject } from '../support/json.js';
+import { elementsOf } from '../support/wire/cty.js';
 import type { Cell, CellProvider } from './cell.js';
 import type { Report } from './report.js';
 
@@ -11,16 +13,20 @@ const REAL_BY_DEFAULT = ['archive', 'cloudinit', 'local', 'null', 'random', 'tim
  * `stored` is the file's JSON, and `report` is what the schema made of it.
  */
 export function migrateReport(stored: JsonObject, report: Report): Report {
-  // 0.1.0 had no probes, one list of steps for all scenarios, and no blame.
-  if (Object.hasOwn(stored, 'probes')) return report;
+  // 0.1.0 had one list of steps for all scenarios.
+  const hasOwnSteps = elementsOf(stored.scenarios).map((scenario) => isJsonObject(scenario) && 'steps' in scenario);
   return {
     ...report,
-    scenarios: report.scenarios.map((scenario) => ({ ...scenario, steps: report.settings.steps })),
+    scenarios: report.scenarios.map((scenario, index) =>
+      hasOwnSteps[index] ? scenario : { ...scenario, steps: report.settings.steps },
+    ),
     cells: report.cells.map(migrateCell),
   };
 }
 
 function migrateCell(cell: Cell): Cell {
+  // Every cell that has run since 0.1.0 says whether it had a sandbox.
+  if (cell.sandboxed !== undefined) return cell;
   const providers = mapValues(
     cell.providers,
     (provider, name): CellProvider =>

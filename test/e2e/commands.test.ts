@@ -77,8 +77,8 @@ slowTest('init, fetch, an offline run and prune work together', async () => {
     /✓ +terraform 0\.11\.14[\s\S]*✓ +provider null 2\.1\.2/,
   );
   expect((await call('run', '--terraform', '0.11.14', '--offline')).text).toContain('2 passed');
-  // The release, the newest null that it speaks to, and the floor.
-  expect((await call('cache', 'verify')).stdout).toBe('3 executables intact, 0 damaged.\n');
+  // The release, and the newest null that it speaks to. With no pin, null has no minimum version to fetch.
+  expect((await call('cache', 'verify')).stdout).toBe('2 executables intact, 0 damaged.\n');
   await call('cache', 'prune');
   expect((await call('cache', 'ls')).stdout).toMatch(/^terraform +0\.11\.14/m);
   await call('cache', 'prune', '--all');

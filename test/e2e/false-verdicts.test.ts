@@ -32,7 +32,7 @@ test("a remote state's own mistakes are not hidden, and the report says what was
   expect(text).toContain('values go unchecked: terraform_remote_state');
 });
 
-test('what an invented value switches on, or is checked against, needs input', async () => {
+test('a block that a generated bool switches on fails for its own error, and a mocked value is solved for', async () => {
   const broken =
     'resource "terraform_data" "a" {\n  COUNT\n  input = cidrhost(var.range, 1)\n}\nvariable "range" { default = "bad" }\n';
   const { statuses } = await runAll(
@@ -46,8 +46,8 @@ test('what an invented value switches on, or is checked against, needs input', a
     },
     '1.9.8',
   );
-  // The faked value can be solved for. No value cures the others, short of switching the block off.
-  expect(statuses).toEqual(['untested: needs-input', 'untested: needs-input', 'pass']);
+  // True is a value that any caller may pass, and the failing expression does not use it.
+  expect(statuses).toEqual(['fail at plan', 'fail at plan', 'pass']);
 });
 
 test("a failure on the default workspace's name needs input, which TF_WORKSPACE gives", async () => {

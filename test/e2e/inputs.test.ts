@@ -181,11 +181,15 @@ slowTest(
   },
 );
 
-test('a null default that is required in effect is set, and the report says so', async () => {
+test('a null default that is required in effect is set if a test sets it, and the report says so', async () => {
   const module = (other) =>
     `variable "region" { default = null }\nvariable "id" { ${other} }\noutput "a" { value = "\${var.id}/\${var.region}" }\n`;
-  const cwd = writeTree({ 'a/main.tf': module(''), 'b/main.tf': module('default = "x"') });
+  const cwd = writeTree({
+    'a/main.tf': module(''),
+    'a/tests/a.tftest.hcl': 'variables {\n region = "eu"\n}\n',
+    'b/main.tf': module('default = "x"'),
+  });
   const { report, text } = await cliJson(['run', 'a', 'b', '--terraform', '1.9.8'], { cwd });
-  expect(statuses(report)).toEqual(['pass', 'pass']);
+  expect(statuses(report)).toEqual(['pass', 'untested: needs-input']);
   expect(text).toContain('Set or changed to cure an error of a: var.region.');
 });

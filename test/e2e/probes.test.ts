@@ -67,8 +67,11 @@ describe('floors', () => {
       expect(text).toContain('random 3.4.1, standing in for the floor 3.4.0, fails');
   });
 
-  test('a provider with no pin has every version for its floor', async () => {
-    const { code, report } = await run(module(BYTES));
+  test('a provider with no lower bound claims nothing, so only pin tries its old versions', async () => {
+    const cwd = module(BYTES);
+    expect((await run(cwd)).report).toMatchObject({ exitCode: 0, probes: [] });
+    const flags = ['--all', '--terraform', '1.5.7', '--provider', 'random=3.5.1,3.6.0'];
+    const { code, report } = await cliJson(['pin', ...flags], { cwd });
     expect([code, pinOf(report, 'random')]).toMatchObject([1, { standing: 'no-pin', suggested: '>= 3.6.0' }]);
   });
 
@@ -157,7 +160,7 @@ describe('blame', () => {
     expect([code, report.cells[0].blame, standings(report)]).toEqual([
       1,
       ['tls'],
-      { terraform: 'backed', tls: 'too-loose' },
+      { terraform: 'partly-backed', tls: 'too-loose' },
     ]);
     expect(report.cells).toHaveLength(1);
     expect(pinOf(report, 'tls').suggested).toMatch(/^>= 2\.0(\.0)?, <=? 3\./);
@@ -255,7 +258,7 @@ slowTest('pin --all searches the tools and every provider, from a run that passe
     'random=3.5.1,3.6.0,3.9.0',
   ];
   const { code, report } = await cliJson(['pin', '--all', '--write', ...flags], { cwd });
-  expect(standings(report)).toMatchObject({ terraform: 'backed', tls: 'too-loose', random: 'too-loose' });
+  expect(standings(report)).toMatchObject({ terraform: 'partly-backed', tls: 'too-loose', random: 'too-loose' });
   expect(readFileSync(join(cwd, 'main.tf'), 'utf8')).toMatch(
     /tls = ">= 2\.0(\.0)?, <=? 3\.[\d.]+"\n {4}random = ">= 3\.6\.0"/,
   );
@@ -264,7 +267,7 @@ slowTest('pin --all searches the tools and every provider, from a run that passe
 
 test('a version that gets past the failing step cures it, though a made-up input then stops the plan', async () => {
   const cwd = copyFault('provider-drift');
-  writeTree({ 'more.tf': 'variable "size" { type = string }\noutput "a" { value = cidrhost(var.size, 1) }\n' }, cwd);
+  writeTree({ 'more.tf': 'variable "size" { type = string }\noutput "a" { value = { a = 1 }[md5(var.size)] }\n' }, cwd);
   const { report, text } = await cliJson(['run', '.', '--terraform', '1.15.5'], { cwd });
   expect([report.cells[0].blame, kinds(report), pinOf(report, 'tls')]).toMatchObject([
     ['tls'],

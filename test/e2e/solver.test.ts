@@ -6,7 +6,7 @@ import { cli, cliJson, verdicts } from '../helpers/cli.js';
 import { copyFault } from '../helpers/faults.js';
 import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
-import { outcomes, upgrade } from '../helpers/upgrades.js';
+import { git, outcomes, upgrade } from '../helpers/upgrades.js';
 
 const run = (cwd, words = '. --terraform 1.15.5', options = {}) =>
   cliJson(['run', ...words.split(' ')], { cwd, ...options });
@@ -41,7 +41,9 @@ const ROWS = [
 
 describe('the rows of "Inputs" in faults/', () => {
   test.each(sample(ROWS))('%s %s passes', async (name, dir, solution) => {
-    const result = await run(copyFault(name), `${dir} --terraform 1.15.5`);
+    const cwd = writeTree({ '.gitignore': 'build/\n' }, copyFault(name));
+    git(cwd, 'init', '-q');
+    const result = await run(cwd, `${dir} --terraform 1.15.5`);
     expect([result.code, ...statuses(result)]).toEqual([0, 'pass']);
     expect(solved(result)).toEqual(solution && { vars: {}, mocks: {}, files: {}, ...solution });
     expect(tries(result) > 0).toBe(solution !== undefined);

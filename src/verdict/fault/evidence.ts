@@ -7,6 +7,8 @@ import { failedCommandOf, getsPast } from '../commands.js';
 export interface Evidence {
   /** The same phase on the same versions, with other values. */
   readonly retries: readonly Retry[];
+  /** For a probe: the retries of the failure that it looks into. */
+  readonly retriesOfOrigin: readonly Retry[];
   /** The same steps with the same values, on other versions, where they got past the step that failed. */
   readonly passes: readonly PhaseRecord[];
 }
@@ -18,7 +20,7 @@ export interface Retry {
   readonly changed: readonly string[];
 }
 
-export const NO_EVIDENCE: Evidence = { retries: [], passes: [] };
+export const NO_EVIDENCE: Evidence = { retries: [], retriesOfOrigin: [], passes: [] };
 
 /** `others` are all the records of the same scenario. */
 export function findEvidence(record: JobRecord, index: number, others: readonly JobRecord[]): Evidence {
@@ -26,12 +28,11 @@ export function findEvidence(record: JobRecord, index: number, others: readonly 
   const failed = phase && failedCommandOf(phase);
   if (!failed?.errors.some(({ trace }) => trace.reachedBy.length > 0)) return NO_EVIDENCE;
   const { job } = record;
-  // A repeat is the same job as the one that it repeats.
-  const id = job.probe?.asks === 'repeat' ? job.probe.of : job.id;
-  const retries = others.flatMap(({ job: { probe, values }, phases }) => {
-    const same = probe?.of === id && phases[index];
-    return same && probe.changed ? { phase: same, values, changed: probe.changed } : [];
-  });
+  const retriesOf = (id: string): Retry[] =>
+    others.flatMap(({ job: { probe, values }, phases }) => {
+      const same = probe?.of === id && phases[index];
+      return same && probe.changed ? { phase: same, values, changed: probe.changed } : [];
+    });
   // In an upgrade, the other version is the side before.
   const comparable =
     job.kind === 'upgrade'
@@ -40,5 +41,10 @@ export function findEvidence(record: JobRecord, index: number, others: readonly 
           .filter((other) => other.job.kind === 'cell' && !other.job.repeat && !other.job.probe?.changed)
           .filter((other) => isSameValues(other.job.values, job.values))
           .flatMap(({ phases }) => phases[index] ?? []);
-  return { retries, passes: comparable.filter((other) => getsPast(other, failed.step)) };
+  return {
+    // A repeat is the same job as the one that it repeats.
+    retries: retriesOf(job.probe?.asks === 'repeat' ? job.probe.of : job.id),
+    retriesOfOrigin: job.probe?.asks === 'blame' ? retriesOf(job.probe.of) : [],
+    passes: comparable.filter((other) => getsPast(other, failed.step)),
+  };
 }

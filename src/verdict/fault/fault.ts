@@ -48,7 +48,7 @@ export function awaitsRetry(error: TracedDiagnostic, phase: PhaseRecord, evidenc
     values.length > 0 &&
     !error.trace.reachedBy.some(isOfMock) &&
     mayBeCleared(values, error, phase, evidence) &&
-    !evidence.retries.some((retry) => changesAll(retry, values) && keeps(retry, error))
+    !staysTheSame(error, values, evidence)
   );
 }
 
@@ -60,10 +60,7 @@ export function isOfMock({ kind }: Assumption): boolean {
 /** A run that changed all our values has the same error, and no run with other values is free of it. */
 function isShownNotToComeFromValues(error: TracedDiagnostic, phase: PhaseRecord, evidence: Evidence): boolean {
   const values = error.trace.reachedBy.filter(isChosenValue);
-  return (
-    mayBeCleared(values, error, phase, evidence) &&
-    evidence.retries.some((retry) => changesAll(retry, values) && keeps(retry, error))
-  );
+  return mayBeCleared(values, error, phase, evidence) && staysTheSame(error, values, evidence);
 }
 
 function mayBeCleared(
@@ -84,6 +81,12 @@ function hadSameValues(other: PhaseRecord, phase: PhaseRecord, values: readonly 
   const had = ({ kind, name }: Assumption): boolean =>
     kind !== 'variable' || other.assumptions.some((some) => some.name === name);
   return other.digest === phase.digest && values.every(had);
+}
+
+function staysTheSame(error: TracedDiagnostic, values: readonly Reaching[], evidence: Evidence): boolean {
+  // An error that does not use our values, and that a probe repeats word for word, need not be shown twice.
+  const retries = [...evidence.retries, ...(values.some(({ isUsed }) => isUsed) ? [] : evidence.retriesOfOrigin)];
+  return retries.some((retry) => changesAll(retry, values) && keeps(retry, error));
 }
 
 function changesAll({ changed }: Retry, values: readonly Reaching[]): boolean {
