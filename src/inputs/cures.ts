@@ -102,7 +102,7 @@ async function gatherHints(
     value !== false && value !== 0 && isEmpty(value) && path[0] === 'vars';
 
   return [
-    [4, { values: (slot) => [fromExamples.get(slot) ?? null] }],
+    [7, { values: (slot) => [fromExamples.get(slot) ?? null] }],
     [3, { values: () => keys.map(({ value }) => value) }],
     [isRule ? 9 : 0, { values: (slot) => setOptionalAttributes(slot, expressions[0]?.text) }],
     ...(await readMessage(message)).map((hint): Weighted => [6, hint]),

@@ -33,6 +33,8 @@ const common = z.object({
       standsInFor: stringMap.optional(),
       /** Where it runs a failure again with other values: the names of the assumptions that now differ. */
       changed: stringList.optional(),
+      /** Whether one of those changes is a choice that any caller is free to make. */
+      changesShape: z.boolean().optional(),
     })
     .optional(),
   /** It is run only as evidence for other jobs, and no report or event shows it. */

@@ -9,6 +9,7 @@ import { isUpToPlan, stepsUpToPlan } from '../terraform/steps/choice.js';
 import { judgeCell } from '../verdict/cell/judge-cell.js';
 import type { TracedDiagnostic } from '../verdict/commands.js';
 import { failedCommandOf } from '../verdict/commands.js';
+import type { Retry } from '../verdict/fault/evidence.js';
 import type { ScenarioRecords } from '../verdict/observe.js';
 import { currentCells } from '../verdict/observe.js';
 import type { Question } from './question.js';
@@ -24,12 +25,15 @@ export interface RunsOptions {
   readonly keepsValues?: boolean;
 }
 
+/** The values of a retry, with what it changes. */
+export type OtherValues = Omit<Retry, 'phase'>;
+
 /** A search for values that cure some errors. */
 export interface CureSearch {
   readonly values: Values;
   readonly errors: readonly TracedDiagnostic[];
-  /** Values that cured them and that a pass may not rest on, with the assumptions that they changed. */
-  readonly refused?: { readonly values: Values; readonly changed: readonly string[] } | undefined;
+  /** Values that cured them, and that a pass may not rest on. */
+  readonly refused?: OtherValues | undefined;
 }
 
 /** What the questions about one scenario have run so far, and the values that its next jobs get. */
@@ -115,10 +119,10 @@ export class ScenarioRuns implements ScenarioRecords {
   }
 
   /** The job of a failure, on the same versions with other values. It stops at the plan, if that is as far as it got. */
-  retryOf(record: JobRecord, values: Values, changed: readonly string[]): Job {
+  retryOf(record: JobRecord, { values, changed, changesShape }: OtherValues): Job {
     const { job, phases, scenario } = record;
     const retry = { ...job, id: `${job.id}#inputs-${++this.#retries}`, values, fresh: false, hidden: undefined };
-    const probe = { asks: 'inputs', of: job.id, changed } as const;
+    const probe = { asks: 'inputs', of: job.id, changed, changesShape } as const;
     const failedLater = phases.some((phase, index) => {
       const failed = failedCommandOf(phase);
       return failed && (index > 0 || !isUpToPlan(failed.step));

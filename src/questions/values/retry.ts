@@ -14,7 +14,7 @@ import type { Question } from '../question.js';
 import { askForControl } from '../question.js';
 import type { ScenarioRuns } from '../scenario-runs.js';
 import { chooseCures } from './choose-cures.js';
-import { keyOfCure, namesOf, searchCures, valuesWith } from './search-cures.js';
+import { keyOfCure, otherValuesOf, searchCures, valuesWith } from './search-cures.js';
 
 /** For one set of values. Further ways of failing mostly share a cause with one of these. */
 const MOST_SEARCHES = 6;
@@ -43,7 +43,7 @@ export function* retryFailures(runs: ScenarioRuns): Question<void> {
     const earlier = searches.find((search) => errors.every((error) => hasErrorLike(search.errors, error)));
     if (!earlier && searches.length >= MOST_SEARCHES) continue;
     runs.retried.add(record);
-    if (earlier?.refused) followers.push(runs.retryOf(record, earlier.refused.values, earlier.refused.changed));
+    if (earlier?.refused) followers.push(runs.retryOf(record, earlier.refused));
     if (!earlier) yield* search(runs, record, errors);
     if (runs.values !== before) return;
   }
@@ -97,7 +97,7 @@ function* search(runs: ScenarioRuns, record: JobRecord, errors: readonly TracedD
   const found = yield* searchCures(runs, record, passesElsewhere);
   const kept = runs.keepsValues ? yield* chooseCures(runs, record, found) : [];
   const hasRefused = kept.length < found.cures.length;
-  const refused = hasRefused ? { values: valuesWith(record, found.cures), changed: namesOf(found.cures) } : undefined;
+  const refused = hasRefused ? otherValuesOf(record, found.cures) : undefined;
   runs.searches.push({ values, errors, refused });
   if (kept.length === 0) return;
   // Where two versions want different values, the search for each must not go back to one that it has had.
@@ -123,7 +123,7 @@ function* runControls(runs: ScenarioRuns, records: readonly JobRecord[]): Questi
     const values = { ...applyChanges(job.values, once), seed: (job.values.seed ?? 0) + 1 };
     const changed = errors.flatMap(({ trace }) => trace.reachedBy.filter(isChosenValue).map(({ name }) => name));
     runs.controlled.add(record);
-    jobs.push(runs.retryOf(record, values, [...new Set(changed)]));
+    jobs.push(runs.retryOf(record, { values, changed: [...new Set(changed)], changesShape: false }));
   }
   yield* runs.run(jobs);
 }

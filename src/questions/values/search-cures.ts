@@ -9,7 +9,7 @@ import { failedCommandOf } from '../../verdict/commands.js';
 import { isSameErrorInSameCode } from '../../verdict/same-error.js';
 import type { Question } from '../question.js';
 import { askForCures } from '../question.js';
-import type { ScenarioRuns } from '../scenario-runs.js';
+import type { OtherValues, ScenarioRuns } from '../scenario-runs.js';
 
 const MOST_TRIES = 12;
 
@@ -41,7 +41,7 @@ export function* searchCures(runs: ScenarioRuns, record: JobRecord, keepsShapes:
     const attempts = yield* chooseAttempts(errors, values, tried, keepsShapes);
     if (attempts.length === 0) break;
     const all = [...cures, ...attempts];
-    const [retry] = yield* runs.run([runs.retryOf(record, valuesWith(record, all), namesOf(all))]);
+    const [retry] = yield* runs.run([runs.retryOf(record, otherValuesOf(record, all))]);
     const now = retry && errorsOfPhase(retry, phaseIndex);
     if (!now) break;
 
@@ -62,8 +62,12 @@ export function valuesWith({ job }: JobRecord, cures: readonly Cure[]): Values {
   );
 }
 
-export function namesOf(cures: readonly Cure[]): string[] {
-  return [...new Set(cures.map(({ change }) => change.assumption))];
+export function otherValuesOf(record: JobRecord, cures: readonly Cure[]): OtherValues {
+  return {
+    values: valuesWith(record, cures),
+    changed: [...new Set(cures.map(({ change }) => change.assumption))],
+    changesShape: cures.some(({ change }) => change.changesShape),
+  };
 }
 
 export function keyOfCure({ error, change }: Cure): string {

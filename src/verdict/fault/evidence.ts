@@ -18,6 +18,7 @@ export interface Retry {
   readonly values: Values;
   /** The names of the assumptions that it changed. */
   readonly changed: readonly string[];
+  readonly changesShape: boolean;
 }
 
 export const NO_EVIDENCE: Evidence = { retries: [], retriesOfOrigin: [], passes: [] };
@@ -31,7 +32,9 @@ export function findEvidence(record: JobRecord, index: number, others: readonly 
   const retriesOf = (id: string): Retry[] =>
     others.flatMap(({ job: { probe, values }, phases }) => {
       const same = probe?.of === id && phases[index];
-      return same && probe.changed ? { phase: same, values, changed: probe.changed } : [];
+      return same && probe.changed
+        ? { phase: same, values, changed: probe.changed, changesShape: probe.changesShape ?? false }
+        : [];
     });
   // In an upgrade, the other version is the side before.
   const comparable =

@@ -69,9 +69,10 @@ function mayBeCleared(
   phase: PhaseRecord,
   evidence: Evidence,
 ): boolean {
-  const isCured = evidence.retries.some(
-    (retry) => values.some(({ name }) => retry.changed.includes(name)) && isCuredBy(retry, error, phase),
-  );
+  // A shape that another version takes is the module's to handle, so that it fails without a change of shape is evidence.
+  const isCured = evidence.retries
+    .filter(({ changesShape }) => !changesShape || evidence.passes.length === 0)
+    .some((retry) => values.some(({ name }) => retry.changed.includes(name)) && isCuredBy(retry, error, phase));
   if (isCured || values.some((value) => quotes(error, value))) return false;
   return values.every(({ isUsed }) => !isUsed) || evidence.passes.some((other) => hadSameValues(other, phase, values));
 }
@@ -84,9 +85,17 @@ function hadSameValues(other: PhaseRecord, phase: PhaseRecord, values: readonly 
 }
 
 function staysTheSame(error: TracedDiagnostic, values: readonly Reaching[], evidence: Evidence): boolean {
+  if (values.every(isOnlyShape)) return true;
   // An error that does not use our values, and that a probe repeats word for word, need not be shown twice.
   const retries = [...evidence.retries, ...(values.some(({ isUsed }) => isUsed) ? [] : evidence.retriesOfOrigin)];
   return retries.some((retry) => changesAll(retry, values) && keeps(retry, error));
+}
+
+/** A generated value with no text or number in it, such as `true` or `[]`, has nothing that a retry could change. */
+function isOnlyShape({ kind, value }: Assumption): boolean {
+  const hasContent = (part: Json | undefined): boolean =>
+    typeof part === 'object' ? Object.values(part ?? {}).some(hasContent) : typeof part !== 'boolean';
+  return kind === 'variable' && !hasContent(value);
 }
 
 function changesAll({ changed }: Retry, values: readonly Reaching[]): boolean {
