@@ -26,7 +26,7 @@ export function addPin(program: Command): void {
     "pin --provider 'aws=>= 5.0' --markdown evidence.md",
   ]).action(async (targets: string[], flags: PinFlags) => {
     const { findPin, joinSearches } = await import('../commands/pin.js');
-    const { reachableFolders } = await import('../pins/admit.js');
+    const { reachableFolders } = await import('../pins/allows.js');
     const { parseSelector } = await import('../versions/selector.js');
     const { checkOutputs, humanStream, publish, readFlags, takeSearchedProvider, withProgress } = await import(
       './toolkit.js'

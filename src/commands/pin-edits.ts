@@ -62,18 +62,16 @@ export function planPinChange({ report, dir, baseDir, subjects, unlisted = [] }:
     )) {
       const moved = rejudge(after, caller.dir, [{ subject, constraint }], true);
       const names = report.scenarios.filter((some) => some.dir === caller.dir).map(({ name }) => name);
-      const admitted = moved.cells.filter(
+      const allowed = moved.cells.filter(
         (cell) => names.includes(cell.scenario) && cell.pin === 'allows' && cell.status !== 'not-applicable',
       );
       if (!/(^|\/)(examples?|tests?)(\/|$)/.test(posix.relative(dir, caller.dir)))
         leave(caller.folders[0], 'it is no example');
-      else if (admitted.length === 0 || admitted.some(({ status }) => status !== 'pass'))
+      else if (allowed.length === 0 || allowed.some(({ status }) => status !== 'pass'))
         leave(caller.folders[0], "it does not pass on all that the module's pin admits");
       else
-        [edits, after] = [
-          planPinEdits({ baseDir, scenario: caller, dir: caller.dir, subject, constraint, alone: true }, edits),
-          moved,
-        ];
+        edits = planPinEdits({ baseDir, scenario: caller, dir: caller.dir, subject, constraint, alone: true }, edits);
+      after = moved;
     }
   }
   return {

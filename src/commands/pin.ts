@@ -9,7 +9,7 @@ import type { Report } from '../model/report.js';
 import type { FolderInfo } from '../model/scenario.js';
 import { loadTree } from '../module/load-tree.js';
 import { LOCAL_MOUNT, labelOf } from '../module/mounts.js';
-import { admitsRelease } from '../pins/admit.js';
+import { allowsRelease } from '../pins/allows.js';
 import { describeFolders } from '../pins/read.js';
 import { findRequiredProviders, requestedMode } from '../providers/required.js';
 import { findPassingRun, firstRound, searchPins } from '../questions/pin-search.js';
@@ -157,7 +157,7 @@ async function findStart(
 ): Promise<Pick<SearchPlan, 'releases' | 'held'> | undefined> {
   const { scenarios, proposed, catalog } = session;
   const releases = await releasesForProviderSearch(session, options);
-  const isAllowed = (some: Release): boolean => scenarios.every(({ info }) => admitsRelease(info, proposed, some));
+  const isAllowed = (some: Release): boolean => scenarios.every(({ info }) => allowsRelease(info, proposed, some));
   const release = releases.findLast(isAllowed) ?? releases.at(-1);
   if (!release) return undefined;
   const versions = { ...release, providers: {}, selectors: { [release.tool]: [release.version] } };

@@ -56,7 +56,8 @@ function coverWithGlobs({ all, wanted }: Layout): { path: string; folders: reado
   if (wanted.length <= MOST_LISTED) return singles(wanted);
   const patterns = wanted.flatMap((path) =>
     path.split('/').flatMap((_, depth, parts) => {
-      const [head, rest] = [parts.slice(0, depth), parts.slice(depth)];
+      const head = parts.slice(0, depth);
+      const rest = parts.slice(depth);
       return head.every((part) => /^[\w.-]+$/.test(part))
         ? [
             [...head, ...rest.map(() => '*')],
@@ -83,7 +84,8 @@ function coverWithGlobs({ all, wanted }: Layout): { path: string; folders: reado
         b.path.replaceAll('*', '').length - a.path.replaceAll('*', '').length,
     );
   const covers = [1, Number.POSITIVE_INFINITY].map((slack) => {
-    const [taken, chosen] = [new Set<string>(), [] as typeof candidates];
+    const taken = new Set<string>();
+    const chosen = [] as typeof candidates;
     for (const glob of candidates) {
       if (glob.folders.length > glob.hits * slack || glob.folders.some((folder) => taken.has(folder))) continue;
       chosen.push(glob);

@@ -30,11 +30,13 @@ export function findCalls(expression: string, line: number): Call[] {
 /** The same for a template, where only interpolations and directives are code. */
 export function findTemplateCalls(template: string, line: number): Call[] {
   const calls: Call[] = [];
-  let [end, counted] = [0, 0];
+  let end = 0;
+  let counted = 0;
   for (const { 1: opening, index } of template.matchAll(OPENING)) {
     if (!opening || index < end) continue;
     line += countLineEnds(template.slice(counted, index));
-    [end, counted] = [endOfInterpolation(template, index + 2, 1), index];
+    end = endOfInterpolation(template, index + 2, 1);
+    counted = index;
     calls.push(...findCalls(template.slice(index + 2, end), line));
   }
   return calls;

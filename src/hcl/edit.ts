@@ -11,7 +11,8 @@ export interface Edit {
 
 /** Applies edits that do not overlap. */
 export function applyEdits(text: string, edits: readonly Edit[]): string {
-  let [result, copied] = ['', 0];
+  let result = '';
+  let copied = 0;
   for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
     result += text.slice(copied, edit.start) + edit.text;
     copied = edit.end;

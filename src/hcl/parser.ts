@@ -20,7 +20,9 @@ export class Parser {
 
   constructor(text: string, json: boolean) {
     const { tokens, code } = tokenize(text, json);
-    [this.#tokens, this.#code, this.#json] = [tokens, code, json];
+    this.#tokens = tokens;
+    this.#code = code;
+    this.#json = json;
     const open: number[] = [];
     for (const [index, token] of tokens.entries()) {
       if (token.kind !== 'symbol') continue;
@@ -98,7 +100,8 @@ export class Parser {
   }
 
   #expression(start: number, end: number, depth: number): Expression | undefined {
-    let [from, to] = [start, end];
+    let from = start;
+    let to = end;
     while (from < to && this.#text(from) === '\n') from++;
     while (from < to && this.#text(to - 1) === '\n') to--;
     const first = this.#tokens[from];
@@ -149,7 +152,8 @@ export class Parser {
   }
 
   #span(from: number, to: number): Span {
-    const [first, last] = [this.#tokens[from], this.#tokens[Math.min(to, this.#tokens.length) - 1]];
+    const first = this.#tokens[from];
+    const last = this.#tokens[Math.min(to, this.#tokens.length) - 1];
     return { start: first?.start ?? 0, end: last?.end ?? 0, line: first?.line ?? 1, endLine: last?.endLine ?? 1 };
   }
 

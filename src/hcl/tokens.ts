@@ -30,7 +30,9 @@ function endOf(pattern: RegExp, text: string, at: number): number | undefined {
 export function tokenize(text: string, json: boolean): Tokens {
   const tokens: Token[] = [];
   const code: string[] = [];
-  let [at, copied, line] = [0, 0, 1];
+  let at = 0;
+  let copied = 0;
+  let line = 1;
   while (at < text.length) {
     at = endOf(SPACE, text, at) ?? at;
     if (at >= text.length) break;
@@ -44,7 +46,8 @@ export function tokenize(text: string, json: boolean): Tokens {
     } else if (!json || piece !== '\n') {
       tokens.push({ kind, text: piece, start: at, end, line, endLine });
     }
-    [at, line] = [end, endLine];
+    at = end;
+    line = endLine;
   }
   return { tokens, code: code.join('') + text.slice(copied) };
 }
@@ -89,7 +92,8 @@ function opensDirective(text: string, at: number): boolean {
 }
 
 export function endOfInterpolation(text: string, start: number, depth: number): number {
-  let [at, braces] = [start, 1];
+  let at = start;
+  let braces = 1;
   while (at < text.length && braces > 0) {
     const char = text[at];
     if (char === '{') braces++;

@@ -115,7 +115,8 @@ export async function matching(pattern: string): Promise<Candidates> {
   );
   const oddness = (text: string): number =>
     Math.abs(text.length - 8) + 2 * text.replace(/^[a-z]|[a-z0-9]/g, '').length + (/^[a-z]/.test(text) ? 0 : 3);
-  let [seed, samples] = [1, [] as string[]];
+  let seed = 1;
+  let samples = [] as string[];
   try {
     const maker = new RandExp(source);
     maker.max = 6;

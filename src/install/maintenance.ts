@@ -57,7 +57,8 @@ export async function verifyCache(cacheDir: string): Promise<CacheCheck> {
   const intact: CacheEntry[] = [];
   const removed: CacheCheck['removed'][number][] = [];
   for (const item of [...itemsIn(dir, 'binaries'), ...itemsIn(dir, 'providers')].filter(({ isEntry }) => isEntry)) {
-    const [record, entry] = [readRecord(item.path), toEntry(item)];
+    const record = readRecord(item.path);
+    const entry = toEntry(item);
     if (record && entry && (await matchesHash(item.path, record))) {
       intact.push(entry);
     } else {

@@ -2,7 +2,7 @@ import type { PreparedScenario } from '../execution/job.js';
 import type { Catalog, CatalogOptions, Listing } from '../install/types.js';
 import type { CellJob } from '../model/job.js';
 import type { ProposedPins } from '../model/scenario.js';
-import { admitsRelease, constraintsInForce } from '../pins/admit.js';
+import { allowsRelease, constraintsInForce } from '../pins/allows.js';
 import { pinEdges } from '../pins/edges.js';
 import { findListing } from '../providers/choose.js';
 import { findRequiredProviders } from '../providers/required.js';
@@ -69,13 +69,13 @@ async function edgeSelectors(
   { info }: PreparedScenario,
   { catalog, selection, proposed }: ExpandContext,
 ): Promise<Selector[]> {
-  const admits = (version: string): boolean => admitsRelease(info, proposed, { tool: 'terraform', version });
+  const allows = (version: string): boolean => allowsRelease(info, proposed, { tool: 'terraform', version });
   const name = `edges of ${[...new Set(constraintsInForce(info, proposed, 'terraform', MODERN))].join(', ') || 'no pin'}`;
   const versions = await selection.pick(
     'terraform',
     name,
     () => catalog.listReleases('terraform'),
-    (listing) => pinEdges(admits, listing),
+    (listing) => pinEdges(allows, listing),
   );
   return versions.map((text) => ({ kind: 'exact', text }));
 }

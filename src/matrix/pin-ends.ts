@@ -1,14 +1,14 @@
 import type { PreparedScenario } from '../execution/job.js';
 import type { CatalogOptions, Listing } from '../install/types.js';
 import type { ProposedPins } from '../model/scenario.js';
-import { admitsRelease, checkConstraints, constraintsInForce } from '../pins/admit.js';
+import { allowsRelease, checkConstraints, constraintsInForce } from '../pins/allows.js';
 import { findRequiredProviders } from '../providers/required.js';
 import { MODERN } from '../terraform/capabilities.js';
 import { resolveSelector, type Selector } from '../versions/selector.js';
 import { isPrerelease, isTool } from '../versions/version.js';
 import type { Selection } from './selection.js';
 
-/** The version that `min` or `max` stands for in a scenario: the lowest or highest that its pins admit and a source has. */
+/** The version that `min` or `max` stands for in a scenario: the lowest or highest that its pins allow and a source has. */
 export function resolveEnd(
   { info, whole, prefix = '' }: PreparedScenario,
   subject: string,
@@ -27,12 +27,12 @@ export function resolveEnd(
     ...constraintsInForce(info, proposed, subject, MODERN),
     ...remote.map(({ pin }) => pin.constraint),
   ];
-  const admits = (version: string): boolean =>
+  const allows = (version: string): boolean =>
     isTool(subject)
-      ? admitsRelease(info, proposed, { tool: subject, version })
+      ? allowsRelease(info, proposed, { tool: subject, version })
       : checkConstraints(constraints, subject, version, MODERN) === 'allows';
   return selection.pick(subject, `${selector.text} of ${prefix}${info.dir}`, list, (listing) => {
-    const released = listing.released.filter((version) => !isPrerelease(version) && admits(version));
+    const released = listing.released.filter((version) => !isPrerelease(version) && allows(version));
     const [taken] = resolveSelector(selector, { ...listing, released });
     const end = released.at(selector.kind === 'min' ? 0 : -1);
     if (taken !== end)

@@ -4,7 +4,7 @@ import type { PreparedScenario } from '../execution/job.js';
 import type { Listing } from '../install/types.js';
 import { expandScenario, providerLister, resolveFor } from '../matrix/expand.js';
 import { providerSourcesOf } from '../module/requirements.js';
-import { admitsRelease } from '../pins/admit.js';
+import { allowsRelease } from '../pins/allows.js';
 import { Trouble, UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
 import { isPrerelease, isTool, type Release } from '../versions/version.js';
@@ -69,7 +69,7 @@ export async function releasesForProviderSearch(
     .filter((version) => !isPrerelease(version))
     .map((version): Release => ({ tool: 'terraform', version }));
   const isAllowed = (release: Release): boolean =>
-    scenarios.every(({ info }) => admitsRelease(info, context.proposed, release));
+    scenarios.every(({ info }) => allowsRelease(info, context.proposed, release));
   const release = releases.findLast(isAllowed) ?? releases.at(-1);
   if (!release) throw new Trouble('unavailable', 'no source has a Terraform release');
   return [release];

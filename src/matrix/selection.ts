@@ -53,7 +53,8 @@ export class Selection {
     if (selector.kind === 'exact') return [selector.text];
     return this.pick(subject, selector.text, list, (listing) => {
       const versions = resolveSelector(selector, listing, this.#allPatches);
-      const [taken, newest] = [versions.at(-1), matchSelector(selector, listing.released).at(-1)];
+      const taken = versions.at(-1);
+      const newest = matchSelector(selector, listing.released).at(-1);
       if (
         listing.official !== 'answered' &&
         taken !== undefined &&

@@ -46,7 +46,8 @@ export function locateAddress(tree: ModuleTree, address: string): { site: BlockS
   let steps = address.replace(/\[[^\]]*\]/g, '').split('.');
   while (folder && steps[0] === 'module' && steps.length > 3) {
     const call: ModuleFolder['calls'][number] | undefined = folder.calls.find(({ name }) => name === steps[1]);
-    [folder, steps] = [call && calleeOf(call), steps.slice(2)];
+    folder = call && calleeOf(call);
+    steps = steps.slice(2);
   }
   const site = folder && findDeclaration(folder, steps)?.site;
   return (

@@ -7,10 +7,10 @@ export interface Bound {
   readonly inclusive: boolean;
 }
 
-/** The two ends of what terms admit. An end is undefined where it is open. */
+/** The two ends of what terms allow. An end is undefined where it is open. */
 export interface Bounds {
-  readonly floor: Bound | undefined;
-  readonly ceiling: Bound | undefined;
+  readonly minimum: Bound | undefined;
+  readonly maximum: Bound | undefined;
 }
 
 export function termsOf(constraints: readonly string[]): Term[] {
@@ -31,11 +31,11 @@ export function boundsOf(terms: readonly Term[], dialect: Dialect): Bounds {
   }
   const tightest = (bounds: Bound[], direction: number): Bound | undefined =>
     bounds.sort((a, b) => direction * compareVersions(a.version, b.version) || +a.inclusive - +b.inclusive)[0];
-  return { floor: tightest(floors, -1), ceiling: tightest(ceilings, 1) };
+  return { minimum: tightest(floors, -1), maximum: tightest(ceilings, 1) };
 }
 
-export function isUnder(version: string, ceiling: Bound | undefined): boolean {
-  return ceiling === undefined || compareVersions(version, ceiling.version) < Number(ceiling.inclusive);
+export function isUnder(version: string, maximum: Bound | undefined): boolean {
+  return maximum === undefined || compareVersions(version, maximum.version) < Number(maximum.inclusive);
 }
 
 /** `1.6.0` for 1.6.0-rc1. */
@@ -53,7 +53,7 @@ export function nextMajor(version: string): string {
 }
 
 /** A test for well-formed constraints that is cheap to repeat over a whole release list. */
-export function admitterOf(
+export function createAllowsTest(
   constraints: readonly string[],
   subject: string,
   dialect: Dialect,

@@ -1,11 +1,12 @@
 import { newestOf, type VersionPool } from '../versions/selector.js';
 import { isPrerelease, lineOf, sortVersions } from '../versions/version.js';
 
-/** The releases that test a pin: the lowest and highest that it admits, and the nearest outside each. */
-export function pinEdges(admits: (version: string) => boolean, pool: VersionPool): string[] {
+/** The releases that test a pin: the lowest and highest that it allows, and the nearest outside each. */
+export function pinEdges(allows: (version: string) => boolean, pool: VersionPool): string[] {
   const stable = pool.released.filter((version) => !isPrerelease(version));
-  const admitted = stable.filter(admits);
-  const [lowest, highest] = [admitted[0], admitted.at(-1)];
+  const allowed = stable.filter(allows);
+  const lowest = allowed[0];
+  const highest = allowed.at(-1);
   if (lowest === undefined || highest === undefined) return [];
   const below = stable.slice(0, stable.indexOf(lowest));
   const above = stable[stable.indexOf(highest) + 1];
@@ -16,11 +17,11 @@ export function pinEdges(admits: (version: string) => boolean, pool: VersionPool
       pool,
     );
   // Where the lowest cannot be had, it is still reported, and the lowest that can gives some evidence.
-  const lowestAtHand = admitted.filter((version) => pool.obtainable.includes(version)).slice(0, 1);
+  const lowestAtHand = allowed.filter((version) => pool.obtainable.includes(version)).slice(0, 1);
   return sortVersions([
     ...top(below),
     lowest,
     ...lowestAtHand,
-    ...(above === undefined ? newestOf(admitted, pool) : [...top(admitted), above]),
+    ...(above === undefined ? newestOf(allowed, pool) : [...top(allowed), above]),
   ]);
 }

@@ -1,13 +1,13 @@
 import { listOf, quote } from '../support/words.js';
 import { satisfiesTerms, type Term } from '../versions/constraint.js';
-import { type Dialect, findAdmittedVersion } from '../versions/provider-constraint.js';
+import { type Dialect, findAllowedVersion } from '../versions/provider-constraint.js';
 import { compareVersions, isTool, lineOf, sortVersions, toVersion } from '../versions/version.js';
 import { type Bounds, boundsOf, nextMajor, nextMinor, termsOf } from './bounds.js';
 import { explainMalformed } from './explain-malformed.js';
 import { LONGEST_HOLE } from './suggest.js';
 
 /**
- * What a constraint really admits, or why it is malformed or empty, with the likely intent where it looks like a slip.
+ * What a constraint really allows, or why it is malformed or empty, with the likely intent where it looks like a slip.
  * `subject` is a tool or a provider's name. `releases`, oldest first, supply the examples.
  */
 export function explainConstraint(constraint: string, subject = 'terraform', releases: readonly string[] = []): string {
@@ -15,7 +15,7 @@ export function explainConstraint(constraint: string, subject = 'terraform', rel
   if (malformed) return malformed;
   const dialect: Dialect = isTool(subject) ? 'classic' : 'modern';
   const terms = termsOf([constraint]);
-  if (findAdmittedVersion([constraint], dialect) === undefined) {
+  if (findAllowedVersion([constraint], dialect) === undefined) {
     if (terms.length === 1) return `${quote(constraint)} admits nothing.`;
     const intent = joinRanges(terms, dialect, releases);
     const hint = intent === undefined ? '' : ` Did you mean ${quote(intent)}?`;
@@ -27,14 +27,14 @@ export function explainConstraint(constraint: string, subject = 'terraform', rel
   return [`${quote(constraint)} admits ${range}.`, ...traps].join(' ');
 }
 
-function describeRange({ floor, ceiling }: Bounds): string {
-  if (floor && floor.version === ceiling?.version) return `only ${floor.version}`;
-  if (!ceiling) {
-    if (!floor) return 'every version';
-    return floor.inclusive ? `${floor.version} and everything later` : `everything after ${floor.version}`;
+function describeRange({ minimum, maximum }: Bounds): string {
+  if (minimum && minimum.version === maximum?.version) return `only ${minimum.version}`;
+  if (!maximum) {
+    if (!minimum) return 'every version';
+    return minimum.inclusive ? `${minimum.version} and everything later` : `everything after ${minimum.version}`;
   }
-  const start = floor ? `${floor.inclusive ? 'from' : 'after'} ${floor.version} ` : '';
-  return `everything ${start}${ceiling.inclusive ? 'up to' : `${floor ? 'to ' : ''}below`} ${ceiling.version}`;
+  const start = minimum ? `${minimum.inclusive ? 'from' : 'after'} ${minimum.version} ` : '';
+  return `everything ${start}${maximum.inclusive ? 'up to' : `${minimum ? 'to ' : ''}below`} ${maximum.version}`;
 }
 
 /** Where a short version number makes a term mean something else than it seems to. */
@@ -70,13 +70,13 @@ function describeTrap({ operator, version }: Term, dialect: Dialect, releases: r
 /** The constraint for someone who read the commas between closed ranges as OR. */
 function joinRanges(terms: readonly Term[], dialect: Dialect, releases: readonly string[]): string | undefined {
   const ranges = terms.map((term) => boundsOf([term], dialect));
-  const floors = sortVersions(ranges.flatMap(({ floor }) => floor?.version ?? []));
-  const ceilings = ranges.flatMap(({ ceiling }) => ceiling ?? []);
+  const floors = sortVersions(ranges.flatMap(({ minimum }) => minimum?.version ?? []));
+  const ceilings = ranges.flatMap(({ maximum }) => maximum ?? []);
   const top = ceilings.sort((a, b) => compareVersions(a.version, b.version)).at(-1);
-  if (!top || ranges.some(({ floor, ceiling }) => !floor || !ceiling)) return undefined;
+  if (!top || ranges.some(({ minimum, maximum }) => !minimum || !maximum)) return undefined;
   const span = `>= ${floors[0]}, ${top.inclusive ? '<=' : '<'} ${top.version}`;
   const spanTerms = termsOf([span]);
-  const holes = sortVersions([...releases, ...floors.map((floor) => `${lineOf(floor)}.0`)]).filter((release) => {
+  const holes = sortVersions([...releases, ...floors.map((minimum) => `${lineOf(minimum)}.0`)]).filter((release) => {
     const version = toVersion(release);
     return satisfiesTerms(spanTerms, version) && !terms.some((term) => satisfiesTerms([term], version));
   });

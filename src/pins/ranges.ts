@@ -2,7 +2,7 @@ export interface Point {
   readonly version: string;
   /** Undefined where it was not run. Unlike a failure, `barred` says nothing of its neighbours. */
   readonly result: 'pass' | 'fail' | 'barred' | undefined;
-  /** A declared pin that admits no failure admits it, so it has to stay. */
+  /** A declared pin that allows no failure allows it, so it has to stay. */
   readonly kept: boolean;
   /** Left out whatever its result. A pass there still vouches for the releases on the way to it. */
   readonly capped: boolean;
@@ -10,7 +10,7 @@ export interface Point {
 
 /** Releases that one constraint can hold. */
 export interface Range {
-  readonly admitted: readonly Point[];
+  readonly allowed: readonly Point[];
   readonly holes: readonly string[];
   /** The nearest barred release on each side. */
   readonly below: string | undefined;
@@ -35,7 +35,7 @@ export function findRanges(points: readonly Point[], longestHole: number): Range
     const inside = (wanted: boolean): Point[] =>
       points.filter((_, index) => index >= start && (above < 0 || index < above) && barred[index] === wanted);
     return {
-      admitted: inside(false),
+      allowed: inside(false),
       holes: inside(true).map(({ version }) => version),
       below: points[barred.lastIndexOf(true, start)]?.version,
       above: points[above]?.version,
@@ -52,7 +52,8 @@ function findBarred(points: readonly Point[]): boolean[] {
       return failing;
     });
   };
-  const [after, before] = [followsFailure(points), followsFailure(points.toReversed()).reverse()];
+  const after = followsFailure(points);
+  const before = followsFailure(points.toReversed()).reverse();
   return points.map(
     ({ result, kept, capped }, index) =>
       !kept && Boolean(capped || result === 'barred' || after[index] || before[index]),

@@ -1,10 +1,10 @@
-import { type Dialect, findAdmittedVersion } from '../versions/provider-constraint.js';
+import { type Dialect, findAllowedVersion } from '../versions/provider-constraint.js';
 import { compareVersions, isPrerelease, isTool, sortVersions } from '../versions/version.js';
-import { admitterOf, boundsOf, isUnder, nextMinor, numbersOf, termsOf } from './bounds.js';
+import { boundsOf, createAllowsTest, isUnder, nextMinor, numbersOf, termsOf } from './bounds.js';
 import { findRanges, type Point, type Range } from './ranges.js';
 import { type Former, wordEnds } from './word-ends.js';
 
-type Admits = (version: string) => boolean;
+type Allows = (version: string) => boolean;
 
 /** The most releases in a row that are worth a `!=` each. */
 export const LONGEST_HOLE = 5;
@@ -15,11 +15,11 @@ export interface PinEvidence {
   readonly passes: readonly string[];
   /** A release in both lists fails. */
   readonly failures: readonly string[];
-  /** Releases with no result because a caller's own code fails on them. They do not raise a declared floor. */
+  /** Releases with no result because a caller's own code fails on them. They do not raise a declared minimum version. */
   readonly masked?: readonly string[];
   /** The well-formed constraints that are in force together today. */
   readonly declared?: readonly string[];
-  /** Other pins that the suggestion would replace. They lend their `!=`, and their ceiling if none is declared. */
+  /** Other pins that the suggestion would replace. They lend their `!=`, and their maximum version if none is declared. */
   readonly inherited?: readonly string[];
   /** Releases that passed though they lack a function. They count as failures, but do not make a pin unsound. */
   readonly lacking?: readonly string[];
@@ -31,13 +31,13 @@ export interface PinEvidence {
 }
 
 export interface Suggestion {
-  /** Null when nothing that it could admit passes. */
+  /** Null when nothing that it could allow passes. */
   readonly constraint: string | null;
-  /** Releases that it admits and that have no result. */
+  /** Releases that it allows and that have no result. */
   readonly notRun: readonly string[];
   /** Passing ranges that it leaves out, newest first. */
   readonly alternatives: readonly string[];
-  /** The results on either side of its floor, where that shuts out releases which the pin admits and nobody ran. */
+  /** The results on either side of its minimum version, where that excludes releases which the pin allows and nobody ran. */
   readonly gap?: { readonly above: string; readonly upTo: string };
 }
 
@@ -45,19 +45,19 @@ export interface Suggestion {
 const LOWEST = '0.0.0';
 const HIGHEST = '99999.0.0';
 
-/** The simplest constraint that admits the passes and no failure. */
+/** The simplest constraint that allows the passes and no failure. */
 export function suggestConstraint(evidence: PinEvidence): Suggestion {
   const { declared = [], inherited = [], lacking = [], masked = [], subject = 'terraform' } = evidence;
   const { dialect = isTool(subject) ? 'classic' : 'modern' } = evidence;
-  const admitter = (...constraints: string[]): Admits => admitterOf(constraints, subject, dialect);
+  const allowsFor = (...constraints: string[]): Allows => createAllowsTest(constraints, subject, dialect);
   const results = resultsOf({ ...evidence, failures: [...evidence.failures, ...lacking] }, subject);
   const known = sortVersions([...evidence.releases, ...results.keys()]);
-  const admits = admitter(...declared);
+  const allows = allowsFor(...declared);
   const isValid = (constraints: readonly string[]): boolean =>
-    constraints.length > 0 && findAdmittedVersion(constraints, dialect) !== undefined;
+    constraints.length > 0 && findAllowedVersion(constraints, dialect) !== undefined;
   const sound =
     isValid(declared) &&
-    ![...resultsOf(evidence, subject)].some(([version, result]) => result !== 'pass' && admits(version));
+    ![...resultsOf(evidence, subject)].some(([version, result]) => result !== 'pass' && allows(version));
 
   // Whoever wrote a `!=` knew something. It is put back on every range, so it never splits one.
   const named = termsOf([...declared, ...inherited])
@@ -66,57 +66,58 @@ export function suggestConstraint(evidence: PinEvidence): Suggestion {
     .filter((version) => results.get(version) !== 'pass' || !evidence.passes.includes(version));
   const passes = known.filter((version) => results.get(version) === 'pass' && !named.includes(version));
   const capped = new Set(evidence.capped);
-  const [oldestPass, newestPass] = [passes.find((one) => !capped.has(one) || (sound && admits(one))), passes.at(-1)];
+  const oldestPass = passes.find((one) => !capped.has(one) || (sound && allows(one)));
+  const newestPass = passes.at(-1);
   if (oldestPass === undefined || newestPass === undefined) {
-    // Only an exact term admits a provider's prerelease.
+    // Only an exact term allows a provider's prerelease.
     const exact = sortVersions(evidence.passes).findLast((version) => !evidence.failures.includes(version));
     return { constraint: exact && !isTool(subject) ? `= ${exact}` : null, notRun: [], alternatives: [] };
   }
   const exclude = (ends: string, holes: readonly string[] = []): string =>
-    [ends, ...sortVersions([...holes, ...named].filter(admitter(ends))).map((hole) => `!= ${hole}`)].join(', ');
+    [ends, ...sortVersions([...holes, ...named].filter(allowsFor(ends))).map((hole) => `!= ${hole}`)].join(', ');
   const suggest = (constraint: string, alternatives: string[]): Suggestion => {
-    const notRun = evidence.releases.filter((version) => !results.has(version)).filter(admitter(constraint));
+    const notRun = evidence.releases.filter((version) => !results.has(version)).filter(allowsFor(constraint));
     return { constraint, notRun, alternatives };
   };
   const asDeclared = (): string =>
     exclude([...new Set(declared.flatMap((text) => text.split(',').map((term) => term.trim())))].join(', '));
-  if (sound && passes.every(admits)) return suggest(asDeclared(), []);
+  if (sound && passes.every(allows)) return suggest(asDeclared(), []);
 
   const bounds = isValid(declared) ? boundsOf(termsOf(declared), dialect) : undefined;
-  const limit = (bounds ?? (isValid(inherited) ? boundsOf(termsOf(inherited), dialect) : undefined))?.ceiling;
+  const limit = (bounds ?? (isValid(inherited) ? boundsOf(termsOf(inherited), dialect) : undefined))?.maximum;
   const newest = known.at(-1) ?? LOWEST;
-  const unlisted = [LOWEST, bounds?.floor?.version ?? LOWEST, nextMinor(newest), HIGHEST];
-  const versions = sortVersions([...known, ...unlisted.filter((version) => bounds && admits(version))]).filter(
+  const unlisted = [LOWEST, bounds?.minimum?.version ?? LOWEST, nextMinor(newest), HIGHEST];
+  const versions = sortVersions([...known, ...unlisted.filter((version) => bounds && allows(version))]).filter(
     (version) => !named.includes(version) || results.get(version) === 'fail',
   );
-  // A floor that admits no failure is not raised over a release on which only a caller fails.
-  const older = bounds ? versions.slice(0, versions.indexOf(oldestPass)).filter(admits) : [];
+  // A minimum version that allows no failure is not raised over a release on which only a caller fails.
+  const older = bounds ? versions.slice(0, versions.indexOf(oldestPass)).filter(allows) : [];
   const spared = older.some((one) => masked.includes(one)) && !older.some((one) => results.has(one)) ? older : [];
   const points = versions.map(
     (version): Point => ({
       version,
       result: spared.includes(version) ? 'pass' : results.get(version),
-      kept: sound && admits(version),
+      kept: sound && allows(version),
       capped: capped.has(version) || (!isUnder(version, limit) && compareVersions(version, newestPass) > 0),
     }),
   );
   const ranges = findRanges(points, LONGEST_HOLE);
   const former: Former = { bounds, limit, sound, newest, wholeList: isTool(subject) };
   const word = (range: Range): string => exclude(wordEnds(range, former), range.holes);
-  const passing = ranges.filter(({ admitted }) => admitted.some(({ version }) => passes.includes(version))).reverse();
-  const chosen = sound ? ranges.find((range) => range.admitted.some(({ kept }) => kept)) : passing[0];
+  const passing = ranges.filter(({ allowed }) => allowed.some(({ version }) => passes.includes(version))).reverse();
+  const chosen = sound ? ranges.find((range) => range.allowed.some(({ kept }) => kept)) : passing[0];
   const alternatives = passing.filter((range) => range !== chosen).map(word);
-  if (!chosen || !passing.includes(chosen) || chosen.admitted.every(({ kept }) => kept))
+  if (!chosen || !passing.includes(chosen) || chosen.allowed.every(({ kept }) => kept))
     return suggest(asDeclared(), alternatives);
 
   const suggestion = suggest(word(chosen), alternatives);
-  const upTo = chosen.admitted[0]?.version ?? LOWEST;
+  const upTo = chosen.allowed[0]?.version ?? LOWEST;
   const below = known.slice(0, Math.max(0, known.indexOf(upTo)));
   const above = below.findLast((version) => results.has(version));
   if (above === undefined || results.get(above) !== 'fail') return suggestion;
   const lost = below
     .slice(below.indexOf(above) + 1)
-    .filter((one) => (!bounds || admits(one)) && !masked.includes(one) && !capped.has(one) && !named.includes(one));
+    .filter((one) => (!bounds || allows(one)) && !masked.includes(one) && !capped.has(one) && !named.includes(one));
   return lost.length > 0 ? { ...suggestion, gap: { above, upTo } } : suggestion;
 }
 

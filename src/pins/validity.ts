@@ -1,9 +1,9 @@
 import { remember } from '../support/collections.js';
 import { pinRulesOf } from '../terraform/capabilities.js';
-import { type Dialect, findAdmittedVersion } from '../versions/provider-constraint.js';
+import { type Dialect, findAllowedVersion } from '../versions/provider-constraint.js';
 import { isTool, lineOf, type Release } from '../versions/version.js';
-import { checkConstraints } from './admit.js';
-import { admitterOf } from './bounds.js';
+import { checkConstraints } from './allows.js';
+import { createAllowsTest } from './bounds.js';
 
 /** How many of the newest minor lines may have gained a patch that the release list lacks. */
 const LIVE_LINES = 2;
@@ -17,8 +17,8 @@ type Releases = Readonly<Record<string, readonly string[]>>;
 /** Most scenarios ask about the same few constraints. */
 const answers = new WeakMap<Releases, Map<string, boolean>>();
 
-/** Whether well-formed constraints contradict each other, or admit only numbers that will never be released. */
-export function admitsNothing(
+/** Whether well-formed constraints contradict each other, or allow only numbers that will never be released. */
+export function allowsNothing(
   constraints: readonly string[],
   subject: string,
   reader: Release,
@@ -32,14 +32,14 @@ export function admitsNothing(
 }
 
 function isEmpty(constraints: readonly string[], subject: string, dialect: Dialect, releases: Releases): boolean {
-  const admitsSome = (...more: string[]): boolean =>
-    findAdmittedVersion([...constraints, ...more], dialect) !== undefined;
-  if (!admitsSome()) return true;
+  const allowsSome = (...more: string[]): boolean =>
+    findAllowedVersion([...constraints, ...more], dialect) !== undefined;
+  if (!allowsSome()) return true;
   // Only Terraform's list is known to be whole, and a pin that fits Terraform need not fit OpenTofu.
   const { terraform = [], tofu = [] } = releases;
   const newest = terraform.at(-1);
   if (subject !== 'terraform' || newest === undefined) return false;
-  const admits = admitterOf(constraints, subject, dialect);
-  if (terraform.findLast(admits) || tofu.some(admits) || admitsSome(`< ${terraform[0]}`)) return false;
-  return !admitsSome(`>= ${[...new Set(terraform.map(lineOf))].slice(-LIVE_LINES)[0]}`);
+  const allows = createAllowsTest(constraints, subject, dialect);
+  if (terraform.findLast(allows) || tofu.some(allows) || allowsSome(`< ${terraform[0]}`)) return false;
+  return !allowsSome(`>= ${[...new Set(terraform.map(lineOf))].slice(-LIVE_LINES)[0]}`);
 }

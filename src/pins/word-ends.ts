@@ -5,7 +5,7 @@ import type { Range } from './ranges.js';
 /** The pin that a range would replace, and the releases that it is held against. */
 export interface Former {
   readonly bounds: Bounds | undefined;
-  /** The ceiling that may rise only as far as a pass. */
+  /** The maximum version that may rise only as far as a pass. */
   readonly limit: Bound | undefined;
   readonly sound: boolean;
   readonly newest: string;
@@ -13,28 +13,27 @@ export interface Former {
   readonly wholeList: boolean;
 }
 
-/** A range's floor and ceiling as a constraint, without its holes. */
+/** A range's minimum version and maximum version as a constraint, without its holes. */
 export function wordEnds(range: Range, former: Former): string {
-  const [floor, ceiling] = [floorOf(range, former), ceilingOf(range, former)];
-  if (ceiling === floor.replace('>=', '<=')) return floor.replace('>=', '=');
-  return [...(floor === '>= 0.0.0' && ceiling ? [] : [floor]), ...(ceiling ? [ceiling] : [])].join(', ');
+  const minimum = minimumOf(range, former);
+  const maximum = maximumOf(range, former);
+  if (maximum === minimum.replace('>=', '<=')) return minimum.replace('>=', '=');
+  return [...(minimum === '>= 0.0.0' && maximum ? [] : [minimum]), ...(maximum ? [maximum] : [])].join(', ');
 }
 
-function floorOf({ admitted, below }: Range, { bounds }: Former): string {
-  // With nothing against the older releases that the pin admits, its floor stays.
-  const [floor, oldest] = [bounds?.floor, admitted[0]?.version ?? '0.0.0'];
+function minimumOf({ allowed, below }: Range, { bounds }: Former): string {
+  // With nothing against the older releases that the pin allows, its minimum version stays.
+  const minimum = bounds?.minimum;
+  const oldest = allowed[0]?.version ?? '0.0.0';
   const stays =
-    floor &&
-    compareVersions(floor.version, oldest) < 0 &&
-    (below === undefined || compareVersions(floor.version, below) > 0);
-  return stays ? `${floor.inclusive ? '>=' : '>'} ${floor.version}` : `>= ${oldest}`;
+    minimum &&
+    compareVersions(minimum.version, oldest) < 0 &&
+    (below === undefined || compareVersions(minimum.version, below) > 0);
+  return stays ? `${minimum.inclusive ? '>=' : '>'} ${minimum.version}` : `>= ${oldest}`;
 }
 
-function ceilingOf(
-  { admitted, above }: Range,
-  { bounds, limit, sound, newest, wholeList }: Former,
-): string | undefined {
-  const last = admitted.at(-1)?.version ?? newest;
+function maximumOf({ allowed, above }: Range, { bounds, limit, sound, newest, wholeList }: Former): string | undefined {
+  const last = allowed.at(-1)?.version ?? newest;
   const rises = !isUnder(last, limit);
   if (limit && !rises && (above === undefined || !isUnder(above, limit)))
     return `${limit.inclusive ? '<=' : '<'} ${limit.version}`;
@@ -44,6 +43,6 @@ function ceilingOf(
     return `< ${above === nextMajor(last) ? above : nextMinor(last)}`;
   }
   if (rises) return `<= ${last}`;
-  const major = nextMajor(admitted.findLast(({ result }) => result === 'pass')?.version ?? last);
+  const major = nextMajor(allowed.findLast(({ result }) => result === 'pass')?.version ?? last);
   return !bounds && compareVersions(newest, major) >= 0 ? `< ${major}` : undefined;
 }

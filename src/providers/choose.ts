@@ -5,7 +5,7 @@ import type { DeclaredPin } from '../model/scenario.js';
 import type { LockedVersion } from '../module/lock-file.js';
 import { Trouble } from '../support/errors.js';
 import { capabilitiesOf, pinRulesOf } from '../terraform/capabilities.js';
-import { checkProviderConstraints, findAdmittedVersion, pickProviderVersion } from '../versions/provider-constraint.js';
+import { checkProviderConstraints, findAllowedVersion, pickProviderVersion } from '../versions/provider-constraint.js';
 import type { Release } from '../versions/version.js';
 import { maySpeakProtocol4 } from './protocols.js';
 import { formatAddress } from './required.js';
@@ -45,7 +45,7 @@ export async function chooseVersion(wanted: Wanted, release: Release, catalog: C
     ...pins.map((pin) => pin.constraint),
     ...(listed === undefined && wanted.proposed !== undefined ? [wanted.proposed] : []),
   ];
-  if (findAdmittedVersion(constraints, dialect) === undefined)
+  if (findAllowedVersion(constraints, dialect) === undefined)
     return refuse(`No version of provider ${name} can satisfy its pins`, pins);
 
   const fixed = listed ?? locked?.version;

@@ -4,7 +4,7 @@ import type { ProviderAddress } from '../install/types.js';
 import type { ProviderMode } from '../model/names.js';
 import { findProviderUses, type ProviderUse } from '../module/requirements.js';
 import { hasOwnPins, type ModuleTree } from '../module/tree.js';
-import { ownPins } from '../pins/admit.js';
+import { ownPins } from '../pins/allows.js';
 import { type PlacedPin, pinsOf } from '../pins/read.js';
 import { groupBy } from '../support/collections.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';

@@ -10,7 +10,7 @@ import { liftedConstraint } from '../pins/lift.js';
 import { Trouble } from '../support/errors.js';
 import { capabilitiesOf, pinRulesOf } from '../terraform/capabilities.js';
 import { parseConstraint } from '../versions/constraint.js';
-import { findAdmittedVersion } from '../versions/provider-constraint.js';
+import { findAllowedVersion } from '../versions/provider-constraint.js';
 import type { Release } from '../versions/version.js';
 import { chooseVersion, refuse } from './choose.js';
 import type { MockHost } from './mock/types.js';
@@ -86,7 +86,7 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
     profile: binary && mode === 'mock' ? profileOf(address, scenario.providers[name]?.profile) : null,
     offered:
       version ??
-      findAdmittedVersion(
+      findAllowedVersion(
         pins.map((pin) => pin.constraint),
         pinRulesOf(release).providerDialect,
       ) ??

@@ -123,6 +123,6 @@ export function failuresOf({ cells, probes }: Pick<Observations, 'cells' | 'prob
 }
 
 /** The versions that a failure counts against. */
-export function culpritsOf(failure: Cell): Coordinate[] {
+export function blamedVersionsOf(failure: Cell): Coordinate[] {
   return versionsOf(failure).filter(({ subject }) => failure.blame?.includes(subject));
 }

@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import type { Cell } from '../model/cell.js';
 import type { PinReport } from '../model/report.js';
 import type { Hazard, ProposedPins, ScenarioInfo } from '../model/scenario.js';
-import { answeringDirs, effectivePins, proposedConstraints } from '../pins/admit.js';
+import { answeringDirs, effectivePins, proposedConstraints } from '../pins/allows.js';
 import { numbersOf } from '../pins/bounds.js';
 import { checkCoreConstraint } from '../pins/core-constraint.js';
 import { groupBy, uniqueBy } from '../support/collections.js';
 import { FORK_POINT } from '../terraform/capabilities.js';
 import { applies } from '../terraform/steps/choice.js';
 import { satisfies } from '../versions/constraint.js';
-import { findAdmittedVersion } from '../versions/provider-constraint.js';
+import { findAllowedVersion } from '../versions/provider-constraint.js';
 import { type Release, sortVersions, TOOLS, type Tool } from '../versions/version.js';
 
 export const UNKNOWN_FUNCTION = 'unknown-function';
@@ -44,7 +44,7 @@ function findUnknownFunctions(scenario: string, tool: Tool, cells: readonly Cell
   });
 }
 
-/** The hazards that hit one of the releases that a `required_version` admits. */
+/** The hazards that hit one of the releases that a `required_version` allows. */
 export function hazardsInRange(
   hazards: readonly Hazard[],
   constraint: string,
@@ -59,7 +59,7 @@ export function hazardsInRange(
   );
 }
 
-/** A scenario's hazards that hit a release of the matrix, or one that its pins or the suggested ones admit. */
+/** A scenario's hazards that hit a release of the matrix, or one that its pins or the suggested ones allow. */
 export function crossedHazards(
   scenario: ScenarioInfo,
   cells: readonly Cell[],
@@ -72,7 +72,7 @@ export function crossedHazards(
     // An apply that fails there has shown it.
     if (cells.some((cell) => isShownBy(cell, hazard))) return false;
     if (cells.some(({ tool, version }) => version !== null && isAffected(hazard, { tool, version }))) return true;
-    // Nearly every pin admits some OpenTofu release, which matters only to those who run it.
+    // Nearly every pin allows some OpenTofu release, which matters only to those who run it.
     const reader = hazard.tool === 'tofu' ? tofu : FORK_POINT;
     if (!reader) return false;
     const home = posix.dirname(hazard.file);
@@ -83,7 +83,7 @@ export function crossedHazards(
       const suggested = pinsByDir.get(pinned)?.find(({ subject }) => subject === reader.tool)?.suggested;
       return [proposedConstraints(proposed, reader.tool, reader) ?? declared, ...(suggested ? [[suggested]] : [])];
     });
-    return pins.some((pin) => findAdmittedVersion([...pin, hazard.affects], 'classic') !== undefined);
+    return pins.some((pin) => findAllowedVersion([...pin, hazard.affects], 'classic') !== undefined);
   });
 }
 

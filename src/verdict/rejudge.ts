@@ -1,7 +1,7 @@
 import type { Cell } from '../model/cell.js';
 import type { Report } from '../model/report.js';
 import type { FolderInfo, FolderPin } from '../model/scenario.js';
-import { reachableFolders } from '../pins/admit.js';
+import { reachableFolders } from '../pins/allows.js';
 import { isTofuPin } from '../pins/pin.js';
 import { isTool, TOOLS } from '../versions/version.js';
 import { conclude } from './conclude.js';

@@ -37,7 +37,7 @@ export function satisfiesTerms(terms: readonly Term[], version: Version): boolea
   return terms.every((term) => satisfiesTerm(term, version));
 }
 
-/** Whether a classic constraint admits a version. A malformed one admits nothing. */
+/** Whether a classic constraint allows a version. A malformed one allows nothing. */
 export function satisfies(constraint: string, version: string): boolean {
   const terms = parseConstraint(constraint);
   return terms !== undefined && satisfiesTerms(terms, toVersion(version));
@@ -47,7 +47,7 @@ function satisfiesTerm({ operator, version: bound }: Term, version: Version): bo
   const order = compareParsed(version, bound);
   if (operator === '=') return order === 0;
   if (operator === '!=') return order !== 0;
-  // A range admits a prerelease only when it names a prerelease of the same numbers.
+  // A range allows a prerelease only when it names a prerelease of the same numbers.
   if (version.prerelease && !(bound.prerelease && compareSegments(version, bound) === 0)) return false;
   if (operator !== '~>') return isOrdered(operator, order);
   if ((bound.prerelease && !version.prerelease) || bound.segments.length > version.segments.length) return false;

@@ -36,8 +36,8 @@ export function checkProviderConstraints(
 ): PinVerdict {
   const terms = parseAll(constraints, dialect);
   if (!terms) return 'malformed';
-  const admits = dialect === 'classic' ? satisfiesTerms : satisfiesModern;
-  return admits(terms, toVersion(version)) ? 'allows' : 'excludes';
+  const allows = dialect === 'classic' ? satisfiesTerms : satisfiesModern;
+  return allows(terms, toVersion(version)) ? 'allows' : 'excludes';
 }
 
 function satisfiesModern(terms: readonly Term[], version: Version): boolean {
@@ -51,7 +51,7 @@ function satisfiesModern(terms: readonly Term[], version: Version): boolean {
   });
 }
 
-/** The version that Terraform would install: the newest one on offer that every pin admits. */
+/** The version that Terraform would install: the newest one on offer that every pin allows. */
 export function pickProviderVersion(
   constraints: readonly string[],
   offered: readonly string[],
@@ -63,10 +63,10 @@ export function pickProviderVersion(
 }
 
 /**
- * Some version number that the pins admit, released or not, or undefined when they contradict each other.
- * The lowest admitted number always lies at a bound or just past one, so only those are tried.
+ * Some version number that the pins allow, released or not, or undefined when they contradict each other.
+ * The lowest allowed number always lies at a bound or just past one, so only those are tried.
  */
-export function findAdmittedVersion(constraints: readonly string[], dialect: Dialect): string | undefined {
+export function findAllowedVersion(constraints: readonly string[], dialect: Dialect): string | undefined {
   const candidates = ['1.0.0', '0.0.1', '0.0.0'];
   for (const { version } of parseAll(constraints, dialect) ?? []) {
     const [major = 0, minor = 0, patch = 0] = version.segments;

@@ -61,7 +61,7 @@ export function matchSelector(selector: Selector, versions: readonly string[]): 
   });
 }
 
-/** For `min` and `max`, the pool holds only what the pins admit. The versions to run, oldest first. Empty when it matches no release. */
+/** For `min` and `max`, the pool holds only what the pins allow. The versions to run, oldest first. Empty when it matches no release. */
 export function resolveSelector(selector: Selector, pool: VersionPool, allPatches = false): string[] {
   if (selector.kind === 'exact') return [selector.text];
   const matching = matchSelector(selector, pool.released);

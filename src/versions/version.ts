@@ -63,7 +63,8 @@ export function compareParsed(a: Version, b: Version): number {
 function comparePrereleases(a: string, b: string): number {
   if (a === b) return 0;
   if (a === '' || b === '') return a === '' ? 1 : -1;
-  const [left, right] = [a.split('.'), b.split('.')];
+  const left = a.split('.');
+  const right = b.split('.');
   for (const [index, part] of left.entries()) {
     const other = right[index];
     if (other === undefined) return 1;
@@ -88,8 +89,8 @@ export function isPrerelease(version: string): boolean {
 }
 
 /** Compares numbers only, so 1.10.0-rc1 counts as having the features of 1.10.0. */
-export function isAtLeast(version: string, floor: string): boolean {
-  return compareSegments(toVersion(version), toVersion(floor)) >= 0;
+export function isAtLeast(version: string, minimum: string): boolean {
+  return compareSegments(toVersion(version), toVersion(minimum)) >= 0;
 }
 
 /** `1.5` for 1.5.7. */

@@ -27,7 +27,7 @@ const paste = ({ report }, cwd) =>
 
 describe('the rows of "verdicts/"', () => {
   test('wording-decides-verdict', async () => {
-    const result = await run(fault('wording-decides-verdict'), 'a b --terraform 1.9.8 --fail-fast --jobs 2');
+    const result = await run(fault('wording-decides-verdict'), 'a b --terraform 1.9.8 --no-probes');
     expect(statuses(result)).toEqual(['fail at plan', 'fail at plan']);
   });
 

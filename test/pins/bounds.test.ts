@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { admitterOf, boundsOf, nextMajor, nextMinor, numbersOf, termsOf } from '../../src/pins/bounds.js';
+import { boundsOf, createAllowsTest, nextMajor, nextMinor, numbersOf, termsOf } from '../../src/pins/bounds.js';
 import { compareVersions } from '../../src/versions/version.js';
 import { forAll } from '../helpers/property.js';
 
-const write = ({ floor, ceiling }) =>
-  `${floor?.inclusive ? '[' : '('}${floor?.version ?? ''}, ${ceiling?.version ?? ''}${ceiling?.inclusive ? ']' : ')'}`;
+const write = ({ minimum, maximum }) =>
+  `${minimum?.inclusive ? '[' : '('}${minimum?.version ?? ''}, ${maximum?.version ?? ''}${maximum?.inclusive ? ']' : ')'}`;
 
 test.each([
   ['!= 1.5.0', 'classic', '(, )'],
@@ -23,14 +23,16 @@ test('without !=, the bounds hold exactly the admitted releases', () => {
   const digits = (minLength) => fc.array(fc.nat(2), { minLength, maxLength: 3 }).map((parts) => parts.join('.'));
   const term = fc.tuple(fc.constantFrom('=', '>', '>=', '<', '<=', '~>'), digits(1)).map((parts) => parts.join(' '));
   forAll(fc.array(term, { maxLength: 3 }), digits(3), (constraints, version) => {
-    const { floor, ceiling } = boundsOf(termsOf(constraints), 'classic');
+    const { minimum, maximum } = boundsOf(termsOf(constraints), 'classic');
     const inside = (bound, side) => !bound || side * compareVersions(version, bound.version) + bound.inclusive / 2 > 0;
-    expect(admitterOf(constraints, 'terraform', 'classic')(version)).toBe(inside(floor, 1) && inside(ceiling, -1));
+    expect(createAllowsTest(constraints, 'terraform', 'classic')(version)).toBe(
+      inside(minimum, 1) && inside(maximum, -1),
+    );
   });
 });
 
 test("a tool's prerelease counts as its release, and a provider's does not", () => {
-  const admits = (subject) => admitterOf(['>= 1.6.0'], subject, 'modern')('1.6.0-rc1');
+  const admits = (subject) => createAllowsTest(['>= 1.6.0'], subject, 'modern')('1.6.0-rc1');
   expect([admits('terraform'), admits('aws')]).toEqual([true, false]);
   expect([numbersOf, nextMinor, nextMajor].map((next) => next('1.9.3-rc1'))).toEqual(['1.9.3', '1.10.0', '2.0.0']);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { admitsNothing, isMalformed } from '../../src/pins/validity.js';
+import { allowsNothing, isMalformed } from '../../src/pins/validity.js';
 import { release } from '../helpers/releases.js';
 
 const releases = { terraform: ['0.12.0', '0.12.1', '1.0.0', '1.1.0', '1.2.0'], tofu: ['1.0.5'] };
@@ -17,13 +17,13 @@ test.each([
   [['>= 3'], 'terraform', false],
   [['< 0.11'], 'terraform', false],
 ])('%j on %s admits nothing: %s', (constraints, subject, empty) => {
-  expect(admitsNothing(constraints, subject, release('1.2.0'), releases)).toBe(empty);
+  expect(allowsNothing(constraints, subject, release('1.2.0'), releases)).toBe(empty);
 });
 
 test('the answer follows the reader and the release list', () => {
-  const empty = (at) => admitsNothing(['~> 1', '>= 2'], 'aws', release(at), releases);
+  const empty = (at) => allowsNothing(['~> 1', '>= 2'], 'aws', release(at), releases);
   expect([empty('0.12.31'), empty('0.13.7')]).toEqual([false, true]);
-  expect([releases, {}].map((list) => admitsNothing(['1.0.6'], 'terraform', release('1.2.0'), list))).toEqual([
+  expect([releases, {}].map((list) => allowsNothing(['1.0.6'], 'terraform', release('1.2.0'), list))).toEqual([
     true,
     false,
   ]);

@@ -5,7 +5,7 @@ import { pinRulesOf } from '../../src/terraform/capabilities.js';
 import { parseConstraint } from '../../src/versions/constraint.js';
 import {
   checkProviderConstraints,
-  findAdmittedVersion,
+  findAllowedVersion,
   isProviderConstraintMalformed,
   pickProviderVersion,
 } from '../../src/versions/provider-constraint.js';
@@ -51,7 +51,7 @@ test('pins are called contradictory only when no version satisfies them', () => 
   fc.assert(
     fc.property(fc.array(term, { maxLength: 3 }), fc.constantFrom('classic', 'modern'), (terms, dialect) => {
       const possible = all.some((version) => checkProviderConstraints(terms, version, dialect) === 'allows');
-      expect(findAdmittedVersion(terms, dialect) !== undefined).toBe(possible);
+      expect(findAllowedVersion(terms, dialect) !== undefined).toBe(possible);
     }),
     { seed: 2, numRuns: 500 },
   );

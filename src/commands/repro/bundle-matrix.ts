@@ -1,6 +1,6 @@
 import { Document } from 'yaml';
 import type { OpenPhase } from '../../execution/open-phase.js';
-import { checkConstraints } from '../../pins/admit.js';
+import { checkConstraints } from '../../pins/allows.js';
 import { labelOf } from '../../providers/mock/schema.js';
 import type { ResolvedProvider } from '../../providers/resolve.js';
 import { groupBy, mapValues } from '../../support/collections.js';
@@ -85,15 +85,15 @@ export function writeBundleMatrix(
   return document.toString({ lineWidth: 0 });
 }
 
-/** A version list lifts the provider's pins and makes it a suspect, so only a version that needs one gets one. */
+/** A version list lifts the provider's pins and lets it be blamed, so only a version that needs one gets one. */
 function fixVersion(
   { required, report: { version, listed }, obstacle }: ResolvedProvider,
   release: Release,
 ): JsonObject {
   if (version === null || (obstacle && !listed)) return {};
   const constraints = required.pins.map(({ pin }) => pin.constraint);
-  const isAdmitted = checkConstraints(constraints, required.name, version, release) === 'allows';
-  return listed && (obstacle || !isAdmitted) ? { versions: [version] } : { locked: version };
+  const isAllowed = checkConstraints(constraints, required.name, version, release) === 'allows';
+  return listed && (obstacle || !isAllowed) ? { versions: [version] } : { locked: version };
 }
 
 /** Replaces every leaf by a plain one of its type. */

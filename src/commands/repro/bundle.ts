@@ -97,7 +97,8 @@ export async function packBundle(
       placeholders.push(relative(scenario.dir, place));
   }
   const varFiles = scenario.varFiles.flatMap((path, index) => {
-    const [bytes, target] = [readFileSync(path), `vars/${index + 1}.tfvars${path.endsWith('.json') ? '.json' : ''}`];
+    const bytes = readFileSync(path);
+    const target = `vars/${index + 1}.tfvars${path.endsWith('.json') ? '.json' : ''}`;
     if (!admit(path, bytes)) return [];
     packBytes(target, maskFile(target, bytes, open.secrets));
     return target;

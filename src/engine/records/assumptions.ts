@@ -1,3 +1,4 @@
+import { remoteStatesOf } from '../../execution/copy/redirects.js';
 import type { ErrorSource, MockedAttribute } from '../../inputs/traced-error.js';
 import type { Assumption } from '../../model/assumption.js';
 import { providerSourcesOf } from '../../module/requirements.js';
@@ -23,6 +24,9 @@ export function listAssumptions(phase: PhaseContext): Source[] {
   return [
     ...Object.keys(view.inputs.generated).flatMap((name) => variableSource(name, phase)),
     ...standInSources(phase),
+    ...(view.tree.folders.some((folder) => remoteStatesOf(folder).length > 0)
+      ? [mockSource(`data.${REMOTE_STATE}`, [], undefined)]
+      : []),
     ...providers.flatMap((provider) => [
       ...Object.entries(provider.mock?.samples ?? {}).flatMap(([label, samples]) =>
         Object.keys(samples).map((attribute) => mockSource(label, [attribute], samples[attribute])),

@@ -4,7 +4,7 @@ import type { Expression } from '../../hcl/syntax.js';
 import type { Break } from '../../model/upgrade.js';
 import { calleeOf, isLocal, type ModuleFolder, sitesOf } from '../../module/tree.js';
 import { variablesOf } from '../../module/variables.js';
-import { checkConstraints, effectivePins } from '../../pins/admit.js';
+import { checkConstraints, effectivePins } from '../../pins/allows.js';
 import type { CtyType } from '../../support/wire/cty.js';
 import { quote } from '../../support/words.js';
 import { MODERN } from '../../terraform/capabilities.js';
@@ -131,10 +131,10 @@ function comparePins(old: PreparedScenario, now: PreparedScenario, dir: string):
         [major + 1, 0, 0],
       ].map((parts) => parts.join('.'));
     });
-    const admits = (constraints: string[], version: string): boolean =>
+    const allows = (constraints: string[], version: string): boolean =>
       checkConstraints(constraints, name, version, MODERN) === 'allows';
     const message = `the ${name} pin goes from ${before.length > 0 ? quote(before.join(', ')) : 'none'} to ${quote(after.join(', '))}`;
-    return versions.some((version) => admits(before, version) && !admits(after, version))
+    return versions.some((version) => allows(before, version) && !allows(after, version))
       ? { kind: 'pin-tightened', name, message }
       : [];
   });

@@ -34,7 +34,8 @@ export async function extractArchive(archive: string, dir: string, options: Extr
   const root = await realpath(dir);
   const files = new Map<string, number>();
   const links = new Map<string, string>();
-  let [entries, bytes] = [0, 0];
+  let entries = 0;
+  let bytes = 0;
   const count = (size: number): void => {
     bytes += size;
     if (bytes > maxBytes) throw new ArchiveError(`the archive unpacks to more than the limit of ${maxBytes} bytes`);

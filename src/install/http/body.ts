@@ -38,7 +38,8 @@ export async function saveBody(
 ): Promise<void> {
   const file = await open(path, 'w');
   const total = lengthOf(reply);
-  let [received, reportedAt] = [0, 0];
+  let received = 0;
+  let reportedAt = 0;
   const report = (): void => {
     reportedAt = performance.now();
     emit({ type: 'download', label, received, total });

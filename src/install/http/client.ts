@@ -60,7 +60,9 @@ export function createHttpClient({ env, emit, signal }: Pick<CatalogOptions, 'en
     consume: Consume<Result>,
   ): Promise<Result> {
     const first = follow(undefined, String(address));
-    let [url, tries, redirects] = [first, 1, 0];
+    let url = first;
+    let tries = 1;
+    let redirects = 0;
     while (true) {
       const headers = { 'user-agent': 'tfmatrix', ...(url.origin === first.origin && options?.headers) };
       const outcome = await attempt(url, method, headers, tries, consume);
@@ -77,7 +79,9 @@ export function createHttpClient({ env, emit, signal }: Pick<CatalogOptions, 'en
       if (tries === ATTEMPTS) throw new HttpError(`${outcome.problem}, after ${ATTEMPTS} tries`);
       await sleep(waitMs, undefined, { signal });
       // A redirect's signed URL may have run out by now.
-      [url, tries, redirects] = [first, tries + 1, 0];
+      url = first;
+      tries = tries + 1;
+      redirects = 0;
     }
   }
 
@@ -89,7 +93,8 @@ export function createHttpClient({ env, emit, signal }: Pick<CatalogOptions, 'en
       })),
     head: (url, options) => send(url, 'HEAD', options, async (reply) => reply),
     async download(url, path, options) {
-      let [started, ok] = [false, false];
+      let started = false;
+      let ok = false;
       try {
         return await send(url, 'GET', options, async (reply, body) => {
           if (reply.status !== 200) return reply;

@@ -33,7 +33,8 @@ function readEntry(address: ProviderAddress, dir: string, name: string, platform
       .map((file) => ({ version: name, path: join(dir, name, platform, file), packed: false }))
       .filter(({ path }) => isExecutableFile(path));
   }
-  const [start, end] = [`terraform-provider-${address.type}_`, `_${platform}.zip`];
+  const start = `terraform-provider-${address.type}_`;
+  const end = `_${platform}.zip`;
   const version = name.startsWith(start) && name.endsWith(end) ? name.slice(start.length, -end.length) : undefined;
   return isReleaseNumber(version) ? [{ version, path: join(dir, name), packed: true }] : [];
 }

@@ -21,7 +21,8 @@ export function createInstalledSource({ cacheDir, env, signal }: CatalogOptions)
   function learn<Fact>(kind: string, path: string, workOut: () => Promise<Fact>): Promise<Fact> {
     return remember(facts, `${kind} ${path}`, async () => {
       const note = openNote<{ fingerprint: string | undefined; fact: Fact }>(cacheDir, kind, path);
-      const [kept, fingerprint] = [note.read(), fingerprintOf(path)];
+      const kept = note.read();
+      const fingerprint = fingerprintOf(path);
       if (kept && kept.fingerprint === fingerprint) return kept.fact;
       const fact = await workOut();
       note.write({ fingerprint, fact });

@@ -74,7 +74,8 @@ export function openNetworkMirror(
         .filter(isJsonObject);
       if (!found || !build || !URL.canParse(String(build.url), found.url.href))
         return absent(`${showUrl(location)} has no such version for this platform`);
-      const [url, hashes] = [new URL(String(build.url), found.url), elementsOf(build.hashes).map(String)];
+      const url = new URL(String(build.url), found.url);
+      const hashes = elementsOf(build.hashes).map(String);
       return { kind: 'fetchable', size: async () => null, fetch: (dir) => download(url, hashes, version, dir) };
     },
   };

@@ -50,7 +50,8 @@ export function install(
     const stored = await readStored(cacheDir, source, version);
     if (typeof stored !== 'string') return stored;
     return withWorkDir(cacheDir, async (work) => {
-      const [scratch, staged] = [join(work, 'fetch'), join(work, 'entry')];
+      const scratch = join(work, 'fetch');
+      const staged = join(work, 'entry');
       await Promise.all([mkdir(scratch), mkdir(staged)]);
       const fetched = await fetch(scratch);
       if ('kind' in fetched) return fetched;

@@ -74,7 +74,7 @@ export function createRegistry(
     const note = openNote<string[]>(options.cacheDir, 'module-versions', key);
     // An exact version that was listed once needs no new list.
     if (options.offline || isExact(terms)) {
-      const remembered = newestAdmitted(note.read() ?? [], terms);
+      const remembered = newestAllowed(note.read() ?? [], terms);
       if (remembered) return remembered;
       if (options.offline) throw new Unavailable('it is not in the cache, and --offline is given');
     }
@@ -83,9 +83,9 @@ export function createRegistry(
       note.write(listed);
       return listed;
     });
-    const version = newestAdmitted(versions, terms);
+    const version = newestAllowed(versions, terms);
     if (version) return version;
-    const newest = newestAdmitted(versions, []);
+    const newest = newestAllowed(versions, []);
     if (!newest) throw new Refusal(`${module.host} has no stable version of it`);
     throw new Refusal(`no version matches "${terms.map(({ text }) => text).join(', ')}"; the newest is ${newest}`);
   }
@@ -115,7 +115,7 @@ function isExact(terms: readonly Term[]): boolean {
 }
 
 /** A prerelease is taken only when it is asked for by name. */
-function newestAdmitted(versions: readonly string[], terms: readonly Term[]): string | undefined {
+function newestAllowed(versions: readonly string[], terms: readonly Term[]): string | undefined {
   return versions.findLast(
     (version) => (isExact(terms) || !isPrerelease(version)) && satisfiesTerms(terms, toVersion(version)),
   );

@@ -17,7 +17,7 @@ import { type ModuleFile, readModuleFiles } from '../../module/folder.js';
 import { uniqueBy } from '../../support/collections.js';
 import { messageOf, UsageError } from '../../support/errors.js';
 import { isTool } from '../../versions/version.js';
-import { reachableFolders } from '../admit.js';
+import { reachableFolders } from '../allows.js';
 import { explainMalformed } from '../explain-malformed.js';
 import { addCorePin, addProviderPin, type Rewrite } from './add-pin.js';
 import { replacePins } from './rewrite-folder.js';

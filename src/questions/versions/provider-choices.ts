@@ -1,8 +1,8 @@
 import type { Listing } from '../../install/types.js';
 import type { CellRecord, ProviderRecord } from '../../model/record.js';
 import type { ProposedPins } from '../../model/scenario.js';
-import { proposedConstraints } from '../../pins/admit.js';
-import { admitterOf, boundsOf, termsOf } from '../../pins/bounds.js';
+import { proposedConstraints } from '../../pins/allows.js';
+import { boundsOf, createAllowsTest, termsOf } from '../../pins/bounds.js';
 import { listedAsSpeaking } from '../../providers/protocols.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import type { Release } from '../../versions/version.js';
@@ -54,11 +54,11 @@ function describeChoices(
     ...(proposal ?? []),
     ...pins.flatMap(({ constraint, isLocal }) => (proposal && isLocal ? [] : constraint)),
   ];
-  const isAllowed = admitterOf(constraints, name, rules.providerDialect);
+  const isAllowed = createAllowsTest(constraints, name, rules.providerDialect);
   const isUsable = (some: string): boolean =>
     !isPrerelease(some) && listedAsSpeaking(listing, some, protocols) !== false;
   const available = listing.obtainable.filter(isUsable);
-  const bound = boundsOf(termsOf(constraints), rules.providerDialect).floor?.version;
+  const bound = boundsOf(termsOf(constraints), rules.providerDialect).minimum?.version;
   // Without the registry's list, the bound itself may be a release that no source here knows.
   const released = sortVersions([...listing.released, ...(bound && listing.official !== 'answered' ? [bound] : [])]);
   const minimum = bound && released.find((some) => isUsable(some) && isAllowed(some));

@@ -1,7 +1,7 @@
 import type { Step } from '../../model/names.js';
 import type { CellRecord } from '../../model/record.js';
 import type { ProposedPins } from '../../model/scenario.js';
-import { admitsRelease } from '../../pins/admit.js';
+import { allowsRelease } from '../../pins/allows.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import { runsTests } from '../../terraform/steps/choice.js';
 import { FIRST_STEP, runsProviders } from '../../terraform/steps/step.js';
@@ -103,7 +103,7 @@ function* findOtherReleases(failure: CellRecord, proposed: ProposedPins): Questi
   };
   const allowedOf = (tool: Tool, versions: readonly string[]): Release[] =>
     groupByLine(versions)
-      .flatMap((line) => line.findLast((version) => admitsRelease(scenario, proposed, { tool, version })) ?? [])
+      .flatMap((line) => line.findLast((version) => allowsRelease(scenario, proposed, { tool, version })) ?? [])
       .map((version) => ({ tool, version }))
       .filter((release) => capabilitiesOf(release).readsTests || !needsTests);
 

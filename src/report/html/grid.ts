@@ -1,6 +1,6 @@
 import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
-import { effectivePins, proposedConstraints } from '../../pins/admit.js';
+import { effectivePins, proposedConstraints } from '../../pins/allows.js';
 import { groupBy } from '../../support/collections.js';
 import { buildGrid, type Column, cellName, listedProviders, type Row, TOOL_NAMES } from '../grid.js';
 import { CACHED, groupByMark, isPartlyCached, legendOf, markNameOf, markOf } from '../marks.js';

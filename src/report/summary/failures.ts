@@ -3,7 +3,7 @@ import type { Finding, PinReport, Report } from '../../model/report.js';
 import { uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { inStepOrder } from '../../terraform/steps/step.js';
-import { culpritsOf, cures } from '../../verdict/blame.js';
+import { blamedVersionsOf, cures } from '../../verdict/blame.js';
 import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { type AnsweringPin, answeringPins } from '../../verdict/pins/allowed.js';
 import { isProbe, passesWhole } from '../../verdict/status.js';
@@ -77,7 +77,7 @@ function causeDetails(failure: Cell, { probes, cells }: Report): Detail[] {
   const isChosen = (subject: string): boolean =>
     isTool(subject) || (!isProbe(failure) && Boolean(failure.providers[subject]?.listed));
   const passes = [...cells, ...probes].filter((run) => run.scenario === failure.scenario && cures(run, failure));
-  return culpritsOf(failure).flatMap(({ subject, version }): Detail[] => {
+  return blamedVersionsOf(failure).flatMap(({ subject, version }): Detail[] => {
     const passing = sortVersions(passes.flatMap(({ providers }) => providers[subject]?.version ?? []));
     const nearest = passing.find((other) => compareVersions(other, version) > 0) ?? passing.at(-1);
     if (isChosen(subject) || nearest === undefined) return [];
@@ -106,7 +106,7 @@ function findingsOn({ cells }: FailureGroup, { findings }: Report): Finding[] {
 
 function judgesOf(cell: Cell, { scenarios, settings }: Report): AnsweringPin[] {
   const scenario = scenarios.find(({ name }) => name === cell.scenario);
-  return scenario ? answeringPins(cell, scenario, settings.proposed, culpritsOf(cell)) : [];
+  return scenario ? answeringPins(cell, scenario, settings.proposed, blamedVersionsOf(cell)) : [];
 }
 
 function describeJudge({ subject, declared, proposal }: AnsweringPin): Phrase[] {

@@ -19,12 +19,11 @@ export function releasesSection({ cells, scenarios, settings }: Report): Section
   const told = new Map<string, string>();
   const items = columns.map(({ tool, label }, index): Item => {
     const own = rows.flatMap(({ entries }) => entries[index] ?? []).filter(({ status }) => status !== 'not-applicable');
-    const [name, failing] = [`${TOOL_NAMES[tool]} ${label}`, own.filter(isFailure)];
+    const name = `${TOOL_NAMES[tool]} ${label}`;
+    const failing = own.filter(isFailure);
     const passing = own.filter(({ status }) => status === 'pass');
-    const [excluded, untested] = [
-      passing.filter(({ pin }) => pin === 'excludes').length,
-      own.length - passing.length - failing.length,
-    ];
+    const excluded = passing.filter(({ pin }) => pin === 'excludes').length;
+    const untested = own.length - passing.length - failing.length;
     const parts = [
       `${passing.length} of ${own.length} pass${excluded > 0 ? ` (${excluded} outside their pins)` : ''}`,
       failing.length > 0 && `${failing.length} fail`,
@@ -55,10 +54,8 @@ function describeCauses(failing: readonly Cell[]): Detail[] {
     JSON.stringify([errorsOf(cell)[0]?.file, errorsOf(cell)[0]?.line, errorsOf(cell)[0]?.summary]),
   );
   const isShared = (group: readonly Cell[]): boolean => new Set(group.map(({ scenario }) => scenario)).size > 1;
-  const [shared, own] = [
-    [...byPlace.values()].filter(isShared),
-    [...byPlace.values()].filter((group) => !isShared(group)).flat(),
-  ];
+  const shared = [...byPlace.values()].filter(isShared);
+  const own = [...byPlace.values()].filter((group) => !isShared(group)).flat();
   const groups = [...shared, ...groupBy(own, (cell) => errorsOf(cell)[0]?.summary).values()].sort(
     (a, b) => b.length - a.length,
   );

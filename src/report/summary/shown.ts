@@ -90,7 +90,8 @@ export function listGaps(report: Report): string[] {
 /** A range only samples what lies between its ends, so it says how many passed, and which of those tried did not. */
 function describeVersions(name: string, passed: readonly string[], tried: readonly string[]): string[] {
   const versions = sortVersions(passed);
-  const [first, last] = [versions[0], versions.at(-1)];
+  const first = versions[0];
+  const last = versions.at(-1);
   if (!first || !last) return [];
   if (versions.length <= MOST_LISTED) return [`${name} ${listOf(versions)}`];
   const holes = sortVersions(tried).filter(

@@ -3,7 +3,7 @@ import type { FailOn } from '../../model/names.js';
 import type { Finding, Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
-import { culpritsOf, failuresOf } from '../../verdict/blame.js';
+import { blamedVersionsOf, failuresOf } from '../../verdict/blame.js';
 import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { hasVerdict } from '../../verdict/status.js';
 import { findWarnings } from '../../verdict/warnings.js';
@@ -93,7 +93,8 @@ function describePass(report: Report): Pick<Conclusion, 'meaning' | 'notes'> {
         : 'a release could not be had';
     return { meaning: `Passed: ${why}.`, notes: ['Not shown: a real apply or refresh.'] };
   }
-  const [caveat, passes] = [caveatOf(report), describePasses(report)];
+  const caveat = caveatOf(report);
+  const passes = describePasses(report);
   const { backed, gaps } = sumUpBacking(report);
   return {
     meaning: ['Passed:', caveat && `${caveat}.`, passes].filter(Boolean).join(' '),
@@ -140,7 +141,7 @@ function describeLoose(errors: readonly Finding[], report: Report): string {
   const subjects = new Set(
     failuresOf(report)
       .filter(({ id }) => ids.has(id))
-      .flatMap(culpritsOf)
+      .flatMap(blamedVersionsOf)
       .map(({ subject }) => subject),
   );
   const pins = report.pins.filter(({ subject }) => subjects.has(subject));

@@ -1,8 +1,14 @@
 // HashiCorp's stream multiplexer, which carries the plugin calls of Terraform 0.11. It does no I/O of its own.
 import { BufferList } from 'bl';
 
-const [DATA, WINDOW_UPDATE, PING, GO_AWAY] = [0, 1, 2, 3];
-const [SYN, ACK, FIN, RST] = [1, 2, 4, 8];
+const DATA = 0;
+const WINDOW_UPDATE = 1;
+const PING = 2;
+const GO_AWAY = 3;
+const SYN = 1;
+const ACK = 2;
+const FIN = 4;
+const RST = 8;
 const HEADER_BYTES = 12;
 /** What each side may send on a stream before it is given more credit. We never grant more than this. */
 const WINDOW = 256 * 1024;
@@ -53,7 +59,8 @@ export class YamuxSession {
     this.input.append(chunk);
     while (this.input.length >= HEADER_BYTES) {
       const header = this.input.slice(0, HEADER_BYTES);
-      const [type, length] = [header.readUInt8(1), header.readUInt32BE(8)];
+      const type = header.readUInt8(1);
+      const length = header.readUInt32BE(8);
       if (header[0] !== 0) throw new YamuxError(`version ${header[0]} is not known`);
       if (type > GO_AWAY) throw new YamuxError(`frame type ${type} is not known`);
       const size = type === DATA ? length : 0;

@@ -4,7 +4,7 @@ import { listOf, quote } from '../../support/words.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import { isLaterStep } from '../../terraform/steps/step.js';
 import { isTool } from '../../versions/version.js';
-import { culpritsOf, failuresOf, isEvidence, isFlaky, repeatsOf } from '../blame.js';
+import { blamedVersionsOf, failuresOf, isEvidence, isFlaky, repeatsOf } from '../blame.js';
 import { answeringPins } from '../pins/allowed.js';
 import { failsInsidePins, failureKey, firstError, isProbe, showsError } from '../status.js';
 import { describeVersions, labelOf } from '../words.js';
@@ -20,10 +20,10 @@ interface FailureGroup {
 export function findTooLoose(context: FindingContext): Found[] {
   return describeGroups(context, 'too-loose', ({ first, alike }) => {
     const pins = [...new Set(alike.flatMap((cell) => allowingPins(cell, context)))];
-    const admits = pins.length === 0 ? 'No pin excludes' : `${listOf(pins)} ${pins.length > 1 ? 'admit' : 'admits'}`;
-    const labels = [...new Set(alike.map((cell) => describeVersions(culpritsOf(cell))))];
+    const allows = pins.length === 0 ? 'No pin excludes' : `${listOf(pins)} ${pins.length > 1 ? 'admit' : 'admits'}`;
+    const labels = [...new Set(alike.map((cell) => describeVersions(blamedVersionsOf(cell))))];
     const error = firstError(first);
-    return `${admits} ${listOf(labels)}, which ${failsAt(first, labels.length)}.${error?.block ? ` ${headlineOf(error)}.` : ''}`;
+    return `${allows} ${listOf(labels)}, which ${failsAt(first, labels.length)}.${error?.block ? ` ${headlineOf(error)}.` : ''}`;
   });
 }
 
@@ -84,7 +84,7 @@ function failsOn({ first, alike }: FailureGroup): string {
 }
 
 function allowingPins(cell: Cell, { scenario, observations }: FindingContext): string[] {
-  const pins = answeringPins(cell, scenario, observations.settings.proposed, culpritsOf(cell));
+  const pins = answeringPins(cell, scenario, observations.settings.proposed, blamedVersionsOf(cell));
   const allowing = pins.filter(({ verdict }) => verdict === 'allows');
   return uniqueBy(allowing, ({ subject }) => subject).flatMap(({ subject, constraints }) =>
     constraints.map((constraint) => `${isTool(subject) ? '' : `${subject} `}${quote(constraint)}`),

@@ -1,9 +1,9 @@
 import type { Cell } from '../../model/cell.js';
 import type { FolderPin } from '../../model/scenario.js';
-import { effectivePins, proposedConstraints } from '../../pins/admit.js';
+import { effectivePins, proposedConstraints } from '../../pins/allows.js';
 import { explainConstraint } from '../../pins/explain.js';
 import { citePin } from '../../pins/pin.js';
-import { admitsNothing, isMalformed } from '../../pins/validity.js';
+import { allowsNothing, isMalformed } from '../../pins/validity.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { Json } from '../../support/json.js';
 import { listOf, quote } from '../../support/words.js';
@@ -42,7 +42,7 @@ export function findMalformedPins(context: FindingContext): Found[] {
 export function findEmptyPins(context: FindingContext): Found[] {
   return readPins(context).flatMap(({ subject, reader, pins }) => {
     const isEmpty = (some: readonly FolderPin[], known = context.observations.releases): boolean =>
-      admitsNothing(
+      allowsNothing(
         some.map(({ constraint }) => constraint),
         subject,
         reader,

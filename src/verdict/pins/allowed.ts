@@ -1,6 +1,6 @@
 import type { Cell } from '../../model/cell.js';
 import type { FolderPin, ProposedPins, ScenarioInfo } from '../../model/scenario.js';
-import { answeringDirs, checkConstraints, effectivePins, proposedConstraints } from '../../pins/admit.js';
+import { answeringDirs, checkConstraints, effectivePins, proposedConstraints } from '../../pins/allows.js';
 import { groupBy } from '../../support/collections.js';
 import type { PinVerdict } from '../../versions/constraint.js';
 import type { Release } from '../../versions/version.js';
@@ -14,7 +14,7 @@ type Folders = Pick<ScenarioInfo, 'dir' | 'folders'>;
 export interface AnsweringPin extends Coordinate {
   readonly dir: string;
   readonly declared: readonly FolderPin[];
-  /** Stands in for the declared ones. */
+  /** Used instead of the declared ones. */
   readonly proposal: readonly string[] | undefined;
   readonly constraints: readonly string[];
   readonly verdict: PinVerdict;
@@ -33,10 +33,8 @@ export function answeringPins(
     (cell.errorDirs.length > 0 ? cell.errorDirs : [top])
       .flatMap((errorDir) => answeringDirs(folders, errorDir, subject, release))
       .map((dir) => {
-        const [declared, proposal] = [
-          effectivePins(folders, dir, subject, release),
-          proposedConstraints(proposed, subject, release),
-        ];
+        const declared = effectivePins(folders, dir, subject, release);
+        const proposal = proposedConstraints(proposed, subject, release);
         const constraints = proposal ?? declared.map((pin) => pin.constraint);
         return {
           subject,
@@ -52,8 +50,8 @@ export function answeringPins(
 }
 
 /**
- * Whether the pins admit a cell. A failure is judged by the pin of each folder that holds an error, and counts as
- * admitted if any of them admits it, so that an example's tight pin cannot hide a module's loose one.
+ * Whether the pins allow a cell. A failure is judged by the pin of each folder that holds an error, and counts as
+ * allowed if any of them allows it, so that an example's tight pin cannot hide a module's loose one.
  */
 export function judgePins(cell: Judged, scenario: Folders, proposed: ProposedPins): Judgement {
   const judgements = (cell.errorDirs.length > 0 ? cell.errorDirs : [scenario.dir]).map((dir): Judgement => {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Cell } from '../../model/cell.js';
 import type { Observations } from '../../model/report.js';
 import type { FolderInfo, Hazard, ScenarioInfo } from '../../model/scenario.js';
-import { checkConstraints, effectivePins, proposedConstraints, reachableFolders } from '../../pins/admit.js';
+import { checkConstraints, effectivePins, proposedConstraints, reachableFolders } from '../../pins/allows.js';
 import { groupBy } from '../../support/collections.js';
 import { isTool, type Release, sortVersions, type Tool } from '../../versions/version.js';
 import { hazardsOf, isAffected, UNKNOWN_FUNCTION } from '../hazards.js';
@@ -46,7 +46,7 @@ export function findCaps(judged: JudgedPin, all: readonly Hazard[], known: reado
   return { hazards, lacking: under(passes, true), capped: under(releases, false) };
 }
 
-/** The hazards that affect a release which the proposed `required_version` admits, and no declared one did. */
+/** The hazards that affect a release which the proposed `required_version` allows, and no declared one did. */
 export function findReaches(scenario: ScenarioInfo, cells: readonly Cell[], observations: Observations): Reach[] {
   const { proposed } = observations.settings;
   const hazards = proposed.core === null ? [] : hazardsOf(scenario, cells);
@@ -58,8 +58,8 @@ export function findReaches(scenario: ScenarioInfo, cells: readonly Cell[], obse
     const isPinned = (release: Release): boolean => declaredOn(scenario, release).length > 0;
     const gained = releases.filter((release) => {
       const proposal = proposedConstraints(proposed, tool, release) ?? [];
-      const wasAdmitted = isPinned(release) && admits(declaredOn(scenario, release), release);
-      return proposal.length > 0 && admits(proposal, release) && !wasAdmitted;
+      const wasAllowed = isPinned(release) && allows(declaredOn(scenario, release), release);
+      return proposal.length > 0 && allows(proposal, release) && !wasAllowed;
     });
     return hazards
       .filter(
@@ -71,12 +71,12 @@ export function findReaches(scenario: ScenarioInfo, cells: readonly Cell[], obse
   });
 }
 
-/** No pin that admits a pass could avoid it, and today's does not. Only a change of the code can. */
+/** No pin that allows a pass could avoid it, and today's does not. Only a change of the code can. */
 function isAccepted(hazard: Hazard, place: Place, passes: readonly Release[], releases: readonly Release[]): boolean {
   return (
     hazard.id !== UNKNOWN_FUNCTION &&
     passes.every((release) => isAffected(hazard, release)) &&
-    releases.some((release) => isAffected(hazard, release) && admits(declaredOn(place, release), release))
+    releases.some((release) => isAffected(hazard, release) && allows(declaredOn(place, release), release))
   );
 }
 
@@ -84,6 +84,6 @@ function declaredOn({ folders, dir }: Place, release: Release): string[] {
   return effectivePins(folders, dir, release.tool, release).map((pin) => pin.constraint);
 }
 
-function admits(constraints: readonly string[], release: Release): boolean {
+function allows(constraints: readonly string[], release: Release): boolean {
   return checkConstraints(constraints, release.tool, release.version, release) === 'allows';
 }

@@ -1,11 +1,11 @@
 import type { Cell } from '../../model/cell.js';
 import type { RunSettings } from '../../model/report.js';
 import type { FolderInfo, ScenarioInfo } from '../../model/scenario.js';
-import { reachableFolders } from '../../pins/admit.js';
+import { reachableFolders } from '../../pins/allows.js';
 import { remember } from '../../support/collections.js';
 import { isInside } from '../../support/paths.js';
 import { isTool } from '../../versions/version.js';
-import { culpritsOf, isEvidence, versionsOf } from '../blame.js';
+import { blamedVersionsOf, isEvidence, versionsOf } from '../blame.js';
 import { type Coordinate, coordinatesOf, keyOf } from '../cells.js';
 import { isFailure, isProbe, passesWhole } from '../status.js';
 import { judgePins } from './allowed.js';
@@ -69,14 +69,14 @@ export function gatherEvidence(
       for (const cell of failures) {
         const dirs = cell.errorDirs.length > 0 ? cell.errorDirs : [scenario.dir];
         const within = dir === scenario.dir || dirs.some((errorDir) => reach.has(errorDir));
-        const culprits = culpritsOf(cell);
-        const isCombination = culprits.length > 1 && culprits.every((at) => cleared.has(keyOf(at)));
+        const blamed = blamedVersionsOf(cell);
+        const isCombination = blamed.length > 1 && blamed.every((at) => cleared.has(keyOf(at)));
         // A probe's other versions are those of a run that passed.
         const unblamed = placesOf(cell).filter((at) => !isProbe(cell) || !cleared.has(keyOf(at)));
-        for (const { subject, version } of culprits.length > 0 ? culprits : unblamed) {
+        for (const { subject, version } of blamed.length > 0 ? blamed : unblamed) {
           const evidence = evidenceOn(subject);
           if (!isCombination)
-            evidence[!within ? 'failsElsewhere' : culprits.length > 0 ? 'failures' : 'unexplained'].add(version);
+            evidence[!within ? 'failsElsewhere' : blamed.length > 0 ? 'failures' : 'unexplained'].add(version);
           else if (within) evidence.combinations.push(cell);
           evidence.reported ||= !isCombination && dirs.includes(dir);
         }

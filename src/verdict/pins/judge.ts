@@ -1,7 +1,7 @@
 import type { Observations, PinReport } from '../../model/report.js';
 import type { FolderPin } from '../../model/scenario.js';
-import { checkConstraints, effectivePins, proposedConstraints, reachableFolders } from '../../pins/admit.js';
-import { admitsNothing, isMalformed } from '../../pins/validity.js';
+import { checkConstraints, effectivePins, proposedConstraints, reachableFolders } from '../../pins/allows.js';
+import { allowsNothing, isMalformed } from '../../pins/validity.js';
 import { remember, uniqueBy } from '../../support/collections.js';
 import { compareVersions, isTool, type Release, sortVersions } from '../../versions/version.js';
 import { pinReaders, pinRulesKey } from '../cells.js';
@@ -23,7 +23,7 @@ export interface JudgedPin extends Pick<FolderEvidence, 'dir' | 'subject' | 'fol
   /** By the pin in force: the proposed one, or else those declared. */
   readonly allows: (version: string) => boolean;
   /** Passing versions that the pin excludes. */
-  readonly shutOut: readonly string[];
+  readonly excludedPasses: readonly string[];
   readonly standing: PinReport['standing'];
 }
 
@@ -35,7 +35,7 @@ export function judgePin(evidence: FolderEvidence, { settings, releases }: Obser
     remember(pinsByRules, pinRulesKey(reader), () => effectivePins(folders, dir, subject, reader));
   const constraintsOf = (reader: Release): string[] =>
     proposedConstraints(settings.proposed, subject, reader) ?? pinsOf(reader).map((pin) => pin.constraint);
-  const admits = (version: string): boolean =>
+  const allows = (version: string): boolean =>
     (isTool(subject) ? [{ tool: subject, version }] : readers).some(
       (reader) => checkConstraints(constraintsOf(reader), subject, version, reader) === 'allows',
     );
@@ -43,7 +43,7 @@ export function judgePin(evidence: FolderEvidence, { settings, releases }: Obser
     const constraints = constraintsOf(reader);
     return (
       constraints.some((constraint) => isMalformed(constraint, subject, reader)) ||
-      admitsNothing(constraints, subject, reader, releases)
+      allowsNothing(constraints, subject, reader, releases)
     );
   };
 
@@ -51,27 +51,27 @@ export function judgePin(evidence: FolderEvidence, { settings, releases }: Obser
   const passes = sortVersions(evidence.passes).filter(
     (version) => !evidence.failures.has(version) && !evidence.unexplained.has(version),
   );
-  const shutOut = passes.filter((version) => !admits(version));
+  const excludedPasses = passes.filter((version) => !allows(version));
   const standing = (): PinReport['standing'] => {
     if (readers.every((reader) => constraintsOf(reader).length === 0)) return 'no-pin';
     if (readers.some(isInvalid)) return 'invalid';
-    if (failures.some(admits) || combinations.some(({ pin }) => pin === 'allows')) return 'too-loose';
-    if ([...evidence.unexplained].some(admits)) return 'no-evidence';
-    if (shutOut.length > 0) return 'could-loosen';
+    if (failures.some(allows) || combinations.some(({ pin }) => pin === 'allows')) return 'too-loose';
+    if ([...evidence.unexplained].some(allows)) return 'no-evidence';
+    if (excludedPasses.length > 0) return 'could-loosen';
     // Failures that it rightly excludes do not show that anything inside it works.
     return passes.length > 0 ? 'backed' : 'no-evidence';
   };
   const enforced = new Set(readers.flatMap(pinsOf));
   const pins = reachableFolders(folders, dir).flatMap((folder) => folder.pins.filter((pin) => enforced.has(pin)));
   return {
-    ...{ dir, subject, folders, combinations, readers, passes, failures, shutOut },
+    ...{ dir, subject, folders, combinations, readers, passes, failures, excludedPasses },
     pins: uniqueBy(pins, ({ file, line, constraint }) => `${file}:${line}:${constraint}`),
     proposal: readers.flatMap((reader) => proposedConstraints(settings.proposed, subject, reader) ?? [])[0],
     masked: sortVersions(evidence.failsElsewhere).filter(
       (version) => !evidence.passes.has(version) && !evidence.failures.has(version),
     ),
     unexplained: sortVersions(evidence.unexplained),
-    allows: admits,
+    allows: allows,
     standing: standing(),
   };
 }

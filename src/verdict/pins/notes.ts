@@ -1,5 +1,5 @@
 import type { FolderPin } from '../../model/scenario.js';
-import { admitterOf } from '../../pins/bounds.js';
+import { createAllowsTest } from '../../pins/bounds.js';
 import { explainConstraint } from '../../pins/explain.js';
 import { explainMalformed } from '../../pins/explain-malformed.js';
 import { citePin } from '../../pins/pin.js';
@@ -12,13 +12,13 @@ import { labelOf } from '../words.js';
 import type { Caps } from './caps.js';
 import type { JudgedPin } from './judge.js';
 
-/** A plain floor says what it means. */
+/** A plain minimum version says what it means. */
 const PLAIN = /^\s*>=\s*[\d.]+\s*$/;
 
 /** Whether one constraint narrows others, by release list. Examples of one module all ask the same. */
 const narrowers = new WeakMap<readonly string[], Map<string, boolean>>();
 
-/** What the pin admits, and which called modules narrow it. */
+/** What the pin allows, and which called modules narrow it. */
 export function describePin(judged: JudgedPin, releases: readonly string[]): string[] {
   const { dir, subject, folders, pins, proposal } = judged;
   const explain = (constraints: readonly string[]): string[] =>
@@ -36,7 +36,9 @@ export function describePin(judged: JudgedPin, releases: readonly string[]): str
   const narrows = ({ constraint }: FolderPin): boolean =>
     remember(known, JSON.stringify([subject, own, constraint]), () => {
       if (explainMalformed(constraint, subject)) return true;
-      return !releases.filter(admitterOf(own, subject, dialect)).every(admitterOf([constraint], subject, dialect));
+      return !releases
+        .filter(createAllowsTest(own, subject, dialect))
+        .every(createAllowsTest([constraint], subject, dialect));
     });
   const narrowing = others.filter(narrows);
   const verb = own.length > 0 ? 'narrows this pin' : "sets this folder's pin";
@@ -78,10 +80,10 @@ export function describeEvidence(
 /** The passes that a hazard keeps out of the suggestion. */
 export function describeCaps({ subject, passes }: JudgedPin, { hazards }: Caps, { constraint }: Suggestion): string[] {
   if (!isTool(subject)) return [];
-  const admits = constraint === null ? () => false : admitterOf([constraint], subject, 'classic');
+  const allows = constraint === null ? () => false : createAllowsTest([constraint], subject, 'classic');
   return [...groupBy(hazards, ({ id }) => id)].flatMap(([id, alike]) => {
     const hit = passes.filter(
-      (version) => !admits(version) && alike.some((hazard) => isAffected(hazard, { tool: subject, version })),
+      (version) => !allows(version) && alike.some((hazard) => isAffected(hazard, { tool: subject, version })),
     );
     return hit.length > 0 ? [`A pass on ${listOf(hit)} does not count: the hazard ${id} applies there.`] : [];
   });

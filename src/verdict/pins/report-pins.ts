@@ -1,7 +1,7 @@
 import type { Cell } from '../../model/cell.js';
 import type { Observations, PinReport } from '../../model/report.js';
 import type { FolderPin, ScenarioInfo } from '../../model/scenario.js';
-import { effectivePins } from '../../pins/admit.js';
+import { effectivePins } from '../../pins/allows.js';
 import { explainMalformed } from '../../pins/explain-malformed.js';
 import { isTofuPin } from '../../pins/pin.js';
 import { type PinEvidence, type Suggestion, suggestConstraint } from '../../pins/suggest.js';
@@ -75,7 +75,7 @@ export function reportPins(
   });
 }
 
-/** A pass that is unsafe to admit is no reason to loosen a pin, and a proposal that reaches a hazard is not backed. */
+/** A pass that is unsafe to allow is no reason to loosen a pin, and a proposal that reaches a hazard is not backed. */
 function standingOf(
   judged: JudgedPin,
   lacking: readonly string[],
@@ -84,25 +84,26 @@ function standingOf(
   evidence: FolderEvidence,
   releases: readonly string[],
 ): PinReport['standing'] {
-  const { dir, subject, folders, standing, passes, shutOut } = judged;
+  const { dir, subject, folders, standing, passes, excludedPasses } = judged;
   if (standing === 'invalid' || standing === 'no-pin') return standing;
   if (hazardsWithin(reaches, folders, dir).some(({ reachedOn }) => reachedOn === subject)) return 'too-loose';
-  if (standing === 'too-loose' || standing === 'no-evidence' || !shutOut.every((version) => unsafe.has(version)))
+  if (standing === 'too-loose' || standing === 'no-evidence' || !excludedPasses.every((version) => unsafe.has(version)))
     return standing;
-  const sound = passes.filter((version) => !shutOut.includes(version) && !lacking.includes(version));
+  const sound = passes.filter((version) => !excludedPasses.includes(version) && !lacking.includes(version));
   if (sound.length === 0) return 'no-evidence';
   return passesNearMinimum(sound, judged, evidence, releases) ? 'backed' : 'partly-backed';
 }
 
 function questionOf(judged: JudgedPin): Omit<PinEvidence, 'releases'> {
   const { dir, subject, folders, readers, passes, masked } = judged;
-  const [oldest, newest] = [readers[0], readers.at(-1)];
+  const oldest = readers[0];
+  const newest = readers.at(-1);
   const wellFormed = (pins: readonly FolderPin[]): string[] =>
     pins.map((pin) => pin.constraint).filter((constraint) => explainMalformed(constraint, subject) === undefined);
   const declared = wellFormed(
     (newest ? effectivePins(folders, dir, subject, newest) : []).filter((pin) => subject !== 'tofu' || isTofuPin(pin)),
   );
-  // Where the two dialects differ, the older admits more.
+  // Where the two dialects differ, the older allows more.
   const dialect = isTool(subject) || !oldest ? 'classic' : pinRulesOf(oldest).providerDialect;
   const failures = [...judged.failures, ...judged.unexplained];
   return { subject, passes, failures, masked, declared, inherited: wellFormed(judged.pins), dialect };

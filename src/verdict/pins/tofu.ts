@@ -1,4 +1,4 @@
-import { checkConstraints, effectivePins } from '../../pins/admit.js';
+import { checkConstraints, effectivePins } from '../../pins/allows.js';
 import { isTofuPin } from '../../pins/pin.js';
 import { listOf, quote } from '../../support/words.js';
 import { type PinRules, pinRulesOf } from '../../terraform/capabilities.js';
@@ -9,7 +9,7 @@ const rulesOf = (version: string): PinRules => pinRulesOf({ tool: 'tofu', versio
 
 /**
  * Whether OpenTofu needs a pin of its own once Terraform's suggestion, if there is one, is in the `.tf` files.
- * A pass on an `unsafe` release is no reason to admit it.
+ * A pass on an `unsafe` release is no reason to allow it.
  */
 export function adviseTofu(
   judged: JudgedPin,
@@ -18,22 +18,24 @@ export function adviseTofu(
 ): { needsPin: boolean; notes: string[] } {
   const { dir, folders, pins } = judged;
   const isSafe = (version: string): boolean => !unsafe.has(version);
-  const [passes, shutOut] = [judged.passes.filter(isSafe), judged.shutOut.filter(isSafe)];
-  // A hazard counts only where Terraform's suggestion would newly admit it.
-  const failures = [...judged.failures, ...judged.unexplained, ...judged.shutOut.filter((one) => !isSafe(one))];
-  const admits = (version: string): boolean => {
+  const passes = judged.passes.filter(isSafe);
+  const excludedPasses = judged.excludedPasses.filter(isSafe);
+  // A hazard counts only where Terraform's suggestion would newly allow it.
+  const failures = [...judged.failures, ...judged.unexplained, ...judged.excludedPasses.filter((one) => !isSafe(one))];
+  const allows = (version: string): boolean => {
     const release = { tool: 'tofu', version } as const;
     const declared = effectivePins(folders, dir, 'tofu', release).map((pin) => pin.constraint);
     const constraints = forTerraform === null || rulesOf(version).ignoresTfPins ? declared : [forTerraform];
     return checkConstraints(constraints, 'tofu', version, release) === 'allows';
   };
-  const notes = shutOut.length > 0 ? [`The pin shuts out OpenTofu ${listOf(shutOut)}, where the module passes.`] : [];
+  const notes =
+    excludedPasses.length > 0 ? [`The pin shuts out OpenTofu ${listOf(excludedPasses)}, where the module passes.`] : [];
   if (pins.some(isTofuPin)) return { needsPin: true, notes };
 
-  const letIn = failures.filter(admits);
-  const lost = passes.filter((version) => !admits(version));
+  const letIn = failures.filter(allows);
+  const lost = passes.filter((version) => !allows(version));
   const needsPin = letIn.length + lost.length > 0;
-  const newlyLost = lost.filter((version) => !shutOut.includes(version));
+  const newlyLost = lost.filter((version) => !excludedPasses.includes(version));
   if (forTerraform !== null && newlyLost.length > 0) {
     notes.push(`${quote(forTerraform)} would shut out OpenTofu ${listOf(newlyLost)}, where the module passes.`);
   }

@@ -1,5 +1,5 @@
 import type { PinReport, Report } from '../../model/report.js';
-import { checkConstraints, proposedConstraints } from '../../pins/admit.js';
+import { checkConstraints, proposedConstraints } from '../../pins/allows.js';
 import { MODERN } from '../../terraform/capabilities.js';
 import { compareVersions, isPrerelease, isTool, type Release, sortVersions } from '../../versions/version.js';
 import { isEvidence } from '../blame.js';
@@ -7,14 +7,14 @@ import { passesWhole } from '../status.js';
 
 /** How far the passes inside a pin reach. */
 export interface Ends {
-  /** The admitted versions that passed, oldest first. */
+  /** The allowed versions that passed, oldest first. */
   readonly passes: readonly string[];
   /** Of the oldest and the newest version that it allows, those that did not. Null where the releases are not known. */
   readonly missing: readonly string[] | null;
 }
 
 export function findEnds({ dir, subject, declared }: PinReport, report: Report): Ends {
-  const admits = (version: string): boolean => {
+  const allows = (version: string): boolean => {
     const reader: Release = isTool(subject) ? { tool: subject, version } : MODERN;
     const constraints =
       proposedConstraints(report.settings.proposed, subject, reader) ?? declared.map((pin) => pin.constraint);
@@ -30,10 +30,10 @@ export function findEnds({ dir, subject, declared }: PinReport, report: Report):
     const counts = passesWhole(run) && users.has(scenario) && excludedBy.every((other) => other === subject);
     return own && counts ? { version: own, isLatest: latest?.includes(subject) } : [];
   });
-  const passes = sortVersions(runs.map(({ version }) => version)).filter(admits);
+  const passes = sortVersions(runs.map(({ version }) => version)).filter(allows);
   const known = Object.hasOwn(report.releases, subject) ? (report.releases[subject] ?? []) : [];
-  const lowest = known.find(admits);
-  const highest = known.findLast(admits);
+  const lowest = known.find(allows);
+  const highest = known.findLast(allows);
   const first = passes[0];
   const last = passes.at(-1);
   if (!lowest || !highest) return { passes, missing: null };

@@ -109,7 +109,7 @@ export function constraintsInForce(
   );
 }
 
-export function admitsRelease(tree: PinnedTree, proposed: ProposedPins, release: Release): boolean {
+export function allowsRelease(tree: PinnedTree, proposed: ProposedPins, release: Release): boolean {
   return (
     checkConstraints(
       constraintsInForce(tree, proposed, release.tool, release),

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { answeringDirs, checkConstraints, effectivePins, ownPins, proposedConstraints } from '../../src/pins/admit.js';
+import { answeringDirs, checkConstraints, effectivePins, ownPins, proposedConstraints } from '../../src/pins/allows.js';
 import { describeFolders } from '../../src/pins/read.js';
 import { treeOf } from '../helpers/module-tree.js';
 import { casesDir, RECORDED } from '../helpers/recorded.js';
