@@ -3,6 +3,7 @@ import type { Values } from '../model/job.js';
 import { EACH } from '../model/values.js';
 import { providerSourcesOf } from '../module/requirements.js';
 import { variablesOf } from '../module/variables.js';
+import { hasFixedForm } from '../providers/mock/values/identifiers.js';
 import { isJsonObject, overlay } from '../support/json.js';
 import { generateAs } from './hint.js';
 import type { Slot, ValueStyle } from './slot.js';
@@ -50,6 +51,8 @@ function slotsOfMock(
     value = isJsonObject(value) ? (value[step] ?? null) : null;
     needsWhole ||= typeof value === 'object' && value !== null;
   }
+  // An id of another form would cure nothing that happens in a cloud. Another seed still changes its digits.
+  if (isResource && hasFixedForm(value)) return [];
   return partsOf({
     ...common,
     owner: label.split('.').at(-1) ?? label,

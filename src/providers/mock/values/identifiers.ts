@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../support/json.js';
+import type { Json, JsonObject } from '../../../support/json.js';
 import { fakeValue } from './fake-value.js';
 
 /** AWS types that are known by one of their arguments, which is then their id. */
@@ -49,4 +49,9 @@ export function identifierOf({ type, known, seed, exampleId }: Identified, name:
   if (type === 'aws_sqs_queue' && /^(id|url)$/.test(name))
     return `https://sqs.us-east-1.amazonaws.com/123456789012/${own}`;
   return name === 'id' ? own : undefined;
+}
+
+/** Whether a mocked id has the one form that its cloud ever gives, such as `vpc-` and 17 hex digits. */
+export function hasFixedForm(id: Json): boolean {
+  return typeof id === 'string' && /^[a-z-]+-[0-9a-f]{17}$/.test(id);
 }
