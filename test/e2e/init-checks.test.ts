@@ -159,7 +159,7 @@ test('checks a cloud block', async () => {
   expect((await run(cwd, '1.3.9,1.9.8')).outcomes).toEqual(['fail at init main.tf:4', 'pass']);
 });
 
-test('only OpenTofu takes variables in a backend, and one that we made up is in doubt', async () => {
+test('only OpenTofu takes variables in a backend, and one that we generated is ours to solve for', async () => {
   const cwd = writeTree({
     'a/main.tf': `${backend('backend "s3"', 'key = "${local.key}"')}variable "v" {}\nlocals {\n  key = "\${var.v}\${file("key")}"\n}\n`,
     'a/key': 'k',
@@ -173,10 +173,11 @@ test('only OpenTofu takes variables in a backend, and one that we made up is in 
     'pass',
     'pass',
   ]);
-  expect((await run(cwd, '', '1.11.5')).outcomes.slice(1)).toEqual([
+  expect((await run(cwd, '', '1.11.5', '--no-probes')).outcomes.slice(1)).toEqual([
     'untested: needs-input b/main.tf:3',
     'untested: needs-input c/main.tf:3',
   ]);
+  expect((await run(cwd, '', '1.11.5')).outcomes.slice(1)).toEqual(['pass', 'pass']);
 });
 
 test('what cannot be checked is named, and fails nothing', async () => {

@@ -172,6 +172,16 @@ describe('a pass does not override what the repository says', () => {
     ]),
   );
 
+  test('a stand-in for a default that may not be set is dropped with it', async () => {
+    const main = 'variable "licence" { default = null }\noutput "o" { value = file(var.licence) }';
+    const result = await run(module(main), '. --terraform 1.15.5 --pin >=1.15');
+    expect([...statuses(result), solved(result), result.report.cells[0].suspects.map(({ name }) => name)]).toEqual([
+      'untested: needs-input',
+      undefined,
+      ['var.licence'],
+    ]);
+  });
+
   slowTest('a default that an example sets may be set', async () => {
     const result = await run(module(NULL_DEFAULT, { 'examples/a/main.tf': CALLER }), '. --terraform 1.9.8');
     expect([...statuses(result), solved(result).vars]).toEqual(['pass', { suffix: 'x' }]);

@@ -15,7 +15,11 @@ import { valuesWith } from './search-cures.js';
  * Of the cures that a search found, those that the scenario may keep. All the changes to one input stand or fall with
  * the first, which is the one that overrode what was there.
  */
-export function* chooseCures(runs: ScenarioRuns, record: JobRecord, { cures, isComplete }: Cures): Question<Cure[]> {
+export function* chooseCures(
+  runs: ScenarioRuns,
+  record: JobRecord,
+  { byTry, cures, isComplete }: Cures,
+): Question<Cure[]> {
   const byInput = groupBy(cures, ({ change }) => change.path.slice(0, 2).join('.'));
   const dropped = new Set<Cure>();
   for (const own of byInput.values()) {
@@ -29,7 +33,11 @@ export function* chooseCures(runs: ScenarioRuns, record: JobRecord, { cures, isC
       for (const cure of own.filter((some) => !without.includes(some))) dropped.add(cure);
     if (!mayKeep(first.change, first.error.trace)) for (const cure of own) dropped.add(cure);
   }
-  return cures.filter((cure) => !dropped.has(cure));
+  // What was found after a dropped change may rest on it. If it does not, the next search finds it again.
+  const firstDropped = byTry.findIndex((own) => own.some((cure) => dropped.has(cure)));
+  return firstDropped < 0
+    ? [...cures]
+    : byTry.slice(0, firstDropped + 1).flatMap((own) => own.filter((cure) => !dropped.has(cure)));
 }
 
 /** Whether some other version gets past the failure with these cures alone. */

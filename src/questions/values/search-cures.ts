@@ -20,6 +20,8 @@ export interface Cure {
 }
 
 export interface Cures {
+  /** By try. An error of a later try may be there only for a change of an earlier one. */
+  readonly byTry: readonly (readonly Cure[])[];
   readonly cures: readonly Cure[];
   /** Whether no error is left once all of them are made. */
   readonly isComplete: boolean;
@@ -33,6 +35,7 @@ export interface Cures {
 export function* searchCures(runs: ScenarioRuns, record: JobRecord, keepsShapes: boolean): Question<Cures> {
   const phaseIndex = record.phases.findIndex(failedCommandOf);
   const cures: Cure[] = [];
+  const byTry: Cure[][] = [];
   // Which changes failed depends on the values that they were added to, so that is forgotten after the search.
   const tried = new Set(runs.spentChanges);
   let errors = errorsOfPhase(record, phaseIndex) ?? [];
@@ -48,11 +51,12 @@ export function* searchCures(runs: ScenarioRuns, record: JobRecord, keepsShapes:
     const worked = attempts.filter((attempt) => hasWorked(attempt, errors, now, cures));
     if (worked.length === 0) continue;
     cures.push(...worked);
+    byTry.push(worked);
     // An error whose change is taken back is there again, and not whatever took its place in this try.
     const back = attempts.filter((attempt) => !worked.includes(attempt)).map(({ error }) => error);
     errors = [...back, ...now.filter((error) => !back.some((old) => placeOf(old) === placeOf(error)))];
   }
-  return { cures, isComplete: errors.length === 0 };
+  return { byTry, cures, isComplete: errors.length === 0 };
 }
 
 export function valuesWith({ job }: JobRecord, cures: readonly Cure[]): Values {
