@@ -21,8 +21,9 @@ export async function suggestStandIns(
   values: Values,
   { env, signal }: Pick<CatalogOptions, 'env' | 'signal'>,
 ): Promise<ValueChange[]> {
-  const path = error.sources.find(({ assumption }) => assumption.kind === 'missing-file')?.assumption.name;
-  if (path === undefined || path.startsWith('/')) return [];
+  const missing = error.sources.find(({ assumption }) => assumption.kind === 'missing-file')?.assumption;
+  if (!missing?.supply) return [];
+  const path = missing.name;
   const { dir } = error.view.tree.root;
   const isInHome = path.startsWith('~/');
   if (!isInHome && existsSync(resolve(dir, path))) return [];

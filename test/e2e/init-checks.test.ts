@@ -177,7 +177,8 @@ test('only OpenTofu takes variables in a backend, and one that we generated is o
     'untested: needs-input b/main.tf:3',
     'untested: needs-input c/main.tf:3',
   ]);
-  expect((await run(cwd, '', '1.11.5')).outcomes.slice(1)).toEqual(['pass', 'pass']);
+  // The values of a backend are masked in its errors, so there is no path to put a stand-in at.
+  expect((await run(cwd, '', '1.11.5')).outcomes.slice(1)).toEqual(['pass', 'untested: needs-input c/main.tf:3']);
 });
 
 test('what cannot be checked is named, and fails nothing', async () => {

@@ -10,6 +10,7 @@ import { fakeValue } from '../../providers/mock/values/fake-value.js';
 import { mapValues } from '../../support/collections.js';
 import type { Json } from '../../support/json.js';
 import { isJsonObject } from '../../support/json.js';
+import { MASK } from '../../support/secrets.js';
 import type { CtyType } from '../../support/wire/cty.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import type { PhaseContext, PhaseProvider } from './phase-context.js';
@@ -60,8 +61,9 @@ export function standInSources({ prepared: { scenario } }: PhaseContext): Source
     .map((path) => ({ assumption: { kind: 'stand-in', name: path, supply: { files: { [path]: '...' } } } }));
 }
 
+/** No `files:` entry can supply a file at an absolute path, or at one that is masked in the error. */
 export function missingFileSource(path: string): Source {
-  const supply = path.startsWith('/') ? undefined : { files: { [path]: '...' } };
+  const supply = path.startsWith('/') || path.includes(MASK) ? undefined : { files: { [path]: '...' } };
   return { assumption: { kind: 'missing-file', name: path, supply } };
 }
 

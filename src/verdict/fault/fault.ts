@@ -30,8 +30,9 @@ export function findOpenAssumptions(error: TracedDiagnostic, phase: PhaseRecord,
         // The module's own rule, or a run with a value, shows that a caller has to set it.
         return !passesElsewhere && (error.trace.raisedBy === 'rule' || retries.some((retry) => lacks(retry, error)));
       case 'missing-file':
-        // A stand-in that we may use is kept, and then the file is not missing. So after a retry it is the repository's.
-        return !retries.some((retry) => passesElsewhere || keeps(retry, error));
+        // A stand-in that we may use is kept, and then the file is not missing. One that does not help shows nothing,
+        // since we may have put it in the wrong place.
+        return !passesElsewhere || retries.length === 0;
       case 'test-variable':
         return !passesElsewhere;
       default:
