@@ -13,6 +13,12 @@ const SYSTEM = ['test/**/*.system.test.ts', 'test/{e2e,install}/**/*.test.ts', '
 export default defineConfig({
   test: {
     maxWorkers: '100%',
+    coverage: {
+      include: ['src/{questions,verdict}/**'],
+      reporter: 'text',
+      reportsDirectory: 'node_modules/.cache/coverage',
+      thresholds: { 'src/questions/**': { branches: 90 }, 'src/verdict/**': { branches: 90 } },
+    },
     projects: [
       {
         test: {

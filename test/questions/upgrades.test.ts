@@ -1,0 +1,181 @@
+import { describe, expect, test } from 'vitest';
+import { replay, TIMEOUT, verdictOf } from '../helpers/replay.js';
+
+/** Each upgrade in a few words: its status, then its changes. */
+const outcomes = ({ upgrades }) =>
+  upgrades.map((upgrade) =>
+    [
+      verdictOf(upgrade),
+      ...upgrade.changes.map(({ action, address, attributes }) => [action, address, ...attributes].join(' ')),
+    ].join('; '),
+  );
+const planOf = ({ phases }) => phases.at(-1).commands.at(-1);
+const REPLACE = 'replace random_id.suffix keepers';
+const UPDATE = 'update random_id.suffix keepers';
+
+describe('the status of an upgrade', () => {
+  test('is clean where the old side shows the same against itself, and untested for an unavailable release', () => {
+    const result = replay('upgrade-clean');
+    expect([outcomes(result), result.upgrades[0].leftOut]).toEqual([['clean', 'untested: unavailable'], 1]);
+    expect(result.report.exitCode).toBe(3);
+    expect(replay('upgrade-clean', { settings: { allowMissing: true } }).report.exitCode).toBe(0);
+  });
+
+  test('is destroys for a replacement, which is exit 1, and changes for an update', () => {
+    const result = replay('upgrade-provider');
+    expect([outcomes(result), result.report.exitCode]).toEqual([[`destroys; ${REPLACE}`, `changes; ${UPDATE}`], 1]);
+    expect(result.upgrades[0]).toMatchObject({ from: { random: '3.1.0' }, to: { random: '3.4.1' } });
+  });
+
+  test('changes are exit 1 only with --fail-on changes', () => {
+    const exitCode = (failOn) =>
+      replay('upgrade-provider', { instead: () => ({ to: { random: '3.4.2' } }), settings: { failOn } }).report
+        .exitCode;
+    expect([exitCode([]), exitCode(['changes'])]).toEqual([0, 1]);
+  });
+
+  test('is untested where the old side fails, and fail where the new one does', () => {
+    const old = replay('upgrade-old-side-fails');
+    expect([outcomes(old), old.report.exitCode]).toEqual([['untested: old-side'], 3]);
+    expect(old.upgrades[0].reason.message).toContain('Call to unknown function');
+    const now = replay('upgrade-new-side-fails');
+    expect([outcomes(now), now.report.exitCode, now.upgrades[0].stops]).toEqual([['fail at plan'], 1, undefined]);
+  });
+
+  test.each([0, 1])('is untested where side %i has trouble', (side) => {
+    const edit = ({ phases }) => Object.assign(phases[side].commands.at(-1), { trouble: TIMEOUT });
+    expect(outcomes(replay('upgrade-rename', { edit, probes: false }))).toEqual(['untested: timeout']);
+  });
+
+  test('is untested where a remote module of one side cannot be reached', () => {
+    const edit = ({ phases }) => {
+      for (const phase of phases) phase.commands = [];
+      phases[1].missingModule = { reason: { code: 'module-unavailable', message: '' } };
+    };
+    expect(outcomes(replay('upgrade-rename', { edit, probes: false }))).toEqual(['untested: module-unavailable']);
+  });
+
+  test('is never clean where we planned for a provider that moved', () =>
+    expect(outcomes(replay('upgrade-mocked-plan'))).toEqual(['untested: faked-plan', 'clean']));
+
+  test('follows the fault rule', () => {
+    const cured = replay('upgrade-value-cured');
+    expect([outcomes(cured), Object.keys(cured.runs.values.vars)]).toEqual([['clean'], ['name']]);
+    // The old side is the other version that passes.
+    expect(outcomes(replay('upgrade-another-version-passes'))).toEqual(['fail at plan']);
+    expect(outcomes(replay('upgrade-another-version-passes', { triesValues: false }))).toEqual([
+      'untested: needs-input',
+    ]);
+  });
+});
+
+describe('a replacement that may come from a value of ours', () => {
+  const UNTESTED = 'untested: faked-state; replace terraform_data.a triggers_replace';
+
+  test('is untested, where the sides read different mocked attributes', () => {
+    const result = replay('upgrade-doubt');
+    expect([outcomes(result), result.report.exitCode]).toEqual([[UNTESTED], 3]);
+    expect(result.upgrades[0].changes[0].doubt).toMatch(/network_id.*vpc_id/);
+  });
+
+  // The trace of the change lacks the outputs of a remote state, although we mock them too.
+  test.fails('is untested, where they read different outputs of a remote state', () =>
+    expect(outcomes(replay('upgrade-remote-state'))).toEqual([UNTESTED]));
+
+  test('is certain, where the same value of ours is on both sides', () => {
+    const edit = ({ changeTraces: [, [trace]] }) => Object.assign(trace, { oldSide: trace.newSide });
+    expect(replay('upgrade-doubt', { edit }).upgrades[0].status).toBe('destroys');
+  });
+
+  const mockOf = (record, side) => record.phases[side].providers[0].mock;
+  const mockPlan = (side, type) => (record) =>
+    Object.assign(mockOf(record, side), { faked: ['random_id'], fallbacks: [{ type, why: 'no network' }] });
+  const mockOldValue = (setByOldSide) => (record) => {
+    mockOf(record, 1).invented = ['random_id.keepers'];
+    Object.assign(record.changeTraces[1][0], { setByOldSide });
+  };
+  test.each([
+    ['we planned the new side', mockPlan(1, 'random_id'), 'untested: faked-state'],
+    ['we planned the old side', mockPlan(0, null), 'untested: faked-state'],
+    ['we mocked the old value', mockOldValue([]), 'untested: faked-state'],
+    ['the old side set a value that we mock elsewhere', mockOldValue(['keepers']), 'destroys'],
+    [
+      'the old side cannot plan over its own state',
+      (record) => Object.assign(record.selfPlan.commands.at(-1), { exitCode: 1, changed: undefined }),
+      'untested: faked-state',
+    ],
+  ])('where %s', (_, edit, status) =>
+    expect(outcomes(replay('upgrade-provider', { edit }))[0]).toBe(`${status}; ${REPLACE}`),
+  );
+});
+
+describe('a state of the user', () => {
+  test('loses an object, although the old side would destroy it too', () =>
+    expect(outcomes(replay('upgrade-given-state'))).toEqual(['destroys; delete null_resource.gone']));
+
+  test('fails where the new side does, as there is no old side to apply', () => {
+    const edit = (record) => Object.assign(planOf(record), { exitCode: 1, changed: undefined });
+    expect(outcomes(replay('upgrade-given-state', { edit }))).toEqual(['fail at plan']);
+  });
+
+  test('is never clean where we planned', () => {
+    const edit = (record) => {
+      planOf(record).changed = [];
+      Object.assign(record.phases[0].providers[0], { hasProfile: false }).mock.faked = ['null_resource'];
+    };
+    expect(outcomes(replay('upgrade-given-state', { edit }))).toEqual(['untested: faked-plan']);
+  });
+});
+
+describe('a way through', () => {
+  test('is a stop at 0.13 for a state of 0.12', () => {
+    const result = replay('upgrade-stops');
+    expect([outcomes(result), result.upgrades[0].stops]).toEqual([
+      ['fail at init'],
+      { via: [{ terraform: '0.13.7' }], status: 'clean' },
+    ]);
+  });
+
+  test('is sought through 0.13, then 0.12, then both, for a state of 0.11, and none that fails is shown', () => {
+    const { upgrades, jobs } = replay('upgrade-stops', {
+      instead: () => ({ via: [] }),
+      edit: ({ sides }) => Object.assign(sides[0], { terraform: '0.11.14' }),
+    });
+    expect(jobs.map(({ via }) => via.map(({ terraform }) => terraform).join())).toEqual([
+      '',
+      '0.13',
+      '0.12',
+      '0.12,0.13',
+    ]);
+    expect(upgrades[0].stops).toBeUndefined();
+  });
+
+  test('is a moved block for an object that was renamed', () => {
+    const result = replay('upgrade-rename');
+    expect(outcomes(result)).toEqual(['destroys; delete terraform_data.a; create terraform_data.b']);
+    expect(result.upgrades[0].moved).toEqual([
+      { dir: '.', text: expect.stringMatching(/from = terraform_data\.a\s+to += {1,2}terraform_data\.b/) },
+    ]);
+  });
+
+  test('is no moved block that leaves the object replaced', () => {
+    const edit = (record) => record.job.addedFiles && Object.assign(planOf(record).changed[0], { action: 'replace' });
+    expect(replay('upgrade-rename', { edit }).upgrades[0].moved).toEqual([]);
+  });
+
+  test.each([
+    ['1.0.11', false, 0],
+    ['1.2.9', true, 0],
+    ['1.3.9', true, 1],
+  ])('on %s, with a move into a remote module: %s, has %i moved blocks', (version, crossesPackages, count) => {
+    const edit = ({ phases, moves }) => {
+      phases.at(-1).release.version = version;
+      for (const move of moves) Object.assign(move, { crossesPackages });
+    };
+    expect(replay('upgrade-rename', { edit }).upgrades[0].moved).toHaveLength(count);
+  });
+
+  test.each(['upgrade-stops', 'upgrade-rename'])('is not sought for %s without probes', (name) =>
+    expect(replay(name, { probes: false }).jobs).toHaveLength(1),
+  );
+});
