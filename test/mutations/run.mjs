@@ -39,7 +39,9 @@ function tryBreak({ file, text, replacement }) {
   writeFileSync(path, parts.join(replacement));
   const { hasPassed, failed } = runTests();
   writeFileSync(path, source);
-  return failed ? { by: failed.fullName } : { problem: hasPassed ? 'it SURVIVED' : 'the code no longer loads' };
+  return failed
+    ? { by: `${failed.fullName}\n    ${failed.failureMessages[0].split('\n')[0].slice(0, 110)}` }
+    : { problem: hasPassed ? 'it SURVIVED' : 'the code no longer loads' };
 }
 
 for (const name of ['src', 'test', 'keys', 'package.json', 'tsconfig.json', 'vitest.config.ts'])

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { judgeCell } from '../../src/verdict/cell/judge-cell.js';
 import { toSuspects } from '../../src/verdict/fault/suspects.js';
 import { errorKinds, errorsOf, lastCommand, pinOf, replay, timeOut, verdicts } from '../helpers/replay.js';
 
@@ -79,6 +80,24 @@ describe('whose fault a failure is', () => {
     const edit = (record) => isRetry(record) && change(record);
     const result = replay('another-version-passes', { ...ONLY_CONTROL, edit });
     expect([verdicts(result), retriesOf(result).length]).toEqual([[verdict, 'pass'], 1]);
+  });
+
+  test.each([
+    ['as they ran', (job) => job, 'fail'],
+    [
+      'where the pass had other values',
+      (job) => (job.version === '1.15.5' ? { ...job, values: { ...FIRST_VALUES, seed: 1 } } : job),
+      'untested',
+    ],
+    [
+      'where the retries were of another cell',
+      (job) => (job.probe ? { ...job, probe: { ...job.probe, of: 'other' } } : job),
+      'untested',
+    ],
+  ])('the same records, %s', (_, change, status) => {
+    const { runs } = replay('another-version-passes', { probes: false });
+    const others = runs.records.map((record) => ({ ...record, job: change(record.job) }));
+    expect(judgeCell(runs.cells[0], runs.proposed, others).status).toBe(status);
   });
 
   test('one that quotes a name of ours is untested, although another version passes', () => {
