@@ -59,6 +59,19 @@ describe('the search for a cure', () => {
     expect([verdicts(result), result.runs.values.vars]).toEqual([['pass'], { name: 'cures both' }]);
   });
 
+  test('keeps no value that was found only behind one that may not be kept', () => {
+    const edit = (record) => {
+      const { vars, files } = record.job.values;
+      if (files.a && vars.name) pass(record);
+      else if (files.a) Object.assign(errorsOf(record)[0], { summary: 'Second', line: 9 });
+    };
+    const overrides = { kind: 'missing-file', belongsInRepository: true };
+    const lookUp = ({ error }) => [error.line === 9 ? setName('b') : setName('a', { path: ['files', 'a'], overrides })];
+    const result = replay('no-value-cures', { only: ['1.9.8'], instead: asFirstRun, lookUp, edit });
+    expect(result.report.probes.map(verdictOf)).toEqual([NEEDS_INPUT, 'pass']);
+    expect([verdicts(result), result.runs.values]).toEqual([[NEEDS_INPUT], FIRST_VALUES]);
+  });
+
   test('sets one of two defaults at a time, as they may exclude each other', () =>
     expect(retriesOn(replay('default-demanded-by-rule'), '1.9.8').map(({ probe }) => probe.changed)).toEqual([
       ['var.size'],

@@ -219,9 +219,9 @@ describe('what a pass may rest on', () => {
     expect(blockToPaste(result)).toEqual({ files: { 'fn.zip': expect.any(String) } });
   });
 
-  test("an error that stays with a stand-in for its file is the module's", () => {
+  test('an error that stays with a stand-in is untested, as that may be in the wrong place', () => {
     const instead = () => ({ values: FIRST_VALUES, steps: undefined });
-    expect(verdicts(replay('file-missing', { instead }))).toEqual(['fail at validate']);
+    expect(verdicts(replay('file-missing', { instead }))).toEqual([NEEDS_INPUT]);
   });
 
   test('a value that a mocked apply gave is not changed, and the one that worked is shown', () => {
