@@ -78,8 +78,7 @@ describe('a replacement that may come from a value of ours', () => {
     expect(result.upgrades[0].changes[0].doubt).toMatch(/network_id.*vpc_id/);
   });
 
-  // The trace of the change lacks the outputs of a remote state, although we mock them too.
-  test.fails('is untested, where they read different outputs of a remote state', () =>
+  test('is untested, where they read different outputs of a remote state', () =>
     expect(outcomes(replay('upgrade-remote-state'))).toEqual([UNTESTED]));
 
   test('is certain, where the same value of ours is on both sides', () => {

@@ -4,6 +4,7 @@ import type { ChangeTrace } from '../../model/record.js';
 import { locateAddress } from '../../module/locate.js';
 import { traceOrigins } from '../../module/trace.js';
 import type { BlockSite } from '../../module/tree.js';
+import { REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { sha256 } from '../../support/hash.js';
 import type { Json } from '../../support/json.js';
@@ -64,7 +65,10 @@ function findOurValues(
     const { block } = origin.site;
     const label = labelOfBlock(block);
     const provider = providers.find(({ required }) => required.blocks.some((some) => labelOfBlock(some) === label));
-    if (!provider || !(isMockedBlock(provider, block) || isMockedAtApply(provider, block, origin.path))) return [];
+    const isMocked = provider
+      ? isMockedBlock(provider, block) || isMockedAtApply(provider, block, origin.path)
+      : block.labels[0] === REMOTE_STATE;
+    if (!isMocked) return [];
     // What a data source gives depends on what it is asked.
     const asked = block.type === 'data' ? allAttributes(block).filter(({ name }) => name !== 'count') : [];
     return [
