@@ -165,6 +165,11 @@ describe('a shape is evidence', () => {
     ]);
   });
 
+  test('with no search for the version to blame, the finding names the release that took it', () => {
+    const { findings } = replay('shape-is-evidence', { only: ['1.9.8'] }).report;
+    expect(findings.find(({ kind }) => kind === 'broken').message).toContain('and passes on 1.15.5.');
+  });
+
   test('where no other release takes it, another shape is used', () => {
     // The other releases fail as this one does, and the cell passes as its retry did.
     const instead = ({ values }) => ({ version: '1.9.8', steps: values.vars.cache && ['init', 'validate', 'plan'] });

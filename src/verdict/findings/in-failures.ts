@@ -29,7 +29,14 @@ export function findTooLoose(context: FindingContext): Found[] {
 
 export function findBroken(context: FindingContext): Found[] {
   return describeGroups(context, 'broken', (group) => {
-    const tried = context.runs.filter((run) => isProbe(run) && run.asks === 'blame' && showsError(run)).length;
+    const blameProbes = context.runs.filter((run) => isProbe(run) && run.asks === 'blame');
+    // With --fail-fast nothing looks for the version to blame, but a retry may still have passed on another one.
+    const isElsewhere = (run: Cell): boolean => group.alike.every((cell) => labelOf(cell) !== labelOf(run));
+    const pass = context.runs.find((run) => passesStepOf(group.first, run) && isElsewhere(run));
+    if (pass && blameProbes.length === 0)
+      return `${failsOn(group)}, and passes on ${labelOf(pass)}. No pin is blamed, as no probe looked for the cause.`;
+
+    const tried = blameProbes.filter(showsError).length;
     const more = tried > 0 ? `, with ${tried} more versions tried` : '';
     return `${failsOn(group)}, and passes on nothing that was run${more}. No pin is blamed.`;
   });
@@ -68,9 +75,11 @@ function describeGroups(
 function causeOf(failure: Cell, runs: readonly Cell[]): FailureGroup['cause'] {
   if (isFlaky(failure, runs)) return 'flaky';
   if (failure.blame?.length) return 'too-loose';
-  const passesStep = (run: Cell): boolean =>
-    isEvidence(run) && run.status === 'pass' && !isLaterStep(failure.step, run.step);
-  return runs.some(passesStep) ? 'unsettled' : 'broken';
+  return runs.some((run) => isEvidence(run) && passesStepOf(failure, run)) ? 'unsettled' : 'broken';
+}
+
+function passesStepOf(failure: Cell, run: Cell): boolean {
+  return run.status === 'pass' && !isLaterStep(failure.step, run.step);
 }
 
 /** `fails at plan`, or with several subjects `fail at plan`. */
