@@ -43,7 +43,9 @@ describe.each(BUILDS)('the matrix.yml of %s, run against its report', (build) =>
   });
 
   test.runIf(build === '08f4655')('keeps every JSON field', () => {
-    expect([run.report.schemaVersion, lostFields([old], [run.report])]).toEqual([1, []]);
+    // `run` no longer tries the oldest release of a provider with no lower bound, so that probe is gone with its fields.
+    const probes = old.probes.filter(({ id }) => id !== 'applied:dev/terraform@1.9.8/null@2.0.0');
+    expect([run.report.schemaVersion, lostFields([{ ...old, probes }], [run.report])]).toEqual([1, []]);
   });
 
   test('finds nothing new', () => {
