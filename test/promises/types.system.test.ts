@@ -58,6 +58,7 @@ test.each([
   ['a required field of a report', 'interface Observations {', 'interface Observations { more: boolean;'],
   ['a required field of a cell', 'readonly errorDirs:', 'readonly more: boolean; readonly errorDirs:'],
   ['a required field of a search', 'interface PinSearch {', 'interface PinSearch { more: boolean;'],
+  ['a value to a field that was optional', 'readonly takenFrom?: string | undefined', 'readonly takenFrom: string'],
   ['a status', "'fail', 'crash', ", "'fail', 'crash', 'more', "],
   ['an event', 'type RunEvent = ', "type RunEvent = { type: 'more' } | "],
   ['an optional parameter', 'renderHtml(report: Report', 'renderHtml(report: Report, title?: string'],

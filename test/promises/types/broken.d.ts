@@ -35,10 +35,13 @@ type RequiredKeys<T> = { [Key in keyof T]-?: object extends Pick<T, Key> ? never
  * Assignability cannot tell: it misses an optional field that is gone, and refuses a new member of a union.
  */
 export type Broken<Old, New, Way extends Flow = 'out', Path extends string = ''> = [Json] extends [Old]
-  ? [Old] extends [New]
+  ? [Way extends 'out' ? Json : Old] extends [New]
     ? never
     : Path
-  : (Way extends 'out' ? ([KindOf<New>] extends [KindOf<Old>] ? never : Path) : never) | InMember<Old, New, Way, Path>;
+  : Way extends 'out'
+    ? // A field that is now always there can still be read by a program that allows for its absence.
+      ([KindOf<New>] extends [KindOf<Old>] ? never : Path) | InMember<Exclude<Old, undefined>, New, Way, Path>
+    : InMember<Old, New, Way, Path>;
 
 type InMember<Old, New, Way extends Flow, Path extends string> = Old extends Opaque
   ? Old extends New
