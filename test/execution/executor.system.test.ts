@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { withSession } from '../../src/commands/session.js';
+import { Executor } from '../../src/execution/executor.js';
 import { init } from '../../src/terraform/steps/init.js';
 import { plan } from '../../src/terraform/steps/plan.js';
 import { cliEnvironment } from '../helpers/cli.js';
@@ -9,20 +10,20 @@ import { writeTree } from '../helpers/tree.js';
 const apply = { ...plan, name: 'apply', arguments: () => ['apply', '-auto-approve', '-no-color'], readPlan: undefined };
 const resources = (...names) => names.map((name) => `resource "terraform_data" "${name}" {}\n`).join('');
 
-/** Runs a job whose first phase is on the folder `old` and whose second is on `new`, as often as asked. */
+/** Runs a job whose first phase is on the folder `old` and whose second is on `new`, as often as asked, each time as a new run. */
 function runJob(files, firstSteps, times = 1) {
   const cwd = writeTree(files);
   writeTree({ 'old/mark.tf': `# ${cwd}\n` }, cwd);
-  return withSession({ cwd, dirs: ['old', 'new'], env: cliEnvironment() }, async ({ executor, scenarios }) => {
+  return withSession({ cwd, dirs: ['old', 'new'], env: cliEnvironment() }, async (session) => {
     const phase = (index, version, steps) => ({
-      prepared: scenarios[index],
+      prepared: session.scenarios[index],
       release: { tool: 'terraform', version },
       listed: {},
       steps,
     });
     const job = { id: 'upgrade', phases: [phase(0, '1.5.7', firstSteps), phase(1, '1.9.8', [init, plan])] };
     const all = [];
-    while (all.length < times) all.push(await executor.run(job));
+    while (all.length < times) all.push(await new Executor(session, session.supplies).run(job));
     return all;
   });
 }

@@ -20,11 +20,11 @@ async function askTwice(version, command) {
   chmodSync(path, 0o755);
   const notices = [];
   const lacks = await withSession({ cwd, dirs: ['a', 'b'], env: cliEnvironment() }, async (session) => {
-    const { executor, scenarios, signal } = session;
+    const { supplies, scenarios, signal } = session;
     const emit = ({ message }) => notices.push(message);
     const options = { cacheDir: join(cwd, 'cache'), jobs: 2, timeoutMs: 60_000, env: process.env, signal, emit };
     const ask = async () => {
-      const known = new KnownFunctions({ ...options, reuse: false }, executor.supplies);
+      const known = new KnownFunctions({ ...options, reuse: false }, supplies);
       const phases = scenarios.map((prepared) => ({ prepared, release: { tool: 'terraform', version } }));
       const calls = await Promise.all(phases.map((phase) => known.findUnknown(phase, { path, sha256: 'abc' })));
       return calls.flat().map(({ name }) => name);
