@@ -9,7 +9,7 @@ import { decodeGob } from '../../dist/support/wire/gob-decode.js';
 import { YamuxSession } from '../../dist/support/wire/yamux.js';
 import { readPlan } from '../../dist/terraform/plan/read-plan.js';
 import { parseConstraint, satisfies } from '../../dist/versions/constraint.js';
-import { findAdmittedVersion } from '../../dist/versions/provider-constraint.js';
+import { findAllowedVersion } from '../../dist/versions/provider-constraint.js';
 
 const [name, runs, ...files] = process.argv.slice(2);
 const SLOWEST_MS = 10_000;
@@ -85,7 +85,7 @@ const PARSERS = {
     samples: ['>= 1.2.3, < 2.0.0-rc1+a, != 1.5', '~> 0.11.14', 'v1'].map((text) => Buffer.from(text)),
     read(bytes) {
       const text = bytes.toString();
-      for (const dialect of ['classic', 'modern']) findAdmittedVersion([text], dialect);
+      for (const dialect of ['classic', 'modern']) findAllowedVersion([text], dialect);
       return parseConstraint(text) ? void satisfies(text, '1.5.7') : 'malformed';
     },
   },
