@@ -2,7 +2,7 @@ import type { Executor } from '../execution/executor.js';
 import type { Phase, PreparedScenario } from '../execution/job.js';
 import type { JobResult } from '../execution/result.js';
 import { describeCell, FIRST_VALUES } from '../matrix/cell-job.js';
-import type { CellJob } from '../model/job.js';
+import { type CellJob, isShown } from '../model/job.js';
 import type { CellRecord } from '../model/record.js';
 import { isSameValues } from '../model/values.js';
 import { mapValues } from '../support/collections.js';
@@ -32,7 +32,7 @@ export class CellRunner {
 
   /** The records come in the order of the jobs. */
   async run(jobs: readonly CellJob[], watching?: Watching): Promise<CellRecord[]> {
-    const planned = watching ? [] : jobs.filter((job) => isShownAsCell(job) && !job.fresh);
+    const planned = watching ? [] : jobs.filter((job) => isShown(job) && !job.fresh);
     if (planned.length > 0) this.#context.emit({ type: 'planned', cells: planned.map(describeCell) });
     const ready = await Promise.all(
       jobs.map(async (job) => ({ job, prepared: await this.#scenarios.prepare(job.scenario, job.values) })),
@@ -57,7 +57,7 @@ export class CellRunner {
       {
         fresh: job.fresh,
         watcher: watching?.watcher,
-        onStep: (step) => isShownAsCell(job) && this.#context.emit({ type: 'step', id: job.id, step }),
+        onStep: (step) => isShown(job) && this.#context.emit({ type: 'step', id: job.id, step }),
         onDone: (done) => {
           record = this.#record(job, prepared, phases, done);
           if (!watching) this.#announce(record);
@@ -99,10 +99,6 @@ export class CellRunner {
       this.#executor.stop('left out after the first failure (--fail-fast)');
     emit({ type: 'cell', cell });
   }
-}
-
-function isShownAsCell({ probe, hidden }: CellJob): boolean {
-  return !probe && !hidden;
 }
 
 /** One phase, and a second for its tests. None where something is missing. */

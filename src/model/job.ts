@@ -84,3 +84,8 @@ export type UpgradeJob = Infer<typeof upgradeJobSchema>;
 
 /** What a question asks the engine to run. */
 export type Job = CellJob | UpgradeJob;
+
+/** Whether the user asked for a job, and so sees it as a cell or an upgrade. The others were added by a question. */
+export function isShown({ probe, hidden }: Job): boolean {
+  return !probe && !hidden;
+}

@@ -5,6 +5,7 @@ import type { Diagnostic } from '../../model/diagnostic.js';
 import type { MockFacts } from '../../model/record.js';
 import type { BlockSite, ModuleFolder, ModuleTree } from '../../module/tree.js';
 import { callsTo, pinDirOf } from '../../module/tree.js';
+import { REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import type { ResolvedProvider } from '../../providers/resolve.js';
 import type { Release } from '../../versions/version.js';
@@ -42,8 +43,21 @@ export function isMockedBlock({ report, profile, mock }: PhaseProvider, block: B
   return report.mode !== 'real' && (!profile || !mock || mock.faked.includes(labelOfBlock(block)));
 }
 
+/**
+ * Whether we supplied a block's values. With `appliedPath`, an attribute that a mocked apply filled in counts too.
+ * Of the blocks that belong to no provider, only a remote state is mocked.
+ */
+export function isMockedAttribute(
+  provider: PhaseProvider | undefined,
+  block: Block,
+  appliedPath: readonly string[] | undefined,
+): boolean {
+  if (!provider) return block.labels[0] === REMOTE_STATE;
+  return isMockedBlock(provider, block) || (appliedPath !== undefined && isMockedAtApply(provider, block, appliedPath));
+}
+
 /** Whether a mocked apply gave a resource this attribute, or with an empty path any attribute. */
-export function isMockedAtApply({ mock }: PhaseProvider, block: Block, [name]: readonly string[]): boolean {
+function isMockedAtApply({ mock }: PhaseProvider, block: Block, [name]: readonly string[]): boolean {
   const prefix = `${labelOfBlock(block)}.`;
   return (mock?.invented ?? []).some((some) => (name === undefined ? some.startsWith(prefix) : some === prefix + name));
 }

@@ -8,7 +8,6 @@ import type { Origin } from '../../module/trace.js';
 import { argumentsAt, traceOrigins } from '../../module/trace.js';
 import type { BlockSite, ModuleTree } from '../../module/tree.js';
 import { sitesOf } from '../../module/tree.js';
-import { REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { Json } from '../../support/json.js';
@@ -17,7 +16,7 @@ import type { Source } from './assumptions.js';
 import { attributeSources, settingSources, standInSources, variableSource, workspaceSources } from './assumptions.js';
 import { ABOUT_ANSWER, ABOUT_REMOTE_PATH, NOT_YET_KNOWN } from './error-kinds.js';
 import type { PhaseProvider, StepFailure } from './phase-context.js';
-import { isMockedAtApply, isMockedBlock, providerOf } from './phase-context.js';
+import { isMockedAttribute, isMockedBlock, providerOf } from './phase-context.js';
 
 type Attributed = Extract<Origin, { kind: 'attribute' }>;
 
@@ -78,10 +77,8 @@ export function isOurAnswer(
   { providers, view, step }: StepFailure,
 ): boolean {
   const provider = providerOf(providers, at);
-  if (!provider) return at.block.labels[0] === REMOTE_STATE;
-  if (isMockedByTest(provider, diagnostic, view.tree)) return false;
-  const isApplied = path !== undefined && Boolean(step.uses.objects) && isMockedAtApply(provider, at.block, path);
-  return isApplied || isMockedBlock(provider, at.block);
+  if (provider && isMockedByTest(provider, diagnostic, view.tree)) return false;
+  return isMockedAttribute(provider, at.block, step.uses.objects ? path : undefined);
 }
 
 function sourcesOfOrigin(

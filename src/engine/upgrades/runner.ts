@@ -1,6 +1,6 @@
 import type { Executor } from '../../execution/executor.js';
 import { reasonFor } from '../../execution/trouble.js';
-import type { UpgradeJob } from '../../model/job.js';
+import { isShown, type UpgradeJob } from '../../model/job.js';
 import type { Reason } from '../../model/parts.js';
 import type { UpgradeRecord } from '../../model/record.js';
 import { readGivenState } from '../../module/given-state.js';
@@ -71,16 +71,16 @@ export class UpgradeRunner {
     const phases = (watching?.selectPhases?.(whole.phases) ?? whole.phases)
       .map((phase) => (first.namedFilesOnly ? withNamedFilesOnly(phase) : phase))
       .map((phase) => (first.downloadOnly ? { ...phase, steps: [] } : phase));
-    const isShown = !first.hidden && !first.probe && !watching;
+    const isAnnounced = isShown(first) && !watching;
     const result = await this.#executor.run(
       { ...whole, phases },
-      { watcher: watching?.watcher, onStep: (step) => isShown && emit({ type: 'step', id: first.scenario, step }) },
+      { watcher: watching?.watcher, onStep: (step) => isAnnounced && emit({ type: 'step', id: first.scenario, step }) },
     );
 
     return jobs.map((job, index) => {
       const target = targets[index] as Stage | Reason;
       const record = describe(job, 'code' in target ? target : { prepared: whole, result, target });
-      if (!isShown) return record;
+      if (!isAnnounced) return record;
       for (const message of record.phases.flatMap(describeFallbacks)) emit({ type: 'notice', message });
       emit({ type: 'upgrade', upgrade: judgeUpgrade(record) });
       return record;

@@ -4,13 +4,12 @@ import type { ChangeTrace } from '../../model/record.js';
 import { locateAddress } from '../../module/locate.js';
 import { traceOrigins } from '../../module/trace.js';
 import type { BlockSite } from '../../module/tree.js';
-import { REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { sha256 } from '../../support/hash.js';
 import type { Json } from '../../support/json.js';
 import { withoutKeys } from '../../terraform/address.js';
 import type { PhaseProvider } from '../records/phase-context.js';
-import { isMockedAtApply, isMockedBlock } from '../records/phase-context.js';
+import { isMockedAttribute } from '../records/phase-context.js';
 import type { Stage } from './prepared-job.js';
 
 type OurValue = NonNullable<ChangeTrace['newSide']>[string][number];
@@ -65,10 +64,7 @@ function findOurValues(
     const { block } = origin.site;
     const label = labelOfBlock(block);
     const provider = providers.find(({ required }) => required.blocks.some((some) => labelOfBlock(some) === label));
-    const isMocked = provider
-      ? isMockedBlock(provider, block) || isMockedAtApply(provider, block, origin.path)
-      : block.labels[0] === REMOTE_STATE;
-    if (!isMocked) return [];
+    if (!isMockedAttribute(provider, block, origin.path)) return [];
     // What a data source gives depends on what it is asked.
     const asked = block.type === 'data' ? allAttributes(block).filter(({ name }) => name !== 'count') : [];
     return [
