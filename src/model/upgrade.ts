@@ -15,7 +15,7 @@ const upgradeChangeSchema = z.object({
   action: z.enum(ACTIONS),
   attributes: listOrEmpty(z.string()).describe('Those that force a replacement, or that an update changes'),
   from: z.string().optional().describe('Its address before'),
-  doubt: z.string().optional().describe('Why it may come from tfmatrix, or be more serious than it shows'),
+  doubt: z.string().optional().describe('Set for a change that may happen, and is not certain: what it depends on'),
 });
 /** What an upgrade does to one resource instance. */
 export type UpgradeChange = Infer<typeof upgradeChangeSchema>;

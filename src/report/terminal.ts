@@ -86,7 +86,8 @@ function drawSection({ heading, items }: Section, canvas: Canvas): string[] {
 
 function drawItem({ symbol, tone, title, details }: Item, canvas: Canvas): string[] {
   const indent = symbol.length + 1;
-  const labelWidth = details.some((detail) => detail.label !== '') ? LABEL_WIDTH : 0;
+  const longest = Math.max(0, ...details.map(({ label }) => label.length));
+  const labelWidth = longest > 0 ? Math.max(LABEL_WIDTH, longest + 1) : 0;
   return [
     ...hang(`${canvas.paint(tone, symbol)} `, indent, wrap(title, canvas.columns - indent)),
     ...details.flatMap((detail) => drawDetail(detail, labelWidth, canvas)),

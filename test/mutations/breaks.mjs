@@ -195,8 +195,8 @@ export const BREAKS = [
   {
     rule: 'A replacement that may come from a value of ours is untested',
     file: 'verdict/upgrades/judge-upgrade.ts',
-    text: 'causes.length === 0 || causes.some(({ doubt }) => !doubt)',
-    replacement: 'true',
+    text: 'destructive.some(({ doubt }) => !doubt)',
+    replacement: 'destructive.length > 0',
   },
   {
     rule: "A module's own error_message is never read",

@@ -94,7 +94,7 @@ describe('a replacement that may come from a value of ours', () => {
     Object.assign(record.changeTraces[1][0], { setByOldSide });
   };
   test.each([
-    ['we planned the new side', mockPlan(1, 'random_id'), 'untested: faked-state'],
+    ['we planned the new side', mockPlan(1, 'random_id'), 'untested: faked-plan'],
     ['we planned the old side', mockPlan(0, null), 'untested: faked-state'],
     ['we mocked the old value', mockOldValue([]), 'untested: faked-state'],
     ['the old side set a value that we mock elsewhere', mockOldValue(['keepers']), 'destroys'],
@@ -106,6 +106,31 @@ describe('a replacement that may come from a value of ours', () => {
   ])('where %s', (_, edit, status) =>
     expect(outcomes(replay('upgrade-provider', { edit }))[0]).toBe(`${status}; ${REPLACE}`),
   );
+
+  test('names the attribute, and says how --state settles it', () => {
+    const [{ reason, changes }] = replay('upgrade-provider', { edit: mockPlan(0, null) }).upgrades;
+    expect(changes[0].doubt).toContain('keepers');
+    expect(reason.message).toMatch(/^it may replace random_id\.suffix, .*keepers.*state pull.*--state/);
+  });
+
+  test('is what an update becomes, where we planned it', () =>
+    expect(outcomes(replay('upgrade-provider', { edit: mockPlan(1, 'random_id') }))[1]).toBe(
+      `untested: faked-plan; ${REPLACE}`,
+    ));
+
+  const withChange = (change) => (record) =>
+    planOf(record).changed.push({ address: 'a.b', type: 'a', attributes: ['c'], isKnown: false, ...change });
+
+  test('makes a may of a replacement that follows from it', () => {
+    const [{ status, reason, changes }] = replay('upgrade-doubt', { edit: withChange({ action: 'replace' }) }).upgrades;
+    expect([status, changes[0].doubt]).toEqual(['untested', 'if the object that gives its c changes']);
+    expect(reason.message).toMatch(/^it may replace terraform_data\.a, .*\(and 1 more\)/);
+  });
+
+  test.each([{ action: 'delete' }, { action: 'replace', isKnown: true }])('does not excuse a certain %o', (change) => {
+    const [{ status, changes }] = replay('upgrade-doubt', { edit: withChange(change) }).upgrades;
+    expect([status, changes.map(({ doubt }) => doubt !== undefined)]).toEqual(['destroys', [false, true]]);
+  });
 });
 
 describe('a state of the user', () => {

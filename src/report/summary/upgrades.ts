@@ -44,9 +44,7 @@ export function upgradeItems(report: Report, most: number): Item[] {
             `${describePath([upgrade.from, ...upgrade.via, ...stops.via, upgrade.to])}, with an apply on each, is ${TALLIES[stops.status]}`,
           ],
         },
-        ...[...groupBy(upgrade.changes, ({ action }) => action).values()].flatMap((alike) =>
-          changeDetails(alike, most),
-        ),
+        ...[...groupBy(upgrade.changes, verbOf).values()].flatMap((alike) => changeDetails(alike, most)),
         ...moved.flatMap(({ dir, text }): Detail[] => [
           {
             label: 'keep it',
@@ -81,12 +79,17 @@ export function upgradeItems(report: Report, most: number): Item[] {
     });
 }
 
+/** `destroy`, `update`, `may replace`. */
+function verbOf({ action, doubt }: UpgradeChange): string {
+  return `${doubt ? 'may ' : ''}${action === 'delete' ? 'destroy' : action}`;
+}
+
 function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] {
   const [first] = alike as [UpgradeChange];
   const shown = alike.slice(0, isDestructive(first) ? Math.max(most, 100) : most);
   const details = shown.map(({ address, attributes, from, doubt }, index) => ({
-    label: index > 0 ? '' : first.action === 'delete' ? 'destroy' : first.action,
-    text: phrase`${code(address)}${from ? phrase` (was ${code(from)})` : ''}${attributes.length > 0 ? `, for ${attributes.join(', ')}` : ''}${doubt ? `; ${doubt}` : ''}`,
+    label: index > 0 ? '' : verbOf(first),
+    text: phrase`${code(address)}${from ? phrase` (was ${code(from)})` : ''}${doubt ? `, ${doubt}` : attributes.length > 0 ? `, for ${attributes.join(', ')}` : ''}`,
   }));
   return shown.length < alike.length
     ? [...details, { label: '', text: [`and ${alike.length - shown.length} more`] }]
@@ -94,15 +97,15 @@ function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] 
 }
 
 export function describeUpgrade({ status, step, changes, breaks }: Upgrade): string {
-  const counts = [...groupBy(changes, ({ action }) => action)].map(
-    ([action, { length }]) => `${length} to ${action === 'delete' ? 'destroy' : action}`,
+  const counts = [...groupBy(changes, verbOf)].map(([verb, alike]) =>
+    alike[0]?.doubt ? `${verb} ${alike.length}` : `${alike.length} to ${verb}`,
   );
   const result = {
     clean: ['clean', ...counts],
     changes: counts,
     destroys: counts,
     fail: [`fails at ${step}`],
-    untested: ['untested'],
+    untested: ['untested', ...counts.filter((text) => text.startsWith('may '))],
   }[status];
   return [...result, ...(breaks.length > 0 ? [`${count(breaks.length, 'break')} of the interface`] : [])].join(', ');
 }

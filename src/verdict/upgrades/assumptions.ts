@@ -2,6 +2,7 @@ import type { ResourceChange } from '../../model/plan.js';
 import type { ChangeTrace, PhaseRecord } from '../../model/record.js';
 import type { Side } from '../../model/upgrade.js';
 import { listOf } from '../../support/words.js';
+import type { Doubt } from './doubt.js';
 
 /** The step from one side of an upgrade to the next. */
 export interface Transition {
@@ -23,18 +24,22 @@ export function findUnplannedTypes({ phase, side, oldPhase, oldSide }: Transitio
 }
 
 /** Why an update or a replacement may not be what a cloud would lead to. Undefined where no assumption reaches it. */
-export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: Transition): string | undefined {
+export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: Transition): Doubt | undefined {
   const { address, type, action, attributes, isKnown } = change;
   if (action !== 'update' && action !== 'replace') return undefined;
+  const names = listOf(attributes) || 'arguments';
   const isMocked = (some: PhaseRecord): boolean => mockedPlans(some).some((plan) => plan.type === type);
-  if (isMocked(phase)) return 'its plan was faked, so this may be a replacement';
-  if (oldPhase && isMocked(oldPhase)) return 'it was planned by us on the old side';
+  if (isMocked(phase))
+    return { kind: 'mocked-plan', condition: `if a change of its ${names} forces that (its plan was mocked)` };
+  if (oldPhase && isMocked(oldPhase))
+    return { kind: 'stored-value', condition: `depending on its ${names} today (its plan was mocked on the old side)` };
 
   const trace = traces.find((some) => some.address === address);
   const wasOurs = (name: string): boolean =>
     phase.providers.some(({ mock }) => mock?.invented.includes(`${type}.${name}`)) &&
     !trace?.setByOldSide.includes(name);
-  if (attributes.length > 0 && attributes.every(wasOurs)) return `the old value of ${listOf(attributes)} was faked`;
+  if (attributes.length > 0 && attributes.every(wasOurs))
+    return { kind: 'stored-value', condition: `depending on its ${names} today` };
   if (!trace?.newSide || !isKnown) return undefined;
 
   // The same value of ours on both sides cancels out. Another one may stand for the same thing, or for another.
@@ -42,7 +47,9 @@ export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: T
   const before = attributes.flatMap((name) => trace.oldSide?.[name] ?? []);
   const isIn = (values: typeof now, key: string): boolean => values.some((value) => value.key === key);
   const differing = [...now, ...before].filter(({ key }) => !isIn(now, key) || !isIn(before, key));
-  return differing.length > 0 ? `it may come from the faked ${listOf(differing.map(({ name }) => name))}` : undefined;
+  if (differing.length === 0) return undefined;
+  const mocked = listOf(differing.map(({ name }) => name));
+  return { kind: 'argument', condition: `if its ${names} still changes with the real ${mocked}` };
 }
 
 /** The resource types that we planned in a phase in place of their provider, each with the cause. */

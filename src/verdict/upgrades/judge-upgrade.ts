@@ -12,9 +12,13 @@ import { judgePhase, NOT_RUN } from '../phase.js';
 import { isFailure } from '../status.js';
 import type { Transition } from './assumptions.js';
 import { findDoubt, findUnplannedTypes } from './assumptions.js';
+import { type Doubt, explainMayReplace, followerDoubt } from './doubt.js';
 import { isDestructive } from './upgrade.js';
 
 type Result = Pick<Upgrade, 'status' | 'reason'>;
+
+/** A change with a doubt is a "may". */
+type JudgedChange = ResourceChange & { readonly doubt?: Doubt | undefined };
 
 /** What an upgrade does. `others` are the records of its scenario, which may settle whether an error is the module's. */
 export function judgeUpgrade(record: UpgradeRecord, others: readonly JobRecord[] = []): Upgrade {
@@ -81,20 +85,43 @@ function judgeChanges(record: UpgradeRecord): Result & Pick<Upgrade, 'changes' |
     if (isKnown && attributes.length === 0) return [];
     return { ...change, attributes, doubt: findDoubt({ ...change, attributes }, transition) };
   });
-  const sorted = found
-    .map(
-      ({ address, action, attributes, from, doubt }) => ({ address, action, attributes, from, doubt }) as UpgradeChange,
-    )
-    .sort((a, b) => ACTIONS.indexOf(a.action) - ACTIONS.indexOf(b.action) || compareText(a.address, b.address));
+  const sorted = withFollowers(found)
+    // A mocked plan shows every change as an update, since only the provider knows what forces a replacement.
+    .map((change) => (change.doubt?.kind === 'mocked-plan' ? { ...change, action: 'replace' } : change))
+    .sort(compareChanges);
+  const changes = uniqueBy(sorted, ({ address }) => address);
   return {
-    changes: uniqueBy(sorted, ({ address }) => address),
+    changes: changes.map(
+      ({ address, action, attributes, from, doubt }) =>
+        ({ address, action, attributes, from, doubt: doubt?.condition }) as UpgradeChange,
+    ),
     leftOut: all.length - found.length,
-    ...judgeStatus(found, record, transitions),
+    ...judgeStatus(changes, record, transitions),
   };
 }
 
+/** The gravest action first, and of one action what is certain. */
+function compareChanges(a: JudgedChange, b: JudgedChange): number {
+  const rankOf = ({ action }: JudgedChange): number => (ACTIONS as readonly string[]).indexOf(action);
+  return (
+    rankOf(a) - rankOf(b) ||
+    Number(a.doubt !== undefined) - Number(b.doubt !== undefined) ||
+    compareText(a.address, b.address)
+  );
+}
+
+/** A replacement for a value that is not known yet follows from another. If each of those is a may, so is it. */
+function withFollowers(changes: readonly JudgedChange[]): JudgedChange[] {
+  const isFollower = ({ action, isKnown, doubt }: JudgedChange): boolean => action === 'replace' && !isKnown && !doubt;
+  const causes = changes.filter((change) => isDestructive(change) && !isFollower(change));
+  const kind = causes.every(({ doubt }) => doubt) ? causes[0]?.doubt?.kind : undefined;
+  return changes.map((change) =>
+    kind && isFollower(change) ? { ...change, doubt: followerDoubt(kind, change) } : change,
+  );
+}
+
 function judgeStatus(
-  changes: readonly (ResourceChange & Pick<UpgradeChange, 'doubt'>)[],
+  changes: readonly JudgedChange[],
   { job, selfPlan }: UpgradeRecord,
   transitions: readonly Transition[],
 ): Result {
@@ -110,12 +137,9 @@ function judgeStatus(
     );
 
   const destructive = changes.filter(isDestructive);
-  // A replacement for a value that is not known yet follows from another change.
-  const causes = destructive.filter(({ action, isKnown, doubt }) => action === 'delete' || isKnown || doubt);
-  if (destructive.length > 0)
-    return causes.length === 0 || causes.some(({ doubt }) => !doubt)
-      ? { status: 'destroys', reason: null }
-      : untested('faked-state', 'each replacement may come from a value of ours');
+  if (destructive.some(({ doubt }) => !doubt)) return { status: 'destroys', reason: null };
+  const mays = destructive.flatMap(({ address, doubt }) => (doubt ? { address, doubt } : []));
+  if (mays.length > 0) return { status: 'untested', reason: explainMayReplace(mays) };
 
   const unplanned = transitions.flatMap((transition) => findUnplannedTypes(transition, job.state !== undefined));
   if (unplanned.length > 0) return untested('faked-plan', `the provider itself could not plan ${listOf(unplanned)}`);
