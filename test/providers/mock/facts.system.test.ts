@@ -67,8 +67,8 @@ describe.each([
     expect(JSON.stringify(samples)).not.toContain('secret');
     for (const { type, value } of Object.values(samples).flatMap(Object.values))
       expect(findMisfit(value, type, 'sample')).toBeUndefined();
-    const vpcArn = first.outputs.vpcs.split(' ').sort()[0];
-    expect(samples['data.aws_vpc'].arn.value).toBe(vpcArn);
+    const vpcArn = samples['data.aws_vpc'].arn.value;
+    expect(vpcArn).toMatch(/^arn:aws:ec2:us-east-1:123456789012:vpc\/vpc-[\da-f]{17}$/);
 
     const rules = Object.entries(samples).map(([label, some]) => rule(label, valuesOf(some)));
     const pasted = await apply(MODULE, await providers(), { rules });

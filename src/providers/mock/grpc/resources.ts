@@ -12,7 +12,7 @@ import { type BlockSchema, blockType } from '../schema.js';
 import type { MockRequest } from '../types.js';
 import { usageOf } from '../usage.js';
 import { completeGiven, createValue, sampleValue } from '../values/created.js';
-import { withoutGiven } from '../values/lay-over.js';
+import { keepPlanned, withoutGiven } from '../values/lay-over.js';
 import { fillUnknowns } from './apply.js';
 import { callOf, providerCallOf } from './calls.js';
 import type { ProviderClient } from './client.js';
@@ -46,7 +46,8 @@ export function serveResources(
     block: BlockSchema,
     set: WireObject,
     proposed: WireObject,
-    prior?: WireObject,
+    prior: WireObject | undefined,
+    realPlan: WireObject | undefined,
   ): { mocked: WireObject; ruled: JsonObject } {
     const json = toJson(set) as JsonObject;
     const read = usageOf(references, 'resource', type);
@@ -55,9 +56,14 @@ export function serveResources(
     instance.answerLog.samples.add(type, { block, usage: read, given, values: withoutArguments(ruled, json) });
     // Only a provider that claims the old SDK's type system may plan a value for an unset argument.
     const usage = isLenient ? read : undefined;
+    const known = knownAtPlan(type, json, block);
+    const planned = realPlan ? (toJson(realPlan) as JsonObject) : known;
+    const overPlan = mapValues(ruled, (value, name) =>
+      block.attributes[name] && set[name] === null ? keepPlanned(value, planned[name]) : value,
+    );
     const mocked = prior
       ? planUpdate(block, proposed, prior, ruled, usage)
-      : planBlock(block, set, { ...knownAtPlan(type, json, block), ...ruled }, usage);
+      : planBlock(block, set, { ...known, ...overPlan }, usage);
     return { mocked: addressOf && !fillsOpenTypes ? closeTypes(block, mocked) : mocked, ruled };
   }
 
@@ -74,8 +80,9 @@ export function serveResources(
     const set = (isOurs || prior) && unpackObject(values.config);
     const proposed = isOurs && unpackObject(values.proposed);
     if (set && proposed) {
-      const { mocked, ruled } = mockPlan(type, blockOf(source, 'resource', type), set, proposed, prior);
-      const planned = real ? unpackObject(real.planned) : mocked;
+      const realPlan = real ? unpackObject(real.planned) : undefined;
+      const { mocked, ruled } = mockPlan(type, blockOf(source, 'resource', type), set, proposed, prior, realPlan);
+      const planned = real ? realPlan : mocked;
       const overlaid = planned && pack({ ...planned, ...mapValues(ruled, (_, name) => mocked[name] ?? null) });
       response = { private: mark, ...real, ...(overlaid && { planned: overlaid }), legacy: true, identity };
     }

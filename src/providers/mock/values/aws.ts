@@ -1,9 +1,9 @@
 import type { ValueTable } from './table.js';
 
-const ACCOUNT = '123456789012';
-const REGION = 'us-east-1';
-const arn = (service: string, resource: string): string => `arn:aws:${service}:${REGION}:${ACCOUNT}:${resource}`;
-const iam = (resource: string): string => `arn:aws:iam::${ACCOUNT}:${resource}`;
+export const ACCOUNT = '123456789012';
+export const REGION = 'us-east-1';
+export const arn = (service: string, resource: string): string => `arn:aws:${service}:${REGION}:${ACCOUNT}:${resource}`;
+export const iam = (resource: string): string => `arn:aws:iam::${ACCOUNT}:${resource}`;
 
 const POLICY = JSON.stringify({
   Version: '2012-10-17',
@@ -54,10 +54,19 @@ const ID_PREFIXES: Readonly<Record<string, string>> = {
   'security_group|sg': 'sg',
   'ami|image': 'ami',
   transit_gateway_route_table: 'tgw-rtb',
+  route_table_association: 'rtbassoc',
   route_table: 'rtb',
+  egress_only_internet_gateway: 'eigw',
   internet_gateway: 'igw',
   nat_gateway: 'nat',
+  'transit_gateway_(\\w+_)?attachment': 'tgw-attach',
   transit_gateway: 'tgw',
+  vpn_connection: 'vpn',
+  dhcp_options: 'dopt',
+  flow_log: 'fl',
+  eip_association: 'eipassoc',
+  efs_access_point: 'fsap',
+  efs_mount_target: 'fsmt',
   vpn_gateway: 'vgw',
   customer_gateway: 'cgw',
   network_interface: 'eni',
@@ -102,6 +111,9 @@ export const AWS_VALUES: ValueTable = [
   [/^aws_vpc_endpoint_service\.service_type$/, 'Interface'],
   [/^aws_route53_zone\.name$/, '{name}.example.com'],
   [/^aws_(route53_zone|\w+_hosted_zone_id)\.id$|[._]zone_id$/, 'Z{HEX13}'],
+  [/[._]resource_record_type$/, 'CNAME'],
+  [/[._]resource_record_name$/, '_{hex32}.example.com.'],
+  [/[._]resource_record_value$/, '_{hex32}.{hex10}.acm-validations.aws.'],
   [/repository_url$/, `${ACCOUNT}.dkr.ecr.${REGION}.amazonaws.com/{name}`],
   [/[._]instance_type$/, 't3.micro'],
   [/[._]instance_class$/, 'db.t3.micro'],

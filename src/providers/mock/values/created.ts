@@ -1,27 +1,15 @@
-import { type Json, type JsonObject, mapText } from '../../../support/json.js';
+import type { Json, JsonObject } from '../../../support/json.js';
 import type { CtyType } from '../../../support/wire/cty.js';
 import { type AttributeSchema, type BlockSchema, blockType, type NestedSchema } from '../schema.js';
 import { type Usage, usageAt } from '../usage.js';
 import { fakeValue } from './fake-value.js';
-import { identifierOf } from './identifiers.js';
+import { type CloudObject, derivedValue, placeValue } from './identifiers.js';
 import { addReadKeys } from './lay-over.js';
-import { localise } from './localise.js';
 import { reseed, reseedSharedIds } from './seed.js';
 
-/** An object that is being applied. */
-export interface Creation {
-  readonly type: string;
-  readonly block: BlockSchema | undefined;
-  /** What its plan knows. */
-  readonly known: JsonObject;
+/** An object that is being applied. Its seed is the same for one instance on every release and every run. */
+export interface Creation extends CloudObject {
   readonly usage: Usage;
-  /** What the provider is configured with. */
-  readonly settings: JsonObject;
-  /** The same for one instance on every release and every run. */
-  readonly seed: string;
-  readonly runSeed: number;
-  /** An id of this type, where its provider gives one. */
-  readonly exampleId?: string | undefined;
   /** The old SDK takes a null for "yet to be computed", and the framework refuses an empty text where it parses one. */
   readonly isLegacy: boolean;
 }
@@ -29,14 +17,16 @@ export interface Creation {
 const ALWAYS = /^(id|arn|name|bucket|self_link)$/;
 
 /**
- * The value of what a plan left unknown, by its names from the object down. Only what the module reads is mocked,
- * since the provider's next plan may take any other mocked value for a change.
+ * The value of what a plan left unknown, by its names from the object down. Beside what the tables of objects
+ * derive, only what the module reads is mocked: the provider's next plan may take any other mocked value for a change.
  */
 export function createValue(creation: Creation, path: readonly string[], type: CtyType): Json {
-  const { type: owner, block, seed, settings, isLegacy } = creation;
+  const { type: owner, block, seed, isLegacy } = creation;
   const name = path.join('.');
   const usage = path.reduce<Usage | undefined>(usageAt, creation.usage);
   const { attribute, nested } = schemaAt(block, path);
+  const derived = typeof type === 'string' && type !== 'bool' ? derivedValue(creation, name) : undefined;
+  if (derived !== undefined) return derived;
   // An upgrader may make one of these the new id.
   const isOtherId = isLegacy && attribute?.optional === false && /^\w+_(id|arn)$/.test(name);
   if (!usage && !isOtherId && !ALWAYS.test(name)) return isLegacy ? zeroOf(type) : null;
@@ -45,11 +35,7 @@ export function createValue(creation: Creation, path: readonly string[], type: C
     ? attribute.optional && type !== 'string' && type !== 'dynamic'
     : nested && !Object.values(nested.block.attributes).some(({ computed }) => computed);
   if (isSetting && !isOpened) return zeroOf(type);
-  const value =
-    (type === 'string' || type === 'dynamic' ? identifierOf(creation, name) : undefined) ??
-    fakeValue({ owner, name, type, seed, usage, isInstance: true });
-  const place = { ...settings, ...placeOf(creation.known) };
-  return mapText(reseedSharedIds(value, creation.runSeed), (text) => localise(text, place));
+  return placeValue(fakeValue({ owner, name, type, seed, usage, isInstance: true }), creation);
 }
 
 /** As `createValue`, with nothing in it that quotes an argument or a setting. */
@@ -71,10 +57,6 @@ export function completeGiven(
     return reseedSharedIds(value, runSeed);
   };
   return addReadKeys(given, block ? blockType(block) : ['object', {}], usage, mock) as JsonObject;
-}
-
-function placeOf({ region, project }: JsonObject): JsonObject {
-  return { ...(region && { region }), ...(project && { project }) };
 }
 
 /** The innermost attribute or block on a path. */

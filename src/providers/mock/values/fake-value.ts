@@ -98,7 +98,7 @@ function mockDocument(request: FakeRequest, index: number | undefined): string {
 }
 
 function mockString(request: FakeRequest, index: number | undefined): string {
-  const { owner, name, seed, providers = [], isInstance = false } = request;
+  const { owner, providers = [], isInstance = false } = request;
   const cloudsOf = (names: readonly string[]): ValueTable[] =>
     CLOUDS.filter(([prefix]) => names.some((word) => prefix.test(word))).map(([, table]) => table);
   const clouds = [cloudsOf([owner]), cloudsOf(providers), [AWS_VALUES, AZURE_VALUES, GOOGLE_VALUES]];
@@ -110,12 +110,21 @@ function mockString(request: FakeRequest, index: number | undefined): string {
   ];
   const subject = subjectOf(request, index);
   const template = tables.flat().find(([pattern]) => pattern.test(subject))?.[1] ?? '{name}';
+  return fillAttribute(template, request, index);
+}
+
+/** Fills in the template of one attribute, or of one element of it. */
+export function fillAttribute(
+  template: string,
+  { owner, name, seed, isInstance = false }: Omit<FakeRequest, 'type'>,
+  index = 0,
+): string {
   // One object's id and arn share a seed, so that they agree.
   const own = /^(id|arn|name|self_link)$/.test(name) && owner !== 'var' ? '' : name;
   return fillTemplate(template, {
     owner,
-    seed: `${owner}/${own}/${seed}/${index ?? 0}`,
-    index: index ?? 0,
+    seed: `${owner}/${own}/${seed}/${index}`,
+    index,
     isInstance,
   });
 }

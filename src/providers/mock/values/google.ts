@@ -1,4 +1,4 @@
-import type { ValueTable } from './table.js';
+import type { ObjectTable, ValueTable } from './table.js';
 
 const PROJECT = 'mock-project';
 const REGION = 'us-central1';
@@ -31,4 +31,47 @@ export const GOOGLE_VALUES: ValueTable = [
   [/[._]machine_type$/, 'e2-medium'],
   [/^google_.*\.status$/, 'READY'],
   [/^google_\w+\.id$/, `projects/${PROJECT}/global/{kind}s/{name}`],
+];
+
+const GLOBAL = `projects/${PROJECT}/global`;
+const REGIONAL = `projects/${PROJECT}/regions/${REGION}`;
+
+/** Compute types, with the path that their id and their link share. */
+const COMPUTE_PATHS: Readonly<Record<string, string>> = {
+  address: `${REGIONAL}/addresses`,
+  backend_service: `${GLOBAL}/backendServices`,
+  disk: `projects/${PROJECT}/zones/<zone>/disks`,
+  firewall: `${GLOBAL}/firewalls`,
+  global_address: `${GLOBAL}/addresses`,
+  health_check: `${GLOBAL}/healthChecks`,
+  instance: `projects/${PROJECT}/zones/<zone>/instances`,
+  network: `${GLOBAL}/networks`,
+  router: `${REGIONAL}/routers`,
+  subnetwork: `${REGIONAL}/subnetworks`,
+  url_map: `${GLOBAL}/urlMaps`,
+};
+
+export const GOOGLE_OBJECTS: ObjectTable = [
+  ['google_kms_crypto_key', { id: '<key_ring>/cryptoKeys/<name>' }],
+  ['google_kms_key_ring', { id: `projects/${PROJECT}/locations/<location>/keyRings/<name>` }],
+  ['google_pubsub_subscription', { id: `projects/${PROJECT}/subscriptions/<name>` }],
+  ['google_pubsub_topic', { id: `projects/${PROJECT}/topics/<name>` }],
+  // The data source's `account_id` may be a whole email address.
+  ['data.google_service_account', { email: ACCOUNT }],
+  [
+    'google_service_account',
+    {
+      email: `<account_id>@${PROJECT}.iam.gserviceaccount.com`,
+      id: '<name>',
+      name: `projects/${PROJECT}/serviceAccounts/<email>`,
+      member: 'serviceAccount:<email>',
+    },
+  ],
+  [
+    'google_storage_bucket',
+    { id: '<name>', url: 'gs://<name>', self_link: 'https://www.googleapis.com/storage/v1/b/<name>' },
+  ],
+  ...Object.entries(COMPUTE_PATHS).map(
+    ([type, path]) => [`google_compute_${type}`, { id: `${path}/<name>`, self_link: `${API}/<id>` }] as const,
+  ),
 ];

@@ -1,54 +1,90 @@
-import type { Json, JsonObject } from '../../../support/json.js';
-import { fakeValue } from './fake-value.js';
+import { remember } from '../../../support/collections.js';
+import { type Json, type JsonObject, mapText } from '../../../support/json.js';
+import type { BlockSchema } from '../schema.js';
+import { arn } from './aws.js';
+import { AWS_OBJECTS } from './aws-objects.js';
+import { fakeValue, fillAttribute } from './fake-value.js';
+import { GOOGLE_OBJECTS } from './google.js';
+import { localise } from './localise.js';
+import { reseedSharedIds } from './seed.js';
 
-/** AWS types that are known by one of their arguments, which is then their id. */
-const ID_ARGUMENTS: readonly (readonly [RegExp, string])[] = [
-  [/^aws_s3_bucket(_(?!object|metric|inventory|analytics|intelligent)\w+)?$/, 'bucket'],
-  [/^aws_lambda_function$/, 'function_name'],
-  [/^aws_key_pair$/, 'key_name'],
-  [/^aws_rds_cluster$/, 'cluster_identifier'],
-  [/^aws_(iam_(role|user|group|instance_profile)|kms_alias|ssm_parameter|dynamodb_table|ecr_repository)$/, 'name'],
-  [
-    /^aws_(cloudwatch_(log_group|event_rule)|eks_cluster|autoscaling_group|\w+_(subnet|parameter|option)_group)$/,
-    'name',
-  ],
-];
-const ID_IS_ARN =
-  /^aws_(sns_topic|iam_(policy|openid_connect_provider)|a?lb(_(listener|listener_rule|target_group))?|acm_certificate|secretsmanager_secret|ecs_(cluster|service)|sfn_state_machine)$/;
-const NAMES = ['name', 'bucket', 'function_name', 'identifier', 'cluster_identifier', 'key_name'];
-
-interface Identified {
+/** A resource or a data source, whose attributes have to agree with one another. */
+export interface CloudObject {
   readonly type: string;
+  readonly isData?: boolean;
+  readonly block: BlockSchema | undefined;
+  /** What its arguments, its plan and the rules give it. */
   readonly known: JsonObject;
+  /** What the provider is configured with. */
+  readonly settings: JsonObject;
   readonly seed: string;
+  readonly runSeed: number;
+  /** An id of this type, where its provider gives one. */
   readonly exampleId?: string | undefined;
 }
 
-/** An object's `id`, `arn` or name, where its cloud derives them from one another or from an example. */
-export function identifierOf({ type, known, seed, exampleId }: Identified, name: string): string | undefined {
-  const mock = (attribute: string): string =>
-    String(fakeValue({ owner: type, name: attribute, type: 'string', seed, isInstance: true }));
-  if (exampleId && name === 'id')
-    return exampleId
+const ROWS = [...AWS_OBJECTS, ...GOOGLE_OBJECTS].map(([types, attributes, options]) => ({
+  pattern: new RegExp(`^(${types})$`),
+  attributes,
+  onlyWith: options?.onlyWith,
+}));
+const rowsByLabel = new Map<string, typeof ROWS>();
+
+/** The template of each attribute that the tables have for an object's type. */
+function templatesOf({ type, isData, block }: CloudObject): ReadonlyMap<string, string> {
+  const label = `${isData ? 'data' : 'resource'}.${type}`;
+  const rows = remember(rowsByLabel, label, () =>
+    ROWS.filter(({ pattern }) => pattern.test(type) || pattern.test(label)),
+  );
+  const fitting = rows.filter(({ onlyWith }) => !onlyWith || block?.attributes[onlyWith]);
+  return new Map(fitting.reverse().flatMap(({ attributes }) => Object.entries(attributes)));
+}
+
+/** The value of an attribute that the cloud derives from others or from an example. Undefined for any other attribute. */
+export function derivedValue(object: CloudObject, name: string): string | undefined {
+  const { type, isData, block, known, seed, exampleId } = object;
+  const templates = templatesOf(object);
+  const mock = (attribute: string): string => {
+    const own = block?.attributes[attribute]?.type === 'number' ? 'number' : 'string';
+    return String(fakeValue({ owner: type, name: attribute, type: own, seed, isInstance: !isData }));
+  };
+  const knownText = (attribute: string): string | undefined => {
+    const value = known[attribute];
+    return (typeof value === 'string' || typeof value === 'number') && value !== '' ? String(value) : undefined;
+  };
+  const textOf = (attribute: string): string =>
+    knownText(attribute) ?? derivedValue(object, attribute) ?? String(placeValue(mock(attribute), object));
+
+  if (exampleId && name === 'id') {
+    const id = exampleId
       .replace(/(?<=^\/subscriptions\/)[^/]+/, () => mock('subscription_id'))
       .replace(/(?<=\/)[^/]*(Value|Name|Id|-group)$/, () => mock('name'));
-  if (!type.startsWith('aws_')) return undefined;
-  const argument = ID_ARGUMENTS.find(([pattern]) => pattern.test(type))?.[1];
-  const isNamed = argument !== undefined || ID_IS_ARN.test(type) || type === 'aws_sqs_queue';
-  const mockedName = mock('name');
-  const nameIn = (key: string): string => String(known[key] || `${known[`${key}_prefix`] ?? ''}${mockedName}`);
-  const own = nameIn(argument ?? 'name');
-  if (NAMES.includes(name)) return nameIn(name);
-  if (name === 'arn' && /^(?!fs-|ami-)[a-z-]+-[0-9a-f]{17}$/.test(mock('id')))
-    return `arn:aws:ec2:us-east-1:123456789012:${type.replace(/^aws_(default_|ec2_|ebs_)?/, '').replaceAll('_', '-')}/${mock('id')}`;
-  if (!isNamed) return undefined;
-  if (name === 'arn' || (name === 'id' && ID_IS_ARN.test(type)))
-    return mock('arn').replace(mockedName, () =>
-      own.replace(type === 'aws_cloudwatch_log_group' ? /^$/ : /^(alias)?\//, ''),
-    );
-  if (type === 'aws_sqs_queue' && /^(id|url)$/.test(name))
-    return `https://sqs.us-east-1.amazonaws.com/123456789012/${own}`;
-  return name === 'id' ? own : undefined;
+    return String(placeValue(id, object));
+  }
+  // Where two attributes are one value, a rule may have given either.
+  const twin = [...templates].find(([other, template]) => template === `<${name}>` && knownText(other));
+  if (twin) return knownText(twin[0]);
+
+  const isEc2Arn = name === 'arn' && type.startsWith('aws_') && hasFixedForm(mock('id'));
+  const template = templates.get(name) ?? (isEc2Arn ? ec2Arn(type) : undefined);
+  if (template === undefined) return undefined;
+  const filled = fillAttribute(template, { owner: type, name, seed, isInstance: !isData });
+  // The module's own text goes in last, so that a region or an account in it stays as it is.
+  return String(placeValue(filled, object)).replace(/(\/?)<(\w+)(\??)>/g, (_, slash, attribute, isOptional) => {
+    const text = isOptional ? (knownText(attribute) ?? '') : textOf(attribute);
+    return text.startsWith('/') ? text : slash + text;
+  });
+}
+
+function ec2Arn(type: string): string {
+  return arn('ec2', `${type.replace(/^aws_(default_|ec2_|ebs_)?/, '').replaceAll('_', '-')}/<id>`);
+}
+
+/** Moves a mocked value to the account of the run's seed, and to the object's own region and project. */
+export function placeValue(value: Json, { known, settings, runSeed }: CloudObject): Json {
+  const { region, project } = known;
+  const place = { ...settings, ...(region && { region }), ...(project && { project }) };
+  return mapText(reseedSharedIds(value, runSeed), (text) => localise(text, place));
 }
 
 /** Whether a mocked id has the one form that its cloud ever gives, such as `vpc-` and 17 hex digits. */

@@ -22,6 +22,20 @@ export function layOver(given: Json, under: Json | undefined, usage?: Usage): Js
   };
 }
 
+/**
+ * A rule's list of objects, with what the plan knows of the attributes that it leaves out. Those must not turn unknown,
+ * as a `for_each` may use them. Such a list has the plan's length, and the rule's first object stands for any extra ones.
+ */
+export function keepPlanned(given: Json, planned: Json | undefined): Json {
+  if (!Array.isArray(planned) || !planned.every(isJsonObject)) return given;
+  const items = elementsOf(given);
+  const [first] = items;
+  if (!isJsonObject(first)) return given;
+  const known = planned.map((item) => Object.fromEntries(Object.entries(item).filter(([, value]) => value !== null)));
+  if (known.every((item) => Object.keys(item).every((name) => Object.hasOwn(first, name)))) return given;
+  return known.map((item, index) => layOver(items[index] ?? first, item));
+}
+
 /** Adds to each map in a given value the keys that the module reads. `mock` gives the map that we would have mocked. */
 export function addReadKeys(
   given: Json,

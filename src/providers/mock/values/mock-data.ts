@@ -5,6 +5,7 @@ import { withoutArguments } from '../samples.js';
 import type { BlockSchema, NestedSchema } from '../schema.js';
 import { type Usage, usageAt } from '../usage.js';
 import { fakeValue } from './fake-value.js';
+import { derivedValue } from './identifiers.js';
 import { addReadKeys, layOver } from './lay-over.js';
 import { localise } from './localise.js';
 import { reseed, reseedSharedIds, seedOf } from './seed.js';
@@ -32,12 +33,13 @@ interface Place extends Pick<DataRequest, 'settings' | 'runSeed'> {
 
 /** The whole result of a data source or ephemeral resource: its arguments, then the rules' values, then mocked ones. */
 export function mockData(request: DataRequest): JsonObject {
-  return fillObject(request, quotedValues(request));
+  return fillObject(request, { ...derivedValues(request, request.config), ...quotedValues(request) });
 }
 
 /** The mocked part of that result, with nothing in it that quotes an argument or a setting. */
 export function sampleData(request: DataRequest): JsonObject {
-  return withoutArguments(fillObject({ ...request, settings: {} }, {}), request.config);
+  const unset = { ...request, settings: {}, given: {} };
+  return withoutArguments(fillObject({ ...request, settings: {} }, derivedValues(unset, {})), request.config);
 }
 
 function fillObject(
@@ -48,6 +50,17 @@ function fillObject(
   const implied: JsonObject = { ...impliedValues(type, config, place), ...quoted };
   const joined = mapValues(given, (value, name) => layOver(value, implied[name]));
   return fillBlock(block, config, { ...implied, ...joined }, place);
+}
+
+/** Results that have to agree with one another, and with these arguments and the rules. */
+function derivedValues({ type, block, config, given, settings, runSeed }: DataRequest, set: JsonObject): JsonObject {
+  const known = { ...given, ...Object.fromEntries(Object.entries(set).filter(([, value]) => value !== null)) };
+  const object = { type, isData: true, block, known, settings, seed: reseed(seedOf(config), runSeed), runSeed };
+  const entries = Object.entries(block.attributes).flatMap(([name, { type: own, computed }]) => {
+    const value = computed && own === 'string' ? derivedValue(object, name) : undefined;
+    return value === undefined ? [] : [[name, value] as const];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Results that repeat an argument. */
