@@ -23,3 +23,19 @@ jobs:
       - uses: ./
         env:
           TFMATRIX_SOURCE: official
+
+  profiles:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 20
+      - run: npm ci
+      # Fails if the newest official release of a provider no longer works with its built-in profile.
+      - run: npm run test:profiles
+        env:
+          TFMATRIX_TEST_SOURCE: official

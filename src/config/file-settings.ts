@@ -28,7 +28,9 @@ export function toSettings(data: Partial<ScenarioData>, dir: string, baseDir: st
         versions: versions?.length ? versions : undefined,
         locked,
         mode,
-        profile: profile && withoutEmpty(profile),
+        profile:
+          profile &&
+          withoutEmpty({ ...profile, versions: profile.versions && mapValues(profile.versions, withoutEmpty) }),
       }),
     ),
     mocks: Object.entries(data.mocks ?? {}).flatMap(([key, mock]) => toMockRules(key, mock, locate)),

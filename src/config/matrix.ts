@@ -29,16 +29,22 @@ export interface Profile {
   /** These win over the module's. */
   readonly settings: JsonObject;
   readonly env: Readonly<Record<string, string>>;
+  /** The part of `env` that the user gave. It may change the schema, so the provider always starts with it. */
+  readonly ownEnv?: Readonly<Record<string, string>>;
   /** The data sources and ephemeral resources that only compute. */
   readonly forward: readonly string[];
-  /** Types that need a network, and are always faked. */
+  /** Types that need a network, and are always mocked. */
   readonly network: readonly string[];
   /** Types that read files, each with the arguments that name what it writes. */
   readonly files: Readonly<Record<string, readonly string[]>>;
   /** Resource types that only compute, and are really applied. Their result is stored, unless it rests on the clock. */
   readonly applies?: Readonly<Record<string, 'chance' | 'clock' | 'plain'>>;
-  /** What the trap answers, by path. */
+  /** What the trap answers: by path, where `*` is any one segment, or by the `X-Amz-Target` of a call to AWS. */
   readonly answers: JsonObject;
+  /** By version constraint: what to add for the versions that it allows. A later entry wins. */
+  readonly versions?: Readonly<Record<string, Partial<Omit<Profile, 'versions'>>>>;
+  /** By variable: the later version that the provider acts as when the user's `env` sets it to `true`. */
+  readonly previews?: Readonly<Record<string, string>>;
 }
 
 /** Values for a mocked type. Of the rules that match a block, the earliest wins for each attribute. */

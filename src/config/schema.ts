@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PROVIDER_MODES } from '../model/names.js';
+import { parseConstraint } from '../versions/constraint.js';
 import { parseVersion } from '../versions/version.js';
 import { mapOf, oneOrMany, optional, selectorList, settings, text, valueMap, word } from './schema-parts.js';
 
@@ -23,14 +24,26 @@ const readTypes = oneOrMany(
   'data.TYPE or ephemeral.TYPE',
 );
 
-const profile = settings({
+const profileKeys = {
   keep: optional(names, "The settings of the module's provider block that count. Name no credential."),
   defaults: optional(valueMap, 'Values for settings that the module leaves out, or that do not count.'),
   settings: optional(valueMap, "Values that win over the module's. {trap} is a loopback host and port that refuses."),
+  network: optional(names, 'Types that need a network, and are always mocked.'),
+  answers: optional(valueMap, 'The JSON that {trap} answers in place of refusing, by path or by X-Amz-Target.'),
+};
+
+const constraint = z
+  .string()
+  .refine((written) => parseConstraint(written) !== undefined, 'expected a version constraint such as ">= 5.0".');
+
+const profile = settings({
+  ...profileKeys,
   env: optional(mapOf(text), "The provider's environment variables."),
   forward: optional(readTypes, 'The data sources and ephemeral resources that only compute, and are really read.'),
-  network: optional(names, 'Types that need a network, and are always faked.'),
-  answers: optional(valueMap, 'The JSON that {trap} answers in place of refusing, by path.'),
+  versions: optional(
+    mapOf(settings(profileKeys), constraint),
+    'By version constraint: what to add for the versions of the provider that it allows.',
+  ),
 });
 
 const provider = settings({

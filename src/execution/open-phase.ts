@@ -5,6 +5,7 @@ import type { Lifting } from '../pins/lift.js';
 import { Misfit, withoutPart } from '../providers/mock/rules.js';
 import type { MockRequest, MockSession } from '../providers/mock/types.js';
 import { findOtherVersions } from '../providers/other-versions.js';
+import { settingNamesOf } from '../providers/profiles/profile.js';
 import { formatAddress } from '../providers/required.js';
 import { isMocked, wireProviders } from '../providers/wire.js';
 import type { Environment } from '../support/environment.js';
@@ -100,13 +101,19 @@ export async function withOpenPhase<Result>(
     release,
     transport: transportFor(release, options.env),
     protocols: capabilitiesOf(release).protocols,
-    providers: providers.filter(isMocked).map(({ required: { address, blocks }, binary: real, profile, offered }) => ({
-      name: address.type,
-      binary: real,
-      profile,
-      blocks,
-      otherVersions: () => findOtherVersions(supplies.catalog, address, offered),
-    })),
+    providers: providers
+      .filter(isMocked)
+      .map(({ required: { name, address, blocks }, binary: real, profile, offered }) => {
+        const ownProfile = prepared.scenario.providers[name]?.profile;
+        return {
+          name: address.type,
+          binary: real,
+          profile,
+          blocks,
+          namedSettings: profile ? settingNamesOf(ownProfile, offered) : [],
+          otherVersions: () => findOtherVersions(supplies.catalog, address, offered, ownProfile),
+        };
+      }),
     files: phase.upgrade?.files ?? files,
     earlier: { invented, refreshes: phase.upgrade?.refreshes ?? false },
     addressOf: applies ? announcements.addressOf : undefined,
@@ -121,6 +128,7 @@ export async function withOpenPhase<Result>(
       return openMocks(withoutPart(rules, error.part));
     });
   const mocks = request.providers.length === 0 ? null : await openMocks(prepared.rules);
+  misfits.push(...(mocks?.misfits ?? []));
   try {
     const confinement = inCell && {
       ...inCell,

@@ -29,6 +29,10 @@ export const cellProviderSchema = z.object({
     .optional()
     .describe('Who planned its resources: the real binary, the mock, or each for some types. Absent where no plan ran'),
   faked: stringList.optional().describe('Where it has a profile: the types whose values still came from the mock'),
+  profileError: z
+    .string()
+    .optional()
+    .describe('Why its profile did not configure it, so that all its plans were mocked'),
 });
 export type CellProvider = Infer<typeof cellProviderSchema>;
 

@@ -77,7 +77,7 @@ export const mockFactsSchema = z.object({
 /** Who answered for one provider in one phase. Types are written as in matrix.yml: `TYPE` or `data.TYPE`. */
 export type MockFacts = Infer<typeof mockFactsSchema>;
 
-const providerSchema = cellProviderSchema.omit({ plan: true, faked: true }).extend({
+const providerSchema = cellProviderSchema.omit({ plan: true, faked: true, profileError: true }).extend({
   name: z.string(),
   address: z.object({ host: z.string(), namespace: z.string(), type: z.string() }),
   /** Every constraint on it in the module tree. One in a remote module is not local. */
@@ -94,13 +94,13 @@ export type ProviderRecord = Infer<typeof providerSchema>;
 
 export const misfitSchema = z.object({
   provider: z.string(),
-  /** Its index among the rules. */
-  rule: wholeNumber,
+  /** Its index among the rules. Null for a setting of the provider's profile. */
+  rule: wholeNumber.nullable(),
   /** Null for the rule's type or its `when`. */
   attribute: z.string().nullable(),
   message: z.string(),
 });
-/** A part of the user's `mocks:` that one version of a provider has no place for. */
+/** A part of the user's `mocks:` or profile that one version of a provider has no place for. */
 export type MisfitPart = Infer<typeof misfitSchema>;
 
 const phaseSchema = z.object({

@@ -56,6 +56,10 @@ export const upgradeSchema = cellSchema
       .object({ via: z.array(sideSchema), status: statusSchema })
       .optional()
       .describe('The releases to apply on the way, with which it does not fail'),
+    profileErrors: z
+      .array(z.object({ provider: z.string(), version: z.string().nullable(), error: z.string() }))
+      .optional()
+      .describe('The providers that their profile did not configure, so that all their plans were mocked'),
     repro: textOrEmpty,
   });
 /** What one new side does to what the old side deployed. Its step and errors are those of the side where it ended. */

@@ -83,7 +83,8 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
       sha256: binary?.sha256 ?? null,
     },
     binary,
-    profile: binary && mode === 'mock' ? profileOf(address, scenario.providers[name]?.profile) : null,
+    profile:
+      binary && version && mode === 'mock' ? profileOf(address, version, scenario.providers[name]?.profile) : null,
     offered:
       version ??
       findAllowedVersion(

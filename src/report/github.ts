@@ -3,6 +3,7 @@ import type { Report } from '../model/report.js';
 import { writeDocument } from './markdown/document.js';
 import { changesSection } from './summary/changes.js';
 import { type Item, type Place, textOf, textOfDetails } from './summary/item.js';
+import { profilesSection } from './summary/profiles.js';
 import { buildSections } from './summary/sections.js';
 import { count, plainText, shorten } from './text.js';
 
@@ -22,7 +23,9 @@ export interface AnnotationOptions {
 /** Workflow commands, one a line. Empty when there is nothing to look at. */
 export function renderAnnotations(report: Report, { pathPrefix }: AnnotationOptions): string {
   const changes = (changesSection(report)?.items ?? []).filter((item) => item.symbol !== '·');
-  const items = buildSections(report, { allPins: false, mostDifferences: Number.POSITIVE_INFINITY })
+  const sections = buildSections(report, { allPins: false, mostDifferences: Number.POSITIVE_INFINITY });
+  const items = [profilesSection(report) ?? [], sections]
+    .flat()
     .flatMap((section) => section.items.map((item) => ({ heading: section.heading, item })))
     .filter(({ item }) => (item.tone === 'bad' || item.tone === 'warn') && !item.known && !item.repeats);
   const isError = ({ item }: { item: Item }): boolean => item.tone === 'bad' && report.exitCode !== 0;

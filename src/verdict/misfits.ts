@@ -4,7 +4,7 @@ import { UsageError } from '../support/errors.js';
 import { listOf } from '../support/words.js';
 import { sortVersions } from '../versions/version.js';
 
-/** A part of the user's `mocks:` that some provider version has no place for. */
+/** A part of the user's `mocks:` or profile that some provider version has no place for. */
 export interface MisfitUse {
   readonly part: PhaseRecord['misfits'][number];
   /** The runs that left it out. */
@@ -15,7 +15,7 @@ export interface MisfitUse {
 
 export function findMisfits(records: readonly CellRecord[]): MisfitUse[] {
   const found = records.flatMap((record) => (record.phases[0]?.misfits ?? []).map((part) => ({ part, record })));
-  return [...groupBy(found, ({ part }) => `${part.rule} ${part.attribute}`).values()].map((alike) => {
+  return [...groupBy(found, ({ part }) => `${part.rule ?? part.provider} ${part.attribute}`).values()].map((alike) => {
     const [{ part }] = alike as [(typeof found)[number]];
     const without = alike.map(({ record }) => record);
     const hadRealSchema = ({ phases: [phase] }: CellRecord): boolean => {
@@ -37,7 +37,8 @@ export function judgeMisfits(records: readonly CellRecord[]): string[] {
     const versions = without
       .filter(({ job }) => !job.probe)
       .flatMap(({ phases: [phase] }) => phase?.providers.find(({ name }) => name === part.provider)?.version ?? []);
-    if (versions.length === 0) return [];
+    // A profile's setting is meant only for the versions that have it.
+    if (versions.length === 0 || part.rule === null) return [];
     const name = part.attribute === null ? 'This mock' : `The mock's "${part.attribute}"`;
     return `${part.origin}: ${name} does not fit ${part.provider} ${listOf(sortVersions(versions))}, and is left out there.`;
   });

@@ -11,7 +11,7 @@ export function describeFallbacks({ providers, skippedProvisioners }: PhaseRecor
 }
 
 function describeFallback(provider: string, { type, why }: MockFacts['fallbacks'][number]): string {
-  if (type === null) return `${provider} cannot be configured offline, so its plans are faked: ${why}.`;
+  if (type === null) return `${provider} cannot be configured offline, so its plans are mocked: ${why}.`;
   if (type === 'provider') return `${provider} did not check the module's provider block: ${why}.`;
-  return `${type} is faked on ${provider}: ${why}.`;
+  return `${type} is mocked on ${provider}: ${why}.`;
 }

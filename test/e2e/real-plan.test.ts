@@ -161,7 +161,7 @@ describe('falls back', () => {
     const { report } = await run(cwd, '--terraform', '1.15.5', '--provider', 'aws=6.46.0');
     expect([outcomes(report), report.notices]).toEqual([
       [3],
-      noticeOf(/^aws_sfn_state_machine is faked .* calls the network/),
+      noticeOf(/^aws_sfn_state_machine is mocked .* calls the network/),
     ]);
     expect(report.cells[0].providers.aws).toMatchObject({ plan: 'mixed', faked: ['aws_sfn_state_machine'] });
   });
@@ -184,7 +184,7 @@ describe('falls back', () => {
     const { report } = await run(cwd, '--terraform', '1.9.8', '--provider', 'azurerm=4.74.0', '--shard', '1/1');
     expect([outcomes(report), report.notices]).toEqual([
       [3],
-      noticeOf(/^azurerm_linux_function_app is faked .* network/),
+      noticeOf(/^azurerm_linux_function_app is mocked .* network/),
     ]);
     expect(Object.values(report.plans)[0].values).not.toHaveProperty(['azurerm_linux_function_app.first.enabled']);
   });
@@ -200,7 +200,7 @@ describe('falls back', () => {
         }
       }`);
     const { report } = await run(cwd, '--terraform', '1.9.8', '--provider', 'aws=6.46.0');
-    expect([outcomes(report), report.notices]).toEqual([[2], noticeOf(/is faked on aws 6.46.0: it ended in a panic/)]);
+    expect([outcomes(report), report.notices]).toEqual([[2], noticeOf(/is mocked on aws 6.46.0: it ended in a panic/)]);
   });
 
   test("where the error in configure is the profile's", async () => {

@@ -23,8 +23,9 @@ export function findProgram(name) {
     });
 }
 
-/** With a conda client at hand the tests aim nothing at the release sites. */
-export const testSource = ['micromamba', 'mamba', 'conda'].some(findProgram) ? 'conda-forge' : 'official';
+/** With a conda client at hand the tests aim nothing at the release sites, unless TFMATRIX_TEST_SOURCE says so. */
+export const testSource =
+  process.env.TFMATRIX_TEST_SOURCE ?? (['micromamba', 'mamba', 'conda'].some(findProgram) ? 'conda-forge' : 'official');
 
 /** A folder that is removed when the current test ends. */
 export function temporaryDir() {

@@ -6,6 +6,7 @@ import type { JobWatcher } from '../../execution/executor.js';
 import type { OpenPhase } from '../../execution/open-phase.js';
 import type { Job } from '../../model/job.js';
 import type { RecordOf } from '../../model/record.js';
+import { originOfMisfit } from '../../providers/mock/rules.js';
 import { Trouble } from '../../support/errors.js';
 import type { Mask } from '../../support/secrets.js';
 import { shellCommand } from '../../support/shell.js';
@@ -70,8 +71,8 @@ export async function runVerbose<Ran extends Job>(
       masks.add(open.secrets.mask);
       onOpen?.(open);
       if (keep) notice(`The working copy is kept in ${open.copy.cwd}. Its mocks end with this command.`);
-      for (const { rule, message } of open.misfits)
-        notice(`${open.phase.prepared.rules[rule]?.origin} is left out: ${message}`);
+      for (const part of open.misfits)
+        notice(`A part of ${originOfMisfit(part, open.phase.prepared.rules)} is left out: ${part.message}`);
       if (open.sandbox) notice('Terraform runs in a sandbox (see --sandbox).');
       show(['cd', open.copy.cwd]);
       show([

@@ -7,6 +7,7 @@ import type { CommandRecord, PhaseRecord, ProviderRecord, RecordedDiagnostic } f
 import { measureCoverage } from '../../module/coverage.js';
 import type { ModuleTree } from '../../module/tree.js';
 import { findMissingModule } from '../../module/tree.js';
+import { originOfMisfit } from '../../providers/mock/rules.js';
 import { placeDiagnostics } from '../../terraform/place-diagnostics.js';
 import { listAssumptions } from './assumptions.js';
 import type { PhaseContext, PhaseProvider } from './phase-context.js';
@@ -48,7 +49,7 @@ export class Recorder {
       coverage: result?.plan ? measureCoverage(tree, Object.keys(result.plan.resources)) : null,
       unchecked: result?.unchecked,
       skippedProvisioners: result?.skipped ?? [],
-      misfits: (result?.misfits ?? []).map((part) => ({ ...part, origin: prepared.rules[part.rule]?.origin ?? '' })),
+      misfits: (result?.misfits ?? []).map((part) => ({ ...part, origin: originOfMisfit(part, prepared.rules) })),
       sandboxed: result?.sandboxed,
       log: result?.log ?? '',
       durationMs: result?.durationMs ?? 0,

@@ -1,4 +1,5 @@
 import type { Server } from 'node:net';
+import type { Profile } from '../../config/matrix.js';
 import type { HclFile } from '../../hcl/syntax.js';
 import type { Binary } from '../../install/types.js';
 import { remember } from '../../support/collections.js';
@@ -8,6 +9,8 @@ import { createLifecycle, type Instance } from './lifecycle.js';
 import type { AnswerCache } from './real/answer-cache.js';
 import { type Configure, createConfigurer } from './real/configured.js';
 import { type Connector, createProcessPool, type HostContext } from './real/process-pool.js';
+import { findUnknownSettings } from './rules.js';
+import type { BlockSchema } from './schema.js';
 import { type Mock, type OnFault, openSession, type Served, type Tls, type Wiring } from './session.js';
 import type { MockedProvider, MockHost, MockRequest, Transport } from './types.js';
 
@@ -20,6 +23,8 @@ export type AskReal<Client> = (
 
 /** One provider, ready to answer for one scenario. It holds no state, so cells share it. */
 export interface Prepared<Client> extends Pick<Mock, 'protocol' | 'sensitive'> {
+  /** The schema of the provider's own block. Undefined if it is too old to give one. */
+  settingsSchema(): Promise<BlockSchema | undefined>;
   createServer(start: () => Instance<Client>, request: MockRequest, onFault: OnFault, tls?: Tls): Server;
 }
 
@@ -39,28 +44,34 @@ export function createDriver<Client>(adapter: Adapter<Client>, host: HostContext
   const pool = createProcessPool(host, adapter);
   const prepared = new WeakMap<readonly HclFile[], Map<string, Promise<Prepared<Client>>>>();
   const configurers = new Map<string, Promise<Configure<Client>>>();
-  const askerOf =
-    (binary: Binary): AskReal<Client> =>
-    (method, request, how) =>
-      (request.length === 0 || method === 'protocol' ? answers.plain : answers.sealed)(binary, method, request, () =>
-        pool.call(binary.sha256, { binary }, how),
-      );
-  const configured = createConfigurer(pool, answers.sealed, (binary) =>
-    rememberSuccess(configurers, binary.sha256, () => adapter.configurer(askerOf(binary))),
+  const configured = createConfigurer(pool, answers.sealed, (binary, env) =>
+    rememberSuccess(configurers, binary.sha256 + prefixOf(env), () => adapter.configurer(askerOf(binary, env))),
   );
 
+  function askerOf(binary: Binary, env: Profile['env'] = {}): AskReal<Client> {
+    const prefix = prefixOf(env);
+    return (method, request, how) => {
+      const cached = request.length === 0 || method === 'protocol' ? answers.plain : answers.sealed;
+      return cached(binary, prefix + method, request, () => pool.call(binary.sha256 + prefix, { binary, env }, how));
+    };
+  }
+
   async function prepare(provider: MockedProvider, request: MockRequest): Promise<Mock> {
-    const { name, binary, blocks } = provider;
+    const { name, binary, blocks, namedSettings = [] } = provider;
+    const env = provider.profile?.ownEnv;
     const known = remember(prepared, request.files, () => new Map());
     const places = blocks.map(({ start, labels }) => [start, labels]);
-    const key = sha256(JSON.stringify([name, binary?.sha256, places, request.rules]));
-    const mock = await rememberSuccess(known, key, () => adapter.prepare(provider, request, binary && askerOf(binary)));
+    const key = sha256(JSON.stringify([name, binary?.sha256, env, places, request.rules]));
+    const mock = await rememberSuccess(known, key, () =>
+      adapter.prepare(provider, request, binary && askerOf(binary, env)),
+    );
     if (request.protocols.includes(mock.protocol)) {
       const { start, ...life } = createLifecycle(provider, request, configured);
       return {
         ...mock,
         ...life,
         name,
+        misfits: namedSettings.length > 0 ? findUnknownSettings(name, namedSettings, await mock.settingsSchema()) : [],
         createServer: (onFault, tls) => mock.createServer(start, request, onFault, tls),
       };
     }
@@ -76,6 +87,11 @@ export function createDriver<Client>(adapter: Adapter<Client>, host: HostContext
     },
     close: pool.close,
   };
+}
+
+/** A variable can change a provider's schema, as a beta switch does, so answers are kept apart by environment. */
+function prefixOf(env: Profile['env'] = {}): string {
+  return Object.keys(env).length === 0 ? '' : `${sha256(JSON.stringify(env))}/`;
 }
 
 /** Remembers only a success, since a provider that failed to start may start for the next cell. */

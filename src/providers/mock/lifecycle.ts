@@ -11,10 +11,11 @@ import {
   NoAnswer,
   type ProviderCall,
   type ProviderError,
+  quoteError,
 } from './real/configured.js';
 import { ruleValues } from './rules.js';
 import { type Kind, labelOf } from './schema.js';
-import type { MockedProvider, MockRequest } from './types.js';
+import type { MockedProvider, MockRequest, ProviderVersion } from './types.js';
 import { hasSettings, type SettingsValidator, validateSettings } from './validate-settings.js';
 
 /** What `MockFacts` calls a provider's own block. */
@@ -78,8 +79,8 @@ export function createLifecycle<Client>(
   const readers = new Map<string, Configured<Client>>();
   const needsNetwork = (label: string): boolean => profile?.network.includes(label) ?? false;
 
-  const accepts = (request: ConfiguredRequest): Promise<boolean> =>
-    configured(request)
+  const accepts = (version: ProviderVersion, block: JsonObject): Promise<boolean> =>
+    configured({ ...version, settings: chooseSettings(version.profile, block).settings })
       .configure()
       .then(
         (refusals) => refusals.length === 0,
@@ -87,9 +88,9 @@ export function createLifecycle<Client>(
       );
 
   /** A configure error is the module's if this version accepts the profile alone, and another accepts the module's settings. */
-  async function isModulesFault(request: ConfiguredRequest, alone: JsonObject): Promise<boolean> {
-    if (!(await accepts({ ...request, settings: alone }))) return false;
-    for await (const other of otherVersions()) if (await accepts({ ...request, binary: other })) return true;
+  async function isModulesFault(own: ProviderVersion, block: JsonObject): Promise<boolean> {
+    if (!(await accepts(own, {}))) return false;
+    for await (const other of otherVersions()) if (await accepts(other, block)) return true;
     // Don't cache the result: a source may get such a version later.
     answerLog.markProvisional();
     return false;
@@ -141,19 +142,14 @@ export function createLifecycle<Client>(
       async configure(block) {
         if (!binary || !profile) return [];
         const setup = chooseSettings(profile, block);
-        const request = { binary, profile, settings: setup.settings };
-        const candidate = configured(request);
+        const candidate = configured({ binary, profile, settings: setup.settings });
         const refusals = await candidate.configure().catch((error: unknown) => answerLog.fallBack(null, error));
         answerLog.noteDefaults(setup.defaulted);
         if (refusals?.length === 0) {
           real = candidate;
           settings = setup.settings;
-        } else if (refusals && (await isModulesFault(request, chooseSettings(profile, {}).settings))) return refusals;
-        else if (refusals)
-          answerLog.fallBack(
-            null,
-            new NoAnswer(`it says "${refusals[0]?.summary.split('\n')[0]?.replace(/\.$/, '')}"`, true),
-          );
+        } else if (refusals && (await isModulesFault({ binary, profile }, block))) return refusals;
+        else if (refusals) answerLog.fallBack(null, new NoAnswer(`it ${quoteError(refusals)}`, true));
         return [];
       },
       settings: () => settings ?? {},

@@ -102,6 +102,27 @@ export function checkRules(
   }
 }
 
+/** The settings of the user's profile that one version of a provider lacks. */
+export function findUnknownSettings(
+  provider: string,
+  names: readonly string[],
+  schema: BlockSchema | undefined,
+): MisfitPart[] {
+  if (!schema) return [];
+  const known = Object.keys(blockType(schema)[1]);
+  return names
+    .filter((name) => !known.includes(name))
+    .map((name) => {
+      const message = `the ${provider} provider has no setting "${name}".${didYouMean(name, known)}`;
+      return { provider, rule: null, attribute: name, message };
+    });
+}
+
+/** Where matrix.yml has a part that does not fit. */
+export function originOfMisfit({ provider, rule }: MisfitPart, rules: readonly MockRule[]): string {
+  return rule === null ? `providers.${provider}.profile` : (rules[rule]?.origin ?? '');
+}
+
 /** The rules without a part that does not fit. A rule with no origin is not checked, and cannot match what is not there. */
 export function withoutPart(rules: readonly MockRule[], { rule, attribute }: MisfitPart): MockRule[] {
   return rules.map((some, index) => {

@@ -2,6 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import type { Server, Socket } from 'node:net';
 import { join } from 'node:path';
+import type { MisfitPart } from '../../model/record.js';
 import { ifWritable } from '../../support/disk.js';
 import { messageOf, Trouble } from '../../support/errors.js';
 import { writeFileAtomic } from '../../support/files.js';
@@ -23,6 +24,7 @@ export interface Mock {
   readonly name: string;
   readonly protocol: Protocol;
   readonly sensitive: readonly (readonly [label: string, names: readonly string[]])[];
+  readonly misfits: readonly MisfitPart[];
   readonly answerLog: AnswerLog;
   readonly objects: AppliedObjects;
   createServer(onFault: OnFault, tls?: Tls): Server;
@@ -73,6 +75,7 @@ export async function openSession(
       ...wiring,
       folders: { readable: [scratchDir], writable: [dir] },
       sensitive: new Map(mocks.flatMap((mock) => mock.sensitive).filter(([, names]) => names.length > 0)),
+      misfits: mocks.flatMap((mock) => mock.misfits),
       faults: () => [...faults],
       facts: () => mocks.map(({ answerLog, objects }) => ({ ...answerLog.facts(), ...objects.facts() })),
       settle: () => mocks.map(({ answerLog }) => answerLog.settle()).includes(true),

@@ -1,7 +1,7 @@
 import type { MockRule, Profile } from '../../config/matrix.js';
 import type { Block, HclFile } from '../../hcl/syntax.js';
 import type { Binary } from '../../install/types.js';
-import type { MockFacts } from '../../model/record.js';
+import type { MisfitPart, MockFacts } from '../../model/record.js';
 import type { Confinement, Sandbox } from '../../support/sandbox.js';
 import type { Release } from '../../versions/version.js';
 
@@ -22,6 +22,12 @@ export interface MockHostOptions {
   readonly isPrivate?: boolean | undefined;
 }
 
+/** One version of a real provider, with the profile for that version. */
+export interface ProviderVersion {
+  readonly binary: Binary;
+  readonly profile: Profile;
+}
+
 export interface MockedProvider {
   /** The provider's type: `aws`, `google-beta`. */
   readonly name: string;
@@ -30,7 +36,9 @@ export interface MockedProvider {
   /** Without a profile, the real provider is never configured. */
   readonly profile: Profile | null;
   /** A few other versions that a source has, the nearest first. */
-  otherVersions(): AsyncIterable<Binary>;
+  otherVersions(): AsyncIterable<ProviderVersion>;
+  /** The settings that the user's own profile names. */
+  readonly namedSettings?: readonly string[];
   /** Its `resource`, `data`, `ephemeral`, `provider` and `provider_meta` blocks, from every module. */
   readonly blocks: readonly Block[];
 }
@@ -79,6 +87,8 @@ export interface MockSession {
   readonly folders: Pick<Confinement, 'readable' | 'writable'>;
   /** By `TYPE` or `data.TYPE`: the attributes, at any depth, that its real schema marks sensitive. */
   readonly sensitive: ReadonlyMap<string, readonly string[]>;
+  /** The settings that the user's profiles name, and that these versions of the providers lack. */
+  readonly misfits: readonly MisfitPart[];
   /** What has gone wrong on our side so far. Any fault makes the cell untested, whatever Terraform said. */
   faults(): readonly string[];
   /** In the order of the request's providers. */

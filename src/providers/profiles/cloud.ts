@@ -73,12 +73,23 @@ const azure: Partial<Profile> = {
 const azurerm: Partial<Profile> = {
   ...azure,
   keep: ['environment', 'features'],
-  settings: {
-    ...azure.settings,
-    skip_credentials_validation: true,
-    skip_provider_registration: true,
+  // Enhanced validation downloads Azure's lists of locations and resource providers, and retries for minutes.
+  settings: { ...azure.settings, skip_credentials_validation: true, 'features.enhanced_validation': null },
+  versions: {
+    '< 4.0.0': { settings: { skip_provider_registration: true } },
+    '>= 4.0.0': { settings: { resource_provider_registrations: 'none' } },
+    // From 5.0.0 it is off by default, and the provider refuses to start with this variable.
+    '< 5.0.0': { env: { ARM_PROVIDER_ENHANCED_VALIDATION: 'false' } },
   },
-  env: { ARM_PROVIDER_ENHANCED_VALIDATION: 'false' },
+  previews: { ARM_FIVEPOINTZERO_BETA: '5.0.0' },
+};
+
+const github: Partial<Profile> = {
+  keep: ['owner', 'organization'],
+  // Without a token, it ignores the proxy.
+  settings: { base_url: 'http://{trap}/' },
+  // It looks its owner up, and from 6.13.0 stops if that fails.
+  answers: { '/api/v3/orgs/*': { id: 1 }, '/api/v3/users/*': { id: 1, type: 'Organization' } },
 };
 
 const kubernetes: Partial<Profile> = {
@@ -93,8 +104,7 @@ export const CLOUD_PROFILES: Readonly<Record<string, Partial<Profile>>> = {
   azuread: azure,
   azurerm,
   cloudflare: { settings: { api_token: 'mock'.repeat(10) } },
-  // Without a token, it passes over the proxy.
-  github: { keep: ['owner', 'organization'], settings: { base_url: 'http://{trap}/' } },
+  github,
   google,
   'google-beta': google,
   helm: { network: ['helm_release'] },

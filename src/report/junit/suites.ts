@@ -7,6 +7,7 @@ import { cellName } from '../grid.js';
 import { markOf } from '../marks.js';
 import { changesSection } from '../summary/changes.js';
 import { type Item, type Section, textOf, textOfDetails } from '../summary/item.js';
+import { profilesSection } from '../summary/profiles.js';
 import { buildSections } from '../summary/sections.js';
 import { totalsOf, verdictOf } from '../summary/verdict.js';
 import { shorten } from '../text.js';
@@ -36,7 +37,9 @@ export function buildSuites(report: Report): Suite[] {
   const sections = buildSections(report, { allPins: false, mostDifferences: MOST_DIFFERENCES });
   const items = sections.flatMap((section) => section.items);
   const itemOf = new Map(items.flatMap((item) => (item.cells ?? []).map((cell) => [cell, item])));
+  const profiles = profilesSection(report);
   const suites = [
+    ...(profiles ? [sectionSuite(profiles, () => 'skipped')] : []),
     ...(changes
       ? [sectionSuite({ ...changes, items: changes.items.map(({ cells: _, ...item }) => item) }, () => 'passed')]
       : []),

@@ -8,6 +8,7 @@ import type { Item, Section } from './item.js';
 import { limitItems } from './limits.js';
 import { pinItems, suggestsChange } from './pins.js';
 import { probeItems } from './probes.js';
+import { profilesSection } from './profiles.js';
 import { releasesSection } from './releases.js';
 import { outageItems, untestedItems } from './untested.js';
 import { upgradeItems } from './upgrades.js';
@@ -22,7 +23,7 @@ export interface Depth {
 
 /** What comes before the grid. */
 export function buildOpening(report: Report): Section[] {
-  return [changesSection(report), releasesSection(report)].flatMap((section) => section ?? []);
+  return [profilesSection(report), changesSection(report), releasesSection(report)].flatMap((section) => section ?? []);
 }
 
 /** Everything that follows the grid, most urgent first. Empty sections are left out. */

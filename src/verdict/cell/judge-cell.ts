@@ -6,6 +6,7 @@ import { mapValues } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import { parseVersion } from '../../versions/version.js';
 import { findEvidence } from '../fault/evidence.js';
+import { doubtMockedPass, profileErrorOf } from '../mocked-plans.js';
 import type { Outcome } from '../phase.js';
 import { judgePhase, NOT_RUN } from '../phase.js';
 import { judgePins } from '../pins/allowed.js';
@@ -20,7 +21,9 @@ export function judgeCell(record: CellRecord, proposed: ProposedPins, others: re
   const { job, phases, scenario } = record;
   const [phase] = phases;
   const providers = describeProviders(record);
-  const outcome = judgePhases(record, others);
+  const judged = judgePhases(record, others);
+  const doubt = judged.status === 'pass' ? doubtMockedPass(record, others) : undefined;
+  const outcome: Outcome = doubt ? { ...judged, status: 'untested', reason: doubt } : judged;
   // A literal that starts with a spread would give each cell a shape of its own, which slows all that reads them.
   const cell: Cell = Object.assign(describeCell(job), {
     source: phase?.binary?.source ?? null,
@@ -94,11 +97,13 @@ function describeProviders({ job, modes, phases: [phase] }: CellRecord): Cell['p
 }
 
 /** Who planned a provider's resources, and what was mocked in spite of its profile. */
-function describePlanner({ mode, hasProfile, mock }: ProviderRecord): Pick<CellProvider, 'plan' | 'faked'> {
+function describePlanner(provider: ProviderRecord): Pick<CellProvider, 'plan' | 'faked' | 'profileError'> {
+  const { mode, hasProfile, mock } = provider;
   if (mode === 'real') return { plan: 'real' };
   if (!hasProfile || !mock) return { plan: 'faked' };
   const isResource = (label: string): boolean => !label.includes('.');
   const hasMockedPlans = mock.faked.some(isResource) || mock.fallbacks.some(({ type }) => type === null);
   const plan = !hasMockedPlans ? 'real' : mock.real.some(isResource) ? 'mixed' : 'faked';
-  return { plan, ...(mock.faked.length > 0 && { faked: mock.faked }) };
+  const profileError = profileErrorOf(provider);
+  return { plan, ...(mock.faked.length > 0 && { faked: mock.faked }), ...(profileError && { profileError }) };
 }

@@ -2,6 +2,7 @@ import type { Values } from '../../model/job.js';
 import type { JobRecord, PhaseRecord } from '../../model/record.js';
 import { isSameValues } from '../../model/values.js';
 import { failedCommandOf, getsPast } from '../commands.js';
+import { findMockedRefusal } from '../mocked-plans.js';
 
 /** What other runs show about the failure of one phase. */
 export interface Evidence {
@@ -48,6 +49,6 @@ export function findEvidence(record: JobRecord, index: number, others: readonly 
     // A repeat is the same job as the one that it repeats.
     retries: retriesOf(job.probe?.asks === 'repeat' ? job.probe.of : job.id),
     retriesOfOrigin: job.probe?.asks === 'blame' ? retriesOf(job.probe.of) : [],
-    passes: comparable.filter((other) => getsPast(other, failed.step)),
+    passes: comparable.filter((other) => getsPast(other, failed.step) && !(phase && findMockedRefusal(phase, other))),
   };
 }

@@ -7,6 +7,7 @@ import { compareText, uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import { findEvidence } from '../fault/evidence.js';
+import { listProfileErrors } from '../mocked-plans.js';
 import type { Outcome } from '../phase.js';
 import { judgePhase, NOT_RUN } from '../phase.js';
 import { isFailure } from '../status.js';
@@ -42,6 +43,7 @@ export function judgeUpgrade(record: UpgradeRecord, others: readonly JobRecord[]
     durationMs: phases.reduce((sum, { durationMs }) => sum + durationMs, 0),
     breaks: record.breaks,
     moved: [],
+    ...listProfileErrors(phases),
     repro: record.repro,
   };
   // Nothing runs where any side lacks a module.

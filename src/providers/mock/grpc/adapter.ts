@@ -26,6 +26,7 @@ export function createGrpcAdapter(host: HostContext): Adapter<ProviderClient> {
         sensitive: KINDS.flatMap((kind) =>
           [...source.types[kind]].map(([type, block]) => [labelOf(kind, type), sensitiveNamesOf(block)] as const),
         ),
+        settingsSchema: async () => source.config,
         createServer: (start, cell, onFault, tls) =>
           createGrpcServer(() => createService(source, cell, start()), onFault, tls),
       };

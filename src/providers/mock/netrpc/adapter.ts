@@ -22,6 +22,7 @@ export function createNetRpcAdapter({ scratchDir }: MockHostOptions): Adapter<Pl
       return {
         protocol: 4,
         sensitive: real?.sensitive ?? [],
+        settingsSchema: async () => real?.settingsSchema(),
         createServer: (start, _, onFault) => createPluginServer(() => handlerOf(start()), onFault),
       };
     },

@@ -38,7 +38,7 @@ export interface Configured<Client> {
 
 export interface ConfiguredRequest {
   readonly binary: Binary;
-  readonly profile: Pick<Profile, 'env' | 'answers'>;
+  readonly profile: Pick<Profile, 'env' | 'ownEnv' | 'answers'>;
   readonly settings: JsonObject;
   /** Set for a provider that reads a cell's files. Its answers depend on those, so they are not cached. */
   readonly cell?: CellPlace;
@@ -66,26 +66,26 @@ const NOT_ANSWERED = 1;
 export function createConfigurer<Client>(
   pool: ProcessPool<Client>,
   answers: Answers,
-  configurer: (binary: Binary) => Promise<Configure<Client>>,
+  configurer: (binary: Binary, env: Profile['ownEnv']) => Promise<Configure<Client>>,
 ): (request: ConfiguredRequest) => Configured<Client> {
   const queues = new Map<string, LimitFunction>();
   const refusalsOf = new WeakMap<LaunchedProvider, Promise<ProviderError[]>>();
 
-  return ({ binary, profile: { env, answers: trapAnswers }, settings, cell }) => {
+  return ({ binary, profile: { env, ownEnv, answers: trapAnswers }, settings, cell }) => {
     const identity = sha256(JSON.stringify([settings, env, trapAnswers]));
     const key = JSON.stringify([binary.sha256, identity, cell?.cwd]);
     let isStopped = false;
 
     /** One call at a time, or the trap could not tell which of them used the network. */
     async function call(send: (client: Client, refusals: ProviderError[]) => Promise<Uint8Array>): Promise<Uint8Array> {
-      const configure = await configurer(binary);
+      const configure = await configurer(binary, ownEnv);
       const inTurn = remember(queues, key, () => pLimit(1));
       return inTurn(() =>
         pool.call(key, { binary, env, answers: trapAnswers, cell }, async (client, provider) => {
           // Another job may have the cell's folder by now.
           if (isStopped) throw new NoAnswer('its cell has ended', false);
           const refusals = await remember(refusalsOf, provider, () =>
-            watch(provider, configure(client, withTrap(settings, provider.trap.address)), CONFIGURE_GRACE_MS),
+            configureOffline(provider, () => configure(client, withTrap(settings, provider.trap.address))),
           );
           return watch(provider, send(client, refusals), 0);
         }),
@@ -117,7 +117,7 @@ export function createConfigurer<Client>(
     return {
       async configure() {
         const ask = (): Promise<Uint8Array> => call(async (_, refusals) => Buffer.from(JSON.stringify(refusals)));
-        return JSON.parse(String(await stored({ method: 'configure', request: '' }, ask))) as ProviderError[];
+        return JSON.parse(String(await stored({ method: 'configure-offline', request: '' }, ask))) as ProviderError[];
       },
       ask: ({ send, ...question }) =>
         stored(question, () =>
@@ -129,6 +129,27 @@ export function createConfigurer<Client>(
       },
     };
   };
+}
+
+/** An error that follows a refusal by our trap may come from that refusal, so it is no answer. */
+async function configureOffline(
+  provider: LaunchedProvider,
+  configure: () => Promise<ProviderError[]>,
+): Promise<ProviderError[]> {
+  let wasRefused = false;
+  const onRefusal = (): void => {
+    wasRefused = true;
+  };
+  provider.trap.events.addEventListener('refusal', onRefusal, { once: true });
+  const errors = await watch(provider, configure(), CONFIGURE_GRACE_MS);
+  if (wasRefused && errors.length > 0) throw new NoAnswer(`it calls the network, and then ${quoteError(errors)}`, true);
+  return errors;
+}
+
+/** `says "…"`, with the first line of the first error. The trap's port differs on every run, so it is left out. */
+export function quoteError([error]: readonly ProviderError[]): string {
+  const [line = ''] = (error?.summary ?? '').split('\n');
+  return `says "${line.replace(/127\.0\.0\.1:\d+/g, '{trap}').replace(/[.\s]+$/, '')}"`;
 }
 
 /** Gives up on a call once it has used the network for longer than `graceMs`, or has been silent for long. */

@@ -1,10 +1,10 @@
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import type { Server, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import type { JsonObject } from '../../../support/json.js';
+import type { Json, JsonObject } from '../../../support/json.js';
 
 /**
- * Serves as a provider's proxy and as its every endpoint. It answers the paths of `answers`, and refuses all else with
+ * Serves as a provider's proxy and as its every endpoint. It gives the profile's `answers`, and refuses all else with
  * a status that no client retries.
  */
 export function serveTrap(listener: Server, answers: JsonObject, onRefusal: () => void): void {
@@ -12,10 +12,10 @@ export function serveTrap(listener: Server, answers: JsonObject, onRefusal: () =
     onRefusal();
     socket.end('HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n');
   };
-  const server = createServer(({ url = '' }, response) => {
-    const [path = ''] = url.split('?');
-    if (Object.hasOwn(answers, path))
-      return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answers[path]));
+  const server = createServer((request, response) => {
+    const answer = findAnswer(answers, request);
+    if (answer !== undefined)
+      return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
     onRefusal();
     return response.writeHead(400).end();
   })
@@ -26,6 +26,19 @@ export function serveTrap(listener: Server, answers: JsonObject, onRefusal: () =
     socket.on('error', () => {});
     server.emit('connection', socket);
   });
+}
+
+/** AWS's JSON services take every call at one path, and name the call in a header. */
+function findAnswer(answers: JsonObject, { url = '', headers }: IncomingMessage): Json | undefined {
+  const [path = ''] = url.split('?');
+  const segments = path.split('/');
+  const fitsPath = (key: string): boolean => {
+    const wanted = key.split('/');
+    return wanted.length === segments.length && wanted.every((one, index) => one === '*' || one === segments[index]);
+  };
+  const keys = Object.keys(answers);
+  const key = keys.find((some) => some === headers['x-amz-target'] || some === path) ?? keys.find(fitsPath);
+  return key === undefined ? undefined : answers[key];
 }
 
 /** A sandbox has a loopback of its own, so this opens the trap's port inside, hands it out, and starts the provider. */

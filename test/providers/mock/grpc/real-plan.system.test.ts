@@ -14,7 +14,10 @@ const ADDRESS = { host: 'registry.terraform.io', namespace: 'hashicorp', type: '
 async function planFor(release, rules = []) {
   const files = [scanHcl('main.tf', `resource "${TYPE}" "a" {}\ndata "${TYPE}" "a" {}`)];
   const request = requestFor(release, files, { kubernetes: await realProvider('kubernetes', '3.1.0') }, { rules });
-  const providers = request.providers.map((provider) => ({ ...provider, profile: profileOf(ADDRESS, undefined) }));
+  const providers = request.providers.map((provider) => ({
+    ...provider,
+    profile: profileOf(ADDRESS, '3.1.0', undefined),
+  }));
   const session = await startHost().open({ ...request, providers });
   onTestFinished(() => session.close());
   const [{ protocol, socket }] = session.endpoints;

@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
+import { copyFault } from '../helpers/faults.js';
+import { slowTest } from '../helpers/sample.js';
+import { writeTree } from '../helpers/tree.js';
+
+const run = (cwd, words) => cliJson(['run', ...words.split(' '), '--no-probes'], { cwd });
+
+test('github-owner-lookup: the lookup is answered, and an error after a refused one is never blamed', async () => {
+  const cwd = copyFault('github-owner-lookup');
+  const flags = '--terraform 1.15.5 --provider github=5.45.0';
+  const [cell] = (await run(cwd, `m ${flags}`)).report.cells;
+  expect([cell.status, cell.providers.github.plan]).toEqual(['pass', 'real']);
+
+  // Given a token and no owner, this version stops at a lookup that our trap refuses, as 6.13.0 did with an owner.
+  const main = readFileSync(join(cwd, 'm/main.tf'), 'utf8').replace('owner = "example-org"', 'token = "mock"');
+  writeTree(
+    { 'm/main.tf': main, 'matrix.yml': 'scenarios: [m]\nproviders:\n  github: { profile: { keep: token } }\n' },
+    cwd,
+  );
+  const { report } = await run(cwd, flags);
+  expect([report.cells[0].status, report.cells[0].blame]).toEqual(['pass', undefined]);
+  expect(report.cells[0].providers.github).toMatchObject({
+    plan: 'faked',
+    profileError: expect.stringMatching(/^it calls the network, and then says "GET http:..\{trap\}.* 400/),
+  });
+});
+
+test('azurerm-5-refuses-profile: in its 5.0 mode the real provider plans, and refuses the module', async () => {
+  const { report } = await run(copyFault('azurerm-5-refuses-profile'), '--config as-5.yml');
+  expect(Object.values(verdicts(report))).toEqual(['fail at plan']);
+  expect(firstError(report.cells[0]).summary).toContain('`access_tier` is only available');
+});
+
+test('a mocked plan is no pass beside a version that refuses it, and every format says so first', async () => {
+  const cwd = writeTree({
+    'main.tf': 'resource "aws_ebs_volume" "a" {\navailability_zone = "a"\nsize = 1\ntype = "gp2"\niops = 100\n}\n',
+    'matrix.yml': 'providers:\n  aws:\n    profile: { versions: { ">= 4": { settings: { max_retries: lots } } } }\n',
+  });
+  const formats = ['--json', 'r.json', '--markdown', 'r.md', '--html', 'r.html', '--junit', 'r.xml'];
+  const flags = ['--terraform', '1.9.8', '--provider', 'aws=3.74.1,4.67.0', '--no-probes', '--no-cache'];
+  const { stdout } = await cli(['run', ...flags, ...formats], { cwd });
+  const read = (name) => readFileSync(join(cwd, name), 'utf8');
+  const report = JSON.parse(read('r.json'));
+  expect(Object.values(verdicts(report))).toEqual(['fail at plan', 'untested: faked-plan']);
+  expect(report.findings.map(({ kind }) => kind)).not.toContain('too-loose');
+  const said = 'aws 4.67.0 could not be configured';
+  expect(stdout.split('\n', 5).join()).toContain(said);
+  expect(read('r.md').split('### Results')[0]).toContain(said);
+  expect(read('r.html').split('<main>')[1].split('</section>')[0]).toContain(said);
+  expect(read('r.xml').split('</testsuite>')[0]).toContain(said);
+  const annotated = await cli(['report', 'r.json'], { cwd, env: { GITHUB_ACTIONS: 'true' } });
+  expect(annotated.text).toContain(`::warning title=tfmatrix%3A A profile does not work::${said}`);
+});
+
+const withSettings = (settings) =>
+  writeTree({
+    'main.tf': 'resource "kubernetes_namespace" "a" {\nmetadata { name = "a" }\n}\n',
+    'matrix.yml': `providers:\n  kubernetes: { profile: { settings: ${settings} } }\n`,
+  });
+
+test("a misspelt name under a profile's settings is a config error", async () => {
+  const flags = ['run', '--terraform', '1.9.8', '--provider', 'kubernetes=3.1.0'];
+  const { code, text } = await cli(flags, { cwd: withSettings('{ insecrue: true }') });
+  expect(code).toBe(2);
+  expect(text).toContain('profile: the kubernetes provider has no setting "insecrue". Did you mean "insecure"?');
+});
+
+slowTest('a setting that only some versions have is no error', async () => {
+  const cwd = withSettings('{ load_config_file: false }');
+  const { code, report } = await run(cwd, '--terraform 1.9.8 --provider kubernetes=1.11.1,3.1.0');
+  expect([code, report.notices]).toEqual([0, []]);
+});
