@@ -147,7 +147,6 @@ export async function withOpenPhase<Result>(
         path: options.env.PATH,
         threads,
         passed: inputs.passed,
-        isEmulated: process.platform === 'darwin' && !capabilitiesOf(release).hasArmBuild,
       }),
       ...mocks?.env,
       ...wireProviders(

@@ -54,8 +54,10 @@ export interface Capabilities {
   /** Its `init` leaves lock entries in place that no module needs, and later commands look for those providers. */
   readonly keepsUnusedLockEntries: boolean;
   readonly readsOciSources: boolean;
-  /** For macOS. Without one, Apple silicon runs it under Rosetta. */
-  readonly hasArmBuild: boolean;
+  /** `prevent_destroy` may be an expression, such as `var.protected`. */
+  readonly evaluatesPreventDestroy: boolean;
+  /** Its destroy exits 1 after it forgets an object with `destroy = false`, unless it gets `-suppress-forget-errors`. */
+  readonly failsOnForgottenObjects: boolean;
   /** A backend may use variables and locals. */
   readonly evaluatesBackend: boolean;
   readonly pins: PinRules;
@@ -94,7 +96,8 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     refusesCrossPackageMoves: since('1.1.0') && !since('1.3.0'),
     keepsUnusedLockEntries: since('0.14.0') && !since('1.1.3'),
     readsOciSources: tofuSince('1.10.0'),
-    hasArmBuild: since('1.0.2'),
+    evaluatesPreventDestroy: tofuSince('1.12.0'),
+    failsOnForgottenObjects: tofuSince('1.12.0'),
     evaluatesBackend: tofuSince('1.8.0'),
     pins: {
       reader: tofuSince('1.8.0') ? 'tofu' : 'terraform',

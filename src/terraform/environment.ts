@@ -1,3 +1,5 @@
+import { goEnvironment } from '../support/system.js';
+
 export interface EnvironmentInput {
   readonly home: string;
   /** Short, as real providers put their sockets there. */
@@ -7,19 +9,10 @@ export interface EnvironmentInput {
   readonly threads: number;
   /** The variables that the scenario passes by name. */
   readonly passed: Readonly<Record<string, string>>;
-  /** It may run under Rosetta, where Go's signals for preemption make it hang or crash. */
-  readonly isEmulated?: boolean;
 }
 
 /** The whole environment of a cell. Nothing else of the caller's reaches it. */
-export function cellEnvironment({
-  home,
-  tmpDir,
-  path,
-  threads,
-  passed,
-  isEmulated,
-}: EnvironmentInput): Record<string, string> {
+export function cellEnvironment({ home, tmpDir, path, threads, passed }: EnvironmentInput): Record<string, string> {
   return {
     PATH: path ?? '/usr/bin:/bin',
     HOME: home,
@@ -31,7 +24,7 @@ export function cellEnvironment({
     // Short-lived processes spend a quarter of their time collecting garbage and idling threads.
     GOGC: '400',
     GOMAXPROCS: String(threads),
-    ...(isEmulated && { GODEBUG: 'asyncpreemptoff=1' }),
+    ...goEnvironment(),
     ...passed,
     // The user's own data folder must not be written to.
     ...('TF_DATA_DIR' in passed && { TF_DATA_DIR: '.terraform' }),

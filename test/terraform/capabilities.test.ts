@@ -25,6 +25,8 @@ test.each([
   ['readsTests', '1.5.7', false, '1.6.0', true],
   ['evaluatesBackend', 'tofu@1.7.3', false, 'tofu@1.8.0', true],
   ['evaluatesBackend', '1.8.0', false, 'tofu@1.8.0', true],
+  ['evaluatesPreventDestroy', 'tofu@1.11.5', false, 'tofu@1.12.0', true],
+  ['failsOnForgottenObjects', '1.12.0', false, 'tofu@1.12.0', true],
   ['pins.reader', 'tofu@1.7.3', 'terraform', 'tofu@1.8.0', 'tofu'],
   ['pins.reader', '1.8.0', 'terraform', 'tofu@1.8.0', 'tofu'],
   ['pins.lastPinWins', '0.11.15', true, '0.12.0', false],

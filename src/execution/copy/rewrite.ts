@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import { applyEdits, type Edit, removeAttribute, replaceWithString } from '../../hcl/edit.js';
 import { attributeOf, blocksOf } from '../../hcl/query.js';
 import { encodeHcl } from '../../hcl/read.js';
+import type { Expression } from '../../hcl/syntax.js';
 import type { ModuleFile } from '../../module/folder.js';
 import { placeOf } from '../../module/mounts.js';
 import { parseRegistryAddress, splitSource } from '../../module/remote/address.js';
@@ -33,11 +34,11 @@ export function rewriteFiles(
       const lifted = liftedConstraint(pin, release, lifting);
       if (lifted !== undefined) add(pin.source, replaceWithString(pin.source, pin.site.value, lifted));
     }
-    const { legacy } = capabilitiesOf(release);
+    const { legacy, evaluatesPreventDestroy } = capabilitiesOf(release);
     for (const { file, edit } of [
       ...(legacy ? [] : wrapStateConfigs(folder)),
       ...confineArchives(folder, mirror, legacy),
-      ...(steps.some(({ destroys }) => destroys) ? allowDestroy(folder) : []),
+      ...(steps.some(({ destroys }) => destroys) ? allowDestroy(folder, evaluatesPreventDestroy) : []),
     ])
       add(file, edit);
     const place = placeOf(folder.mount, folder.dir);
@@ -69,13 +70,26 @@ function localSource(path: string): string {
   return path.startsWith('../') ? path : `./${path}`;
 }
 
-function allowDestroy(folder: ModuleFolder): { file: ModuleFile; edit: Edit }[] {
+function allowDestroy(folder: ModuleFolder, evaluatesExpressions: boolean): { file: ModuleFile; edit: Edit }[] {
   return sitesOf(folder, 'resource').flatMap(({ file, block }) =>
     blocksOf(block, 'lifecycle')
       .flatMap((lifecycle) => attributeOf(lifecycle, 'prevent_destroy')?.value ?? [])
-      // Leave an expression as it is, so that the release decides whether it is allowed there.
-      .flatMap(({ kind, start, end }) => (kind === 'literal' ? { file, edit: { start, end, text: 'false' } } : [])),
+      .flatMap((value) => {
+        if (value.kind === 'literal') return { file, edit: { start: value.start, end: value.end, text: 'false' } };
+        // Other releases get the expression as it is, so that they can refuse it.
+        if (!evaluatesExpressions) return [];
+        // It is still evaluated, so that an error in it is still found.
+        return { file, edit: wrapExpression(file, value, (written) => `(${written}) ? false : false`) };
+      }),
   );
+}
+
+/** An edit that makes an expression part of a larger one. */
+function wrapExpression(file: ModuleFile, value: Expression, wrap: (written: string) => string, legacy = false): Edit {
+  const written = file.json ? value.text : file.text.slice(value.start, value.end);
+  const wrapped = wrap(written.startsWith('<<') ? `${written}\n` : written);
+  const text = file.json ? JSON.stringify(`\${${wrapped}}`) : legacy ? `"\${${wrapped}}"` : wrapped;
+  return { start: value.start, end: value.end, text };
 }
 
 /** The archive provider writes at plan. An absolute `output_path` is moved into the mirror, unless it lies there. */
@@ -85,9 +99,9 @@ function confineArchives(folder: ModuleFolder, mirror: string, legacy: boolean):
   return sitesOf(folder, 'data', 'ephemeral').flatMap(({ file, block }) => {
     const value = block.labels[0] === 'archive_file' ? attributeOf(block, 'output_path')?.value : undefined;
     if (!value || /^"(?:[\w.]|\$\{path\.)/.test(value.text)) return [];
-    const written = file.json ? value.text : file.text.slice(value.start, value.end);
-    const call = `replace(${written}${written.startsWith('<<') ? '\n' : ''}, ${pattern}, ${within})`;
-    const text = file.json ? JSON.stringify(`\${${call}}`) : legacy ? `"\${${call}}"` : call;
-    return { file, edit: { start: value.start, end: value.end, text } };
+    return {
+      file,
+      edit: wrapExpression(file, value, (written) => `replace(${written}, ${pattern}, ${within})`, legacy),
+    };
   });
 }

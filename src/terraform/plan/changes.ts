@@ -9,6 +9,7 @@ type Resource = Plan['resources'][number];
 
 export async function readChanges(file: string): Promise<ResourceChange[]> {
   const resources = (await openPlan(file)).resources
+    .flatMap(splitForgetAndCreate)
     .filter(({ action, from }) => action !== 'no-op' || from !== undefined)
     .sort((a, b) => compareText(a.name, b.name));
   const likes = pairLikes(resources);
@@ -27,6 +28,15 @@ export async function readChanges(file: string): Promise<ResourceChange[]> {
       like: likes.get(resource)?.name,
     };
   });
+}
+
+/** A replacement under `destroy = false` leaves the old object in the cloud, and creates another at its address. */
+function splitForgetAndCreate(resource: Resource): Resource[] {
+  if (resource.action !== 'forget-and-create') return [resource];
+  return [
+    { ...resource, action: 'forget', value: null },
+    { ...resource, action: 'create', forcing: [], from: undefined },
+  ];
 }
 
 function fieldsOf(value: Planned | undefined): Map<string, Planned> {

@@ -26,7 +26,18 @@ const OUTPUT = { name: 1, change: 2, sensitive: 3 };
 /** Sensitive paths are stored from 0.15. */
 const CHANGE = { action: 1, values: 2, sensitivePaths: 4 };
 const STEP = { attribute: 1, key: 2 };
-const ACTIONS = ['no-op', 'create', 'read', 'update', undefined, 'delete', 'replace', 'replace', 'forget', 'replace'];
+const ACTIONS: Readonly<Record<number, string>> = {
+  0: 'no-op',
+  1: 'create',
+  2: 'read',
+  3: 'update',
+  5: 'delete',
+  6: 'replace',
+  7: 'replace',
+  8: 'forget',
+  9: 'replace',
+  10: 'forget-and-create',
+};
 const QUOTED = /"(?:[^"\\]|\\.)*"/g;
 const NOT_MANAGED = /^(module\.[^.]+\.)*(data|ephemeral)\.[^.]+\./;
 

@@ -10,6 +10,8 @@ export const destroy: StepDefinition = {
     '-lock=false',
     // 0.11.3 and older know only the first.
     context.capabilities.legacy ? '-force' : '-auto-approve',
+    // A module that asks to keep an object is not broken.
+    ...(context.capabilities.failsOnForgottenObjects ? ['-suppress-forget-errors'] : []),
     ...varArguments(context.flagVars),
   ],
   uses: () => ({ providers: true, variables: true, data: true, objects: true }),
