@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../support/package-info.js';
+import { refuseWindows } from '../support/system.js';
 import { addBisect } from './bisect.js';
 import { addCache } from './cache.js';
 import { addFetch } from './fetch.js';
@@ -21,6 +22,7 @@ const program = new Command('tfmatrix')
   .version(VERSION)
   .option('--debug', 'show stack traces')
   .configureHelp({ showGlobalOptions: true })
+  .hook('preAction', refuseWindows)
   .exitOverride();
 for (const add of [addRun, addUpgrade, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache])
   add(program);

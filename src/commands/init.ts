@@ -4,6 +4,7 @@ import { createCellJob } from '../matrix/cell-job.js';
 import { releasesForProviderSearch } from '../matrix/releases.js';
 import { checkMatrix } from '../questions/matrix.js';
 import { messageOf } from '../support/errors.js';
+import { refuseWindows } from '../support/system.js';
 import type { SessionOptions } from './options.js';
 import { openRuns } from './scenario-runs.js';
 import type { Session } from './session.js';
@@ -13,7 +14,11 @@ import { withSession } from './session.js';
  * Writes a first matrix.yml. `scenarios` are the folders that it lists, relative to `dir`. With `options`, it plans
  * those that have required variables, and writes the inputs with which they pass.
  */
-export function initMatrix(dir: string, options?: SessionOptions): Promise<{ file: string; scenarios: string[] }> {
+export async function initMatrix(
+  dir: string,
+  options?: SessionOptions,
+): Promise<{ file: string; scenarios: string[] }> {
+  refuseWindows();
   const findInputs: FindInputs = async (cwd, dirs) => {
     try {
       return dirs.length === 0 ? new Map() : await withSession({ ...options, cwd, dirs }, findPassingInputs);

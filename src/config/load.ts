@@ -3,6 +3,7 @@ import { relative, resolve } from 'node:path';
 import { UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import { didYouMean } from '../support/nearest.js';
+import { refuseWindows } from '../support/system.js';
 import type { ConfigFile } from './config-file.js';
 import { dropRepeats, type Entry, nameEntries } from './entries.js';
 import { findConfig } from './find-config.js';
@@ -23,6 +24,7 @@ export interface MatrixRequest extends Flags {
 
 /** Rejects with a `UsageError` that names the cause, and the file and line where there is one. */
 export async function loadMatrix(request: MatrixRequest): Promise<Matrix> {
+  refuseWindows();
   if (!statIfPresent(request.cwd, 'cwd')?.isDirectory()) throw new UsageError(`${request.cwd} is not a folder.`);
   const cwd = realpathSync(request.cwd);
   const flags = flagSettings(request, cwd);

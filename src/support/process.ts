@@ -1,9 +1,11 @@
 import { constants } from 'node:os';
+import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { ResultPromise } from 'execa';
 import { messageOf, Trouble } from './errors.js';
 import type { ProcessResult } from './process-result.js';
 import { watchGroup } from './reaper.js';
+import { needsRosetta } from './system.js';
 
 export interface Command {
   readonly file: string;
@@ -49,7 +51,12 @@ export async function startProcess(
   const ending = { timeout, cancelSignal, killSignal: 'SIGKILL' } as const;
   const [program = file, ...words] = [...wrapper, file, ...args];
   const child = execa(program, words, { ...COMMON, ...ending, cwd, env, ipc, detached: true, stdin: 'ignore' });
-  if (child.pid === undefined) throw (await child).cause;
+  if (child.pid === undefined) {
+    const { cause } = await child;
+    if (!needsRosetta(cause)) throw cause;
+    const fix = 'Install it with "softwareupdate --install-rosetta"';
+    throw new Trouble('system', `${basename(file)} is built for Intel Macs, and needs Rosetta. ${fix}`, { cause });
+  }
   const endGroup = watchGroup(child.pid);
   child.once('exit', () => {
     endGroup();

@@ -8,6 +8,7 @@ import { ifWritable } from '../../../support/disk.js';
 import { messageOf, Trouble } from '../../../support/errors.js';
 import { startProcess } from '../../../support/process.js';
 import { confine } from '../../../support/sandbox.js';
+import { goEnvironment } from '../../../support/system.js';
 import { withTrap } from '../../profiles/settings.js';
 import type { CellPlace, MockHostOptions, Protocol } from '../types.js';
 import { listenInside, serveTrap } from './trap.js';
@@ -79,7 +80,7 @@ export async function launchProvider(
   };
 
   const env = {
-    ...withTrap({ ...ENVIRONMENT, ...own, ...NO_NETWORK }, trap.address),
+    ...withTrap({ ...ENVIRONMENT, ...goEnvironment(), ...own, ...NO_NETWORK }, trap.address),
     HOME: cell?.home ?? dir,
     TMPDIR: dir,
     PLUGIN_PROTOCOL_VERSIONS: protocols.join(','),
@@ -102,7 +103,7 @@ export async function launchProvider(
   const { child, kill } = await startProcess({ ...program, cwd: cell?.cwd ?? dir, env }, { signal }).catch(
     (error: unknown) => {
       clearUp();
-      throw failure('mock-fault', messageOf(error));
+      throw error instanceof Trouble ? error : failure('mock-fault', messageOf(error));
     },
   );
   child.once('message', (_, listener: Server) => {
