@@ -5,22 +5,20 @@ import type { ValueChange } from '../model/assumption.js';
 import type { Values } from '../model/job.js';
 import { Repository } from '../module/checkout.js';
 import { repositoryOf } from '../module/files/project.js';
-import type { Environment } from '../support/environment.js';
+import { messageOf } from '../support/errors.js';
 import type { Json } from '../support/json.js';
 import { isInside } from '../support/paths.js';
 import { generateAs } from './hint.js';
 import { slotsOf } from './slots-of-error.js';
 import type { TracedError } from './traced-error.js';
 
+type GitOptions = Pick<CatalogOptions, 'env' | 'signal' | 'emit'>;
+
 /**
  * What to write in place of a file that an error says is missing: a file at its path, or a folder there with one file.
  * Nothing is ever written at an absolute path, or over a file that exists.
  */
-export async function suggestStandIns(
-  error: TracedError,
-  values: Values,
-  { env, signal }: Pick<CatalogOptions, 'env' | 'signal'>,
-): Promise<ValueChange[]> {
+export async function suggestStandIns(error: TracedError, values: Values, options: GitOptions): Promise<ValueChange[]> {
   const missing = error.sources.find(({ assumption }) => assumption.kind === 'missing-file')?.assumption;
   if (!missing?.supply) return [];
   const path = missing.name;
@@ -36,7 +34,7 @@ export async function suggestStandIns(
     );
   const content = contentFor(path, error.seed);
   const changes = [path, `${path}/stand-in`].map(async (file): Promise<ValueChange> => {
-    const isOurs = isGeneratedPath || isInHome || !(await belongsInRepository(resolve(dir, file), dir, env, signal));
+    const isOurs = isGeneratedPath || isInHome || !(await belongsInRepository(resolve(dir, file), dir, options));
     return {
       assumption: path,
       path: ['files', file],
@@ -55,9 +53,14 @@ export function contentFor(path: string, seed: number): Json {
 }
 
 /** Whether a checkout should have had the file. Where git cannot tell, it should have. */
-async function belongsInRepository(path: string, dir: string, env: Environment, signal: AbortSignal): Promise<boolean> {
+async function belongsInRepository(path: string, dir: string, { env, signal, emit }: GitOptions): Promise<boolean> {
   const repository = repositoryOf(dir);
   if (repository === undefined) return true;
   if (!isInside(repository, path)) return false;
-  return !(await new Repository(dir, env, signal).ignores(path));
+  try {
+    return !(await new Repository(dir, env, signal).ignores(path));
+  } catch (error) {
+    emit({ type: 'notice', message: messageOf(error) });
+    return true;
+  }
 }

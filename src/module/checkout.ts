@@ -4,12 +4,24 @@ import { isConfigFile } from '../hcl/file-names.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { runProcess } from '../support/process.js';
+import { shellCommand } from '../support/shell.js';
 import { repositoryOf } from './files/project.js';
 
 export const LAST_TAG = 'last-tag';
 
 const CALLERS = /^(examples?|tests?|testing|fixtures?)$/;
 const COPYING = { recursive: true, verbatimSymlinks: true };
+
+/** git refuses to read the repository at all, so no ref or path is to blame. */
+export class UntrustedRepository extends UsageError {
+  constructor(dir: string) {
+    super(
+      `git refuses to read ${dir}, because another user owns it ("dubious ownership"), as is usual in a container job. ` +
+        "A repository's git configuration can run programs, so tfmatrix does not overrule that. " +
+        `If you trust this one, first run: ${shellCommand(['git', 'config', '--global', '--add', 'safe.directory', dir])}`,
+    );
+  }
+}
 
 /** A git repository from which any ref can be copied out. It is never changed. Its methods reject with `UsageError`. */
 export class Repository {
@@ -35,6 +47,7 @@ export class Repository {
         ? ['describe', '--tags', '--abbrev=0']
         : ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`];
     const found = await this.#git(words).catch((error: unknown) => {
+      if (error instanceof UntrustedRepository) throw error;
       throw new UsageError(`${written} was not found (${messageOf(error)}). ${fix}`);
     });
     return ref === LAST_TAG ? found.trim() : ref;
@@ -104,7 +117,7 @@ export class Repository {
   ignores(path: string): Promise<boolean> {
     return this.#git(['check-ignore', '--quiet', '--', path]).then(
       () => true,
-      () => false,
+      (error: unknown) => (error instanceof UntrustedRepository ? Promise.reject(error) : false),
     );
   }
 
@@ -138,8 +151,10 @@ export class Repository {
       maxBytes: 2 ** 30,
       signal: this.#signal,
     });
-    if (exitCode !== 0) throw new UsageError(`git: ${stderr.trim().split('\n')[0]}`);
-    return stdout;
+    if (exitCode === 0) return stdout;
+    // git translates its message, but not the name of the setting.
+    if (stderr.includes('--add safe.directory')) throw new UntrustedRepository(this.dir);
+    throw new UsageError(`git: ${stderr.trim().split('\n')[0]}`);
   }
 }
 
