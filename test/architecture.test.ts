@@ -83,7 +83,7 @@ test('only the capability table compares a release with a number', () => {
   // These two compare with a provider's version, and with the oldest release that may be asked for.
   expect(
     files.filter((file) => /\bisAtLeast\(/.test(code.get(file)) && !/^(terraform|versions)\//.test(file)).sort(),
-  ).toEqual(['config/selectors.ts', 'providers/protocols.ts']);
+  ).toEqual(['config/selectors.ts', 'install/registry/opentofu-protocols.ts', 'providers/protocols.ts']);
 });
 
 test('only the engine uses the executor', () => {

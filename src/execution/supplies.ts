@@ -1,20 +1,16 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import pLimit from 'p-limit';
 import { createCatalog } from '../install/catalog.js';
-import type { Binary, Catalog } from '../install/types.js';
+import type { Catalog } from '../install/types.js';
 import { findMissingModule } from '../module/tree.js';
 import type { MockHost } from '../providers/mock/types.js';
 import { findRequiredProviders } from '../providers/required.js';
 import { type ProviderContext, resolveProvider } from '../providers/resolve.js';
-import { remember } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { findSandbox, type Sandbox } from '../support/sandbox.js';
 import type { Phase, Supplied } from './job.js';
 import type { ExecutionOptions } from './options.js';
 import { createScratch, type Scratch } from './scratch.js';
-
-const DOWNLOADS_AT_ONCE = 4;
 
 /**
  * The binaries, providers, sandbox, mock host and folders that all jobs share. Each starts on first use, so a cached
@@ -23,8 +19,6 @@ const DOWNLOADS_AT_ONCE = 4;
 export class Supplies {
   readonly catalog: Catalog;
   readonly #options: ExecutionOptions;
-  readonly #download = pLimit(DOWNLOADS_AT_ONCE);
-  readonly #binaries = new Map<string, Promise<Binary>>();
   #scratch: Scratch | undefined;
   #mockHost: Promise<MockHost> | undefined;
   #sandbox: Promise<Sandbox | null> | undefined;
@@ -37,9 +31,7 @@ export class Supplies {
 
   /** Gets a phase's binary and providers. Rejects with `Trouble` if the binary is unavailable. */
   async supply({ prepared, release, listed, repeated, upgrade }: Phase): Promise<Supplied> {
-    const binary = await remember(this.#binaries, `${release.tool} ${release.version}`, () =>
-      this.#download(() => this.catalog.getBinary(release)),
-    );
+    const binary = await this.catalog.getBinary(release);
     const { tree } = prepared.viewFor(release);
     const context: ProviderContext = {
       scenario: prepared.scenario,

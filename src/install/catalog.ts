@@ -5,6 +5,7 @@ import { Trouble } from '../support/errors.js';
 import type { Tool } from '../versions/version.js';
 import { bundledReleases } from './bundled-releases.js';
 import { createCondaSource } from './conda/source.js';
+import { createDownloadSlots } from './download-slots.js';
 import { toTrouble } from './faults.js';
 import { createInstalledSource } from './installed/source.js';
 import { buildListing, tidyVersions } from './listing.js';
@@ -23,8 +24,13 @@ export function createCatalog(given: CatalogOptions): Catalog {
     if (!said.has(message)) options.emit({ type: 'notice', message });
     said.add(message);
   };
+  const inTurn = createDownloadSlots();
   const official = createOfficialSource(options, notify);
-  const sources = { installed: createInstalledSource(options), official, 'conda-forge': createCondaSource(options) };
+  const sources = {
+    installed: createInstalledSource(options),
+    official,
+    'conda-forge': createCondaSource(options, inTurn),
+  };
   const listings = new Map<string, Promise<Listing>>();
   const binaries = new Map<string, Promise<Binary>>();
   const sizes = new Map<string, Promise<number | null>>();
@@ -40,7 +46,7 @@ export function createCatalog(given: CatalogOptions): Catalog {
     return remember(answers, `${nameOf(subject)} ${version}`, async () => {
       checkAddress(subject);
       const enabled = [...new Set(options.sources)].map((name) => ({ name, subject, ...sources[name](subject) }));
-      const answer = ask({ options, subject, sources: enabled, notify }, version);
+      const answer = ask({ options, subject, sources: enabled, inTurn, notify }, version);
       return answer.catch((error: unknown) => Promise.reject(toTrouble(error, options)));
     });
   }

@@ -1,7 +1,8 @@
+import type { SourceName } from '../model/names.js';
 import { Trouble } from '../support/errors.js';
 import { OLDEST_TERRAFORM } from '../versions/selector.js';
 import { compareVersions, sortVersions } from '../versions/version.js';
-import { mayAsk, type Supply } from './obtain.js';
+import { isFallback, mayAsk, type Supply } from './obtain.js';
 import { nameOf, type Offer, type Subject, type Supplier, Unreachable } from './source.js';
 import { storedVersions } from './store/store.js';
 import type { Listing } from './types.js';
@@ -12,13 +13,16 @@ export function tidyVersions(subject: Subject, versions: readonly string[]): str
   return subject === 'terraform' ? sorted.filter((version) => compareVersions(version, OLDEST_TERRAFORM) >= 0) : sorted;
 }
 
-/** Joins the lists of all sources. `known` stands in when no official list answers. */
+/** Joins the lists of the sources. `known` is used instead when no official list answers. */
 export async function buildListing(supply: Supply, known: () => string[]): Promise<Listing> {
   const { subject } = supply;
+  const replies = new Map<SourceName, Offer | Unreachable>();
+  const listAll = (sources: readonly Supplier[]): Promise<unknown> =>
+    Promise.all(sources.map(async (source) => replies.set(source.name, await listOrOutage(supply, source))));
   const asked = supply.sources.filter((source) => mayAsk(supply, source));
-  const replies = new Map(
-    await Promise.all(asked.map(async (source) => [source.name, await listOrOutage(supply, source)] as const)),
-  );
+  await listAll(asked.filter((source) => !isFallback(supply, source)));
+  if (replies.get('official') instanceof Unreachable)
+    await listAll(asked.filter((source) => isFallback(supply, source)));
   const obtainable = tidyVersions(subject, [
     ...[...replies.values()].flatMap((reply) => (reply instanceof Unreachable ? [] : reply.obtainable)),
     ...supply.sources.flatMap((source) => storedVersions(supply.options.cacheDir, source)),

@@ -1,3 +1,4 @@
+import type { LimitFunction } from 'p-limit';
 import { Trouble } from '../support/errors.js';
 import { isFailedDownload } from './faults.js';
 import { absent, isReleaseNumber, type Lookup, labelOf, type Subject, type Supplier, Unreachable } from './source.js';
@@ -10,12 +11,23 @@ export interface Supply {
   readonly subject: Subject;
   /** The enabled sources, in order. */
   readonly sources: readonly Supplier[];
+  /** Runs a download once one of the few slots for downloads is free. */
+  readonly inTurn: LimitFunction;
   /** Says each message once. */
   notify(message: string): void;
 }
 
 export function mayAsk({ options }: Supply, source: Supplier): boolean {
   return !options.offline || source.name === 'installed';
+}
+
+/**
+ * Whether a source is asked only when the official one fails. That is conda-forge, unless the user put it first: a
+ * search takes seconds, and its builds carry no publisher's signature.
+ */
+export function isFallback({ sources }: Supply, source: Supplier): boolean {
+  const earlier = sources.slice(0, sources.indexOf(source));
+  return source.name === 'conda-forge' && earlier.some(({ name }) => name === 'official');
 }
 
 /** From the store, or else from the first source that has it. */
@@ -27,13 +39,19 @@ export async function obtain(supply: Supply, version: string): Promise<Binary> {
   if (stored) return stored;
   const answers: string[] = [];
   let failed = false;
+  let isOfficiallyAbsent = false;
   for (const source of supply.sources) {
+    if (isOfficiallyAbsent && isFallback(supply, source) && (await hasOfficialList(supply))) continue;
     try {
       const found = await ask(supply, source, version);
       if (found.kind === 'ready') return found.binary;
-      const result = found.kind === 'absent' ? found : await install(supply.options, source, version, found.fetch);
+      const result =
+        found.kind === 'absent'
+          ? found
+          : await supply.inTurn(() => install(supply.options, source, version, found.fetch));
       if (!('kind' in result)) return result;
       answers.push(`${source.name}: ${result.answer}`);
+      isOfficiallyAbsent ||= source.name === 'official';
     } catch (error) {
       // Anything else, a bad signature above all, must not be papered over by the next source.
       if (error instanceof Unreachable) supply.notify(error.message);
@@ -54,6 +72,12 @@ export async function measure(supply: Supply, version: string): Promise<number |
     try {
       const found = await ask(supply, source, version);
       if (found.kind !== 'absent') return found.kind === 'ready' ? 0 : await found.size();
+      if (
+        source.name === 'official' &&
+        supply.sources.some((some) => isFallback(supply, some)) &&
+        (await hasOfficialList(supply))
+      )
+        return null;
     } catch (error) {
       if (error instanceof Unreachable) supply.notify(error.message);
       else if (error instanceof Trouble || isFailedDownload(error)) return null;
@@ -61,6 +85,16 @@ export async function measure(supply: Supply, version: string): Promise<number |
     }
   }
   return null;
+}
+
+/** A mirror that is down may answer 404 to everything, so its "no such version" counts only if it has a list. */
+async function hasOfficialList(supply: Supply): Promise<boolean> {
+  const official = supply.sources.find(({ name }) => name === 'official');
+  if (!official || !mayAsk(supply, official)) return false;
+  return official.list().then(
+    () => true,
+    (error: unknown) => (error instanceof Unreachable ? false : Promise.reject(error)),
+  );
 }
 
 async function ask(supply: Supply, source: Supplier, version: string): Promise<Lookup> {

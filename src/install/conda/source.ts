@@ -1,5 +1,6 @@
 import { statfsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { LimitFunction } from 'p-limit';
 import { remember } from '../../support/collections.js';
 import { Trouble } from '../../support/errors.js';
 import { sortVersions } from '../../versions/version.js';
@@ -34,7 +35,7 @@ function isKnownToBePackaged(subject: Subject): boolean {
   );
 }
 
-export function createCondaSource(options: CatalogOptions): Source {
+export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction): Source {
   const { cacheDir, emit } = options;
   const searches = new Map<string, Promise<PackageSizes>>();
   const owners = new Map<string, Promise<string>>();
@@ -88,7 +89,7 @@ export function createCondaSource(options: CatalogOptions): Source {
     if (kept) return kept;
     try {
       const { file } = await withWorkDir(cacheDir, (dir) =>
-        unpack(client, address, newest, dir, sizes[newest] ?? null),
+        inTurn(() => unpack(client, address, newest, dir, sizes[newest] ?? null)),
       );
       note.write(ownerInLayout(file));
       return ownerInLayout(file);
@@ -101,7 +102,7 @@ export function createCondaSource(options: CatalogOptions): Source {
   /** The package's versions, or why this source has none for the subject. */
   async function look(subject: Subject): Promise<{ client: string; sizes: PackageSizes } | string> {
     const provider = typeof subject === 'string' ? undefined : subject;
-    if (provider && !isPublicRegistry(provider.host)) return 'it stands in for the public registries only';
+    if (provider && !isPublicRegistry(provider.host)) return 'it has providers of the public registries only';
     const client = findClient(options.env);
     // Most users have no client and lose nothing by it. Without `official` it was their only way to download.
     if (!client && options.sources.includes('official')) return NO_CLIENT;

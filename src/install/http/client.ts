@@ -10,7 +10,7 @@ const ATTEMPTS = 4;
 const BACK_OFF_MS = 250;
 const LONGEST_WAIT_MS = 60_000;
 const MAX_REDIRECTS = 10;
-/** A host that has never answered is given up sooner than one that has. */
+/** A host that has never answered is given up sooner than one that has. Its first try is short, and its second is not. */
 const FIRST_CONTACT = { attempts: 2, seconds: 8 };
 const STALL_SECONDS = 30;
 
@@ -29,7 +29,7 @@ export function createHttpClient({ env, emit, signal }: Pick<CatalogOptions, 'en
   ): Promise<Outcome<Result>> {
     if (givenUp.has(url.origin)) throw givenUp.get(url.origin);
     const stallMs = timeoutMs(env, STALL_SECONDS);
-    const replyMs = answered.has(url.origin) ? stallMs : timeoutMs(env, FIRST_CONTACT.seconds);
+    const replyMs = answered.has(url.origin) || tries > 1 ? stallMs : timeoutMs(env, FIRST_CONTACT.seconds);
     try {
       return await exchange<Outcome<Result>>(
         { url, method, headers, env, signal, replyMs, stallMs },
@@ -45,7 +45,7 @@ export function createHttpClient({ env, emit, signal }: Pick<CatalogOptions, 'en
       );
     } catch (error) {
       if (!(error instanceof WireFault)) throw error;
-      if (answered.has(url.origin) || (!error.timedOut && tries < FIRST_CONTACT.attempts)) {
+      if (answered.has(url.origin) || tries < FIRST_CONTACT.attempts) {
         return { problem: `${showUrl(url)}: ${error.message}` };
       }
       if (!givenUp.has(url.origin)) givenUp.set(url.origin, new HttpError(`${url.origin}: ${error.message}`, true));

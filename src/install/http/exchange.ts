@@ -21,12 +21,6 @@ export type Consume<Result> = (reply: Reply, body: AsyncIterable<Buffer>) => Pro
 /** A fault on the wire, as opposed to one in whatever consumes the body. */
 export class WireFault extends Error {
   override readonly name = 'WireFault';
-  readonly timedOut: boolean;
-
-  constructor(message: string, timedOut: boolean) {
-    super(message);
-    this.timedOut = timedOut;
-  }
 }
 
 /** One request, with no redirect and no retry. The connection is given back or closed when `read` ends. */
@@ -49,7 +43,7 @@ export async function exchange<Result>(
     }, ms);
   };
   const toFault = (error: unknown): unknown =>
-    signal.aborted ? signal.reason : new WireFault(silence ?? describe(error), silence !== undefined);
+    signal.aborted ? signal.reason : new WireFault(silence ?? describe(error));
 
   async function* chunksOf(body: NodeJS.ReadableStream | null): AsyncIterable<Buffer> {
     try {

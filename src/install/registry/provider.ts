@@ -9,6 +9,7 @@ import { PLATFORM, runnablePlatforms } from '../platform.js';
 import { absent, type Lookup, labelOf, type Offer, type Stock } from '../source.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
 import type { Discover, Service } from './discovery.js';
+import { correctProtocols } from './opentofu-protocols.js';
 import { hintAtToken, isPublicRegistry } from './public.js';
 import { type ProviderPackage, parsePackage, parseVersions } from './replies.js';
 import { verifyPackage } from './verify-package.js';
@@ -55,7 +56,7 @@ export function openProviderRegistry(
     );
     if (reply.status === 404) return { obtainable: [], unknown: true };
     if (!offer) throw refusal(reply);
-    return offer;
+    return correctProtocols(address, offer);
   }
 
   async function find(registry: Service, version: string): Promise<Lookup> {
@@ -87,7 +88,10 @@ export function openProviderRegistry(
   const rejectAsOutage = (error: unknown): Promise<never> => Promise.reject(outageOf(error));
   return {
     shelf,
-    recall: stored.recall,
+    recall() {
+      const offer = stored.recall();
+      return offer && correctProtocols(address, offer);
+    },
     list: () => list().catch(rejectAsOutage),
     async find(version) {
       return find(await service().catch(rejectAsOutage), version).catch((error: unknown) => {

@@ -18,7 +18,8 @@ export interface ProviderPackage {
 export function parseVersions(body: Buffer): Offer | undefined {
   const list = jsonOf({ body });
   if (!isJsonObject(list) || !(list.versions === null || Array.isArray(list.versions))) return undefined;
-  const [released, obtainable]: [string[], string[]] = [[], []];
+  const released: string[] = [];
+  const obtainable: string[] = [];
   const protocolsByVersion: Record<string, number[]> = {};
   for (const { version: written, protocols, platforms } of (list.versions ?? []).filter(isJsonObject)) {
     const version = String(written).replace(/^v/, '');

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { createDownloadSlots } from '../../install/download-slots.js';
 import { openNote } from '../../install/store/notes.js';
 import { lockPath, withWorkDir } from '../../install/store/work-area.js';
 import type { CatalogOptions } from '../../install/types.js';
@@ -45,6 +46,7 @@ export interface PackageStore {
 export function createPackageStore(options: CatalogOptions): PackageStore {
   const { cacheDir, offline, signal } = options;
   const kept = new Map<string, Promise<Package>>();
+  const inTurn = createDownloadSlots();
   const dirOf = ({ hash }: Pick<Package, 'hash'>): string => cachePath(cacheDir, 'modules', hash);
 
   async function isIntact(hash: string): Promise<boolean> {
@@ -76,7 +78,7 @@ export function createPackageStore(options: CatalogOptions): PackageStore {
     return withWorkDir(cacheDir, async (scratch) => {
       const dir = join(scratch, 'package');
       await mkdir(dir);
-      const origin = await download({ ...options, dir, scratch });
+      const origin = await inTurn(() => download({ ...options, dir, scratch }));
       if ('hash' in origin) return origin;
       const hash = await hashTree(dir);
       const target = dirOf({ hash });

@@ -7,12 +7,10 @@ import { listedAsSpeaking } from '../../providers/protocols.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import type { Release } from '../../versions/version.js';
 import { isPrerelease, sortVersions } from '../../versions/version.js';
+import { searchBoundaries, type VersionOutcome } from '../boundary.js';
 import type { Question } from '../question.js';
 import { askAll, listVersions, runJob } from '../question.js';
 import { changeJob } from './change.js';
-
-/** How many of the oldest versions are tried for one that a release can speak to. */
-const MOST_UNPAIRED = 12;
 
 /** The versions that a probe can give one provider. */
 export interface ProviderChoices {
@@ -72,18 +70,38 @@ function describeChoices(
   };
 }
 
-/** Downloads a provider's oldest allowed versions until the run's release can speak to one. Gives that one's record. */
+/**
+ * Downloads the oldest allowed version of a provider that the run's release can speak to, and gives its record. A list
+ * may not say which protocols a version speaks, so where the oldest is too old, the first that is not is searched for.
+ */
 export function* downloadMinimum(
   from: CellRecord,
-  { name, allowed, hasMinimum }: ProviderChoices,
+  { name, version: own, allowed, hasMinimum }: ProviderChoices,
 ): Question<ProviderRecord | undefined> {
-  for (const version of hasMinimum ? allowed.slice(0, MOST_UNPAIRED) : []) {
+  const [oldest] = allowed;
+  if (!hasMinimum || oldest === undefined) return undefined;
+  const records = new Map<string, ProviderRecord | undefined>();
+  function* download(version: string): Question<VersionOutcome> {
     const job = changeJob('floor', from, { providers: { [name]: version }, steps: [] });
     const { phases } = yield* runJob({ ...job, hidden: true });
     const provider = phases[0]?.providers.find((some) => some.name === name);
-    if (provider?.unavailable?.code !== 'protocol') return provider;
+    records.set(version, provider);
+    // One that cannot be downloaded stays in the running, so that the report says why it was not tested.
+    return provider?.unavailable?.code === 'protocol' ? 'too old' : 'usable';
   }
-  return undefined;
+
+  if ((yield* download(oldest)) === 'usable') return records.get(oldest);
+  const outcomes = yield* searchBoundaries({
+    versions: sortVersions([...allowed, own]),
+    known: new Map([
+      [oldest, 'too old'],
+      [own, 'usable'],
+    ]),
+    outcomesOf: (versions) => askAll(versions.map(download)),
+  });
+  const minimum = allowed.find((version) => outcomes.get(version) === 'usable');
+  if (minimum === undefined) return undefined;
+  return records.get(minimum) ?? from.phases[0]?.providers.find((some) => some.name === name);
 }
 
 /** Each provider's minimum version, by name, where it has one that is not the run's own. */

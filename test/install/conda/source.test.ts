@@ -2,8 +2,10 @@ import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { testSource } from '../../helpers/environment.js';
+import { startProviderRegistry } from '../../helpers/provider-registry.js';
+import { startReleaseSite } from '../../helpers/release-site.js';
 import { writeTree } from '../../helpers/tree.js';
-import { NULL, openCatalog, SMALL, storedFiles } from '../support.js';
+import { closing, NULL, openCatalog, SMALL, storedFiles } from '../support.js';
 
 const conda = (env, options) => openCatalog(env, { sources: ['conda-forge'], ...options });
 
@@ -81,4 +83,44 @@ test('an abort ends the client', async () => {
   await vi.waitUntil(() => calls().length > 0, 60_000);
   abort.abort();
   await expect(binary).rejects.toMatchObject({ code: 'interrupted' });
+});
+
+describe('beside the official source', () => {
+  const LIST = JSON.stringify({ terraform: [{ name: 'terraform', version: '1.5.7', size: 5 }] });
+  const OTHER = { tool: 'terraform', version: '1.5.7' };
+
+  async function openBoth(sources = ['official', 'conda-forge']) {
+    const site = await closing(startReleaseSite());
+    const registry = await closing(startProviderRegistry());
+    await site.add(SMALL.tool, SMALL.version);
+    await registry.add('null', '3.2.0');
+    const { PATH, calls } = fakeClient(`[ "$1" = search ] && echo '${LIST}'`, 'conda');
+    const TF_CLI_CONFIG_FILE = join(writeTree({ rc: registry.cliConfig() }), 'rc');
+    return { site, calls, catalog: openCatalog({ ...site.env, PATH, TF_CLI_CONFIG_FILE }, { sources }) };
+  }
+
+  test('conda is not asked while that answers, even with a "no"', async () => {
+    const { catalog, calls } = await openBoth();
+    expect((await catalog.listReleases('terraform')).obtainable).toEqual([SMALL.version]);
+    expect((await catalog.listProvider(NULL)).obtainable).toEqual(['3.2.0']);
+    expect((await catalog.listProvider({ ...NULL, type: 'random' })).official).toBe('unknown');
+    expect((await catalog.getProvider(NULL, '3.2.0')).source).toBe('official');
+    expect(await catalog.downloadSize(OTHER)).toBe(null);
+    await expect(catalog.getBinary(OTHER)).rejects.toMatchObject({ code: 'unavailable' });
+    await expect(catalog.getProvider(NULL, '2.1.2')).rejects.toMatchObject({ code: 'provider-unavailable' });
+    expect(calls()).toEqual([]);
+  });
+
+  test.each([404, 501])('conda is asked when that answers %i to everything', async (status) => {
+    const { site, catalog, calls } = await openBoth();
+    site.fail('', status);
+    expect((await catalog.listReleases('terraform')).obtainable).toEqual([OTHER.version]);
+    await expect(catalog.getBinary(OTHER)).rejects.toMatchObject({ code: 'download' });
+    expect(calls()).toEqual(['search', 'create', 'create']);
+  });
+
+  test('conda is asked when the user puts it first', async () => {
+    const { catalog } = await openBoth(['conda-forge', 'official']);
+    expect((await catalog.listReleases('terraform')).obtainable).toEqual([SMALL.version, OTHER.version]);
+  });
 });

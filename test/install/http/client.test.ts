@@ -7,6 +7,7 @@ import { createHttpClient } from '../../../src/install/http/client.js';
 import { proxyFor } from '../../../src/install/http/proxy.js';
 import { temporaryDir } from '../../helpers/environment.js';
 import { startFileServer, startServer } from '../../helpers/loopback.js';
+import { slowTest } from '../../helpers/sample.js';
 import { closing } from '../support.js';
 
 const client = (env = {}) => createHttpClient({ env, emit() {}, signal: new AbortController().signal });
@@ -102,6 +103,20 @@ test('starts a stalled download again, and writes no file for a 404', async () =
   expect(existsSync(path)).toBe(false);
   await http.download(`${site.url}/a`, path, { label: 'a' });
   expect(readFileSync(path, 'utf8')).toBe('content');
+});
+
+test('tries a slow first reply again', async () => {
+  const site = await closing(startFileServer());
+  site.files.set('/a', 'content');
+  site.fail('/a', () => {}, 1);
+  expect(String((await client({ TFMATRIX_HTTP_TIMEOUT: '2' }).get(`${site.url}/a`)).body)).toBe('content');
+  expect(site.count('/a')).toBe(2);
+});
+
+slowTest('waits longer for the second reply than for the first', async () => {
+  const site = await closing(startServer((_, response) => setTimeout(() => response.end('content'), 9000)));
+  expect(String((await client().get(`${site.url}/a`)).body)).toBe('content');
+  expect(site.count('/a')).toBe(2);
 });
 
 test('gives up for good on a host that never answers', async () => {
