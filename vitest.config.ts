@@ -10,6 +10,8 @@ if (!process.env.TFMATRIX_TEST_ALL)
 /** Tests that need a binary, the build, a browser or a server. Every other test is a unit test. */
 const SYSTEM = ['test/**/*.system.test.ts', 'test/{e2e,install}/**/*.test.ts', 'test/support/process*.test.ts'];
 
+const OUTSIDE_CI = 'test/helpers/outside-ci.ts';
+
 export default defineConfig({
   test: {
     maxWorkers: '100%',
@@ -27,13 +29,13 @@ export default defineConfig({
           exclude: SYSTEM,
           // A process for each file would take longer than the tests do.
           isolate: false,
-          setupFiles: 'test/helpers/unit-setup.ts',
+          setupFiles: [OUTSIDE_CI, 'test/helpers/unit-setup.ts'],
           // Under `npm test` they share the cores with real binaries.
           testTimeout: 60_000,
         },
       },
       // A test on real binaries may have to download them first.
-      { test: { name: 'system', include: SYSTEM, testTimeout: 600_000, hookTimeout: 600_000 } },
+      { test: { name: 'system', include: SYSTEM, setupFiles: OUTSIDE_CI, testTimeout: 600_000, hookTimeout: 600_000 } },
     ],
   },
 });

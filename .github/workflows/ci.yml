@@ -38,3 +38,29 @@ jobs:
         env:
           # Once a week, what `npm run test:all` adds.
           TFMATRIX_TEST_ALL: ${{ github.event_name == 'schedule' && '1' || '' }}
+
+  # Apple silicon, with binaries from the official sites. Much of the suite needs Linux, so this runs the unit tests
+  # and the command itself.
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 45
+    env:
+      TFMATRIX_SOURCE: official
+      # macOS has no sandbox, and on a pull request tfmatrix does not run without one unless it is told to.
+      # This job runs the pull request's own code in any case, and has no secret.
+      TFMATRIX_SANDBOX: "off"
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          cache: npm
+      # Terraform before 1.0.2, and the providers of its time, are built for Intel only.
+      - run: arch -x86_64 /usr/bin/true || sudo softwareupdate --install-rosetta --agree-to-license
+      - run: npm ci
+      - run: npm run test:unit
+      - run: npm start
+      - run: node dist/cli/main.js run scenarios/mocked-network --terraform 0.11.14,0.13.7,latest --tofu latest --apply
+      - run: node dist/cli/main.js upgrade scenarios/mocked-network --from terraform=1.5.7 --to terraform=latest

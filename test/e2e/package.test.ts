@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cliEnvironment } from '../helpers/cli.js';
@@ -32,7 +32,7 @@ test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
   (source) => {
     const cwd = writeTree({ 'package.json': '{ "type": "module", "private": true }', 'use.ts': CONSUMER });
     cpSync(join(projectDir, 'scenarios/mocked-network'), join(cwd, 'module'), { recursive: true });
-    exec(cwd, 'npm', 'install', '--no-audit', '--no-fund', SOURCES[source]());
+    exec(cwd, 'npm', 'install', '--no-audit', '--no-fund', '--allow-git=all', SOURCES[source]());
     const flags = ['--provider-mode', '*=inferred', '--no-cache', '--json', '-'];
     const tfmatrix = (...words) => JSON.parse(exec(cwd, 'node_modules/.bin/tfmatrix', ...words, ...flags));
     const { cells } = tfmatrix('run', 'module', '--terraform', '0.11.14,1.15.5', '--apply');
@@ -56,8 +56,9 @@ test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
 );
 
 // Under --global, npm prepares a git package without its devDependencies, so `prepare` installs them itself.
-test.runIf(process.env.TFMATRIX_TEST_PACKAGE)('installed as pre-commit installs it, the command starts', () => {
+test.runIf(process.env.TFMATRIX_TEST_PACKAGE)('installed from git as the README says, the command starts', () => {
   const prefix = temporaryDir();
-  exec(prefix, 'npm', 'install', '--global', '--install-links', '--prefix', prefix, SOURCES.git());
+  const [, words] = /`npm (install [^`]*) GIT_URL`/.exec(readFileSync(join(projectDir, 'README.md'), 'utf8'));
+  exec(prefix, 'npm', ...words.split(' '), '--prefix', prefix, SOURCES.git());
   expect(exec(prefix, 'bin/tfmatrix', '--help')).toContain('upgrade');
 });
