@@ -35,6 +35,8 @@ export interface Profile {
   readonly forward: readonly string[];
   /** Types that need a network, and are always mocked. */
   readonly network: readonly string[];
+  /** By type: the arguments for which only the cloud knows whether a change forces a replacement. */
+  readonly mayReplace?: Readonly<Record<string, readonly string[]>>;
   /** Types that read files, each with the arguments that name what it writes. */
   readonly files: Readonly<Record<string, readonly string[]>>;
   /** Resource types that only compute, and are really applied. Their result is stored, unless it rests on the clock. */

@@ -60,6 +60,8 @@ export const mockFactsSchema = z.object({
   faked: stringList,
   /** What the real provider could not do offline. Without a type, it could not be configured. */
   fallbacks: z.array(z.object({ type: z.string().nullable(), why: z.string() })),
+  /** `TYPE.argument`, for each planned type: only the cloud knows whether a change of it forces a replacement. */
+  mayReplace: stringList.optional(),
   /** The settings that came from the profile's defaults. */
   defaulted: stringList,
   /** `TYPE.attribute`, for each that a mocked apply gave a value. */

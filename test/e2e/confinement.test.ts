@@ -18,7 +18,7 @@ const PROFILES = {
     block: () =>
       `region = "eu-west-1"\nprofile = "work"\naccess_key = "${CANARY}"\nsecret_key = "${CANARY}"\ntoken = "${CANARY}"
       allowed_account_ids = ["123456789012"]\nassume_role {\nrole_arn = "arn:aws:iam::123456789012:role/${CANARY}"\n}`,
-    body: `resource "aws_sfn_state_machine" "a" {\nname = "a"\nrole_arn = "arn:aws:iam::123456789012:role/a"\ndefinition = "{}"\n}
+    body: `resource "aws_snapshot_create_volume_permission" "a" {\nsnapshot_id = "snap-1"\naccount_id = "123456789012"\n}
       resource "aws_vpc" "a" { cidr_block = "10.0.0.0/16" }\ndata "aws_caller_identity" "a" {}`,
     env: ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN'],
   },

@@ -5,6 +5,7 @@ import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { copyFault } from '../helpers/faults.js';
 import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
+import { outcomes, repositoryOf, upgrade } from '../helpers/upgrades.js';
 
 const run = (cwd, words) => cliJson(['run', ...words.split(' '), '--no-probes'], { cwd });
 
@@ -72,4 +73,43 @@ slowTest('a setting that only some versions have is no error', async () => {
   const cwd = withSettings('{ load_config_file: false }');
   const { code, report } = await run(cwd, '--terraform 1.9.8 --provider kubernetes=1.11.1,3.1.0');
   expect([code, report.notices]).toEqual([0, []]);
+});
+
+const AWS_5_TO_6 = '--from terraform=1.15.5,aws=5.100.0 --to aws=6.46.0';
+
+test('dynamodb-upgrade-untested: a table, a Kinesis stream and a state machine get real plans', async () => {
+  const more = `resource "aws_kinesis_stream" "a" {
+      name        = "a"
+      shard_count = 1
+    }
+    resource "aws_sfn_state_machine" "a" {
+      name       = "a"
+      role_arn   = "arn:aws:iam::123456789012:role/a"
+      definition = jsonencode({ StartAt = "a", States = { a = { Type = "Succeed" } } })
+    }`;
+  const cwd = writeTree({ 'more.tf': more }, copyFault('dynamodb-upgrade-untested'));
+  const result = await upgrade(cwd, `. ${AWS_5_TO_6}`);
+  expect([outcomes(result), result.report.notices]).toEqual([['clean'], []]);
+});
+
+slowTest.each(['4.47.0', '6.46.0'])('on aws %s, only a new engine version may replace a domain', async (aws) => {
+  const domains = (name, version, tag) => ({
+    'main.tf': `resource "aws_opensearch_domain" "a" {
+        domain_name    = "${name}"
+        engine_version = "OpenSearch_${version}"
+      }
+      resource "aws_elasticsearch_domain" "a" {
+        domain_name = "logs"
+        tags        = { a = "${tag}" }
+      }`,
+  });
+  const after = async (files) =>
+    outcomes(
+      await upgrade(repositoryOf(domains('one', '1.3', 'a'), files), `. --from ref=v1,terraform=1.9.8,aws=${aws}`),
+    );
+  expect(await after(domains('one', '1.3', 'b'))).toEqual(['changes; update aws_elasticsearch_domain.a tags tags_all']);
+  expect(await after(domains('one', '2.3', 'a'))).toEqual([
+    'untested: faked-plan; replace aws_opensearch_domain.a engine_version',
+  ]);
+  expect(await after(domains('two', '2.3', 'a'))).toEqual([expect.stringMatching(/^destroys; replace .* domain_name/)]);
 });

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { coldCache } from '../helpers/binaries.js';
@@ -10,6 +10,8 @@ import { sample, slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 
 const AWS = ['3.74.1', '4.67.0', '5.100.0', '6.46.0'];
+const CALLS_NETWORK =
+  'resource "aws_snapshot_create_volume_permission" "a" {\nsnapshot_id = "snap-1"\naccount_id = "123456789012"\n}\n';
 const run = (cwd, ...flags) =>
   cliJson(['run', ...(existsSync(join(cwd, 'matrix.yml')) ? [] : ['.']), '--no-probes', ...flags], { cwd });
 const lifecycle = (name) => join(projectDir, 'test/lifecycle', name);
@@ -155,15 +157,17 @@ describe('falls back', () => {
   const noticeOf = (text) => [expect.stringMatching(text)];
 
   test('for a type that calls the network, and keeps the real plan of the rest', async () => {
-    const cwd = temporaryDir();
-    cpSync(lifecycle('plan-calls-network'), cwd, { recursive: true });
+    const cwd = module(CALLS_NETWORK);
     writeTree({ 'more.tf': readFileSync(join(lifecycle('plan-default-in-count'), 'main.tf')) }, cwd);
     const { report } = await run(cwd, '--terraform', '1.15.5', '--provider', 'aws=6.46.0');
     expect([outcomes(report), report.notices]).toEqual([
       [3],
-      noticeOf(/^aws_sfn_state_machine is mocked .* calls the network/),
+      noticeOf(/^aws_snapshot_create_volume_permission is mocked .* calls the network/),
     ]);
-    expect(report.cells[0].providers.aws).toMatchObject({ plan: 'mixed', faked: ['aws_sfn_state_machine'] });
+    expect(report.cells[0].providers.aws).toMatchObject({
+      plan: 'mixed',
+      faked: ['aws_snapshot_create_volume_permission'],
+    });
   });
 
   test('for all objects of a type that would retry for ever, whichever came first', async () => {
@@ -266,8 +270,7 @@ test('a provider with no profile is faked, until matrix.yml gives it one', async
 
 test('a repeated run starts no provider, and what is stored holds no value of a plan', async ({ skip }) => {
   skip(!canTrace, 'needs strace and user namespaces');
-  const cwd = temporaryDir();
-  cpSync(lifecycle('plan-calls-network'), cwd, { recursive: true });
+  const cwd = module(CALLS_NETWORK);
   const secret = 'resource "aws_ssm_parameter" "a" {\nname = "a"\ntype = "SecureString"\nvalue = "CANARY-value"\n}\n';
   writeTree({ 'secret.tf': secret }, cwd);
   const cacheDir = await coldCache(['1.9.8'], { aws: ['5.100.0'] });

@@ -9,6 +9,7 @@ export class AnswerLog {
   readonly #types = { real: new Set<string>(), refused: new Set<string>(), faked: new Set<string>() };
   readonly #fallbacks = new Map<string | null, string>();
   readonly #defaulted = new Set<string>();
+  readonly #mayReplace = new Set<string>();
   #provisional = false;
 
   note(label: string, by: 'real' | 'refused' | 'faked'): void {
@@ -22,6 +23,10 @@ export class AnswerLog {
 
   noteDefaults(names: readonly string[]): void {
     for (const name of names) this.#defaulted.add(name);
+  }
+
+  noteMayReplace(type: string, names: readonly string[]): void {
+    for (const name of names) this.#mayReplace.add(`${type}.${name}`);
   }
 
   markProvisional(): void {
@@ -59,6 +64,7 @@ export class AnswerLog {
       rejected: [...this.#rejected].sort(),
       faked: [...faked].sort(),
       fallbacks: [...this.#fallbacks].sort().map(([type, why]) => ({ type, why })),
+      ...(this.#mayReplace.size > 0 && { mayReplace: [...this.#mayReplace].sort() }),
       defaulted: [...this.#defaulted].sort(),
       samples: this.samples.facts(),
       provisional: this.#provisional,

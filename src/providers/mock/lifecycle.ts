@@ -160,6 +160,7 @@ export function createLifecycle<Client>(
           ?.ask(question)
           .catch((error: unknown) => (error instanceof NoAnswer ? null : Promise.reject(error)))) ?? null,
       plan(type, call) {
+        answerLog.noteMayReplace(type, profile?.mayReplace?.[type] ?? []);
         // The adapter lays a rule's values over the real plan.
         if (rules.some((rule) => rule.kind === 'resource' && rule.type === type)) answerLog.note(type, 'faked');
         return answer(type, real ? call : null, real);

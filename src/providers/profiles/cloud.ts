@@ -1,6 +1,7 @@
 import type { Profile } from '../../config/matrix.js';
 
 const NO_ID = '00000000-0000-0000-0000-000000000000';
+const TRAP = 'http://{trap}';
 
 const aws: Partial<Profile> = {
   keep: ['region', 'default_tags', 'ignore_tags'],
@@ -32,6 +33,28 @@ const aws: Partial<Profile> = {
     'data.aws_region',
     'data.aws_service_principal',
   ],
+  // These plans make one call that only reads. Each answer is the one that puts no limit on the module.
+  answers: {
+    // aws_dynamodb_table looks for indexes that other resources added to the table.
+    'DynamoDB_20120810.DescribeTable': { Table: { TableStatus: 'ACTIVE' } },
+    'Kinesis_20131202.DescribeLimits': {
+      OpenShardCount: 0,
+      ShardLimit: 1_000_000,
+      OnDemandStreamCount: 0,
+      OnDemandStreamCountLimit: 1_000_000,
+    },
+    'AWSStepFunctions.ValidateStateMachineDefinition': { result: 'OK', diagnostics: [] },
+    '/2015-01-01/es/compatibleVersions': { CompatibleElasticsearchVersions: [] },
+    '/2021-01-01/opensearch/compatibleVersions': { CompatibleVersions: [] },
+  },
+  // Only AWS knows which engine versions a domain can move to in place.
+  mayReplace: { aws_elasticsearch_domain: ['elasticsearch_version'], aws_opensearch_domain: ['engine_version'] },
+  versions: {
+    // The trap cannot read a call that goes through it as a proxy, since that is encrypted. Older versions lack some of these names.
+    '>= 4.47.0': {
+      settings: { endpoints: [{ dynamodb: TRAP, es: TRAP, kinesis: TRAP, opensearch: TRAP, sfn: TRAP }] },
+    },
+  },
 };
 
 const google: Partial<Profile> = {
@@ -94,7 +117,7 @@ const github: Partial<Profile> = {
 
 const kubernetes: Partial<Profile> = {
   keep: ['load_config_file', 'ignore_annotations', 'ignore_labels'],
-  defaults: { host: 'http://{trap}', load_config_file: false },
+  defaults: { host: TRAP, load_config_file: false },
   network: ['kubernetes_manifest'],
 };
 

@@ -55,6 +55,7 @@ function joinParts(parts: readonly Partial<Profile>[]): Profile {
     defaults: map('defaults'),
     settings: map('settings'),
     env: map('env'),
+    mayReplace: map('mayReplace'),
     files: map('files'),
     applies: map('applies'),
     answers: map('answers'),

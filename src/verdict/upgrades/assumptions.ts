@@ -31,6 +31,12 @@ export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: T
   const isMocked = (some: PhaseRecord): boolean => mockedPlans(some).some((plan) => plan.type === type);
   if (isMocked(phase))
     return { kind: 'mocked-plan', condition: `if a change of its ${names} forces that (its plan was mocked)` };
+  const isUpToCloud = (name: string): boolean =>
+    phase.providers.some(({ mock }) => mock?.mayReplace?.includes(`${type}.${name}`));
+  const upToCloud = attributes.filter(isUpToCloud);
+  // Another argument that forces the replacement makes it certain.
+  if (upToCloud.length > 0 && (action === 'update' || upToCloud.length === attributes.length))
+    return { kind: 'mocked-plan', condition: `if the cloud cannot change its ${listOf(upToCloud)} in place` };
   if (oldPhase && isMocked(oldPhase))
     return { kind: 'stored-value', condition: `depending on its ${names} today (its plan was mocked on the old side)` };
 

@@ -11,12 +11,16 @@ import {
 import type { BlockSchema } from '../schema.js';
 import { zeroOf } from '../values/created.js';
 
-/** The arguments that would create an object like this one. */
-export function configFor({ attributes, blocks }: BlockSchema, state: WireObject): WireObject {
+/** The arguments that would create an object like this one. `keeps` picks the optional, computed ones to set too. */
+export function configFor(
+  { attributes, blocks }: BlockSchema,
+  state: WireObject,
+  keeps: (value: WireValue) => boolean = () => false,
+): WireObject {
   return mapValues(state, (value, name) => {
     const nested = blocks[name] ?? attributes[name]?.nested;
-    if (attributes[name]?.computed) return null;
-    return nested ? eachObject(value, nested.nesting === 'map', (item) => configFor(nested.block, item)) : value;
+    if (attributes[name]?.computed && !(attributes[name].optional && name !== 'id' && keeps(value))) return null;
+    return nested ? eachObject(value, nested.nesting === 'map', (item) => configFor(nested.block, item, keeps)) : value;
   });
 }
 

@@ -188,7 +188,9 @@ export function serveResources(
     if (messages.errorsOf(response).length > 0) objects.noteRefusal(type);
     const state = earlier?.refreshes && unpackObject(response.value);
     if (!state) return real;
-    const created = await planCreate(type, configFor(block, state));
+    // Some types cannot do without an argument that the schema calls computed, such as a DynamoDB table's hash_key.
+    const created =
+      (await planCreate(type, configFor(block, state))) ?? (await planCreate(type, configFor(block, state, Boolean)));
     if (created?.legacy) objects.legacyTypes.add(type);
     const value = pack(
       refresh(block, state, created && unpackObject(created.planned), stored(), created?.legacy ?? false),
