@@ -6,11 +6,11 @@ import { FIRST_VALUES } from '../matrix/cell-job.js';
 import type { UpgradeJob } from '../model/job.js';
 import type { Side, Upgrade } from '../model/upgrade.js';
 import { providerSourcesOf } from '../module/requirements.js';
-import { askAll } from '../questions/question.js';
 import { ScenarioRuns } from '../questions/scenario-runs.js';
 import { checkUpgrades } from '../questions/upgrades/upgrade.js';
 import { UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
+import { allOnceEnded } from '../support/promises.js';
 import type { SessionOptions } from './options.js';
 import type { Session } from './session.js';
 
@@ -62,10 +62,14 @@ export function planUpgrades(session: Session, options: SideOptions & Pick<Sessi
 
 /** Each list gets values of its own, as its old side may be other code than today's. */
 export async function runUpgrades(session: Session, lists: readonly (readonly UpgradeJob[])[]): Promise<Upgrade[]> {
-  const questions = lists.map((jobs) =>
-    checkUpgrades(new ScenarioRuns(jobs[0]?.scenario ?? '', session), jobs, session.probes),
-  );
-  return (await session.engine.answer(askAll(questions))).flat();
+  const run = async (jobs: readonly UpgradeJob[]): Promise<Upgrade[]> => {
+    const runs = new ScenarioRuns(jobs[0]?.scenario ?? '', session);
+    const upgrades = await session.engine.answer(checkUpgrades(runs, jobs, session.probes));
+    // An upgrade is announced only now, as further runs can change what its first one showed.
+    for (const upgrade of upgrades) session.emit({ type: 'upgrade', upgrade });
+    return upgrades;
+  };
+  return (await allOnceEnded(lists.map(run))).flat();
 }
 
 /** A misspelt provider would otherwise stay where it is, and the upgrade be clean. */

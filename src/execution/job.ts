@@ -1,6 +1,7 @@
 import type { MockRule, Scenario } from '../config/matrix.js';
 import type { HclFile } from '../hcl/syntax.js';
 import type { Binary } from '../install/types.js';
+import type { OtherStored } from '../model/job.js';
 import type { ScenarioInfo } from '../model/scenario.js';
 import type { ProjectFiles } from '../module/files/project.js';
 import type { Inputs } from '../module/inputs.js';
@@ -67,6 +68,7 @@ export interface Phase {
     readonly refreshes: boolean;
     /** Its sides lie in different folders, and have to see the same `path.cwd`. */
     readonly sharesPlace: boolean;
+    readonly otherStored?: OtherStored | undefined;
   };
 }
 

@@ -116,6 +116,7 @@ export async function withOpenPhase<Result>(
       }),
     files: phase.upgrade?.files ?? files,
     earlier: { invented, refreshes: phase.upgrade?.refreshes ?? false },
+    upgrade: phase.upgrade,
     addressOf: applies ? announcements.addressOf : undefined,
     repeat,
     seed: prepared.seed,

@@ -39,7 +39,7 @@ export class ResultCache {
       release.version,
       transportFor(release, env),
       steps.map(({ name }) => name),
-      ...(upgrade ? [branch, upgrade.sharesPlace] : []),
+      ...(upgrade ? [branch, upgrade.sharesPlace, upgrade.otherStored] : []),
     ]);
     const builds = supplied.map(({ binary, providers }) => [
       binary.sha256,

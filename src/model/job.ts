@@ -66,6 +66,10 @@ export const cellJobSchema = common.extend({
 /** One scenario, on one release, with one version of each provider. */
 export type CellJob = Infer<typeof cellJobSchema>;
 
+export const OTHER_STORED = ['matching', 'differing'] as const;
+/** Stored values to plan with in place of those that we mocked: what the new side wants, or something else. */
+export type OtherStored = (typeof OTHER_STORED)[number];
+
 export const upgradeJobSchema = common.extend({
   kind: z.literal('upgrade'),
   /** The sides as they were written, with selectors. */
@@ -76,6 +80,7 @@ export const upgradeJobSchema = common.extend({
   state: z.object({ path: z.string(), label: z.string() }).optional(),
   /** Files to add to the new side, by their path from the scenario's folder. */
   addedFiles: stringMap.optional(),
+  otherStored: z.enum(OTHER_STORED).optional(),
   /** Only download what its sides need. */
   downloadOnly: z.boolean().optional(),
 });

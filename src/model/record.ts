@@ -5,7 +5,7 @@ import { cellProviderSchema } from './cell.js';
 import { diagnosticSchema, functionCallSchema, testRunSchema } from './diagnostic.js';
 import type { Expectation } from './expectation.js';
 import type { CellJob, Job } from './job.js';
-import { cellJobSchema, upgradeJobSchema } from './job.js';
+import { cellJobSchema, OTHER_STORED, upgradeJobSchema } from './job.js';
 import { PROVIDER_MODES, SOURCES, STEPS } from './names.js';
 import type { Infer } from './parts.js';
 import { jsonValue, outageSchema, reasonSchema, stringList, toolName, wholeNumber } from './parts.js';
@@ -49,6 +49,20 @@ const sampleSchema = z.object({ type: z.custom<CtyType>(), value: jsonValue });
 /** One value that we mocked for a top-level attribute or nested block, with its type. It can be pasted into `mocks:`. */
 export type Sample = Infer<typeof sampleSchema>;
 
+const assumedValueSchema = z.object({
+  type: z.string(),
+  /** Its names from the object down: `root_block_device.encrypted`. */
+  attribute: z.string(),
+  /** What would have given the real value: the cloud at the old side's apply, or a refresh by the new provider. */
+  source: z.enum(['cloud', 'refresh']),
+  /** The other stored values with which the provider takes another action. */
+  other: z.enum(OTHER_STORED),
+  /** For a boolean: what the new side wants. */
+  wanted: z.boolean().optional(),
+});
+/** A stored value that an upgrade's plan depends on, and that a real cloud may have otherwise. */
+export type AssumedValue = Infer<typeof assumedValueSchema>;
+
 export const mockFactsSchema = z.object({
   /** The types that the real provider planned or read. */
   real: stringList,
@@ -73,6 +87,8 @@ export const mockFactsSchema = z.object({
    * setting, as an ARN does a name and a region, the sample has a name or region of ours, since the user's may be secret.
    */
   samples: z.record(z.string(), z.record(z.string(), sampleSchema)),
+  /** Only in an upgrade, and absent where there is none. */
+  assumed: z.array(assumedValueSchema).optional(),
   /** The result must not be cached, since a fallback may not happen again in another run. */
   provisional: z.boolean(),
 });

@@ -188,7 +188,7 @@ export const BREAKS = [
   },
   {
     rule: 'What a given state would lose is never left out',
-    file: 'verdict/upgrades/judge-upgrade.ts',
+    file: 'verdict/upgrades/changes.ts',
     text: '!(job.state && isDestructive(change))',
     replacement: 'true',
   },
@@ -197,6 +197,18 @@ export const BREAKS = [
     file: 'verdict/upgrades/judge-upgrade.ts',
     text: 'destructive.some(({ doubt }) => !doubt)',
     replacement: 'destructive.length > 0',
+  },
+  {
+    rule: 'A change that only some stored values give is a may',
+    file: 'verdict/upgrades/changes.ts',
+    text: 'alike.length < plans.length',
+    replacement: 'false',
+  },
+  {
+    rule: 'An upgrade is not clean while another stored value is untried',
+    file: 'verdict/upgrades/judge-upgrade.ts',
+    text: 'untried.length > 0',
+    replacement: 'false',
   },
   {
     rule: "A module's own error_message is never read",

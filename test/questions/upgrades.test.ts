@@ -90,13 +90,14 @@ describe('a replacement that may come from a value of ours', () => {
   const mockPlan = (side, type) => (record) =>
     Object.assign(mockOf(record, side), { faked: ['random_id'], fallbacks: [{ type, why: 'no network' }] });
   const mockOldValue = (setByOldSide) => (record) => {
+    record.phases[0].release.version = '0.11.14';
     mockOf(record, 1).invented = ['random_id.keepers'];
     Object.assign(record.changeTraces[1][0], { setByOldSide });
   };
   test.each([
     ['we planned the new side', mockPlan(1, 'random_id'), 'untested: faked-plan'],
     ['we planned the old side', mockPlan(0, null), 'untested: faked-state'],
-    ['we mocked the old value', mockOldValue([]), 'untested: faked-state'],
+    ['we mocked the old value on 0.11', mockOldValue([]), 'untested: faked-state'],
     ['the old side set a value that we mock elsewhere', mockOldValue(['keepers']), 'destroys'],
     [
       'the old side cannot plan over its own state',
@@ -130,6 +131,82 @@ describe('a replacement that may come from a value of ours', () => {
   test.each([{ action: 'delete' }, { action: 'replace', isKnown: true }])('does not excuse a certain %o', (change) => {
     const [{ status, changes }] = replay('upgrade-doubt', { edit: withChange(change) }).upgrades;
     expect([status, changes.map(({ doubt }) => doubt !== undefined)]).toEqual(['destroys', [false, true]]);
+  });
+});
+
+describe('a stored value that the old side left to the cloud', () => {
+  const doubts = ({ upgrades: [{ changes }] }) => Object.fromEntries(changes.map((some) => [some.address, some.doubt]));
+  const tried = ({ jobs }) => jobs.flatMap(({ otherStored }) => otherStored ?? []);
+  const SNAPSHOT = 'replace aws_ebs_snapshot.a volume_id';
+  const VOLUME = 'replace aws_ebs_volume.a encrypted';
+  const FOLLOWS = 'if the object that gives its volume_id changes';
+
+  test('makes a may of a plan that is clean only because ours matches', () => {
+    const result = replay('upgrade-stored-matches');
+    expect([outcomes(result), tried(result), result.report.exitCode]).toEqual([
+      [`untested: faked-state; ${SNAPSHOT}; ${VOLUME}; update aws_sqs_queue.a sqs_managed_sse_enabled`],
+      ['differing'],
+      3,
+    ]);
+    expect(doubts(result)).toEqual({
+      'aws_ebs_snapshot.a': FOLLOWS,
+      'aws_ebs_volume.a': 'if its encrypted is true today',
+      'aws_sqs_queue.a': 'if its sqs_managed_sse_enabled is true today',
+    });
+    expect(result.upgrades[0].reason.message).toMatch(/^it may replace aws_ebs_volume\.a, if its encrypted.*--state/);
+  });
+
+  test('makes a may of a replacement that only ours causes, and leaves certain what the module wrote', () => {
+    const result = replay('upgrade-stored-differs');
+    expect([result.upgrades[0].status, tried(result)]).toEqual(['untested', ['matching']]);
+    expect(doubts(result)).toEqual({
+      'aws_ebs_snapshot.a': FOLLOWS,
+      'aws_ebs_volume.a': 'if its encrypted is false today',
+      'aws_sqs_queue.a': undefined,
+    });
+  });
+
+  test('is no excuse where another one gives the same answer', () => {
+    const result = replay('upgrade-stored-differs', { instead: () => ({ otherStored: undefined }) });
+    expect([result.upgrades[0].status, Object.values(doubts(result))]).toEqual(['destroys', Array(3).fill(undefined)]);
+  });
+
+  test('that may only be updated is a change, and exit 0', () => {
+    const edit = (record) => {
+      planOf(record).changed = planOf(record).changed?.filter(({ action }) => action === 'update');
+    };
+    const { upgrades, report } = replay('upgrade-stored-matches', { edit });
+    expect([upgrades[0].status, report.exitCode]).toEqual(['changes', 0]);
+  });
+
+  test.each(['upgrade-stored-matches', 'upgrade-stored-differs'])(
+    'leaves %s untested if the other plan fails',
+    (name) => {
+      const edit = (record) => record.job.otherStored && Object.assign(planOf(record), { trouble: TIMEOUT });
+      const [{ status, reason }] = replay(name, { edit }).upgrades;
+      expect([status, reason.message]).toEqual(['untested', expect.stringMatching(/encrypted.*--state/)]);
+    },
+  );
+
+  test.each([
+    [{ wanted: undefined }, 'unless its encrypted is already what the new side plans', 'add --state'],
+    [{ source: 'refresh' }, 'unless a real refresh sets its encrypted to what the new side plans', 'does not settle'],
+  ])('is worded for %o', (fields, doubt, remedy) => {
+    const edit = ({ phases }) => {
+      for (const value of phases[1].providers[0].mock.assumed) Object.assign(value, fields);
+    };
+    const result = replay('upgrade-stored-differs', { edit });
+    expect(doubts(result)['aws_ebs_volume.a']).toBe(doubt);
+    expect(result.upgrades[0].reason.message).toContain(remedy);
+  });
+
+  test('is tried without probes too, as the status rests on it', () =>
+    expect(tried(replay('upgrade-stored-matches', { probes: false }))).toEqual(['differing']));
+
+  test('is not tried where nothing depends on one, or where the plan fails', () => {
+    expect(tried(replay('upgrade-provider'))).toEqual([]);
+    const edit = (record) => Object.assign(planOf(record), { exitCode: 1, changed: undefined });
+    expect(tried(replay('upgrade-stored-differs', { edit, probes: false }))).toEqual([]);
   });
 });
 

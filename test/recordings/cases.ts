@@ -43,6 +43,16 @@ const remoteState = (name) => `data "terraform_remote_state" "base" {
 resource "terraform_data" "a" { triggers_replace = data.terraform_remote_state.base.outputs.${name} }`;
 const external = (name) => `data "external" "a" { program = ["true"] }
 resource "terraform_data" "a" { triggers_replace = data.external.a.result.${name} }`;
+/** The cloud decides whether a queue is encrypted, which an update can change. */
+const queue = (more = '') => `resource "aws_sqs_queue" "a" {\n name = "a"\n ${more}\n}`;
+/** The cloud decides a volume's encryption and its type. Only the first forces a replacement, which the snapshot follows. */
+const volume = (more = '') => `resource "aws_ebs_volume" "a" {
+  availability_zone = "us-east-1a"
+  size              = 1
+  ${more}
+}
+resource "aws_ebs_snapshot" "a" { volume_id = aws_ebs_volume.a.id }`;
+const ON_AWS = 'terraform=1.9.8,aws=5.100.0,ref=v1';
 const testOf = (condition) => ({
   'tests/a.tftest.hcl': `run "first" {\n  assert {\n    condition = ${condition}\n    error_message = "No."\n  }\n}\n`,
 });
@@ -362,6 +372,18 @@ export const CASES = {
     old: main(external('vpc_id')),
     files: main(external('network_id')),
     options: { from: 'terraform=1.9.8,ref=v1' },
+    asks: [UPGRADES],
+  },
+  'upgrade-stored-matches': {
+    old: main(volume(), queue()),
+    files: main(volume('encrypted = false'), queue('sqs_managed_sse_enabled = false')),
+    options: { from: ON_AWS },
+    asks: [UPGRADES],
+  },
+  'upgrade-stored-differs': {
+    old: main(volume(), queue('delay_seconds = 1')),
+    files: main(volume('encrypted = true'), queue('delay_seconds = 2')),
+    options: { from: ON_AWS },
     asks: [UPGRADES],
   },
   'upgrade-remote-state': {

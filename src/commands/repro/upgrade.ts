@@ -4,8 +4,8 @@ import type { UpgradeRecord } from '../../model/record.js';
 import type { Upgrade } from '../../model/upgrade.js';
 import { findValuesFor, settleAlone } from '../../questions/one-job.js';
 import { ScenarioRuns } from '../../questions/scenario-runs.js';
+import { settleUpgrade } from '../../questions/upgrades/stored-values.js';
 import { UsageError } from '../../support/errors.js';
-import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import type { Session } from '../session.js';
 import { withSession } from '../session.js';
 import type { TargetOptions } from '../target.js';
@@ -27,7 +27,7 @@ export async function withUpgrade<Result>(
     if (session.triesValues && mayNeedValues(prepared)) await session.engine.answer(findValuesFor(runs, job, []));
     return work(session, { ...job, values: runs.values }, async (record) => {
       await session.engine.answer(settleAlone(runs, record));
-      return judgeUpgrade(record, runs.records);
+      return session.engine.answer(settleUpgrade(record, runs.records));
     });
   };
   return withSession(options, build, matrix);

@@ -1,4 +1,5 @@
 import type { Phase, PreparedJob, PreparedScenario, Supplied } from '../../execution/job.js';
+import type { OtherStored } from '../../model/job.js';
 import type { Side } from '../../model/upgrade.js';
 import type { GivenState } from '../../module/given-state.js';
 import { FIRST_APPLY, LATER_APPLY, PLAN_OVER_STATE } from '../../terraform/steps/definitions.js';
@@ -10,6 +11,8 @@ export interface Stage extends Pick<Phase, 'prepared' | 'release' | 'listed' | '
   readonly written: Side;
   /** Null for the working tree. */
   readonly ref: string | null;
+  /** For a new side that is planned again with other stored values. */
+  readonly otherStored?: OtherStored | undefined;
 }
 
 /** Applies each of `applied` in turn, then plans each new side over the state that they leave. */
@@ -29,7 +32,9 @@ export function prepareUpgrade(
 ): PreparedUpgrade {
   const all = [...applied, ...targets];
   const applying = applied.slice(state ? 1 : 0);
-  const selfPlan = applying.length > 0 || hasOldSide ? applied.slice(-1) : [];
+  // A run with other stored values follows one that has planned the old side against itself, where that was needed.
+  const isFirstRun = targets.some(({ otherStored }) => !otherStored);
+  const selfPlan = isFirstRun && (applying.length > 0 || hasOldSide) ? applied.slice(-1) : [];
   const viewOf = ({ prepared, release }: Stage): ReturnType<PreparedScenario['viewFor']> => prepared.viewFor(release);
   // An apply gives values to what any side reads, and a plan has to know the types that only an earlier one declares.
   const files = [...new Set([...all.flatMap((stage) => viewOf(stage).files), ...(state?.tree.root.files ?? [])])];
@@ -45,6 +50,7 @@ export function prepareUpgrade(
           last !== undefined &&
           (changedProviders(last, stage).length > 0 || (state !== undefined && before.length === 1)),
         sharesPlace: all.some(({ ref }) => ref !== null),
+        otherStored: stage.otherStored,
       },
     };
   };

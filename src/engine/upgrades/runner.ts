@@ -7,7 +7,6 @@ import { readGivenState } from '../../module/given-state.js';
 import { groupBy, remember } from '../../support/collections.js';
 import { allOnceEnded } from '../../support/promises.js';
 import { describeFallbacks } from '../../verdict/notices.js';
-import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import type { EngineContext, Watching } from '../context.js';
 import type { Recorder } from '../records/recorder.js';
 import { type Scenarios, withNamedFilesOnly } from '../scenarios.js';
@@ -82,7 +81,6 @@ export class UpgradeRunner {
       const record = describe(job, 'code' in target ? target : { prepared: whole, result, target });
       if (!isAnnounced) return record;
       for (const message of record.phases.flatMap(describeFallbacks)) emit({ type: 'notice', message });
-      emit({ type: 'upgrade', upgrade: judgeUpgrade(record) });
       return record;
     });
   }

@@ -29,17 +29,17 @@ export async function resolveTarget(
   sources: Sources,
   prepared: PreparedScenario,
   applied: readonly Stage[],
-  { to, addedFiles }: UpgradeJob,
+  { to, addedFiles, otherStored }: UpgradeJob,
 ): Promise<Stage> {
   const stage = await resolveStage(context, sources, prepared, to, {
     first: applied[0],
     old: applied.at(-1),
     isLast: true,
   });
-  if (!addedFiles) return stage;
+  if (!addedFiles) return { ...stage, otherStored };
   const { scenario } = stage.prepared;
   const withFiles = { ...scenario, files: { ...scenario.files, ...addedFiles } };
-  return { ...stage, prepared: await sources.prepare(withFiles, stage.prepared) };
+  return { ...stage, otherStored, prepared: await sources.prepare(withFiles, stage.prepared) };
 }
 
 /**

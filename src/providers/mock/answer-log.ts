@@ -1,10 +1,12 @@
 import type { MockFacts } from '../../model/record.js';
 import { NoAnswer } from './real/configured.js';
 import { Samples } from './samples.js';
+import { StoredLog } from './stored-log.js';
 
 /** Records which answers were real and which were mocked, for one provider in one cell. */
 export class AnswerLog {
   readonly samples = new Samples();
+  readonly stored = new StoredLog();
   readonly #rejected = new Set<string>();
   readonly #types = { real: new Set<string>(), refused: new Set<string>(), faked: new Set<string>() };
   readonly #fallbacks = new Map<string | null, string>();
@@ -45,6 +47,11 @@ export class AnswerLog {
     return this.#types.real.has(label) && !this.#types.faked.has(label);
   }
 
+  /** Unlike `isReal`, also where a rule lays values over those answers. */
+  hasRealAnswers(label: string): boolean {
+    return this.#types.real.has(label) && !this.hasFallenBack(label);
+  }
+
   hasFallenBack(label: string): boolean {
     return this.#fallbacks.has(label);
   }
@@ -67,6 +74,7 @@ export class AnswerLog {
       ...(this.#mayReplace.size > 0 && { mayReplace: [...this.#mayReplace].sort() }),
       defaulted: [...this.#defaulted].sort(),
       samples: this.samples.facts(),
+      ...this.stored.facts(),
       provisional: this.#provisional,
     };
   }

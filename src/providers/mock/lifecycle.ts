@@ -32,7 +32,7 @@ export interface Call<Client> extends ProviderCall<Client> {
  */
 export interface Instance<Client> {
   readonly objects: AppliedObjects;
-  readonly answerLog: Pick<AnswerLog, 'samples' | 'noteRejected'>;
+  readonly answerLog: Pick<AnswerLog, 'samples' | 'stored' | 'noteRejected' | 'hasRealAnswers'>;
   /** Gives the errors that are the module's own. `validator` is called only if the block sets something. */
   validate<Problem>(block: JsonObject, validator: () => Promise<SettingsValidator<Problem>>): Promise<Problem[]>;
   /** Gives the errors that are the module's own. `block` has `UNKNOWN_TEXT` for what is not known. */

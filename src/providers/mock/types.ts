@@ -1,6 +1,7 @@
 import type { MockRule, Profile } from '../../config/matrix.js';
 import type { Block, HclFile } from '../../hcl/syntax.js';
 import type { Binary } from '../../install/types.js';
+import type { OtherStored } from '../../model/job.js';
 import type { MisfitPart, MockFacts } from '../../model/record.js';
 import type { Confinement, Sandbox } from '../../support/sandbox.js';
 import type { Release } from '../../versions/version.js';
@@ -64,6 +65,8 @@ export interface MockRequest {
   readonly rules: readonly MockRule[];
   /** About the state that the cell starts from: the attributes that we mocked in it, and whether another provider version may have written it. */
   readonly earlier?: { readonly invented: readonly string[]; readonly refreshes: boolean };
+  /** Set for each side of an upgrade. */
+  readonly upgrade?: { readonly otherStored?: OtherStored | undefined } | undefined;
   /** Where the cell applies: the address of the object of this type that Terraform is creating, if it has said so. */
   readonly addressOf?: ((type: string) => Promise<string | undefined>) | undefined;
   /** Which repeat of a job this is, counting from 1. */

@@ -4,9 +4,9 @@ import type { Upgrade } from '../../model/upgrade.js';
 import { GENERATED } from '../../module/generated.js';
 import { groupBy } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
-import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import type { Question } from '../question.js';
 import { runJob } from '../question.js';
+import { settleUpgrade } from './stored-values.js';
 
 /** Runs an upgrade again with a `moved` block for each object that seems renamed, and keeps those that spare theirs. */
 export function* tryMovedBlocks({ job, moves: candidates, phases }: UpgradeRecord): Question<Upgrade['moved']> {
@@ -16,7 +16,8 @@ export function* tryMovedBlocks({ job, moves: candidates, phases }: UpgradeRecor
   const moves = candidates.filter(({ crossesPackages }) => !(crossesPackages && refusesCrossPackageMoves));
   if (moves.length === 0 || !hasMovedBlocks) return [];
   const files = joinByFolder(moves).map(({ path, text }) => [posix.join(path, `${GENERATED}_moved.tf`), text]);
-  const { changes } = judgeUpgrade(yield* runJob({ ...job, addedFiles: Object.fromEntries(files), hidden: true }));
+  const withBlocks = yield* runJob({ ...job, addedFiles: Object.fromEntries(files), hidden: true });
+  const { changes } = yield* settleUpgrade(withBlocks);
   const working = moves.filter(({ from, to }) =>
     changes.some((change) => change.address === to && change.from === from && change.action !== 'replace'),
   );

@@ -1,11 +1,11 @@
 import type { UpgradeRecord } from '../../model/record.js';
 import type { Side, Upgrade } from '../../model/upgrade.js';
 import { stopsBetween } from '../../terraform/capabilities.js';
-import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import type { Release } from '../../versions/version.js';
 import { TOOLS } from '../../versions/version.js';
 import type { Question } from '../question.js';
 import { runJob } from '../question.js';
+import { settleUpgrade } from './stored-values.js';
 
 /** For an upgrade that fails: tries each release that rewrites the state as a stop on the way, and then all of them. */
 export function* findStops({ job, sides }: UpgradeRecord): Question<Upgrade['stops']> {
@@ -15,7 +15,7 @@ export function* findStops({ job, sides }: UpgradeRecord): Question<Upgrade['sto
   for (const stops of [...lines.toReversed().map((line) => [line]), ...(lines.length > 1 ? [lines] : [])]) {
     const via = [...job.via, ...stops.map((terraform) => ({ terraform }))];
     const longer = yield* runJob({ ...job, via, to: { [to.tool]: to.version, ...job.to }, hidden: true });
-    const { status } = judgeUpgrade(longer);
+    const { status } = yield* settleUpgrade(longer);
     if (status === 'fail' || status === 'untested') continue;
     const added = longer.sides.slice(-1 - stops.length, -1).flatMap((side) => releaseOf(side) ?? []);
     return { via: added.map(({ tool, version }) => ({ [tool]: version })), status };

@@ -2,6 +2,7 @@ import type { ResourceChange } from '../../model/plan.js';
 import type { ChangeTrace, PhaseRecord } from '../../model/record.js';
 import type { Side } from '../../model/upgrade.js';
 import { listOf } from '../../support/words.js';
+import { capabilitiesOf } from '../../terraform/capabilities.js';
 import type { Doubt } from './doubt.js';
 
 /** The step from one side of an upgrade to the next. */
@@ -41,10 +42,12 @@ export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: T
     return { kind: 'stored-value', condition: `depending on its ${names} today (its plan was mocked on the old side)` };
 
   const trace = traces.find((some) => some.address === address);
-  const wasOurs = (name: string): boolean =>
+  // Other stored values cannot be tried with 0.11, so there a change of mocked attributes alone is always a may.
+  const isLegacy = [phase, oldPhase].some((some) => some && capabilitiesOf(some.release).legacy);
+  const wasMocked = (name: string): boolean =>
     phase.providers.some(({ mock }) => mock?.invented.includes(`${type}.${name}`)) &&
     !trace?.setByOldSide.includes(name);
-  if (attributes.length > 0 && attributes.every(wasOurs))
+  if (isLegacy && attributes.length > 0 && attributes.every(wasMocked))
     return { kind: 'stored-value', condition: `depending on its ${names} today` };
   if (!trace?.newSide || !isKnown) return undefined;
 

@@ -55,3 +55,12 @@ export function explainMayReplace(
     message: [`it may replace ${address}, ${doubt.condition}${others}`, ...remedies].join('. '),
   };
 }
+
+/** For an upgrade whose plan with other stored values for these attributes did not finish. */
+export function explainUntried(attributes: readonly string[]): Reason {
+  const { code, remedy } = KINDS['stored-value'];
+  return {
+    code,
+    message: `it depends on the mocked ${listOf(attributes)}, and a plan with other values failed. ${remedy}`,
+  };
+}

@@ -89,6 +89,13 @@ export const PlanResponse = defineMessage({
   legacy: [5, 'bool'],
   identity: [7, 'bytes'],
 });
+const AttributePath = defineMessage({ steps: [1, 'bytes[]'] });
+
+/** The top-level attribute of a path in `replacing`. */
+export function firstNameOf(path: Uint8Array): string {
+  const [step] = AttributePath.decode(path).steps;
+  return step ? Named.decode(step).name : '';
+}
 
 export const ApplyRequest = defineMessage({
   type: [1, 'string'],

@@ -22,11 +22,13 @@ import * as messages from './messages.js';
 import { closeTypes, planBlock, planUpdate } from './plan.js';
 import { configFor, refresh } from './refresh.js';
 import { blockOf, type SchemaSource } from './schema-source.js';
+import { canonicalText } from './stored/compare.js';
 
 /** Terraform hands an object's private bytes back, so these mark an imported object, whose state we mocked. */
 export const IMPORTED = Buffer.from('"imported by tfmatrix"');
 
 type Answer = (method: string, request: Uint8Array) => Promise<Uint8Array>;
+export type ResourceCalls = Record<'plan' | 'apply' | 'upgrade' | 'move', Answer>;
 
 const jsonOf = (value: WireObject): JsonObject => toJson(value, UNKNOWN_TEXT) as JsonObject;
 
@@ -35,7 +37,7 @@ export function serveResources(
   source: SchemaSource,
   { files, rules, release, addressOf, earlier, seed: runSeed = 0 }: MockRequest,
   instance: Instance<ProviderClient>,
-): Record<'plan' | 'apply' | 'upgrade' | 'move', Answer> {
+): ResourceCalls {
   const references = findReferences(files);
   const { lenientProtocols, fillsOpenTypes } = capabilitiesOf(release);
   const isLenient = lenientProtocols.includes(source.protocol);
@@ -192,10 +194,16 @@ export function serveResources(
     const created =
       (await planCreate(type, configFor(block, state))) ?? (await planCreate(type, configFor(block, state, Boolean)));
     if (created?.legacy) objects.legacyTypes.add(type);
-    const value = pack(
-      refresh(block, state, created && unpackObject(created.planned), stored(), created?.legacy ?? false),
-    );
-    return messages.ValueResponse.encode({ ...response, value });
+    const planned = created && unpackObject(created.planned);
+    const written = stored();
+    const refreshed = refresh(block, state, planned, written, created?.legacy ?? false);
+    // A state of 0.11 comes in another format, which does not show what the old provider lacked.
+    if (isJsonObject(written))
+      instance.answerLog.stored.noteRefreshed(type, canonicalText(refreshed, blockType(block)), {
+        written: written as WireObject,
+        created: planned,
+      });
+    return messages.ValueResponse.encode({ ...response, value: pack(refreshed) });
   }
 
   /** For a `moved` block between two types. */

@@ -17,6 +17,7 @@ import { EMPTY } from './proto.js';
 import { IMPORTED, serveResources } from './resources.js';
 import { blockOf, type SchemaSource } from './schema-source.js';
 import type { Service } from './server.js';
+import { trackStoredValues } from './stored/serve.js';
 
 /** None of these needs the real provider to be configured. */
 const FORWARDED = new Map([
@@ -35,7 +36,8 @@ const ANSWERED_EMPTY = /^((Renew|Close)EphemeralResource|PlanAction|Stop(Provide
 export function createService(source: SchemaSource, cell: MockRequest, instance: Instance<ProviderClient>): Service {
   const { files, rules, seed: runSeed = 0 } = cell;
   const references = findReferences(files);
-  const resources = serveResources(source, cell, instance);
+  const calls = serveResources(source, cell, instance);
+  const resources = cell.upgrade ? trackStoredValues(calls, source, cell.upgrade, instance) : calls;
 
   function mockObject(kind: Kind, type: string, set: WireObject): Uint8Array {
     const block = blockOf(source, kind, type);

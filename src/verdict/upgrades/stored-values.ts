@@ -1,0 +1,34 @@
+import { OTHER_STORED, type OtherStored } from '../../model/job.js';
+import type { ResourceChange } from '../../model/plan.js';
+import type { AssumedValue, PhaseRecord } from '../../model/record.js';
+import { listOf } from '../../support/words.js';
+import type { Doubt } from './doubt.js';
+
+/** The stored values that we mocked, and with which the provider would take another action. */
+export function assumedIn({ providers }: PhaseRecord): AssumedValue[] {
+  return providers.flatMap(({ mock }) => mock?.assumed ?? []);
+}
+
+/** The other stored values that a side has to be planned with, before its changes are known. Mostly none. */
+export function findOtherStored(phase: PhaseRecord): OtherStored[] {
+  return OTHER_STORED.filter((which) => assumedIn(phase).some(({ other }) => other === which));
+}
+
+/** Names the assumed values behind a change. Undefined if none of them is among its attributes. */
+export function doubtStoredValues(
+  { type, attributes }: ResourceChange,
+  assumed: readonly AssumedValue[],
+): Doubt | undefined {
+  const own = assumed.filter((some) => some.type === type && attributes.includes(some.attribute.split('.')[0] ?? ''));
+  const [first] = own;
+  if (!first) return undefined;
+  const names = own.map(({ attribute }) => attribute);
+  const isOne = new Set(names).size === 1;
+  if (own.every(({ source }) => source === 'refresh'))
+    return { kind: 'refresh', condition: `unless a real refresh sets its ${listOf(names)} to what the new side plans` };
+  const isOneBool = isOne && own.every(({ wanted }) => wanted !== undefined && wanted === first.wanted);
+  const condition = isOneBool
+    ? `if its ${first.attribute} is ${!first.wanted} today`
+    : `unless its ${listOf(names)} ${isOne ? 'is' : 'are'} already what the new side plans`;
+  return { kind: 'stored-value', condition };
+}

@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { projectDir } from '../helpers/environment.js';
+import { copyFault } from '../helpers/faults.js';
+import { slowTest } from '../helpers/sample.js';
+import { outcomes, repositoryOf, upgrade } from '../helpers/upgrades.js';
+
+const MODULE_MOVES = '. --from ref=v1,terraform=1.15.5,aws=5.100.0';
+const AWS_MOVES = '. --from terraform=1.15.5,aws=5.100.0 --to aws=6.46.0';
+
+/** A repository with a fault's old/ as v1, and its new/ in the working tree. */
+const sidesOf = (name, files = ['main.tf']) =>
+  repositoryOf(
+    ...['old', 'new'].map((side) =>
+      Object.fromEntries(
+        files.map((file) => [file, readFileSync(join(projectDir, 'test/faults', name, side, file), 'utf8')]),
+      ),
+    ),
+  );
+const doubts = ({ report }) => report.upgrades[0].changes.map(({ doubt }) => doubt);
+
+test('public-ip-off-called-clean', async () => {
+  const run = await upgrade(sidesOf('public-ip-off-called-clean'), MODULE_MOVES);
+  expect([run.code, ...outcomes(run)]).toEqual([
+    3,
+    'untested: faked-state; replace aws_instance.web associate_public_ip_address',
+  ]);
+  expect(run.text.replace(/\s+/g, ' ')).toMatch(
+    /may replace aws_instance\.web, if its associate_public_ip_address is true today.*--state/,
+  );
+});
+
+test('default-block-called-destroys', async () => {
+  const run = await upgrade(sidesOf('default-block-called-destroys'), MODULE_MOVES);
+  expect([run.code, ...doubts(run)]).toEqual([3, expect.stringContaining('encryption_configuration')]);
+});
+
+test.each(['', ' --state emulator.tfstate'])('hashed-user-data-called-destroys%s', async (more) => {
+  const run = await upgrade(copyFault('hashed-user-data-called-destroys'), AWS_MOVES + more);
+  expect([run.code, ...doubts(run)]).toEqual([3, expect.stringContaining('a real refresh sets its user_data')]);
+});
+
+test('module-adds-force-new-block', async () => {
+  const run = await upgrade(sidesOf('module-adds-force-new-block', ['main.tf', 'versions.tf']), '. --from ref=v1');
+  expect([run.code, ...outcomes(run), ...doubts(run)]).toEqual([
+    1,
+    'destroys; replace google_container_node_pool.this node_config',
+    undefined,
+  ]);
+});
+
+describe('a stored value', () => {
+  const resource = (type, lines) => (more) => ({ 'main.tf': `resource "${type}" "a" {\n${lines}\n${more}\n}\n` });
+  const instance = resource('aws_instance', 'ami = "ami-12c6146b"\ninstance_type = "t3.micro"');
+  const launch = resource('aws_launch_configuration', 'image_id = "ami-12c6146b"\ninstance_type = "t3.micro"');
+  const repository = resource('aws_ecr_repository', 'name = "images"');
+  const volume = resource('aws_ebs_volume', 'availability_zone = "us-east-1a"\nsize = 1');
+  const root = (more) => `root_block_device {\nvolume_size = 8\n${more}\n}`;
+  const disk = (name, more = '') => `ebs_block_device {\ndevice_name = "${name}"\nvolume_size = 8\n${more}\n}\n`;
+  const may = (name) => ['untested', expect.stringContaining(name)];
+
+  for (const [name, old, now, expected] of [
+    [
+      'in a nested block is a may',
+      instance(root('')),
+      instance(root('encrypted = false')),
+      may('root_block_device.encrypted'),
+    ],
+    [
+      'in a set of blocks is a may',
+      launch(disk('/dev/sdb') + disk('/dev/sdc')),
+      launch(disk('/dev/sdb') + disk('/dev/sdc', 'encrypted = false')),
+      may('ebs_block_device.encrypted'),
+    ],
+    [
+      'that the module wrote is certain',
+      volume('encrypted = false'),
+      volume('encrypted = true'),
+      ['destroys', undefined],
+    ],
+    [
+      'that the old provider would not have kept is certain',
+      repository(''),
+      repository('encryption_configuration { encryption_type = "KMS" }'),
+      ['destroys', undefined],
+    ],
+    [
+      'that is ignored changes nothing',
+      volume(''),
+      volume('encrypted = true\nlifecycle { ignore_changes = [encrypted] }'),
+      ['clean'],
+    ],
+  ])
+    slowTest(name, async () => {
+      const run = await upgrade(repositoryOf(old, now), MODULE_MOVES);
+      expect([run.report.upgrades[0].status, ...doubts(run)]).toEqual(expected);
+    });
+
+  slowTest('is tried at a stop on the way, and stays mocked through its update', async () => {
+    const tagged = 'tags = { a = "b" }';
+    const atStop = repositoryOf(volume(''), volume('encrypted = false'), volume('encrypted = false'));
+    const afterStop = repositoryOf(volume(''), volume(tagged), volume(`${tagged}\nencrypted = false`));
+    for (const cwd of [atStop, afterStop])
+      expect(doubts(await upgrade(cwd, `${MODULE_MOVES} --via ref=v2`))).toEqual(['if its encrypted is true today']);
+  });
+});
