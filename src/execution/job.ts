@@ -40,6 +40,9 @@ export interface PreparedScenario {
   readonly project: ProjectFiles;
   readonly rules: readonly MockRule[];
   readonly lockFile: LockFile;
+  /** The credentials that tfmatrix itself was given. */
+  readonly ownTokens: readonly string[];
+  /** Masks those, and the secrets among its inputs. */
   readonly mask: (text: string) => string;
   viewFor(release: Release): ScenarioView;
   /** Covers all that a release can see of it. Null when it may rest on the clock, or on something outside the project. */

@@ -170,7 +170,7 @@ export async function withOpenPhase<Result>(
       copy,
       mocks,
       misfits,
-      secrets: findSecrets(phase, mocks),
+      secrets: findSecrets(phase, providers, mocks),
       env,
       announcements,
       provisioners,

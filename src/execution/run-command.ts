@@ -84,6 +84,7 @@ export async function runCommand(
   });
 
   const printed = readPrinted(result, args, context.capabilities.legacy);
+  open.provisioners?.noteSuppressed(result.stdout);
   const read: OutputReader = (some) => readOutput(some, (words) => isOwnText(prepared, words));
   const { text, ...output } = await (step.read?.(printed, read, context).catch(
     (error: unknown): StepOutput => ({
@@ -94,8 +95,15 @@ export async function runCommand(
   ) ?? read(printed));
   if (text !== undefined) watcher.onOutput?.(Buffer.from(text), 'stdout');
   const names = namePaths(open);
+  const placed = output.diagnostics.map(names.place);
+  const maskErrors = open.secrets.maskerForErrors(placed, step.uses(context.capabilities).objects ?? false);
   const mask = (address: string | undefined): string | undefined =>
-    address?.includes('"') ? open.secrets.mask(address) : address;
+    address?.includes('"') ? open.secrets.mask(open.secrets.maskAddress(address)) : address;
+  const diagnostics = placed.map((some) => ({
+    ...some,
+    summary: maskErrors(some.summary),
+    detail: maskErrors(some.detail),
+  }));
   const maskKeys = (change: ResourceChange): ResourceChange => ({
     ...change,
     address: mask(change.address) ?? '',
@@ -126,10 +134,10 @@ export async function runCommand(
     facts: {
       ...facts,
       ...(output.changed && { changed: output.changed.map(maskKeys) }),
-      diagnostics: trouble ? [] : sortDiagnostics(output.diagnostics.map(names.place)).slice(0, MOST_DIAGNOSTICS),
-      trouble: trouble && { ...trouble, message: names.tidy(trouble.message) },
+      diagnostics: trouble ? [] : sortDiagnostics(diagnostics).slice(0, MOST_DIAGNOSTICS),
+      trouble: trouble && { ...trouble, message: maskErrors(names.tidy(trouble.message)) },
     },
-    log: names.tidy(`$ ${shellCommand([release.tool, ...shown])}\n${text ?? logOf(printed)}`),
+    log: names.tidy(`$ ${shellCommand([release.tool, ...shown])}\n`) + maskErrors(names.tidy(text ?? logOf(printed))),
   };
 }
 

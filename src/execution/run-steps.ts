@@ -71,8 +71,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
     const { replacements: paths, tidy } = namePaths(open);
     try {
       kept.plan = await read({
-        secrets: open.secrets.values,
-        sensitiveNames: new Set([...(mocks?.sensitive.values() ?? [])].flat()),
+        ...open.secrets.masking,
         paths,
       });
     } catch (error) {
@@ -134,7 +133,9 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
   const recorded = (provisioners?.recorded() ?? []).map((some) => ({ ...some, file: label(some.file) ?? '' }));
   if (recorded.length > 0) {
     const { describeRecords } = await import('./provisioners/records.js');
-    await keepValues(async (masking) => withValues(describeRecords(recorded, view.tree, masking)));
+    await keepValues(async (masking) =>
+      withValues(describeRecords(recorded, view.tree, masking, open.secrets.flow, provisioners?.suppressed ?? [])),
+    );
   }
   return {
     steps,

@@ -15,8 +15,8 @@ export interface Traversal {
   readonly after: string;
 }
 
-const ROOT = /(?<![\w.])[A-Za-z_][\w-]*(?=[.[])|\)(?=[.[])/g;
-const DOT_STEP = /\.(?:([A-Za-z_][\w-]*)|(\d+)|\*)/y;
+const ROOT = /(?<![\w.])[\p{L}_][\p{L}\p{M}\d_-]*(?=[.[])|\)(?=[.[])/gu;
+const DOT_STEP = /\.(?:([\p{L}_][\p{L}\p{M}\d_-]*)|(\d+)|\*)/uy;
 const CONTEXT = 60;
 
 /** Finds traversals in the text of an expression of either dialect. Text inside strings may give false ones. */

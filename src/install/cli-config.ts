@@ -20,6 +20,8 @@ export interface Mirror {
 /** What tfmatrix takes from the user's Terraform and OpenTofu CLI configuration. Hosts are normalized. */
 export interface CliConfig {
   readonly tokens: ReadonlyMap<string, string>;
+  /** Also those that a later one replaces. */
+  readonly allTokens: readonly string[];
   /** From `host` blocks, which stand in for service discovery. */
   readonly services: ReadonlyMap<string, JsonObject>;
   /** Undefined when there is no `provider_installation` block, so that the implied folders apply. */
@@ -58,11 +60,13 @@ export function readCliConfig(env: Environment): CliConfig {
         })),
       );
     const expand = (path: string): string => path.replace(/\$(?:\{(\w+)\}|(\w+))/g, (_, a, b) => env[a ?? b] ?? '');
+    const tokens = [
+      ...byHost('credentials').flatMap(([host, { token }]) => stringsIn(token).map((text) => [host, text] as const)),
+      ...tokensInEnvironment(env),
+    ];
     return {
-      tokens: new Map([
-        ...byHost('credentials').flatMap(([host, { token }]) => stringsIn(token).map((text) => [host, text] as const)),
-        ...tokensInEnvironment(env),
-      ]),
+      tokens: new Map(tokens),
+      allTokens: tokens.map(([, token]) => token),
       services: new Map(byHost('host').map(([host, { services }]) => [host, objectsIn(services)[0] ?? {}])),
       filesystemMirrors: installation.length > 0 ? mirrors('filesystem_mirror', 'path') : undefined,
       networkMirrors: mirrors('network_mirror', 'url'),

@@ -4,6 +4,7 @@ import type { MockRule, ProviderSetting, Scenario } from '../config/matrix.js';
 import { describeRedirects } from '../execution/copy/redirects.js';
 import type { PreparedScenario, ScenarioView } from '../execution/job.js';
 import { isTofuFile } from '../hcl/file-names.js';
+import { findOwnTokens } from '../install/own-tokens.js';
 import type { CatalogOptions } from '../install/types.js';
 import { DIGEST_METHOD } from '../model/digest.js';
 import type { Step } from '../model/names.js';
@@ -28,7 +29,7 @@ import type { Environment } from '../support/environment.js';
 import { Trouble, UsageError } from '../support/errors.js';
 import { sha256 } from '../support/hash.js';
 import type { JsonObject } from '../support/json.js';
-import { createMasker } from '../support/secrets.js';
+import { createMasker, createTokenMasker } from '../support/secrets.js';
 import { capabilitiesOf, MODERN, pinRulesOf } from '../terraform/capabilities.js';
 import { applies, runsTests } from '../terraform/steps/choice.js';
 import { definitionsOf, TEST_PHASE } from '../terraform/steps/definitions.js';
@@ -110,7 +111,9 @@ async function prepare(
     context,
   );
   const lockFile = readLockFile(tree.root);
-  const mask = createMasker(inputs.secrets);
+  const maskInputs = createMasker(inputs.secrets);
+  const ownTokens = await findOwnTokens(env);
+  const maskTokens = createTokenMasker(ownTokens);
 
   const isOpen = ([name]: [string, unknown]): boolean => !inputs.sensitiveVariables.includes(name);
   const digest = sha256(
@@ -120,7 +123,7 @@ async function prepare(
       [...lockFile.versions].map(([address, { version }]) => [address, version]),
       scenario.files,
       Object.entries({ ...inputs.given, ...inputs.flagVars }).filter(isOpen),
-      inputs.files.map(({ bytes }) => mask(Buffer.from(bytes).toString())),
+      inputs.files.map(({ bytes }) => maskInputs(Buffer.from(bytes).toString())),
     ]),
   );
   // What belongs in no report, and what only shapes the record: diagnostics name files from the folder of matrix.yml.
@@ -177,7 +180,8 @@ async function prepare(
     project,
     rules,
     lockFile,
-    mask,
+    ownTokens,
+    mask: (text) => maskInputs(maskTokens(text)),
     viewFor: (release) => views[pinRulesOf(release).reader],
     hashFor(release) {
       const { legacy } = capabilitiesOf(release);

@@ -50,6 +50,8 @@ export interface Inputs {
   readonly sensitiveVariables: readonly string[];
   /** Text that must appear in no report. */
   readonly secrets: readonly string[];
+  /** The files whose content is a secret. */
+  readonly secretFiles: readonly string[];
   /** Every text that the user gave a variable, in any way. */
   readonly valuesOf: (name: string) => string[];
   /** All the values as text, to look for paths in. */
@@ -154,6 +156,7 @@ export async function gatherInputs(
     passed: { ...passed, ...(scenario.workspace && { TF_WORKSPACE: scenario.workspace }) },
     sensitiveVariables: [...sensitive.names],
     secrets: [...new Set(secrets)].filter((secret) => secret.length >= SHORTEST_SECRET),
+    secretFiles: sensitive.files,
     valuesOf,
     text: [
       JSON.stringify([given, flagVars, passed, scenario.workspace]),

@@ -3,6 +3,11 @@ export function withoutKeys(address: string): string {
   return address.replace(/\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/g, '');
 }
 
+/** Changes each string key of an address that is quoted as JSON is. */
+export function replaceKeys(address: string, change: (key: string) => string): string {
+  return address.replace(/"(?:[^"\\]|\\.)*"/g, (key) => JSON.stringify(change(JSON.parse(key) as string)));
+}
+
 /** Of a managed resource. */
 export function typeOfAddress(address: string): string {
   return (

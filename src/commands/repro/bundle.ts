@@ -3,12 +3,13 @@ import { basename, dirname, join, relative } from 'node:path';
 import { create as createTar } from 'tar';
 import type { JobRecord } from '../../model/record.js';
 import { bytesOf } from '../../module/files/snapshot.js';
+import { variablesOf } from '../../module/variables.js';
 import { areNamedFilesEnough } from '../../questions/bundle-trial.js';
 import type { BundleContents } from '../../report/commands/repro.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
-import { findIgnored, findSecrecy, maskFile } from './bundle-files.js';
+import { findIgnored, findSecrecy, isUnparsedVarFile, maskFile } from './bundle-files.js';
 import { writeBundleMatrix } from './bundle-matrix.js';
 import type { WatchedPhase } from './run-verbose.js';
 
@@ -67,18 +68,24 @@ export async function packBundle(
   const ignored = await findIgnored([...own, ...scenario.varFiles], session.env);
   // Whoever bundles a folder that is itself ignored, such as a scratch folder, still wants its Terraform files.
   const isNeeded = (place: string): boolean => /\.(tf|tofu)(\.json)?$/.test(place) && ignored.has(dirname(place));
-  const admit = (place: string, bytes: Buffer): boolean => {
+  // A file's name tells how to mask it, but a variable file may have any name.
+  const typedName = (place: string): string =>
+    scenario.varFiles.includes(place) ? `${place}.tfvars${place.endsWith('.json') ? '.json' : ''}` : place;
+  const admit = async (place: string, bytes: Buffer): Promise<boolean> => {
     const isStray =
       /\.tfvars|\.(bak|backup|orig|old|swp)$|~$/.test(basename(place)) &&
       !named.has(place) &&
       !scenario.varFiles.includes(place);
     const why =
-      findSecrecy(place, bytes) ??
+      findSecrecy(typedName(place), bytes) ??
+      ((await isUnparsedVarFile(typedName(place), bytes)) ? 'it does not parse, so it cannot be masked' : undefined) ??
       (isStray ? 'it may hold values that are not masked' : undefined) ??
       (ignored.has(place) && !isNeeded(place) ? 'ignored by git' : undefined);
     if (why) leftOut.push({ file: relative(prepared.baseDir, place), why });
     return !why;
   };
+  const declared = new Set(variablesOf(whole.tree.root).map(({ name }) => name));
+  const mask = (place: string, bytes: Buffer): Buffer => maskFile(typedName(place), bytes, open.secrets, declared);
   const placeholders: string[] = [];
   for (const [place, entry] of snapshot) {
     if (entry.kind === 'folder' || entry.kind === 'original' || place === file) continue;
@@ -87,8 +94,7 @@ export async function packBundle(
       continue;
     }
     const bytes = Buffer.from(bytesOf(entry));
-    if (admit(place, bytes))
-      packBytes(pathOf(place), maskFile(place, bytes, open.secrets), (entry.mode & 0o777) | 0o600);
+    if (await admit(place, bytes)) packBytes(pathOf(place), mask(place, bytes), (entry.mode & 0o777) | 0o600);
     else if (
       !remoteOf(place) &&
       !/\.tf(vars)?(\.json)?$/.test(place) &&
@@ -96,21 +102,27 @@ export async function packBundle(
     )
       placeholders.push(relative(scenario.dir, place));
   }
-  const varFiles = scenario.varFiles.flatMap((path, index) => {
+  const varFiles: string[] = [];
+  for (const [index, path] of scenario.varFiles.entries()) {
     const bytes = readFileSync(path);
     const target = `vars/${index + 1}.tfvars${path.endsWith('.json') ? '.json' : ''}`;
-    if (!admit(path, bytes)) return [];
-    packBytes(target, maskFile(target, bytes, open.secrets));
-    return target;
-  });
+    if (!(await admit(path, bytes))) continue;
+    packBytes(target, mask(path, bytes));
+    varFiles.push(target);
+  }
 
   const modules = Object.fromEntries(remotes.map(({ source, place }) => [source, pathOf(place)]));
   packBytes(
     'matrix.yml',
     writeBundleMatrix(open, subject.entry, { scenario: pathOf(scenario.dir), varFiles, modules, placeholders }),
   );
-  for (const [log, text] of Object.entries({ ...logs(), 'output.log': subject.log }))
-    packBytes(join('logs', log), text);
+  // Terraform's own log shows values, such as a connection's user, and an encoded one cannot be found in it.
+  for (const [log, text] of Object.entries(logs())) {
+    if (open.secrets.isEncodedAnywhere())
+      leftOut.push({ file: log, why: 'it may hold a secret that the module encodes' });
+    else packBytes(join('logs', log), text);
+  }
+  packBytes(join('logs', 'output.log'), subject.log);
   packBytes('README.md', subject.readme);
   const contents = { file, packed: packed.sort(), leftOut: uniqueBy(leftOut, (item) => item.file) };
   onListed?.(contents);

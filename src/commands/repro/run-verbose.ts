@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
 import type { Watching } from '../../engine/context.js';
 import type { JobWatcher } from '../../execution/executor.js';
 import type { OpenPhase } from '../../execution/open-phase.js';
@@ -47,6 +48,12 @@ export async function runVerbose<Ran extends Job>(
   const masks = new Set<Mask>();
   const mask = (text: string): string => [...masks].reduce((some, own) => own(some), text);
   const show = (words: readonly string[]): void => onOutput?.(`$ ${mask(shellCommand(words))}\n`, 'stdout');
+  const printerFor = (stream: 'stdout' | 'stderr'): LinePrinter =>
+    createLinePrinter((lines) => onOutput?.(mask(lines), stream));
+  const printers = { stdout: printerFor('stdout'), stderr: printerFor('stderr') };
+  const flush = (): void => {
+    for (const printer of Object.values(printers)) printer.flush();
+  };
   const notice = (message: string): void => session.emit({ type: 'notice', message });
   let binary = '';
   let chunks: Uint8Array[] = [];
@@ -57,12 +64,13 @@ export async function runVerbose<Ran extends Job>(
     dir: keep ? createKeptDir('repro') : undefined,
     handedOver: handOver !== undefined || keep,
     onStep(_step, args) {
+      flush();
       chunks = [];
       show([binary, ...args]);
     },
     onOutput(chunk, stream) {
       if (chunks.length < MOST_CHUNKS) chunks.push(chunk);
-      onOutput?.(chunk, stream);
+      printers[stream].write(chunk);
     },
     async around(built, runSteps, isLast) {
       const logFile = join(built.copy.home, 'terraform.log');
@@ -84,6 +92,7 @@ export async function runVerbose<Ran extends Job>(
         ...open,
         phase: { ...open.phase, steps: open.phase.steps.slice(0, receiver && 1) },
       });
+      flush();
       const recorded = session.engine.recordPhase(open, phase);
       describeFallbacks(recorded).forEach(notice);
       const logs = (): Record<string, string> => ({
@@ -106,6 +115,29 @@ export async function runVerbose<Ran extends Job>(
   // The executor takes an error in there for trouble of the job.
   await handedOver;
   return { record, watched };
+}
+
+interface LinePrinter {
+  write(chunk: Uint8Array): void;
+  /** Prints a last line that has no line end. */
+  flush(): void;
+}
+
+/** Prints whole lines, since a secret that is split between two chunks would not be found. */
+function createLinePrinter(print: (lines: string) => void): LinePrinter {
+  const decoder = new StringDecoder();
+  let pending = '';
+  const printUpTo = (end: number): void => {
+    if (end > 0) print(pending.slice(0, end));
+    pending = pending.slice(end);
+  };
+  return {
+    write(chunk) {
+      pending += decoder.write(chunk);
+      printUpTo(pending.lastIndexOf('\n') + 1);
+    },
+    flush: () => printUpTo(pending.length),
+  };
 }
 
 /** For a job that did not get as far as was asked. */

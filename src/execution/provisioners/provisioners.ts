@@ -11,6 +11,7 @@ import { namesIn } from '../../support/disk.js';
 import { Trouble } from '../../support/errors.js';
 import { statOf } from '../../support/files.js';
 import { isInside } from '../../support/paths.js';
+import { readJsonMessage } from '../../terraform/json-output.js';
 import type { WorkingCopy } from '../copy/working-copy.js';
 import type { ProvisionerAction } from './action.js';
 import { disarm, type Redirection } from './disarm.js';
@@ -30,12 +31,15 @@ export interface ProvisionerRecord extends Position {
 const RECORDER = 'printf %s "$2" >> "${0%/*}/$1.$$" || { : > "${0%/*}/intact"; exit 1; }\n';
 /** The sandbox has its own loopback interface, so any port is free. */
 const PORT_INSIDE = 2222;
+const SUPPRESSED = /^(\S.*?):? \(([\w-]+)\): \(output suppressed due to /;
 
 /** The provisioners of one working copy, which are evaluated and never executed. */
 export class Provisioners {
   /** The command that forwards SSH out of the sandbox. It goes between the sandbox's arguments and Terraform's. */
   relay: readonly string[] = [];
   readonly skipped: (Position & { readonly why: string })[] = [];
+  /** The provisioners whose output Terraform suppressed because their arguments hold a sensitive value. */
+  readonly suppressed: { readonly address: string; readonly type: string }[] = [];
   readonly #copy: WorkingCopy;
   readonly #socket: string | null;
   readonly #dir: string;
@@ -88,6 +92,14 @@ export class Provisioners {
     mkdirSync(this.#dir);
     writeFileSync(join(this.#dir, 'record'), RECORDER);
     writeFileSync(join(this.#dir, 'intact'), 'yes');
+  }
+
+  /** Call it with the standard output of each step, as text or as JSON. */
+  noteSuppressed(stdout: string): void {
+    for (const line of stdout.includes('(output suppressed') ? stdout.split('\n') : []) {
+      const [, address, type] = SUPPRESSED.exec(readJsonMessage(line)?.['@message'] ?? line) ?? [];
+      if (address && type) this.suppressed.push({ address, type });
+    }
   }
 
   /** Trouble of ours, if a command could not be recorded. */

@@ -5,12 +5,8 @@ import type { Environment } from '../../support/environment.js';
 /** The URL with the login that the user's `.netrc` has for its host, unless it has one of its own. */
 export async function withNetrcLogin(address: string, env: Environment): Promise<URL> {
   const url = new URL(address);
-  const file = env.NETRC || (env.HOME && join(env.HOME, '.netrc'));
-  if (url.username !== '' || !file) return url;
-  const words = (await readFile(file, 'utf8').catch(() => ''))
-    .replace(/^\s*#.*/gm, '')
-    .trim()
-    .split(/\s+/);
+  if (url.username !== '') return url;
+  const words = await readNetrcWords(env);
   let isOurs = false;
   while (words.length > 0) {
     const key = words.shift();
@@ -21,4 +17,18 @@ export async function withNetrcLogin(address: string, env: Environment): Promise
     else if (isOurs && key === 'password') url.password = encodeURIComponent(value);
   }
   return url;
+}
+
+export async function readNetrcPasswords(env: Environment): Promise<string[]> {
+  const words = await readNetrcWords(env);
+  return words.filter((_, index) => words[index - 1] === 'password');
+}
+
+async function readNetrcWords(env: Environment): Promise<string[]> {
+  const file = env.NETRC || (env.HOME && join(env.HOME, '.netrc'));
+  const text = file ? await readFile(file, 'utf8').catch(() => '') : '';
+  return text
+    .replace(/^\s*#.*/gm, '')
+    .trim()
+    .split(/\s+/);
 }

@@ -22,6 +22,12 @@ export async function authorize(host: string, env: Environment, options?: Reques
   return { headers: { ...options?.headers, ...(token && { authorization: `Bearer ${token}` }) } };
 }
 
+/** The tokens that the credentials helper has given so far. */
+export async function tokensFromHelper(env: Environment): Promise<string[]> {
+  const answers = await Promise.allSettled(asked.get(env)?.values() ?? []);
+  return answers.flatMap((answer) => (answer.status === 'fulfilled' && answer.value) || []);
+}
+
 async function askHelper(host: string, env: Environment): Promise<string | undefined> {
   const { helper } = readCliConfig(env);
   const plugins = join(env.HOME ?? '/', '.terraform.d/plugins');

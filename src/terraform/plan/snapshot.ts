@@ -1,4 +1,5 @@
 import type { PlanSnapshot, PlanValue } from '../../model/plan.js';
+import { SHORTEST_SECRET } from '../../support/secrets.js';
 import { createPlanMasker, fingerprint, type Masker, type Masking } from './masking.js';
 import { canonicalText, holdsUnknown, type Path, type Plan, type Planned, UNKNOWN } from './planned.js';
 
@@ -10,11 +11,13 @@ export function takeSnapshot(plan: Plan, masking: Masking): PlanSnapshot {
   const masker = createPlanMasker(masking);
   const resources: [string, string][] = [];
   const leaves: Leaf[] = [];
+  /** The sensitive texts of the current resource. A provider may repeat one with no mark, as in `tags_all`. */
+  let marked = new Set<Planned>();
 
   const visit = (address: string, value: Planned, marks: readonly Path[], keepNulls: boolean): void => {
     if (value === UNKNOWN) leaves.push([address, { unknown: true }]);
     else if (value === null) leaves.push([address, { value }]);
-    else if (isSensitive(value, marks, masker)) leaves.push([address, hide(value)]);
+    else if (marked.has(value) || isSensitive(value, marks, masker)) leaves.push([address, hide(value)]);
     else if (typeof value !== 'object') leaves.push([address, { value }]);
     else if (!visitChildren(address, value, marks, keepNulls)) {
       leaves.push([address, { value: Array.isArray(value) ? [] : {} }]);
@@ -40,13 +43,17 @@ export function takeSnapshot(plan: Plan, masking: Masking): PlanSnapshot {
   };
 
   for (const { name, action, value, sensitivePaths } of plan.resources) {
-    const address = name.replace(/"(?:[^"\\]|\\.)*"/g, (key) => JSON.stringify(masker.maskKey(JSON.parse(key))));
+    const address = masker.maskAddress(name);
     resources.push([address, action]);
     const attributes = replacePaths(value, masker);
-    if (attributes instanceof Map) visitChildren(address, attributes, sensitivePaths, false);
+    const marks = [...sensitivePaths, ...(masking.secretPathsOf?.(name) ?? [])];
+    marked = new Set(marks.flatMap((path) => textsAt(attributes, path)));
+    if (attributes instanceof Map) visitChildren(address, attributes, marks, false);
   }
+  marked = new Set();
   for (const { name, value, sensitivePaths } of plan.outputs) {
-    visit(`output.${name}`, replacePaths(value, masker), masker.isSensitiveName(name) ? WHOLE : sensitivePaths, true);
+    const marks = [...sensitivePaths, ...(masking.secretPathsOf?.(`output.${name}`) ?? [])];
+    visit(`output.${name}`, replacePaths(value, masker), masker.isSensitiveName(name) ? WHOLE : marks, true);
   }
   return { resources: sortedRecord(resources), values: sortedRecord(leaves), legacy: plan.legacy };
 }
@@ -56,6 +63,13 @@ function replacePaths(value: Planned, masker: Masker): Planned {
   if (Array.isArray(value)) return value.map((item) => replacePaths(item, masker));
   if (!(value instanceof Map)) return value;
   return new Map([...value].map(([key, item]) => [masker.replacePaths(key), replacePaths(item, masker)]));
+}
+
+function textsAt(value: Planned | undefined, [step = null, ...rest]: Path): string[] {
+  if (typeof value === 'string') return value.length >= SHORTEST_SECRET ? [value] : [];
+  if (!(value instanceof Map || Array.isArray(value))) return [];
+  const children = [...value.entries()].filter(([key]) => step === null || String(key) === String(step));
+  return children.flatMap(([, child]) => textsAt(child, rest));
 }
 
 /** A mark that cannot be followed any further covers all of the value that it got to. */
