@@ -2,8 +2,10 @@ import { existsSync, realpathSync } from 'node:fs';
 import type { Scenario } from '../config/matrix.js';
 import type { PreparedScenario } from '../execution/job.js';
 import { createPrepareContext, prepareScenario } from '../matrix/prepare.js';
+import { foldersNamedAsCallers } from '../module/callers.js';
 import { Repository } from '../module/checkout.js';
 import { createChangeTest, pathsOf, type ScenarioFiles } from '../module/files/changes.js';
+import { versionFilePaths } from '../module/version-files.js';
 import { isInside } from '../support/paths.js';
 import { chooseSteps } from '../terraform/steps/choice.js';
 import type { Session } from './session.js';
@@ -35,6 +37,7 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
     const { scenario, withTests } = prepared;
     if (readsChange(prepared) || (withTests && readsChange(withTests))) return true;
     if (!scenario.upgrades?.length) return false;
+    if (versionFilePaths(scenario.dir).some((path) => changed.includes(path))) return true;
     // An upgrade applies, so it also reads what provisioners upload, even where the cells only plan.
     if (readsChange(await prepareScenario(scenario, context, chooseSteps({ apply: true })))) return true;
     return changed.length > 0 && (await runsOlderCaller(repository, scenario));
@@ -54,7 +57,7 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
  * its old code may use files that today's code does not.
  */
 async function runsOlderCaller(repository: Repository, { dir, upgrades = [] }: Scenario): Promise<boolean> {
-  const callers = repository.callersOf(dir);
+  const [callers] = foldersNamedAsCallers(repository.dir, dir);
   if (callers === undefined) return false;
   const refs = upgrades.flatMap(({ from }) => from.ref ?? []);
   // A ref that git can't find is left for the upgrade to report.

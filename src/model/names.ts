@@ -56,7 +56,7 @@ export const FINDING_KINDS = [
   'unsettled',
 ] as const;
 
-export const UPGRADE_STATUSES = ['clean', 'changes', 'destroys', 'fail', 'untested'] as const;
+export const UPGRADE_STATUSES = ['clean', 'changes', 'destroys', 'fail', 'untested', 'identical'] as const;
 
 /** What an upgrade may do to a resource, the most serious first. `forget` is what a `removed` block does. */
 export const ACTIONS = ['delete', 'replace', 'update', 'forget', 'create', 'move'] as const;

@@ -209,6 +209,10 @@ export const upgradeRecordSchema = common.extend({
   job: upgradeJobSchema,
   /** The versions that each side ran with, from the old to the new. Empty where one could not be resolved. */
   sides: z.array(sideSchema),
+  /** Every side has the same code, values and versions. Then there are phases only if the user asked for a run. */
+  identical: z.boolean().optional(),
+  /** Where a side is not just what its ref has. */
+  notes: stringList.optional(),
   /** By phase. */
   changeTraces: z.array(z.array(changeTraceSchema)),
   /** The old side, planned against its own state. It runs only once some plan has had changes. */

@@ -46,6 +46,14 @@ export const upgradeSchema = cellSchema
     via: listOrEmpty(sideSchema),
     to: sideSchema,
     status: statusSchema,
+    identical: z
+      .boolean()
+      .optional()
+      .describe('The sides are the same, so nothing was compared. Any other status is that of the side against itself'),
+    notes: z
+      .array(z.string())
+      .optional()
+      .describe('Where a side is not just what its ref has, such as an example that keeps its old code'),
     changes: z.array(upgradeChangeSchema),
     leftOut: wholeNumber.default(0).describe('The changes that the old side also shows against itself'),
     breaks: listOrEmpty(breakSchema),

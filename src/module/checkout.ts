@@ -1,16 +1,26 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { isConfigFile } from '../hcl/file-names.js';
+import { isAutoVarFile, isConfigFile } from '../hcl/file-names.js';
+import { namesIn } from '../support/disk.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { runProcess } from '../support/process.js';
 import { shellCommand } from '../support/shell.js';
 import { repositoryOf } from './files/project.js';
+import { LOCK_FILE } from './lock-file.js';
+import { listObjectFolders, readGitlinks } from './submodules.js';
+import { VERSION_FILES } from './version-files.js';
 
 export const LAST_TAG = 'last-tag';
 
-const CALLERS = /^(examples?|tests?|testing|fixtures?)$/;
 const COPYING = { recursive: true, verbatimSymlinks: true };
+
+/** What a copy of a ref lacks, and what it has from elsewhere. Each is a path of the checkout. */
+export interface WrittenTree {
+  readonly missingSubmodules: readonly string[];
+  /** The files that were taken from the working tree, since git does not track them. */
+  readonly untracked: readonly string[];
+}
 
 /** git refuses to read the repository at all, so no ref or path is to blame. */
 export class UntrustedRepository extends UsageError {
@@ -42,43 +52,112 @@ export class Repository {
   /** The name that `last-tag` stands for, or the ref itself. */
   async resolve(ref: string, written = `ref=${ref}`): Promise<string> {
     const fix = 'A shallow clone needs "git fetch --unshallow --tags", or "fetch-depth: 0" in actions/checkout.';
-    const words =
-      ref === LAST_TAG
-        ? ['describe', '--tags', '--abbrev=0']
-        : ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`];
-    const found = await this.#git(words).catch((error: unknown) => {
+    try {
+      if (ref === LAST_TAG) return await this.#findLastTag();
+      await this.#git(['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
+      return ref;
+    } catch (error) {
       if (error instanceof UntrustedRepository) throw error;
       throw new UsageError(`${written} was not found (${messageOf(error)}). ${fix}`);
+    }
+  }
+
+  /** The nearest tag. If the checkout is exactly a tagged commit, that tag is the new release, so it is the one before. */
+  async #findLastTag(): Promise<string> {
+    const describe = async (...flags: string[]): Promise<string> =>
+      (await this.#git(['describe', '--tags', '--abbrev=0', ...flags])).trim();
+    const nearest = await describe();
+    const onHead = (await this.#git(['tag', '--no-column', '--points-at', 'HEAD'])).split('\n').filter(Boolean);
+    if (onHead.length === 0 || (await this.#hasEdits())) return nearest;
+    return describe(...onHead.map((tag) => `--exclude=${tag}`)).catch(async (error: unknown) => {
+      // The first release has nothing before it, but a shallow clone only seems to be one.
+      if ((await this.#git(['rev-parse', '--is-shallow-repository'])).trim() === 'true') throw error;
+      return nearest;
     });
-    return ref === LAST_TAG ? found.trim() : ref;
+  }
+
+  /** A new file counts only if Terraform or a version manager reads it, so that a report or a log does not. */
+  async #hasEdits(): Promise<boolean> {
+    const isRead = (name: string): boolean => isConfigFile(name) || isAutoVarFile(name) || VERSION_FILES.includes(name);
+    const added = await this.#paths(['ls-files', '-z', '--others', '--exclude-standard']);
+    const isOwn = (path: string): boolean => !relative(this.dir, path).split(sep).includes('.terraform');
+    return added.some((path) => isRead(basename(path)) && isOwn(path)) || (await this.#diff('HEAD')).length > 0;
   }
 
   /**
-   * Copies a ref, or the working tree for null, to `prefix` plus the repository's absolute path. Those of `inputs` that
-   * git does not track are copied too, since they belong to no ref.
+   * Copies a ref, or the working tree for null, to `prefix` plus the repository's absolute path, with its submodules.
+   * Those of `inputs` that git does not track are copied too, since they belong to no ref.
    */
-  async write(ref: string | null, prefix: string, inputs: readonly string[]): Promise<void> {
+  async write(ref: string | null, prefix: string, inputs: readonly string[]): Promise<WrittenTree> {
     const list = (...flags: string[]): Promise<string[]> => this.#paths(['ls-files', '-z', ...flags]);
     mkdirSync(join(prefix, this.dir, '.git'), { recursive: true });
-    if (ref !== null) {
-      // Unlike `git archive`, this keeps what is marked export-ignore.
-      const index = { GIT_INDEX_FILE: join(prefix, this.dir, '.git/index') };
-      await this.#git(
-        ['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false', 'read-tree', '--end-of-options', ref],
-        index,
-      );
-      await this.#git(['checkout-index', '--all', `--prefix=${join(prefix, this.dir)}/`], index);
+    const missingSubmodules = ref === null ? await this.findEmptySubmodules() : await this.#checkOut(ref, prefix);
+    const copy = (path: string): boolean => {
+      const isThere = (some: string): boolean => lstatSync(some, { throwIfNoEntry: false }) !== undefined;
+      if (!isThere(path) || isThere(join(prefix, path))) return false;
+      cpSync(path, join(prefix, path), COPYING);
+      return true;
+    };
+    if (ref === null) for (const path of await list('--cached', '--others', '--exclude-standard')) copy(path);
+    const tracked = new Set(await list('--recurse-submodules'));
+    const untracked = inputs.filter((path) => !tracked.has(path) && (ref === null || !isConfigFile(basename(path))));
+    return { missingSubmodules, untracked: untracked.filter(copy) };
+  }
+
+  /** Writes a ref's files, and gives the submodules whose commits this clone does not have. */
+  async #checkOut(ref: string, prefix: string): Promise<string[]> {
+    // Unlike `git archive`, an index of our own keeps what is marked export-ignore.
+    const env: Record<string, string> = { GIT_INDEX_FILE: join(prefix, this.dir, '.git/index') };
+    const git = (...words: string[]): Promise<string> =>
+      this.#git(['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false', ...words], env);
+    await git('read-tree', '--no-recurse-submodules', '--end-of-options', ref);
+
+    const missing: string[] = [];
+    const gitFolders: string[] = [];
+    // Each round puts the files of submodules in their place, which may bring further submodules.
+    for (;;) {
+      const links = readGitlinks(await git('ls-files', '-z', '--stage'));
+      if (links.length === 0) break;
+      if (gitFolders.length === 0) {
+        const own = await git('rev-parse', '--git-dir', '--git-common-dir');
+        gitFolders.push(
+          ...own
+            .trim()
+            .split('\n')
+            .map((dir) => resolve(this.dir, dir, 'modules')),
+        );
+      }
+      gitFolders.push(...links.map(({ path }) => join(this.dir, path, '.git')));
+      env.GIT_ALTERNATE_OBJECT_DIRECTORIES = listObjectFolders(gitFolders);
+      for (const { path, commit } of links) {
+        await git('update-index', '--force-remove', '--', path);
+        await git('read-tree', '-i', '--no-recurse-submodules', `--prefix=${path}/`, commit).catch(() =>
+          missing.push(join(this.dir, path)),
+        );
+      }
     }
-    const tracked = new Set(await list());
-    const untracked = inputs.filter(
-      (path) => !tracked.has(path) && (ref === null || !isConfigFile(path.split(sep).at(-1) ?? '')),
-    );
-    for (const path of [
-      ...(ref === null ? await list('--cached', '--others', '--exclude-standard') : []),
-      ...untracked,
-    ])
-      if (lstatSync(path, { throwIfNoEntry: false }) && !lstatSync(join(prefix, path), { throwIfNoEntry: false }))
-        cpSync(path, join(prefix, path), COPYING);
+    await git('checkout-index', '--all', `--prefix=${join(prefix, this.dir)}/`);
+    return missing;
+  }
+
+  /** The submodules that are not checked out in the working tree. */
+  async findEmptySubmodules(): Promise<string[]> {
+    return readGitlinks(await this.#git(['ls-files', '-z', '--stage', '--recurse-submodules']))
+      .map(({ path }) => join(this.dir, path))
+      .filter((dir) => namesIn(dir).length === 0);
+  }
+
+  /** Whether two refs have the same files. Null stands for the working tree, without what git ignores. */
+  async areSame(one: string | null, other: string | null): Promise<boolean> {
+    const refs = [one, other].flatMap((ref) => ref ?? []);
+    const added = refs.length < 2 ? await this.#paths(['ls-files', '-z', '--others', '--exclude-standard']) : [];
+    return added.length === 0 && (await this.#diff(...refs)).length === 0;
+  }
+
+  /** The paths that differ between two refs, or between one and the working tree. */
+  #diff(...refs: string[]): Promise<string[]> {
+    const flags = ['-z', '--name-only', '--no-renames', '--no-relative', '--ignore-submodules=none'];
+    return this.#paths(['diff', ...flags, '--end-of-options', ...refs, '--']);
   }
 
   /** The paths that changed since the merge base with a ref, new files included, and those that git ignores. */
@@ -87,23 +166,11 @@ export class Repository {
     // A shallow clone may have both commits but not their merge base. Then compare with the ref itself.
     const base = await this.#git(['merge-base', '--end-of-options', ref, 'HEAD']).catch(() => ref);
     const others = ['ls-files', '-z', '--others', '--exclude-standard'];
-    const [edited = [], added = [], ignored = []] = await Promise.all(
-      [
-        [
-          'diff',
-          '-z',
-          '--name-only',
-          '--no-renames',
-          '--no-relative',
-          '--ignore-submodules=none',
-          '--end-of-options',
-          base.trim(),
-          '--',
-        ],
-        others,
-        [...others, '--ignored', '--directory'],
-      ].map((words) => this.#paths(words)),
-    );
+    const [edited, added, ignored] = await Promise.all([
+      this.#diff(base.trim()),
+      this.#paths(others),
+      this.#paths([...others, '--ignored', '--directory']),
+    ]);
     return { changed: [...edited, ...added], ignored };
   }
 
@@ -137,13 +204,6 @@ export class Repository {
     return (await this.#git(words)).split('\0').flatMap((path) => (path ? resolve(this.dir, path) : []));
   }
 
-  /** The folder of examples or tests that a scenario lies in, if it does. */
-  callersOf(dir: string): string | undefined {
-    const parts = relative(this.dir, dir).split(sep);
-    const index = parts.findIndex((part) => CALLERS.test(part));
-    return index < 0 ? undefined : join(this.dir, ...parts.slice(0, index + 1));
-  }
-
   async #git(args: readonly string[], more: Environment = {}): Promise<string> {
     const command = { file: 'git', args, cwd: this.dir, env: { ...this.#env, ...more } };
     const { exitCode, stdout, stderr } = await runProcess(command, {
@@ -158,9 +218,19 @@ export class Repository {
   }
 }
 
-/** Replaces `dir` in the copy at `into` with the same folder of the copy at `from`. */
+/**
+ * Replaces the code of `dir` in the copy at `into` with the same folder of the copy at `from`. The lock files and
+ * version files of `into` stay, since they say what runs that code.
+ */
 export function holdFolder(dir: string, from: string, into: string): void {
-  rmSync(join(into, dir), { recursive: true, force: true });
+  const isCode = (path: string): boolean => ![LOCK_FILE, ...VERSION_FILES].includes(basename(path));
+  const removeCode = (path: string): void => {
+    if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+      for (const name of namesIn(path)) removeCode(join(path, name));
+      if (namesIn(path).length === 0) rmdirSync(path);
+    } else if (isCode(path)) rmSync(path, { force: true });
+  };
+  removeCode(join(into, dir));
   mkdirSync(dirname(join(into, dir)), { recursive: true });
-  if (existsSync(join(from, dir))) cpSync(join(from, dir), join(into, dir), COPYING);
+  if (existsSync(join(from, dir))) cpSync(join(from, dir), join(into, dir), { ...COPYING, filter: isCode });
 }

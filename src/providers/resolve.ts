@@ -1,5 +1,5 @@
 import type { Profile, Scenario } from '../config/matrix.js';
-import type { Binary, Catalog } from '../install/types.js';
+import type { Binary, Catalog, ProviderAddress } from '../install/types.js';
 import type { CellProvider } from '../model/cell.js';
 import type { Diagnostic } from '../model/diagnostic.js';
 import type { ProviderMode } from '../model/names.js';
@@ -52,11 +52,25 @@ export interface ProviderContext {
   readonly speaks: MockHost['speaks'];
 }
 
+/** The entry of a lock file that a release takes a provider's version from. */
+export function findLockEntry(
+  entries: ReadonlyMap<string, LockedVersion>,
+  address: ProviderAddress,
+  release: Release,
+): LockedVersion | undefined {
+  const { lockedRegistries } = capabilitiesOf(release);
+  const hosts =
+    address.namespace === 'hashicorp' && address.host === lockedRegistries[0]
+      ? lockedRegistries
+      : lockedRegistries.slice(0, 1).map(() => address.host);
+  return hosts.flatMap((host) => entries.get(formatAddress({ ...address, host })) ?? [])[0];
+}
+
 /** Picks the version and mode of one provider for one cell, and gets its binary. */
 export async function resolveProvider(required: RequiredProvider, context: ProviderContext): Promise<ResolvedProvider> {
   const { scenario, release, settings, catalog } = context;
   const { name, address } = required;
-  const { protocols, lockedRegistries } = capabilitiesOf(release);
+  const { protocols } = capabilitiesOf(release);
   const listed = context.listed[name];
   const proposed = settings.proposed.providers[name];
   const judged = listed !== undefined || proposed !== undefined;
@@ -99,11 +113,7 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
   let version = listed;
   let advice = '';
   try {
-    const hosts =
-      address.namespace === 'hashicorp' && address.host === lockedRegistries[0]
-        ? lockedRegistries
-        : lockedRegistries.slice(0, 1).map(() => address.host);
-    const inLockFile = hosts.flatMap((host) => context.locked.get(formatAddress({ ...address, host })) ?? [])[0];
+    const inLockFile = findLockEntry(context.locked, address, release);
     const configured = scenario.providers[name]?.locked;
     const fixed = configured === undefined ? inLockFile : { version: configured, file: 'matrix.yml', line: 1 };
     const locked = context.repeated?.get(name) ?? (judged ? undefined : fixed);

@@ -1,10 +1,12 @@
 import type { Report } from '../model/report.js';
+import type { Upgrade } from '../model/upgrade.js';
 import { joinBlocks, writeSection } from './markdown/document.js';
 import { writePhrase } from './markdown/inline.js';
 import { writeResults } from './markdown/results.js';
 import { changesSection } from './summary/changes.js';
 import { hasApplied, nameProviders } from './summary/limits.js';
 import { listGaps } from './summary/shown.js';
+import { listVersions } from './summary/upgrade-sides.js';
 import { describeUpgrade, nameUpgrade } from './summary/upgrades.js';
 
 /**
@@ -22,7 +24,7 @@ export function renderTable(report: Report): string {
     ...(report.upgrades
       ? [
           report.upgrades
-            .map((some) => `- ${writePhrase([`${nameUpgrade(some)}: ${describeUpgrade(some)}`])}`)
+            .map((some) => `- ${writePhrase([`${nameUpgrade(some)}: ${describeUpgrade(some)}${nameVersions(some)}`])}`)
             .join('\n'),
         ]
       : []),
@@ -32,4 +34,10 @@ export function renderTable(report: Report): string {
         : [scope, gaps && ` Not shown: ${gaps}.`, faked && ` Mocked providers: ${faked}.`],
     ),
   ]);
+}
+
+/** ` (from Terraform 1.9.8, aws 5.100.0 to Terraform 1.9.8, aws 6.46.0)`, or nothing where a side is unknown. */
+function nameVersions({ from, to }: Upgrade): string {
+  const versions = [from, to].map(listVersions);
+  return versions.includes('') ? '' : ` (from ${versions.join(' to ')})`;
 }

@@ -60,7 +60,7 @@ test('an example stays as it was while the module moves, and the block goes into
     'examples/a/main.tf': `module "m" {\n source = "../.."\n key = "${key}"\n}`,
   });
   expect(outcomes(await upgrade(repositoryOf(version('a', 'x'), version('a', 'y')), `examples/a ${RELEASED}`))).toEqual(
-    ['clean'],
+    ['identical'],
   );
   const { report } = await upgrade(repositoryOf(version('a', 'x'), version('b', 'y')), `examples/a ${RELEASED}`);
   expect(report.upgrades[0].moved).toEqual([

@@ -124,7 +124,7 @@ test.each([
   [
     'a real provider',
     'resource "null_resource" "n" {}',
-    '--from terraform=1.5.7 --provider-mode null=real',
+    '--from terraform=1.5.7 --to terraform=1.9.8 --provider-mode null=real',
     'untested: unsafe',
   ],
   ['a release that cannot be had', '', '--from terraform=1.5.7 --to terraform=1.99.0', 'untested: unavailable'],

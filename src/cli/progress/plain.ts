@@ -2,6 +2,7 @@ import type { Cell } from '../../model/cell.js';
 import type { Emit } from '../../model/events.js';
 import { cellName } from '../../report/grid.js';
 import { markOf } from '../../report/marks.js';
+import { shownStatusOf } from '../../report/summary/upgrade-sides.js';
 import { nameUpgrade } from '../../report/summary/upgrades.js';
 import type { Paint } from '../../report/terminal/layout.js';
 import { formatBytes, formatDuration, oneLine, plainText } from '../../report/text.js';
@@ -31,7 +32,7 @@ export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): E
         return write(`${paint('quiet', `[${event.probe.asks}]`)} ${drawCell(event.probe, paint)}`);
       case 'upgrade':
         return write(
-          `${paint('quiet', '[upgrade]')} ${plainText(oneLine(`${nameUpgrade(event.upgrade)}: ${event.upgrade.status}`))}`,
+          `${paint('quiet', '[upgrade]')} ${plainText(oneLine(`${nameUpgrade(event.upgrade)}: ${shownStatusOf(event.upgrade)}`))}`,
         );
       case 'cell': {
         const total = String(planned.add(event.cell.id).size);

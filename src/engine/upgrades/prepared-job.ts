@@ -2,15 +2,27 @@ import type { Phase, PreparedJob, PreparedScenario, Supplied } from '../../execu
 import type { OtherStored } from '../../model/job.js';
 import type { Side } from '../../model/upgrade.js';
 import type { GivenState } from '../../module/given-state.js';
+import type { VersionRequest } from '../../module/version-files.js';
 import { FIRST_APPLY, LATER_APPLY, PLAN_OVER_STATE } from '../../terraform/steps/definitions.js';
 
-/** One side of an upgrade, with every version chosen. */
-export interface Stage extends Pick<Phase, 'prepared' | 'release' | 'listed' | 'repeated'> {
-  readonly supplied: Supplied;
-  /** As the user wrote it. */
-  readonly written: Side;
+/** A scenario as one ref has it. */
+export interface Source {
   /** Null for the working tree. */
   readonly ref: string | null;
+  readonly prepared: PreparedScenario;
+  /** What its version files ask for, the nearest first. */
+  readonly versionRequests: readonly (VersionRequest & { readonly isInProject: boolean })[];
+  /** Its lock file was written for other code: git does not track it, or the scenario is held at an older ref. */
+  readonly hasBorrowedLock: boolean;
+  /** For the report: where it is not just what the ref has. */
+  readonly notes: readonly string[];
+}
+
+/** One side of an upgrade, with every version chosen. */
+export interface Stage extends Source, Pick<Phase, 'release' | 'listed' | 'repeated'> {
+  readonly supplied: Supplied;
+  /** Whether the user named its release, on this side or an earlier one. */
+  readonly isReleaseNamed: boolean;
   /** For a new side that is planned again with other stored values. */
   readonly otherStored?: OtherStored | undefined;
 }
@@ -72,6 +84,11 @@ export function prepareUpgrade(
 /** The versions that a stage really runs with. */
 export function describeStage({ release, ref, supplied }: Stage): Side {
   return { [release.tool]: release.version, ...providerVersions(supplied), ...(ref !== null && { ref }) };
+}
+
+/** `at v1.2.0`, or `in the working tree`. */
+export function whereIs(ref: string | null): string {
+  return ref === null ? 'in the working tree' : `at ${ref}`;
 }
 
 export function providerVersions({ providers }: Supplied): Record<string, string> {

@@ -16,11 +16,13 @@ import type { PreparedUpgrade, Stage } from './prepared-job.js';
 import { describeStage } from './prepared-job.js';
 import { traceChanges } from './trace-changes.js';
 
-/** A job that ran, and the new side that a record is about. */
+/** A job whose sides were resolved, and the new side that a record is about. */
 export interface UpgradeRun {
   readonly prepared: PreparedUpgrade;
-  readonly result: JobResult;
+  /** Null where the sides are identical, and were not run. */
+  readonly result: JobResult | null;
   readonly target: Stage;
+  readonly isIdentical: boolean;
 }
 
 /** `run` is a reason where a side could not be resolved. */
@@ -33,10 +35,20 @@ export function recordUpgrade(
 ): UpgradeRecord {
   const stages = 'code' in run ? [] : [...run.prepared.applied, run.target];
   const sides = stages.map(describeStage);
-  const common = { job, scenario: prepared.info, sides, repro: context.reproUpgrade(prepared, flagsOf(job, sides)) };
-  if ('code' in run) return { ...common, phases: [], trouble: run, runs: 1, changeTraces: [], breaks: [], moves: [] };
-
+  const notes = [...new Set(stages.flatMap((stage) => stage.notes))];
+  const common = {
+    job,
+    scenario: prepared.info,
+    sides,
+    ...(notes.length > 0 && { notes }),
+    ...(!('code' in run) && run.isIdentical && { identical: true }),
+    repro: context.reproUpgrade(prepared, flagsOf(job, sides)),
+  };
+  const notRun = { ...common, phases: [], trouble: null, runs: 1, changeTraces: [], breaks: [], moves: [] };
+  if ('code' in run) return { ...notRun, trouble: run };
   const { result, target } = run;
+  if (!result) return notRun;
+
   const { phases, stages: stageOfPhase } = run.prepared;
   const recordAt = (index: number): PhaseRecord =>
     recorder.recordPhase(
@@ -68,11 +80,16 @@ export function recordUpgrade(
   };
 }
 
-/** The flags of `repro` name the versions that ran, but leave a provider that nobody named to be chosen as it was. */
+/**
+ * The flags of `repro` name the versions that ran, but leave a provider that nobody named to be chosen as it was. A
+ * version that is named stays for later sides, so it is named again on each side where it moved.
+ */
 function flagsOf({ from, via, to, state }: UpgradeJob, ran: readonly Side[]): string[] {
   const written = [from, ...via, to];
   const flags = written.flatMap((side, index) => {
-    const isNamed = (key: string): boolean => key in side || (index === 0 && isTool(key));
+    const hasMoved = (key: string): boolean => ran[index]?.[key] !== ran[index - 1]?.[key];
+    const isNamed = (key: string): boolean =>
+      key in side || (hasMoved(key) && (isTool(key) || written.slice(0, index).some((earlier) => key in earlier)));
     const exact = Object.entries(ran[index] ?? side).filter(([key]) => isNamed(key));
     const flag = index === 0 ? '--from' : index === written.length - 1 ? '--to' : '--via';
     return exact.length === 0 ? [] : [flag, writeSide(Object.fromEntries(exact))];

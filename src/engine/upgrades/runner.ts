@@ -1,6 +1,7 @@
 import type { Executor } from '../../execution/executor.js';
 import { reasonFor } from '../../execution/trouble.js';
 import { isShown, type UpgradeJob } from '../../model/job.js';
+import type { Step } from '../../model/names.js';
 import type { Reason } from '../../model/parts.js';
 import type { UpgradeRecord } from '../../model/record.js';
 import { readGivenState } from '../../module/given-state.js';
@@ -10,6 +11,7 @@ import { describeFallbacks } from '../../verdict/notices.js';
 import type { EngineContext, Watching } from '../context.js';
 import type { Recorder } from '../records/recorder.js';
 import { type Scenarios, withNamedFilesOnly } from '../scenarios.js';
+import { areIdentical, isNamedTwice } from './identical.js';
 import type { Stage } from './prepared-job.js';
 import { prepareUpgrade } from './prepared-job.js';
 import type { UpgradeRun } from './record-upgrade.js';
@@ -60,25 +62,33 @@ export class UpgradeRunner {
         'code' in applied ? applied : orReason(resolveTarget(this.#context, sources, prepared, applied, job)),
       ),
     );
-    const resolved = targets.flatMap((target) => ('code' in target ? [] : target));
     const describe = (job: UpgradeJob, run: UpgradeRun | Reason): UpgradeRecord =>
       recordUpgrade(job, prepared, run, this.#recorder, this.#context);
-    if ('code' in applied || resolved.length === 0)
-      return jobs.map((job, index) => describe(job, targets[index] as Reason));
+    if ('code' in applied) return jobs.map((job) => describe(job, applied));
+
+    // A state of the user's differs from any side.
+    const identical = await Promise.all(
+      targets.map((target) => !first.state && !('code' in target) && areIdentical([...applied, target], sources)),
+    );
+    const isSkipped = (index: number): boolean =>
+      identical[index] === true && !watching && !isNamedTwice(jobs[index] as UpgradeJob);
+    const resolved = targets.flatMap((target, index) => ('code' in target || isSkipped(index) ? [] : target));
 
     const whole = prepareUpgrade(applied, resolved, sources.state, Object.keys(first.from).length > 0);
     const phases = (watching?.selectPhases?.(whole.phases) ?? whole.phases)
       .map((phase) => (first.namedFilesOnly ? withNamedFilesOnly(phase) : phase))
       .map((phase) => (first.downloadOnly ? { ...phase, steps: [] } : phase));
     const isAnnounced = isShown(first) && !watching;
-    const result = await this.#executor.run(
-      { ...whole, phases },
-      { watcher: watching?.watcher, onStep: (step) => isAnnounced && emit({ type: 'step', id: first.scenario, step }) },
-    );
+    const onStep = (step: Step): unknown => isAnnounced && emit({ type: 'step', id: first.scenario, step });
+    const result =
+      resolved.length > 0
+        ? await this.#executor.run({ ...whole, phases }, { watcher: watching?.watcher, onStep })
+        : null;
 
     return jobs.map((job, index) => {
       const target = targets[index] as Stage | Reason;
-      const record = describe(job, 'code' in target ? target : { prepared: whole, result, target });
+      const run = { prepared: whole, result: isSkipped(index) ? null : result, isIdentical: identical[index] === true };
+      const record = describe(job, 'code' in target ? target : { ...run, target });
       if (!isAnnounced) return record;
       for (const message of record.phases.flatMap(describeFallbacks)) emit({ type: 'notice', message });
       return record;

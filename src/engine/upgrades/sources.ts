@@ -1,28 +1,28 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { hasTerraformFiles } from '../../config/folders.js';
 import type { Scenario } from '../../config/matrix.js';
 import type { PreparedScenario } from '../../execution/job.js';
-import { constantOf } from '../../hcl/query.js';
+import { constantOf, stringOf } from '../../hcl/query.js';
 import { FIRST_VALUES } from '../../matrix/cell-job.js';
 import { createPrepareContext, prepareScenario } from '../../matrix/prepare.js';
-import { holdFolder, Repository } from '../../module/checkout.js';
+import { backendsOf } from '../../module/backends.js';
+import { findCallersFolder } from '../../module/callers.js';
+import { holdFolder, Repository, type WrittenTree } from '../../module/checkout.js';
+import { repositoryOf } from '../../module/files/project.js';
 import type { GivenState } from '../../module/given-state.js';
 import { LOCK_FILE } from '../../module/lock-file.js';
 import { isLocal } from '../../module/tree.js';
 import { variablesOf } from '../../module/variables.js';
+import { findVersionRequests, versionFilePaths } from '../../module/version-files.js';
 import { mapValues, remember } from '../../support/collections.js';
 import { Trouble } from '../../support/errors.js';
 import type { JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
+import { listOf } from '../../support/words.js';
 import { chooseSteps } from '../../terraform/steps/choice.js';
 import type { EngineContext } from '../context.js';
-
-/** A scenario at one ref, or null for the working tree. */
-export interface Source {
-  readonly ref: string | null;
-  readonly prepared: PreparedScenario;
-}
+import { type Source, whereIs } from './prepared-job.js';
 
 const APPLYING = chooseSteps({ apply: true });
 
@@ -30,7 +30,7 @@ const APPLYING = chooseSteps({ apply: true });
 export class Sources {
   readonly state: GivenState | undefined;
   readonly #context: EngineContext;
-  readonly #written = new Map<string, Promise<string>>();
+  readonly #written = new Map<string, Promise<WrittenTree & { prefix: string }>>();
 
   constructor(context: EngineContext, state?: GivenState) {
     this.#context = context;
@@ -38,51 +38,110 @@ export class Sources {
   }
 
   /**
-   * Null where the folder is not there. With `old`, the caller stays as it was: the values of the variables, and the
-   * code of an example or a test.
+   * Reads a scenario at a ref, or in the working tree for null. With `old`, the caller stays as it was: the values that
+   * we generated, and the code of an example or a test. Rejects with `Trouble`.
    */
-  async read(own: PreparedScenario, named: string | null, old?: Source): Promise<Source | null> {
-    if (named === null && !old?.ref) return old ?? { ref: null, prepared: await this.prepare(own.scenario, {}) };
-    const { env, signal, scenarios } = this.#context;
+  async read(own: PreparedScenario, named: string | null, old?: Source): Promise<Source> {
     const { scenario } = own;
-    const repository = new Repository(scenario.dir, env, signal);
+    if (named === null && !old?.ref) {
+      if (old) return old;
+      const prepared = await this.prepare(scenario, {});
+      const versionRequests = findRequests(scenario.dir, '');
+      return { ref: null, prepared, versionRequests, hasBorrowedLock: false, notes: [] };
+    }
+    const repository = this.#repositoryOf(own);
     const ref = named === null ? null : await repository.resolve(named);
     if (old?.ref === ref) return old;
 
-    const heldCallers = old && findHeldCallers(repository, old.prepared, scenario.dir);
+    const heldCallers = old && findHeldCallers(repository, old.prepared, own);
+    const { prefix, missingSubmodules, untracked } = await this.#write(repository, ref, heldCallers, old);
+    const dir = join(prefix, scenario.dir);
+    const refuseMissing = (isUsed: (path: string) => boolean): void =>
+      refuseMissingSubmodule(
+        missingSubmodules.filter((path) => isUsed(join(prefix, path))),
+        repository,
+        ref,
+      );
+    if (!existsSync(dir) || !hasTerraformFiles(dir))
+      throw new Trouble('module-unavailable', `${own.info.dir} has no Terraform files ${whereIs(ref)}`);
+
+    const atRef = (path: string): string => (isInside(repository.dir, path) ? join(prefix, path) : path);
+    const place = { prefix, heldCallers };
+    const lacking = scenario.varFiles.filter((path) => !existsSync(atRef(path)));
+    const varFiles = scenario.varFiles.filter((path) => !lacking.includes(path)).map(atRef);
+    let moved: Scenario = { ...scenario, dir, modules: mapValues(scenario.modules, atRef), varFiles };
+    refuseMissing((submodule) =>
+      [...Object.values(moved.modules), ...lacking.map(atRef)].some((path) => isInside(submodule, path)),
+    );
+    let prepared = await this.prepare(moved, place);
+    refuseMissing((submodule) => readsFrom(prepared, submodule));
+
+    const labelOf = (path: string): string => relative(this.#context.matrix.baseDir, path) || '.';
+    const notes: string[] = [];
+    if (heldCallers)
+      notes.push(
+        `${labelOf(heldCallers)} holds examples or tests, so it keeps the code that it has ${whereIs(old.ref)}`,
+      );
+    if (lacking.length > 0) {
+      // Without the file, that ref's user had the defaults. Where there are none, today's values beat generated ones.
+      const isNeeded = prepared.info.madeUp.some((name) => !own.info.madeUp.includes(name) && isDeclared(own, name));
+      if (isNeeded) {
+        moved = { ...moved, varFiles: scenario.varFiles.map((path) => (lacking.includes(path) ? path : atRef(path))) };
+        prepared = await this.prepare(moved, place);
+      }
+      const outcome = isNeeded ? "has the working tree's" : 'runs without';
+      notes.push(`there is no ${listOf(lacking.map(labelOf))} ${whereIs(ref)}, so that side ${outcome}`);
+    }
+    if (old) {
+      const vars = { ...defaultsToKeep(old.prepared, prepared), ...scenario.vars };
+      const generated = { ...old.prepared.whole.inputs.generated, ...scenario.solved?.vars };
+      const solved = { ...FIRST_VALUES, ...scenario.solved, vars: generated };
+      prepared = await this.prepare({ ...moved, vars, solved }, place);
+    }
+    const hasBorrowedLock =
+      heldCallers !== undefined || (ref !== null && untracked.includes(join(scenario.dir, LOCK_FILE)));
+    return { ref, prepared, versionRequests: findRequests(scenario.dir, prefix), hasBorrowedLock, notes };
+  }
+
+  /** Whether the repository has the same files on two sides. */
+  async haveSameFiles(one: Source, other: Source): Promise<boolean> {
+    if (one.ref === other.ref) return true;
+    const { scenario, prefix = '' } = one.prepared;
+    const { env, signal } = this.#context;
+    return new Repository(scenario.dir.slice(prefix.length), env, signal).areSame(one.ref, other.ref);
+  }
+
+  #repositoryOf({ scenario }: PreparedScenario): Repository {
+    return new Repository(scenario.dir, this.#context.env, this.#context.signal);
+  }
+
+  /** Writes a ref to a folder, once for all scenarios. The working tree is read in place, unless a part is held. */
+  #write(
+    repository: Repository,
+    ref: string | null,
+    heldCallers: string | undefined,
+    old: Source | undefined,
+  ): Promise<WrittenTree & { prefix: string }> {
     const oldPrefix = old?.prepared.prefix ?? '';
-    const write = async (): Promise<string> => {
+    const key = JSON.stringify([repository.dir, ref, heldCallers, heldCallers && oldPrefix]);
+    return remember(this.#written, key, async () => {
+      if (ref === null && !heldCallers)
+        return { prefix: '', missingSubmodules: await repository.findEmptySubmodules(), untracked: [] };
       const prefix = this.#context.supplies.newFolder();
-      const inputs = scenarios.flatMap(({ project, scenario: { dir } }) => [
+      const inputs = this.#context.scenarios.flatMap(({ project, scenario: { dir, varFiles } }) => [
         ...[...project.named].flatMap(([place, { kind }]) => (kind === 'folder' ? [] : place)),
+        ...varFiles,
+        ...versionFilePaths(dir),
         join(dir, LOCK_FILE),
       ]);
-      await repository.write(
+      const written = await repository.write(
         ref,
         prefix,
         inputs.filter((path) => isInside(repository.dir, path)),
       );
       if (heldCallers) holdFolder(heldCallers, oldPrefix, prefix);
-      return prefix;
-    };
-    const prefix =
-      ref === null && !heldCallers
-        ? ''
-        : await remember(
-            this.#written,
-            JSON.stringify([repository.dir, ref, heldCallers, heldCallers && oldPrefix]),
-            write,
-          );
-    const dir = join(prefix, scenario.dir);
-    if (!existsSync(dir) || !hasTerraformFiles(dir)) return null;
-    const place = { prefix, heldCallers };
-    const modules = mapValues(scenario.modules, (path) => (isInside(repository.dir, path) ? join(prefix, path) : path));
-    const prepared = await this.prepare({ ...scenario, dir, modules }, place);
-    if (!old) return { ref, prepared };
-    const vars = { ...defaultsToKeep(old.prepared, prepared), ...scenario.vars };
-    const generated = { ...old.prepared.whole.inputs.generated, ...scenario.solved?.vars };
-    const solved = { ...FIRST_VALUES, ...scenario.solved, vars: generated };
-    return { ref, prepared: await this.prepare({ ...scenario, dir, modules, vars, solved }, place) };
+      return { ...written, prefix };
+    });
   }
 
   async prepare(
@@ -101,19 +160,58 @@ export class Sources {
   }
 }
 
+/** A version file in the repository is read at the side's ref, and one above it where it lies. */
+function findRequests(dir: string, prefix: string): Source['versionRequests'] {
+  const top = repositoryOf(dir) ?? '/';
+  return findVersionRequests(dir, (path) => (isInside(top, path) ? join(prefix, path) : path)).map((request) => ({
+    ...request,
+    isInProject: isInside(top, request.path),
+  }));
+}
+
+function isDeclared({ whole }: PreparedScenario, name: string): boolean {
+  return variablesOf(whole.tree.root).some((variable) => variable.name === name);
+}
+
+/** Whether a scenario calls a module in a folder, or names a file there. */
+function readsFrom({ whole, project }: PreparedScenario, dir: string): boolean {
+  const called = whole.tree.folders.flatMap((folder) =>
+    folder.calls.flatMap(({ blocks }) =>
+      blocks
+        .flatMap(({ block }) => stringOf(block, 'source')?.match(/^\.\.?\/.*/s) ?? [])
+        .map((source) => join(folder.dir, source)),
+    ),
+  );
+  return [...called, ...project.written].some((path) => isInside(dir, path));
+}
+
+/** Terraform takes an empty folder for a module with no resources, so the plan would create or destroy them all. */
+function refuseMissingSubmodule([path]: readonly string[], repository: Repository, ref: string | null): void {
+  if (path === undefined) return;
+  const name = relative(repository.dir, path);
+  throw new Trouble(
+    'module-unavailable',
+    ref === null
+      ? `the git submodule ${name} is not checked out. Run "git submodule update --init --recursive", or set "submodules: recursive" in actions/checkout`
+      : `this clone lacks the commit that the git submodule ${name} has at ${ref}. Run "git submodule update --init --recursive" with its whole history, or set "submodules: recursive" and "fetch-depth: 0" in actions/checkout`,
+  );
+}
+
 /** The folder of examples or tests that stays as it was. Throws `Trouble` where that would leave nothing to move. */
 function findHeldCallers(
   repository: Repository,
   { whole, prefix = '' }: PreparedScenario,
-  dir: string,
+  today: PreparedScenario,
 ): string | undefined {
-  const callers = repository.callersOf(dir);
+  // One that has been given a backend since is deployed.
+  if (backendsOf(today.whole.tree.root.files).length > 0) return undefined;
+  const callers = findCallersFolder(join(prefix, repository.dir), whole.tree)?.slice(prefix.length);
   const others = whole.tree.folders.filter((folder) => callers && !isInside(join(prefix, callers), folder.dir));
   if (others.length === 0) return undefined;
   if (others.some((folder) => isLocal(folder) || isInside(join(prefix, repository.dir), folder.dir))) return callers;
   throw new Trouble(
     'module-unavailable',
-    `it calls only remote modules, so nothing of this repository would move. Name the folder of ${others[0]?.mount.source} under "modules" in matrix.yml`,
+    `nothing was compared: it calls only remote modules, so nothing of this repository would move. Name the folder of ${others[0]?.mount.source} under "modules" in matrix.yml`,
   );
 }
 

@@ -3,12 +3,14 @@ import { providerLister } from '../../matrix/expand.js';
 import { resolveOne } from '../../matrix/releases.js';
 import type { UpgradeJob } from '../../model/job.js';
 import type { Side } from '../../model/upgrade.js';
-import { mapValues } from '../../support/collections.js';
 import { Trouble } from '../../support/errors.js';
-import { isTool, type Release } from '../../versions/version.js';
+import { isTool } from '../../versions/version.js';
 import type { EngineContext } from '../context.js';
-import { providerVersions, type Stage } from './prepared-job.js';
-import type { Source, Sources } from './sources.js';
+import { refuseHiddenModuleChange } from './identical.js';
+import type { Stage } from './prepared-job.js';
+import { carryProviders, withoutRefusedLocks } from './side-providers.js';
+import { chooseRelease } from './side-release.js';
+import type { Sources } from './sources.js';
 
 /** The old side, and each side on the way. */
 export async function resolveApplied(
@@ -43,8 +45,8 @@ export async function resolveTarget(
 }
 
 /**
- * Chooses the source and every version of a side. What it leaves out stays as in `old`, but for the source of a last
- * side, and for a provider that nobody named and that the new pins or release cannot have. Rejects with `Trouble`.
+ * Chooses the source and every version of a side. A version that it does not name stays as in `old`, unless its own
+ * files ask for another. Rejects with `Trouble`.
  */
 async function resolveStage(
   context: EngineContext,
@@ -58,25 +60,42 @@ async function resolveStage(
   }: { readonly first?: Stage | undefined; readonly old?: Stage | undefined; readonly isLast?: boolean },
 ): Promise<Stage> {
   const { ref: named = isLast ? null : (old?.ref ?? null), ...selectors } = written;
-  const source: Source | null = old && named === old.ref ? old : await sources.read(own, named, first);
-  if (!source) throw new Trouble('module-unavailable', `${own.info.dir} has no Terraform files at ${named}`);
-  const { prepared, ref } = source;
-  const resolve = (subject: string, selector: string): Promise<string> =>
-    resolveOne({ ...context, scenarios: [prepared] }, subject, selector);
+  const source = old && named === old.ref ? old : await sources.read(own, named, first);
+  if (old) refuseHiddenModuleChange(old.prepared, source.prepared);
+  // With no `--to` and no other ref, the new side can only mean the working tree on the versions that it asks for.
+  const readsAfresh = isLast && source === old && Object.keys(written).length === 0;
 
-  const [tool = 'terraform'] = Object.keys(selectors).filter(isTool);
-  const release: Release =
-    old && !(tool in selectors) ? old.release : { tool, version: await resolve(tool, selectors[tool] ?? 'max') };
-  const listed = { ...old?.listed };
-  for (const [name, selector] of Object.entries(selectors))
-    if (!isTool(name) && providerLister(prepared, name, context.catalog)) listed[name] = await resolve(name, selector);
+  const { release, isReleaseNamed, file, note } = await chooseRelease(context, source, selectors, old, readsAfresh);
+  const prepared = source.hasBorrowedLock ? withoutRefusedLocks(source.prepared, release) : source.prepared;
+  const { listed, repeated } = old
+    ? carryProviders({ ...source, prepared }, release, old, readsAfresh)
+    : { listed: {} as Record<string, string>, repeated: new Map() };
+  for (const [name, selector] of Object.entries(selectors)) {
+    if (isTool(name) || !providerLister(prepared, name, context.catalog)) continue;
+    listed[name] = await resolveOne({ ...context, scenarios: [prepared] }, name, selector);
+    repeated.delete(name);
+  }
 
-  const kept = old
-    ? mapValues(providerVersions(old.supplied), (version) => ({ version, file: 'the old side', line: 1 }))
-    : {};
-  const repeated = new Map(Object.entries(kept).filter(([name]) => !(name in listed)));
   const supply = () => context.supplies.supply({ prepared, release, listed, repeated, steps: [] });
-  const tried = await supply();
+  const tried = await supply().catch((error: unknown) => {
+    if (file === undefined || !(error instanceof Trouble) || error.code !== 'unavailable') throw error;
+    throw new Trouble(error.code, `${error.message}. ${file} asks for it. Name another with ${release.tool}=VERSION`);
+  });
+  // The release may be unable to run a provider's old version, as after 0.11. Then it chooses its own.
   const refused = tried.providers.filter(({ required, obstacle }) => obstacle && repeated.delete(required.name));
-  return { prepared, ref, written, release, listed, repeated, supplied: refused.length > 0 ? await supply() : tried };
+  const supplied = refused.length > 0 ? await supply() : tried;
+  const { ref, versionRequests, hasBorrowedLock } = source;
+  const notes = note === undefined ? source.notes : [...source.notes, note];
+  return {
+    ref,
+    prepared,
+    versionRequests,
+    hasBorrowedLock,
+    notes,
+    release,
+    isReleaseNamed,
+    listed,
+    repeated,
+    supplied,
+  };
 }

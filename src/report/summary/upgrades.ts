@@ -9,14 +9,16 @@ import { MARKS, type Mark } from '../marks.js';
 import { count, listSome } from '../text.js';
 import { errorDetails, suspectDetails } from './errors.js';
 import { code, type Detail, type Item, phrase } from './item.js';
+import { NOTHING_COMPARED, shownStatusOf, sideDetails } from './upgrade-sides.js';
 
-const ORDER: readonly Upgrade['status'][] = ['destroys', 'fail', 'untested', 'changes', 'clean'];
+const ORDER: readonly Upgrade['status'][] = ['destroys', 'fail', 'untested', 'changes', 'clean', 'identical'];
 const TALLIES: Readonly<Record<Upgrade['status'], string>> = {
   clean: 'clean',
   changes: 'with changes',
   destroys: 'destructive',
   fail: 'failed',
   untested: 'untested',
+  identical: 'with identical sides',
 };
 
 /** The gravest first. `most` bounds each kind of change, though never what is destroyed to fewer than a hundred. */
@@ -31,9 +33,11 @@ export function upgradeItems(report: Report, most: number): Item[] {
         ? MARKS.fail
         : status === 'untested'
           ? MARKS.untested
-          : status === 'clean' && breaks.length === 0
-            ? MARKS.pass
-            : { symbol: '~', tone: 'warn' };
+          : upgrade.identical
+            ? MARKS['not-applicable']
+            : status === 'clean' && breaks.length === 0
+              ? MARKS.pass
+              : { symbol: '~', tone: 'warn' };
       const details: (Detail | false)[] = [
         reason !== null && { label: 'why', text: [reason.message] },
         ...errorDetails(upgrade, false),
@@ -63,6 +67,7 @@ export function upgradeItems(report: Report, most: number): Item[] {
           label: 'left out',
           text: [`${count(leftOut, 'change')} that the old side also shows against itself`],
         },
+        ...sideDetails(upgrade),
         status !== 'clean' && upgrade.step !== null && { label: 'see it', paste: repro, language: 'sh' },
       ];
       return {
@@ -96,7 +101,8 @@ function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] 
     : details;
 }
 
-export function describeUpgrade({ status, step, changes, breaks }: Upgrade): string {
+export function describeUpgrade({ status, step, changes, breaks, identical }: Upgrade): string {
+  if (identical && status === 'clean') return `${NOTHING_COMPARED}; the side applies, and plans against itself`;
   const counts = [...groupBy(changes, verbOf)].map(([verb, alike]) =>
     alike[0]?.doubt ? `${verb} ${alike.length}` : `${alike.length} to ${verb}`,
   );
@@ -106,6 +112,7 @@ export function describeUpgrade({ status, step, changes, breaks }: Upgrade): str
     destroys: counts,
     fail: [`fails at ${step}`],
     untested: ['untested', ...counts.filter((text) => text.startsWith('may '))],
+    identical: [NOTHING_COMPARED],
   }[status];
   return [...result, ...(breaks.length > 0 ? [`${count(breaks.length, 'break')} of the interface`] : [])].join(', ');
 }
@@ -137,7 +144,7 @@ function describePath(sides: readonly Side[]): string {
 
 /** `2 upgrades: 1 clean, 1 destructive`. */
 export function tallyUpgrades({ upgrades = [] }: Report): string {
-  const groups = groupBy(upgrades, ({ status }) => status);
+  const groups = groupBy(upgrades, shownStatusOf);
   const parts = UPGRADE_STATUSES.flatMap((status) =>
     groups.has(status) ? `${groups.get(status)?.length} ${TALLIES[status]}` : [],
   );

@@ -15,6 +15,7 @@ import { count, formatDuration } from '../text.js';
 import { sumUpBacking } from './backing.js';
 import { describeReproduction } from './reproduction.js';
 import { describeNotShown, describePasses } from './shown.js';
+import { shownStatusOf } from './upgrade-sides.js';
 import { tallyUpgrades, whyUpgradesFail } from './upgrades.js';
 
 const TOPICS: Readonly<Record<Exclude<FailOn, 'changes'>, string>> = {
@@ -85,6 +86,8 @@ function describePass(report: Report): Pick<Conclusion, 'meaning' | 'notes'> {
   if (report.unreached && report.scenarios.length === 0)
     return { meaning: `Nothing to run: no change since ${report.unreached.ref} reaches a scenario.`, notes: [] };
   if (report.upgrades && report.cells.length === 0) {
+    if (report.upgrades.every((upgrade) => shownStatusOf(upgrade) === 'identical'))
+      return { meaning: 'Nothing was compared: the sides are identical.', notes: [] };
     const isOld = whyUpgradesFail(report).length > 0 || report.upgrades.some(({ status }) => status === 'untested');
     const why = !isOld
       ? 'nothing is destroyed or replaced'

@@ -36,7 +36,10 @@ export function findUpgradeNews(
     ),
     fixedUpgrades: idsWhere(
       (now, old) =>
-        old !== undefined && turnsRed(old, onChanges) && !turnsRed(now, onChanges) && now.status !== 'untested',
+        old !== undefined &&
+        turnsRed(old, onChanges) &&
+        !turnsRed(now, onChanges) &&
+        !['untested', 'identical'].includes(now.status),
     ),
     newlyUntestedUpgrades: idsWhere((now, old) => now.status === 'untested' && now.reason?.code !== old?.reason?.code),
   };
