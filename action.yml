@@ -50,6 +50,9 @@ inputs:
   token:
     description: The token for the comment.
     default: ${{ github.token }}
+  trust-config:
+    description: On a pull request or with a comment, honour the keys of matrix.yml that reach outside a cell. Only where you trust everyone who can open one.
+    default: "false"
   shards:
     description: For list, the number of jobs.
     default: "3"
@@ -126,6 +129,15 @@ runs:
           if [[ -n $SHARD ]]; then echo "suffix=shard-${SHARD%/*}-of-${SHARD#*/}"; else echo "suffix=report"; fi
         } >> "$GITHUB_OUTPUT"
 
+    # Where this fails, tfmatrix says whether the run can go on without a sandbox.
+    - name: Install the sandbox
+      if: runner.os == 'Linux' && inputs.command != 'list' && inputs.command != 'report'
+      shell: bash
+      env:
+        ARGS: ${{ inputs.args }}
+      run: |
+        [[ ${TFMATRIX_SANDBOX:-} == off || $ARGS =~ --sandbox[=[:space:]]+off ]] || bash "$GITHUB_ACTION_PATH/scripts/install-sandbox.sh" || true
+
     # A cache entry cannot be changed, so each run saves under a new key and restores the newest with its prefix.
     - name: Restore binaries and results
       id: cache
@@ -166,6 +178,7 @@ runs:
         COMMENT: ${{ inputs.comment }}
         TOKEN: ${{ inputs.comment == 'true' && inputs.token || '' }}
         ID: ${{ steps.setup.outputs.id }}
+        TRUST_CONFIG: ${{ inputs.trust-config }}
         ONLY_NEW: ${{ inputs.only-new }}
         SHARDS: ${{ inputs.shards }}
         SHARD: ${{ inputs.shard }}
@@ -179,6 +192,7 @@ runs:
         [[ $COMMAND =~ ^(run|upgrade|list|report)$ ]] || refuse "The command input must be run, upgrade, list or report."
         [[ $ONLY_NEW =~ ^(true|false)$ ]] || refuse "The only-new input must be true or false."
         [[ $COMMENT =~ ^(true|false)$ ]] || refuse "The comment input must be true or false."
+        [[ $TRUST_CONFIG =~ ^(true|false)$ ]] || refuse "The trust-config input must be true or false."
         [[ $APPLY,$TEST =~ ^(true|false),(true|false)$ ]] || refuse "The apply and test inputs must be true or false."
 
         words=("$COMMAND")
@@ -187,6 +201,7 @@ runs:
         [[ $COMMAND != run || $APPLY == false ]] || words+=(--apply)
         [[ $COMMAND != run || $TEST == false ]] || words+=(--test)
         [[ -z $CHANGED || ! $COMMAND =~ ^(run|list)$ ]] || words+=(--changed "$CHANGED")
+        [[ $COMMAND == report || $TRUST_CONFIG == false ]] || words+=(--trust-config)
         [[ -z $FROM ]] || words+=(--from "$FROM")
         while read -r side; do [[ -z $side ]] || words+=(--via "$side"); done <<< "$VIA"
         while read -r side; do [[ -z $side ]] || words+=(--to "$side"); done <<< "$TO"

@@ -14,6 +14,8 @@ tfmatrix:
   before_script:
     - git clone --depth 1 "$TFMATRIX_REPOSITORY" /opt/tfmatrix
     - (cd /opt/tfmatrix && npm ci && npm link)
+    # A merge request runs only in the sandbox. If this fails, tfmatrix says why, and what to do.
+    - /opt/tfmatrix/scripts/install-sandbox.sh || true
   script:
     - >-
       tfmatrix run --baseline .tfmatrix/baseline.json

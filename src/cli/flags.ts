@@ -40,7 +40,12 @@ const FLAGS = {
   noCache: ['--no-cache', 'run cached cells again; binaries stay cached', BINARIES],
   jobs: ['--jobs <n>', 'cells at once; default: the number of cores', BINARIES],
   timeout: ['--timeout <seconds>', 'for each step; default: 300', BINARIES],
-  sandbox: ['--sandbox <mode>', 'auto, require or off; default: auto, where bubblewrap works', BINARIES],
+  sandbox: ['--sandbox <mode>', 'auto, require or off; default: auto, which on a pull request means require', BINARIES],
+  trustConfig: [
+    '--trust-config',
+    'on a pull request or with --sandbox require, let matrix.yml reach outside a cell',
+    BINARIES,
+  ],
   failFast: ['--fail-fast', 'start no more cells after a failure', BINARIES],
   pin: ['--pin <constraint>', 'judge this required_version in place of the declared ones', VERDICT],
   providerPin: ['--provider-pin <name=constraint>', 'the same for a provider', VERDICT, true],
@@ -79,6 +84,7 @@ export type Flags = { readonly [Name in Exclude<FlagName, 'config' | 'json'>]?: 
 
 export const CELL_FLAGS: readonly FlagName[] = [
   'config',
+  'trustConfig',
   'provider',
   'providerMode',
   'var',

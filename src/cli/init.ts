@@ -7,7 +7,7 @@ export function addInit(program: Command): void {
     .command('init')
     .description("write a matrix.yml for a repository's roots, modules and examples")
     .argument('[dir]', "the repository's root", '.');
-  withFlags(command, ['noProbes', 'source', 'cacheDir', 'offline', 'sandbox']);
+  withFlags(command, ['noProbes', 'source', 'cacheDir', 'offline', 'sandbox', 'trustConfig']);
   withExamples(command, ['init', 'init ../terraform-aws-network']).action(async (dir: string, flags: Flags) => {
     const { initMatrix } = await import('../commands/init.js');
     const { readFlags, withProgress } = await import('./toolkit.js');

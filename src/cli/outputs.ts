@@ -12,11 +12,11 @@ import { dirname, relative, resolve } from 'node:path';
 import { findConfig } from '../config/find-config.js';
 import type { Emit } from '../model/events.js';
 import type { Report } from '../model/report.js';
-import { repositoryOf } from '../module/files/project.js';
 import { renderTerminal } from '../report/terminal.js';
 import { oneLine, plainText } from '../report/text.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { writeFileAtomic } from '../support/files.js';
+import { repositoryOf } from '../support/repository.js';
 import type { Flags } from './flags.js';
 import { usesColor } from './terminal.js';
 

@@ -35,6 +35,7 @@ export function readFlags({ baseline: _file, ...flags }: Flags): RunOptions & { 
     jobs: flags.jobs === undefined ? undefined : Number(flags.jobs),
     timeoutSeconds: flags.timeout === undefined ? undefined : Number(flags.timeout),
     sandbox: flags.sandbox === undefined ? undefined : checkChoice('--sandbox', flags.sandbox, SANDBOX_MODES),
+    pullRequest: flags.comment !== undefined,
     shard: shardOf(flags.shard),
     command: ['tfmatrix', ...process.argv.slice(2)],
   };

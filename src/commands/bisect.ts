@@ -55,7 +55,7 @@ export async function bisect(options: BisectOptions): Promise<Bisection> {
       cells: (await buildReport(session, [runs])).cells,
     };
   };
-  return withSession(resolved, search, matrix);
+  return withSession(resolved, search, { loaded: matrix });
 }
 
 function linkReleaseNotes(

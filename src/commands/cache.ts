@@ -10,5 +10,5 @@ export async function findCacheDir(
   const file = options.cacheDir || env.TFMATRIX_CACHE_DIR ? undefined : (options.config ?? findConfig(cwd));
   if (file === undefined) return cacheDirOf(options, null);
   const { readConfigFile } = await import('../config/config-file.js');
-  return cacheDirOf(options, (await readConfigFile(resolve(cwd, file), file)).cacheDir ?? null);
+  return cacheDirOf(options, (await readConfigFile(resolve(cwd, file), file, true)).cacheDir ?? null);
 }

@@ -17,7 +17,7 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
   const { changed: paths, ignored } = await repository.changesSince(ref);
   // The paths of matrix.yml are resolved as it loads, so a symlink that now leads elsewhere counts as its target.
   const changed = [...new Set([...paths, ...paths.filter(existsSync).map((path) => realpathSync(path))])];
-  const context = createPrepareContext(matrix.baseDir, session);
+  const context = createPrepareContext(matrix.baseDir, session, session.preparing.hasSandbox);
 
   // Git can't say whether such a file has changed.
   const isUnknownToGit = (path: string): boolean =>

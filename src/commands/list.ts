@@ -4,7 +4,7 @@ import type { PlannedCell } from '../model/cell.js';
 import { describeUnreached } from '../report/summary/limits.js';
 import type { SessionOptions } from './options.js';
 import { expandMatrix, narrowToChange, type ShardOptions, takeShard } from './run.js';
-import { withSession } from './session.js';
+import { type Session, withSession } from './session.js';
 
 export interface CellList {
   readonly cells: readonly PlannedCell[];
@@ -14,11 +14,12 @@ export interface CellList {
 
 /** The cells that `run` would run. Downloads no binary. */
 export function listCells(options: SessionOptions & ShardOptions = {}): Promise<CellList> {
-  return withSession(options, async (opened) => {
+  const list = async (opened: Session): Promise<CellList> => {
     const session = await narrowToChange(opened, options);
     for (const message of describeUnreached(session)) session.emit({ type: 'notice', message });
     const jobs = takeShard(await expandMatrix(session), options);
     session.signal.throwIfAborted();
     return { cells: jobs.map(describeCell), resolved: encodeResolution(await session.selection.export()) };
-  });
+  };
+  return withSession(options, list, { runsCells: false });
 }

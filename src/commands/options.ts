@@ -10,7 +10,7 @@ import type { RunSettings } from '../model/report.js';
 import type { Environment } from '../support/environment.js';
 import { UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
-import { SANDBOX_MODES, type SandboxMode } from '../support/sandbox.js';
+import type { SandboxMode } from '../support/sandbox.js';
 import { chooseSteps, type StepChoice } from '../terraform/steps/choice.js';
 
 /** Where binaries come from and where they are kept. */
@@ -40,8 +40,12 @@ export interface SessionOptions extends StoreOptions, StepChoice, Omit<MatrixReq
   readonly jobs?: number | undefined;
   /** For each step. */
   readonly timeoutSeconds?: number | undefined;
-  /** Default: TFMATRIX_SANDBOX, else `auto`. */
+  /** Default: TFMATRIX_SANDBOX, else `auto`. On a pull request, `auto` means `require`. */
   readonly sandbox?: SandboxMode | undefined;
+  /** On a pull request, or with the sandbox required, honour the keys of matrix.yml that reach outside a cell. */
+  readonly trustConfig?: boolean | undefined;
+  /** Treat the run as one for a pull request, as `--comment` does. GitHub's and GitLab's are found in `env`. */
+  readonly pullRequest?: boolean | undefined;
   /** False runs cached cells again, and replaces what was stored. Binaries stay cached. */
   readonly cache?: boolean | undefined;
   /** From `listCells`, so that every shard runs the same versions. */
@@ -85,13 +89,8 @@ export function resolveOptions(
   options: SessionOptions,
   settings: RunSettings,
   matrix: Matrix,
-): Omit<ExecutionOptions, 'emit' | 'signal'> {
-  const {
-    jobs = availableParallelism(),
-    timeoutSeconds = DEFAULT_TIMEOUT_SECONDS,
-    env = process.env,
-    sandbox,
-  } = options;
+): Omit<ExecutionOptions, 'emit' | 'signal' | 'sandbox' | 'sandboxCause'> {
+  const { jobs = availableParallelism(), timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, env = process.env } = options;
   if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError('--jobs takes a whole number from 1 up');
   if (!(timeoutSeconds > 0 && timeoutSeconds <= LONGEST_TIMEOUT_SECONDS))
     throw new UsageError(`--timeout takes seconds, above 0 and up to ${LONGEST_TIMEOUT_SECONDS}`);
@@ -104,11 +103,6 @@ export function resolveOptions(
     sources: sourcesOf(options),
     offline: options.offline ?? false,
     env,
-    sandbox: checkChoice(
-      sandbox ? '--sandbox' : 'TFMATRIX_SANDBOX',
-      sandbox ?? (env.TFMATRIX_SANDBOX || 'auto'),
-      SANDBOX_MODES,
-    ),
     reuse: options.cache ?? true,
     isPrivate: 'state' in options && options.state !== undefined,
   };

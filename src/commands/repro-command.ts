@@ -26,6 +26,7 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
     ...(options.test ? ['--test'] : []),
     ...(options.probes === false ? ['--no-probes'] : []),
     ...(options.sandbox ? ['--sandbox', options.sandbox] : []),
+    ...(options.trustConfig ? ['--trust-config'] : []),
     ...(options.sources ? ['--source', options.sources.join(',')] : []),
   ];
   const command = (prepared: PreparedScenario, versions: readonly string[]): string => {

@@ -15,6 +15,7 @@ import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
 import { resolveOptions, type SessionOptions, settingsOf, stepsOf } from './options.js';
 import { createReproCommands } from './repro-command.js';
+import { chooseSafety, refuseCommittedCache } from './safety.js';
 
 /** One command's scenarios, ready to run, and the machinery to run them. Every option in it is resolved. */
 export interface Session extends EngineContext {
@@ -30,18 +31,23 @@ export interface Session extends EngineContext {
 }
 
 export function loadMatrixFor(options: SessionOptions): Promise<Matrix> {
-  return loadMatrix({ ...options, cwd: options.cwd ?? process.cwd() });
+  const { trustsConfig } = chooseSafety(options);
+  return loadMatrix(
+    { ...options, cwd: options.cwd ?? process.cwd() },
+    { env: options.env ?? process.env, trustsConfig },
+  );
 }
 
 /** Does a command's work, then ends every child and removes every working copy, however the work ended. */
 export async function withSession<Result>(
   options: SessionOptions,
   work: (session: Session) => Promise<Result>,
-  loaded?: Matrix,
+  { loaded, runsCells = true }: { readonly loaded?: Matrix; readonly runsCells?: boolean } = {},
 ): Promise<Result> {
   const startedAt = new Date();
   const matrix = loaded ?? (await loadMatrixFor(options));
-  const settings = settingsOf(options, matrix);
+  const safety = chooseSafety(options);
+  const settings = { ...settingsOf(options, matrix), ...(safety.sandbox !== 'auto' && { sandbox: safety.sandbox }) };
 
   const notices = new Set<string>();
   const emit: Emit = (event) => {
@@ -51,12 +57,15 @@ export async function withSession<Result>(
   const ending = new AbortController();
   const signal = AbortSignal.any([ending.signal, ...(options.signal ? [options.signal] : [])]);
   setMaxListeners(0, signal);
-  const execution = { ...resolveOptions(options, settings, matrix), emit, signal };
+  const execution = { ...resolveOptions(options, settings, matrix), ...safety, emit, signal };
   const resolution = options.resolved === undefined ? undefined : decodeResolution(options.resolved);
   const supplies = new Supplies(execution);
   try {
-    if (execution.sandbox === 'require') await supplies.sandbox();
-    const preparing = createPrepareContext(matrix.baseDir, execution);
+    const isRequired = safety.sandbox === 'require';
+    if (isRequired && runsCells) await supplies.sandbox();
+    if (!safety.trustsConfig) await refuseCommittedCache(execution.cacheDir, execution.env, signal);
+    const hasSandbox = async (): Promise<boolean> => isRequired || (await supplies.sandbox()) !== null;
+    const preparing = createPrepareContext(matrix.baseDir, execution, hasSandbox);
     const scenarios = await Promise.all(
       matrix.scenarios.map((scenario) => prepareScenario(scenario, preparing, stepsOf(options, scenario))),
     );

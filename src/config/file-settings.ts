@@ -9,20 +9,30 @@ import { findVarFile } from './folders.js';
 import type { MockRule } from './matrix.js';
 import type { ScenarioData } from './schema.js';
 import type { Settings } from './settings.js';
+import type { TrustCheck } from './trust.js';
 import { readSide } from './upgrades.js';
-
-/** `file:line` of a value, by its keys within the part of the file at hand. */
-export type Locate = (...keys: PropertyKey[]) => string;
+import type { Locate } from './yaml-place.js';
 
 /** Turns the top level or one entry of the file into settings. `dir` is the scenario's folder. */
-export function toSettings(data: Partial<ScenarioData>, dir: string, baseDir: string, locate: Locate): Settings {
+export function toSettings(
+  data: Partial<ScenarioData>,
+  dir: string,
+  baseDir: string,
+  locate: Locate,
+  trust: TrustCheck | null,
+): Settings {
   const misplaced = (['versions', 'locked', 'profile'] as const).find((key) => data.providers?.['*']?.[key]);
   if (misplaced) {
     throw new UsageError(`${locate('providers', '*', misplaced)}: "*" takes a mode only. Name the provider.`);
   }
+  const varFiles = data.varFiles?.map((file, index) => findVarFile(file, [dir, baseDir], locate('varFiles', index)));
+  const modules = mapValues(data.modules, (folder, source) => findModule(folder, baseDir, locate('modules', source)));
+  trust?.checkKeys(data, locate);
+  for (const [index, file] of varFiles?.entries() ?? []) trust?.checkPath(file, locate('varFiles', index));
+  for (const [source, folder] of Object.entries(modules)) trust?.checkPath(folder, locate('modules', source));
   return {
     ...withoutEmpty({ terraform: data.terraform, tofu: data.tofu, vars: data.vars, files: data.files, env: data.env }),
-    varFiles: data.varFiles?.map((file, index) => findVarFile(file, [dir, baseDir], locate('varFiles', index))),
+    varFiles,
     providers: mapValues(data.providers, ({ versions, locked, mode, profile }) =>
       withoutEmpty({
         versions: versions?.length ? versions : undefined,
@@ -34,7 +44,7 @@ export function toSettings(data: Partial<ScenarioData>, dir: string, baseDir: st
       }),
     ),
     mocks: Object.entries(data.mocks ?? {}).flatMap(([key, mock]) => toMockRules(key, mock, locate)),
-    modules: mapValues(data.modules, (folder, source) => findModule(folder, baseDir, locate('modules', source))),
+    modules,
     expect: data.expect?.map(withoutEmpty),
     reproduces: data.reproduces ?? undefined,
     apply: data.apply ?? undefined,

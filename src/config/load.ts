@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import type { Environment } from '../support/environment.js';
 import { UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import { didYouMean } from '../support/nearest.js';
@@ -10,7 +11,9 @@ import { findConfig } from './find-config.js';
 import { type Flags, flagSettings } from './flags.js';
 import { explainTerragrunt, findFolders, hasTerraformFiles } from './folders.js';
 import type { Matrix, Scenario } from './matrix.js';
+import { findNamedPaths } from './named-paths.js';
 import { buildScenario } from './settings.js';
+import { TrustCheck } from './trust.js';
 import type { Variant } from './variants.js';
 
 export interface MatrixRequest extends Flags {
@@ -22,14 +25,28 @@ export interface MatrixRequest extends Flags {
   readonly scenarios?: readonly string[] | undefined;
 }
 
+/** What the caller brings besides the flags. */
+interface Caller {
+  readonly env: Environment;
+  /** Whether matrix.yml may reach outside a cell. */
+  readonly trustsConfig: boolean;
+}
+
 /** Rejects with a `UsageError` that names the cause, and the file and line where there is one. */
-export async function loadMatrix(request: MatrixRequest): Promise<Matrix> {
+export async function loadMatrix(
+  request: MatrixRequest,
+  { env, trustsConfig }: Caller = { env: process.env, trustsConfig: true },
+): Promise<Matrix> {
   refuseWindows();
   if (!statIfPresent(request.cwd, 'cwd')?.isDirectory()) throw new UsageError(`${request.cwd} is not a folder.`);
   const cwd = realpathSync(request.cwd);
   const flags = flagSettings(request, cwd);
   const dirs = request.dirs ?? [];
-  const config = await readConfig(request.config ?? (dirs.length === 0 ? findConfig(cwd) : undefined), cwd);
+  const config = await readConfig(
+    request.config ?? (dirs.length === 0 ? findConfig(cwd) : undefined),
+    cwd,
+    trustsConfig,
+  );
   const baseDir = config?.baseDir ?? cwd;
 
   const listed = nameEntries(dropRepeats(config?.entries ?? []), baseDir);
@@ -38,6 +55,12 @@ export async function loadMatrix(request: MatrixRequest): Promise<Matrix> {
     throw new UsageError(
       `${relative(cwd, config.file)}:1: the file lists no scenarios, and its own folder has no Terraform files.`,
     );
+  }
+  if (!trustsConfig) {
+    const trust = new TrustCheck(cwd);
+    for (const { path, origin } of entries) trust.checkCallersPath(path, origin);
+    for (const path of flags.varFiles ?? []) trust.checkCallersPath(path, '--var-file');
+    trust.finish();
   }
   const scenarios = entries.flatMap(({ name, dir, settings = {}, variants = [] }) =>
     (variants.length > 0 ? variants : [{ label: '' }]).map(({ label, workspace, varFile }: Variant) =>
@@ -56,15 +79,18 @@ export async function loadMatrix(request: MatrixRequest): Promise<Matrix> {
     file: config?.file ?? null,
     baseDir,
     cacheDir: config?.cacheDir ?? null,
-    scenarios: await pickScenarios(scenarios, request.scenarios ?? []),
+    scenarios: (await pickScenarios(scenarios, request.scenarios ?? [])).map((scenario) => ({
+      ...scenario,
+      namedPaths: findNamedPaths(scenario, env, trustsConfig),
+    })),
   };
 }
 
-async function readConfig(file: string | undefined, cwd: string): Promise<ConfigFile | undefined> {
+async function readConfig(file: string | undefined, cwd: string, isTrusted: boolean): Promise<ConfigFile | undefined> {
   if (file === undefined) return undefined;
   const { readConfigFile } = await import('./config-file.js');
   const path = resolve(cwd, file);
-  return readConfigFile(path, relative(cwd, path) || '.');
+  return readConfigFile(path, relative(cwd, path) || '.', isTrusted);
 }
 
 /** The scenarios for folders named on the command line. One that the file lists keeps its entries. */

@@ -93,6 +93,8 @@ export interface Scenario {
   readonly test?: boolean | undefined;
   readonly upgrades?: readonly UpgradeRequest[] | undefined;
   readonly workspace?: string | undefined;
+  /** The files and folders that the caller named, which the sandbox shows. */
+  readonly namedPaths?: readonly string[] | undefined;
   /** The values that the engine has put in place of its first ones. */
   readonly solved?: Values | undefined;
 }

@@ -2,6 +2,9 @@ import { isMap, isNode, isScalar, isSeq, type Node, type Pair } from 'yaml';
 
 export type KeyPath = readonly PropertyKey[];
 
+/** `file:line` of a value, by its keys within the part of the file at hand. */
+export type Locate = (...keys: PropertyKey[]) => string;
+
 export function isMerge({ key }: Pair): boolean {
   return isScalar(key) && key.type === 'PLAIN' && key.value === '<<';
 }

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { basename } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Reason } from '../model/parts.js';
 import { findMissingModule } from '../module/tree.js';
@@ -15,6 +16,7 @@ import { troubleOf } from './result.js';
 import { ResultCache } from './result-cache.js';
 import type { StepWatcher } from './run-command.js';
 import { runSteps } from './run-steps.js';
+import { describeHidden } from './sandbox/blame.js';
 import { removeTree } from './scratch.js';
 import type { Supplies } from './supplies.js';
 import { reasonFor } from './trouble.js';
@@ -80,13 +82,13 @@ export class Executor {
       const binary = supplied[0]?.binary;
       if (!first?.steps.length || !binary || job.phases.some((phase) => !phase.apart && lacksModule(phase)))
         return finish([], 1);
-      const unavailable = job.needsAllProviders ? findUnavailableProvider(supplied) : undefined;
-      if (unavailable) return finish([], 1, unavailable);
+      const obstacle = findUnreadFile(job) ?? (job.needsAllProviders ? findUnavailableProvider(supplied) : undefined);
+      if (obstacle) return finish([], 1, obstacle);
       if (!options.watcher) unknownFunctions = await this.#functions.findUnknown(first, binary);
 
       const key = options.watcher ? null : this.cache.keyOf(job, supplied);
       const isNew = key !== null && this.#stored.has(key);
-      const cached = key !== null && (reuse || isNew) && !options.fresh && this.cache.load(key);
+      const cached = key !== null && (reuse || isNew) && !options.fresh && this.cache.loadResult(key);
       if (cached) return finish(cached, Number(isNew));
 
       return await this.#slots(async () => {
@@ -139,7 +141,10 @@ export class Executor {
         dir,
         threads,
         repeat,
-        snapshot: phase.prepared.project.forCell(watcher?.handedOver ?? false),
+        snapshot: phase.prepared.project.forCell(
+          watcher?.handedOver ?? false,
+          (await this.#supplies.sandbox()) !== null,
+        ),
         state,
         invented: mocks.flatMap(({ invented }) => invented),
       };
@@ -151,6 +156,11 @@ export class Executor {
     if (!watcher) removeTree(dir);
     return phases;
   }
+}
+
+function findUnreadFile({ phases }: PreparedJob): Reason | undefined {
+  const [link] = phases.flatMap(({ prepared }) => [...prepared.project.boundary.unread]);
+  return link === undefined ? undefined : describeHidden(realpathSync(link), `, through the symlink ${basename(link)}`);
 }
 
 function findUnavailableProvider(supplied: readonly Supplied[]): Reason | undefined {

@@ -45,7 +45,9 @@ export class KnownFunctions {
   /** The calls in a phase's code of functions that its binary lacks. */
   async findUnknown({ prepared, release }: Phase, binary: Binary): Promise<FunctionCall[]> {
     const view = prepared.viewFor(release);
-    const calls = remember(this.#calls, view, () => findFunctionCalls(view.tree, prepared.scenario.files));
+    const calls = remember(this.#calls, view, () =>
+      findFunctionCalls(view.tree, prepared.scenario.files, prepared.project.boundary),
+    );
     if (calls.length === 0) return [];
     for (const { name } of calls) this.#wanted.add(name);
     const path = cachePath(this.#options.cacheDir, 'schemas', binary.sha256, 'functions-1.json');

@@ -18,6 +18,7 @@ import { type CopyRequest, type WorkingCopy, writeWorkingCopy } from './copy/wor
 import { type Phase, type Supplied, usesObjects } from './job.js';
 import type { ExecutionOptions } from './options.js';
 import type { Provisioners } from './provisioners/provisioners.js';
+import { refuseEscapingLinks } from './sandbox/links.js';
 import { confineCell, findSandboxMounts, type SandboxMounts } from './sandbox/mounts.js';
 import { findSecrets, type Secrets } from './secrets.js';
 import type { Supplies } from './supplies.js';
@@ -34,6 +35,8 @@ export interface OpenPhase extends Supplied {
     readonly confinement: Confinement;
     readonly mounts: SandboxMounts;
     readonly wrapper: readonly string[];
+    /** Call it after each command, before any file of the cell is read. Throws `Trouble`. */
+    checkLinks(): void;
   } | null;
   readonly announcements: Announcements;
   /** Null unless a step of the phase applies. */
@@ -85,7 +88,7 @@ export async function withOpenPhase<Result>(
   const inCell = sandbox && mounts && confineCell(sandbox, mounts, { binary, providers }, dir, options.env.PATH);
   const providerAddresses = providers.map(({ required }) => formatAddress(required.address));
   const copy = writeWorkingCopy(dir, phase, {
-    snapshot: mounts?.snapshot ?? snapshot,
+    snapshot,
     lifting,
     providerAddresses,
     state,
@@ -162,7 +165,13 @@ export async function withOpenPhase<Result>(
     };
     // bubblewrap sets a PWD of its own.
     const inside = copy.sharedPlace ? ['/usr/bin/env', `PWD=${copy.sharedPlace}`] : [];
-    const confined = confinement && mounts && { confinement, mounts, wrapper: [...confine(confinement), ...inside] };
+    const confined = confinement &&
+      mounts && {
+        confinement,
+        mounts,
+        wrapper: [...confine(confinement), ...inside],
+        checkLinks: () => refuseEscapingLinks(confinement, copy, snapshot),
+      };
     return await work({
       phase,
       binary,

@@ -10,6 +10,8 @@ export interface ExecutionOptions extends CatalogOptions {
   /** For each step. */
   readonly timeoutMs: number;
   readonly sandbox: SandboxMode;
+  /** Why one is required, as words that follow "a sandbox is required". */
+  readonly sandboxCause: string;
   /** The run starts from a state of the user's, so nothing that rests on its values is stored. */
   readonly isPrivate?: boolean;
   /** False runs every job again, and replaces what was stored. */

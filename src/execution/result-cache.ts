@@ -53,12 +53,18 @@ export class ResultCache {
       ]),
     ]);
     return sha256(
-      JSON.stringify([this.#code, keepPins, proposed.core === null, sandbox, sources, runs, builds, repeat]),
+      JSON.stringify([this.#code, keepPins, proposed.core === null, sandbox === 'off', sources, runs, builds, repeat]),
     );
   }
 
+  /** A pull request reuses the results of the night before, unless those were got with no sandbox. */
+  loadResult(key: string): PhaseResult[] | undefined {
+    const phases = this.#load<PhaseResult[]>(key);
+    return this.#options.sandbox === 'require' && phases?.some(({ sandboxed }) => !sandboxed) ? undefined : phases;
+  }
+
   loadValues(prepared: PreparedScenario): StoredValues | undefined {
-    return this.load<StoredValues>(this.#valuesKey(prepared));
+    return this.#load<StoredValues>(this.#valuesKey(prepared));
   }
 
   /** Without `stored`, forgets them. */
@@ -71,7 +77,7 @@ export class ResultCache {
     return sha256(JSON.stringify([this.#code, info.digest, info.dir, scenario.env, whole.inputs.takenFrom, seed]));
   }
 
-  load<Stored = PhaseResult[]>(key: string): Stored | undefined {
+  #load<Stored>(key: string): Stored | undefined {
     const stored = readJsonIfValid(this.#pathOf(key));
     if (!isJsonObject(stored) || stored.check !== sha256(key + JSON.stringify(stored.phases))) return undefined;
     // `cache prune` goes by last use.

@@ -82,6 +82,7 @@ export async function runCommand(
     onOutput,
     ...(printsJson && { maxBytes: MOST_JSON_BYTES }),
   });
+  sandbox?.checkLinks();
 
   const printed = readPrinted(result, args, context.capabilities.legacy);
   open.provisioners?.noteSuppressed(result.stdout);

@@ -54,6 +54,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
         kept.log += names.tidy(`$ ${shellCommand([release.tool, ...args])}\n`);
         const program = { file: binary.path, args, env, wrapper: wrapperOf(open) };
         const output = await runCheck(check, program, options, capabilities.legacy, names);
+        open.sandbox?.checkLinks();
         const uses = { ...step.uses(capabilities), variables: check.usesVariables ?? false };
         facts = output && { ...output, step: step.name, uses, check: check.subject };
         if (facts) steps.push(facts);
@@ -124,8 +125,8 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
       kept.plan = null;
       steps.length = before.count;
       provisioners?.clearRecords();
+      rmSync(copy.stateFile, { force: true });
       if (before.state) writeFileSync(copy.stateFile, before.state);
-      else rmSync(copy.stateFile, { force: true });
       await runAll(withData, unsafe);
     }
   }
@@ -150,7 +151,7 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
         { ...facts, fallbacks: facts.fallbacks.map(({ type, why }) => ({ type, why: open.secrets.mask(why) })) },
       ]),
     ),
-    sandboxed: open.sandbox !== null,
+    sandboxed: open.sandbox?.confinement.network === false,
     log: shortenLog(kept.log),
     durationMs: Math.round(performance.now() - started),
   };

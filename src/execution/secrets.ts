@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { allAttributes, blocksOf } from '../hcl/query.js';
 import type { Attribute, Block } from '../hcl/syntax.js';
-import { leavesOf } from '../module/inputs.js';
 import { blocksAround } from '../module/locate.js';
 import { SecretFlow } from '../module/secret-flow.js';
 import { findSensitive } from '../module/sensitive.js';
@@ -10,6 +9,7 @@ import { type BlockSite, sitesOf } from '../module/tree.js';
 import { labelOf, labelOfBlock } from '../providers/mock/schema.js';
 import type { MockSession } from '../providers/mock/types.js';
 import { remember } from '../support/collections.js';
+import { leavesOf } from '../support/json.js';
 import {
   createMasker,
   endsInSecret,

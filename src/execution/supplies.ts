@@ -12,6 +12,11 @@ import type { Phase, Supplied } from './job.js';
 import type { ExecutionOptions } from './options.js';
 import { createScratch, type Scratch } from './scratch.js';
 
+const WAYS_OUT = [
+  'Either run on Linux, with bubblewrap installed and user namespaces allowed,',
+  'or pass --sandbox off, which lets the module read and print any file or secret of this job.',
+].join('\n');
+
 /**
  * The binaries, providers, sandbox, mock host and folders that all jobs share. Each starts on first use, so a cached
  * run starts none.
@@ -50,11 +55,14 @@ export class Supplies {
 
   /** Null without a sandbox. Rejects with `UsageError` if one is required and is unavailable. */
   sandbox(): Promise<Sandbox | null> {
-    const { sandbox: mode, env, signal } = this.#options;
+    const { sandbox: mode, sandboxCause, env, signal } = this.#options;
     this.#sandbox ??= (async () => {
       const found = mode === 'off' ? '' : await findSandbox(env, signal);
       if (typeof found !== 'string') return found;
-      if (mode === 'require') throw new UsageError(`a sandbox is required, but there can be none: ${found}`);
+      if (mode === 'require')
+        throw new UsageError(
+          `Nothing was run. A sandbox is required${sandboxCause}, and there can be none: ${found}\n${WAYS_OUT}`,
+        );
       return null;
     })();
     return this.#sandbox;

@@ -5,7 +5,7 @@ import { isConfigFile } from '../hcl/file-names.js';
 import { blocksOf, stringOf } from '../hcl/query.js';
 import { scanHcl } from '../hcl/scan.js';
 import type { Attribute, Expression, HclFile } from '../hcl/syntax.js';
-import { readText, repositoryOf } from '../module/files/project.js';
+import { readText } from '../module/files/project.js';
 import { testsOf } from '../module/files/test-files.js';
 import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
@@ -13,6 +13,8 @@ import { remember } from '../support/collections.js';
 import { namesIn } from '../support/disk.js';
 import type { Json } from '../support/json.js';
 import { isInside } from '../support/paths.js';
+import { isPrivate, repositoryOf } from '../support/repository.js';
+import { realPaths } from '../support/sandbox.js';
 
 /** Values that the repository gives a module. A part that only a run would know is undefined. */
 export interface Caller {
@@ -43,7 +45,12 @@ export async function findCaller(
 
 /** A folder's sample variable files, tests and examples. Other variable files may hold what is deployed, and its secrets. */
 async function readCallers(dir: string): Promise<Caller[]> {
-  const read = (path: string): HclFile => scanHcl(path.includes('.json') ? `${path}.json` : path, readText(path));
+  const top = repositoryOf(dir) ?? dir;
+  // A symlink must not hand a cell the values in some other file on this machine.
+  const isOwn = (path: string): boolean =>
+    realPaths([path]).some((real) => isInside(top, real) && !isPrivate(top, real));
+  const read = (path: string): HclFile =>
+    scanHcl(path.includes('.json') ? `${path}.json` : path, isOwn(path) ? readText(path) : '');
   const toCaller = (file: string, attributes: readonly Attribute[], files: readonly HclFile[] = []): Caller => ({
     file,
     values: Object.fromEntries(attributes.map(({ name, value }) => [name, readPartly(value, files, 0)])),
@@ -64,7 +71,7 @@ async function readCallers(dir: string): Promise<Caller[]> {
         .flatMap(({ attributes }) => attributes),
     );
   });
-  const examples = (await exampleFolders(dir)).flatMap((folder) => {
+  const examples = (await exampleFolders(dir, top)).flatMap((folder) => {
     const paths = namesIn(folder)
       .filter(isConfigFile)
       .map((name) => join(folder, name));
@@ -81,8 +88,7 @@ async function readCallers(dir: string): Promise<Caller[]> {
   return [...samples, ...tests, ...examples];
 }
 
-async function exampleFolders(dir: string): Promise<string[]> {
-  const top = repositoryOf(dir) ?? dir;
+async function exampleFolders(dir: string, top: string): Promise<string[]> {
   const places: string[] = [];
   for (let place = dir; isInside(top, place) && !places.includes(place); place = dirname(place)) places.push(place);
   const found = await Promise.all(

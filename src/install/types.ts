@@ -11,6 +11,8 @@ export interface CatalogOptions {
   readonly offline: boolean;
   /** The caller's environment: mirrors, proxies, tokens, PATH and HOME are read from here alone. */
   readonly env: Environment;
+  /** False where the repository may be a stranger's, as on a pull request. */
+  readonly trustsConfig?: boolean;
   readonly emit: (event: WorkEvent) => void;
   readonly signal: AbortSignal;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { MockRule, ProviderSetting, Scenario } from '../config/matrix.js';
 import { describeRedirects } from '../execution/copy/redirects.js';
 import type { PreparedScenario, ScenarioView } from '../execution/job.js';
@@ -9,6 +9,7 @@ import type { CatalogOptions } from '../install/types.js';
 import { DIGEST_METHOD } from '../model/digest.js';
 import type { Step } from '../model/names.js';
 import { DEFAULT_STEPS } from '../model/names.js';
+import { Boundary } from '../module/files/boundary.js';
 import { hashSnapshot } from '../module/files/fingerprint.js';
 import { findProjectFiles, type ProjectContext } from '../module/files/project.js';
 import { experimentalTestsOf, listTestFiles, testsOf } from '../module/files/test-files.js';
@@ -36,10 +37,16 @@ import { definitionsOf, TEST_PHASE } from '../terraform/steps/definitions.js';
 
 export interface PrepareContext extends TreeContext, ProjectContext {
   readonly env: Environment;
+  /** Asked only about a scenario that reaches beyond its boundary, so that a cached run starts no process. */
+  hasSandbox(): Promise<boolean>;
 }
 
 /** What the scenarios of a run share while they are read. The fetcher is loaded only for a remote module. */
-export function createPrepareContext(baseDir: string, options: CatalogOptions): PrepareContext {
+export function createPrepareContext(
+  baseDir: string,
+  options: CatalogOptions,
+  hasSandbox: PrepareContext['hasSandbox'],
+): PrepareContext {
   let fetcher: Promise<ModuleFetcher> | undefined;
   const fetch: ModuleFetcher['fetch'] = async (call) => {
     fetcher ??= import('../module/remote/fetcher.js').then(({ createModuleFetcher }) => createModuleFetcher(options));
@@ -47,7 +54,7 @@ export function createPrepareContext(baseDir: string, options: CatalogOptions): 
       throw options.signal.aborted ? new Trouble('interrupted', 'the run was interrupted') : error;
     });
   };
-  return { baseDir, env: options.env, fetcher: { fetch }, scanned: new Map(), fingerprints: new Map() };
+  return { baseDir, hasSandbox, env: options.env, fetcher: { fetch }, scanned: new Map(), fingerprints: new Map() };
 }
 
 export async function prepareScenario(
@@ -84,8 +91,10 @@ async function prepare(
   steps: readonly Step[],
   context: PrepareContext,
   forTests: boolean,
+  isSandboxed = true,
 ): Promise<PreparedScenario> {
   const { baseDir, env } = context;
+  const boundary = new Boundary(scenario, baseDir, env, isSandboxed);
   checkRemoteStateRules(scenario.mocks);
   const firstSeed = readSeed(env);
   const seed = firstSeed + (scenario.solved?.seed ?? 0);
@@ -94,23 +103,24 @@ async function prepare(
   const toView = async (tree: ModuleTree): Promise<ScenarioView> => ({
     tree,
     files: tree.folders.flatMap((folder) => folder.files),
-    inputs: await gatherInputs(scenario, tree, baseDir, env, forTests ? null : generate(tree)),
+    inputs: await gatherInputs(scenario, tree, baseDir, env, boundary, forTests ? null : generate(tree)),
   });
-  const whole = await toView(await loadTree(scenario, context, forTests));
+  const whole = await toView(await loadTree(scenario, context, forTests, boundary));
   const { tree, inputs } = whole;
   const views = whole.files.some(({ path }) => isTofuFile(path))
     ? { terraform: await toView(viewTree(tree, 'terraform')), tofu: await toView(viewTree(tree, 'tofu')) }
     : { terraform: whole, tofu: whole };
-  const rules = [...scenario.mocks, ...(forTests ? [] : [...rulesOf(scenario), ...readMockFiles(tree)])];
+  const rules = [...scenario.mocks, ...(forTests ? [] : [...rulesOf(scenario), ...readMockFiles(tree, boundary)])];
   const isFree = findRequiredProviders(tree, MODERN).some((required) => actsFreely(scenario, required));
   const project = findProjectFiles(
     scenario,
     tree,
     inputs,
-    { rules, actsFreely: isFree, applies: forTests || applies(steps) },
+    { rules, actsFreely: isFree, applies: forTests || applies(steps), boundary },
     context,
   );
-  const lockFile = readLockFile(tree.root);
+  const lockFile = readLockFile(tree.root, boundary);
+  if (boundary.hasHidden && !(await context.hasSandbox())) return prepare(scenario, steps, context, forTests, false);
   const maskInputs = createMasker(inputs.secrets);
   const ownTokens = await findOwnTokens(env);
   const maskTokens = createTokenMasker(ownTokens);
@@ -139,6 +149,7 @@ async function prepare(
       ],
       [
         tree.folders.map(({ label }) => label),
+        scenario.namedPaths?.map((path) => relative(scenario.dir, path)),
         rules.map(({ origin }) => origin === null),
         mapValues(scenario.providers, ({ profile }) => profile),
         lockFile.doubtful && sha256(lockFile.doubtful),

@@ -16,6 +16,7 @@ const settingsSchema = z.object({
   allowMissing: z.boolean().default(false),
   failOn: listOrEmpty(z.enum(FAIL_ON)),
   proposed: proposedPinsSchema.prefault({}),
+  sandbox: z.enum(['require', 'off']).optional().describe('Absent where a sandbox was used if the machine had one'),
   searched: z.boolean().optional().describe('The cells come from a search of the releases, not from a matrix'),
 });
 /** The choices that a verdict depends on. */

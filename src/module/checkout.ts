@@ -5,8 +5,8 @@ import { namesIn } from '../support/disk.js';
 import type { Environment } from '../support/environment.js';
 import { messageOf, UsageError } from '../support/errors.js';
 import { runProcess } from '../support/process.js';
+import { repositoryOf } from '../support/repository.js';
 import { shellCommand } from '../support/shell.js';
-import { repositoryOf } from './files/project.js';
 import { LOCK_FILE } from './lock-file.js';
 import { listObjectFolders, readGitlinks } from './submodules.js';
 import { VERSION_FILES } from './version-files.js';
@@ -178,6 +178,10 @@ export class Repository {
   async differsFrom(named: string, dir: string): Promise<boolean> {
     const ref = await this.resolve(named);
     return (await this.#paths(['diff', '-z', '--name-only', '--end-of-options', ref, '--', dir])).length > 0;
+  }
+
+  async tracks(path: string): Promise<boolean> {
+    return (await this.#paths(['--literal-pathspecs', 'ls-files', '-z', '--', path])).length > 0;
   }
 
   /** Whether git ignores a path, which need not exist. */

@@ -4,6 +4,7 @@ import { allAttributes, leavesOf } from '../hcl/query.js';
 import type { HclFile } from '../hcl/syntax.js';
 import type { FunctionCall } from '../model/diagnostic.js';
 import { remember, uniqueBy } from '../support/collections.js';
+import type { Boundary } from './files/boundary.js';
 import { readText } from './files/project.js';
 import { WRITTEN_OUT } from './files/reads.js';
 import { isLocal, type ModuleTree } from './tree.js';
@@ -15,13 +16,14 @@ const callsByFile = new WeakMap<HclFile, Call[]>();
 export function findFunctionCalls(
   { root, folders }: ModuleTree,
   given: Readonly<Record<string, string>>,
+  boundary: Boundary,
 ): FunctionCall[] {
   const texts = new Map(Object.entries(given).map(([name, text]) => [resolve(root.dir, name), text]));
   const inTemplate = ({ name, rest }: Call, dir: string): Call[] => {
     const [, base, way] = (name === 'templatefile' && WRITTEN_OUT.exec(rest)) || [];
     if (way === undefined) return [];
     const path = resolve(base === 'module' ? dir : root.dir, way);
-    return findTemplateCalls(texts.get(path) ?? readText(path), 1);
+    return findTemplateCalls(texts.get(path) ?? (boundary.mayRead(path) ? readText(path) : ''), 1);
   };
   return folders.filter(isLocal).flatMap(({ dir, files }) =>
     files.flatMap((file) => {

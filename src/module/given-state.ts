@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { scanHcl } from '../hcl/scan.js';
 import { messageOf, UsageError } from '../support/errors.js';
-import { isJsonObject, type Json, type JsonObject } from '../support/json.js';
+import { isJsonObject, type Json, type JsonObject, leavesOf } from '../support/json.js';
 import { createMasker, SHORTEST_SECRET } from '../support/secrets.js';
 import { elementsOf } from '../support/wire/cty.js';
-import { leavesOf } from './inputs.js';
 import { LOCAL_MOUNT } from './mounts.js';
 import type { ModuleFolder, ModuleTree } from './tree.js';
 

@@ -10,8 +10,9 @@ import type { Expression } from '../hcl/syntax.js';
 import type { Environment } from '../support/environment.js';
 import { UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
-import type { Json } from '../support/json.js';
+import { type Json, leavesOf } from '../support/json.js';
 import { SHORTEST_SECRET } from '../support/secrets.js';
+import type { Boundary } from './files/boundary.js';
 import { generatedPrefix } from './generated.js';
 import { findSensitive } from './sensitive.js';
 import { type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
@@ -67,6 +68,7 @@ export async function gatherInputs(
   tree: ModuleTree,
   baseDir: string,
   env: Environment,
+  boundary: Boundary,
   generate: ((required: readonly Variable[]) => Promise<FirstValues>) | null,
 ): Promise<Inputs> {
   const variables = variablesOf(tree.root);
@@ -74,11 +76,14 @@ export async function gatherInputs(
     scenario.env.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])),
   );
   const read = (path: string) => readHclFile(path, relative(baseDir, path));
-  const varFiles = scenario.varFiles.map(read);
+  const varFiles = scenario.varFiles.filter((path) => boundary.mayReadCode(path)).map(read);
   const names = readdirSync(scenario.dir).filter(isAutoVarFile);
   const prefix = generatedPrefix([...names, ...Object.keys(scenario.files).map((name) => basename(name))]);
   const automatic = names
-    .filter((name) => statIfPresent(join(scenario.dir, name), name)?.isFile())
+    .filter(
+      (name) =>
+        statIfPresent(join(scenario.dir, name), name)?.isFile() && boundary.mayReadCode(join(scenario.dir, name)),
+    )
     .map((name) => read(join(scenario.dir, name)));
   const assigned = [...automatic, ...varFiles].flatMap((file) => [
     ...file.attributes,
@@ -191,9 +196,4 @@ function readFlagValue({ name, type }: Variable, text: string, root: ModuleFolde
 
 function constantOrNothing(expression: Expression | undefined): Json | undefined {
   return expression && constantOf(expression);
-}
-
-export function leavesOf(value: Json | undefined): string[] {
-  if (value === null || value === undefined || typeof value === 'boolean') return [];
-  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
 }

@@ -1,7 +1,7 @@
-import { realpathSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import type { Scenario } from '../config/matrix.js';
-import { isTofuFile } from '../hcl/file-names.js';
+import { isConfigFile, isTofuFile } from '../hcl/file-names.js';
 import { attributeOf, blocksOf } from '../hcl/query.js';
 import type { Block, Expression } from '../hcl/syntax.js';
 import { groupBy, remember } from '../support/collections.js';
@@ -9,6 +9,7 @@ import { Trouble, UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import { sha256 } from '../support/hash.js';
 import { isInside } from '../support/paths.js';
+import type { Boundary } from './files/boundary.js';
 import { testsOf } from './files/test-files.js';
 import { type ModuleFile, readModuleFiles } from './folder.js';
 import { LOCAL_MOUNT, labelOf } from './mounts.js';
@@ -46,12 +47,13 @@ const MAX_CALLS = 20_000;
 
 /**
  * Scans a scenario and every module that it reaches, fetching the remote ones. `withTests` counts its tests among its
- * files.
+ * files. A `boundary` learns of each module, and says which of its files may be read.
  */
 export async function loadTree(
   scenario: Scenario,
   { baseDir, fetcher, scanned }: TreeContext,
   withTests = false,
+  boundary?: Boundary,
 ): Promise<ModuleTree> {
   const folders = new Map<string, ModuleFolder>();
   const sizes = new Map<ModuleFolder | undefined, number>();
@@ -70,9 +72,14 @@ export async function loadTree(
     if (known) return known;
     if (folders.size >= MAX_FOLDERS)
       throw new UsageError(`${scenario.name} is over the limit of ${MAX_FOLDERS} module folders`);
-    const read = (names?: string[]): ModuleFile[] =>
-      readModuleFiles(dir, (path) => labelOf(mount, path, baseDir), names);
-    const own = remember(scanned, `${mount.source}\0${dir}`, read);
+    if (mount.source === null) boundary?.addModule(dir);
+    const read = (all: string[]): ModuleFile[] => {
+      const names = all.filter((name) => boundary?.mayReadCode(join(dir, name)) ?? true);
+      return remember(scanned, [mount.source, dir, ...names].join('\0'), () =>
+        readModuleFiles(dir, (path) => labelOf(mount, path, baseDir), names),
+      );
+    };
+    const own = read(readdirSync(dir).filter(isConfigFile).sort());
     const files =
       withTests && callers.length === 0 ? [...own, ...read(testsOf(dir).map((path) => relative(dir, path)))] : own;
     const calls: ModuleCall[] = [];
@@ -128,6 +135,7 @@ export async function loadTree(
     if (fetched.kind === 'refused') return fetched;
     const name = withoutSubdirAndSecrets(source);
     const packageDir = realpathSync(fetched.packageDir);
+    if (!mapped) boundary?.addPackage(packageDir);
     const localPath = relative(baseDir, packageDir) || '.';
     const mappedTo = mapped && !VENDORED_BY_BUNDLE.test(localPath) ? localPath : undefined;
     const hash = sha256(`${name}\0${basename(fetched.packageDir)}`).slice(0, 10);

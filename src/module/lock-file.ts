@@ -5,6 +5,7 @@ import type { Position } from '../hcl/syntax.js';
 import { statIfPresent } from '../support/files.js';
 import { parseConstraint, type Term } from '../versions/constraint.js';
 import { compareParsed, parseVersion } from '../versions/version.js';
+import type { Boundary } from './files/boundary.js';
 import type { ModuleFolder } from './tree.js';
 
 export interface LockedVersion extends Position {
@@ -35,9 +36,10 @@ const ENTRY = new RegExp(
 /** Init sorts the terms of `constraints` by version and then like this, and refuses any other order. */
 const OPERATORS = ['>', '>=', '=', '~>', '<=', '<', '!='];
 
-export function readLockFile({ dir, label }: ModuleFolder): LockFile {
+export function readLockFile({ dir, label }: ModuleFolder, boundary: Boundary): LockFile {
   const versions = new Map<string, LockedVersion>();
-  if (!statIfPresent(join(dir, LOCK_FILE), LOCK_FILE)?.isFile()) return { versions, doubtful: null };
+  if (!statIfPresent(join(dir, LOCK_FILE), LOCK_FILE)?.isFile() || !boundary.mayReadCode(join(dir, LOCK_FILE)))
+    return { versions, doubtful: null };
   const file = readHclFile(join(dir, LOCK_FILE), join(label, LOCK_FILE));
   for (const block of blocksOf(file, 'provider')) {
     const version = stringOf(block, 'version');

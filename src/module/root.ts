@@ -2,8 +2,8 @@ import { dirname, relative, sep } from 'node:path';
 import type { Scenario } from '../config/matrix.js';
 import { isAutoVarFile } from '../hcl/file-names.js';
 import { namesIn } from '../support/disk.js';
+import { repositoryOf } from '../support/repository.js';
 import { backendsOf } from './backends.js';
-import { repositoryOf } from './files/project.js';
 import type { ModuleTree } from './tree.js';
 
 /**

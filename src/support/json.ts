@@ -22,3 +22,9 @@ export function overlay(under: Json | undefined, over: Json | undefined): Json {
   if (!isJsonObject(under) || !isJsonObject(over)) return (over === undefined ? under : over) ?? null;
   return { ...under, ...mapValues(over, (value, key) => overlay(under[key], value)) };
 }
+
+/** The strings and numbers in a value, as text. */
+export function leavesOf(value: Json | undefined): string[] {
+  if (value === null || value === undefined || typeof value === 'boolean') return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
+}

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
+import { dirname } from 'node:path';
 import { findOnPath } from './disk.js';
 import type { Environment } from './environment.js';
 import { messageOf } from './errors.js';
@@ -13,17 +14,22 @@ export type SandboxMode = (typeof SANDBOX_MODES)[number];
 /** bubblewrap, on a machine that lets it work. */
 export interface Sandbox {
   readonly program: string;
-  /** The user's home, which HOME and the system may each put somewhere else. */
-  readonly homes: readonly string[];
+  /** The programs and libraries that Terraform, a provider, a shell and Node.js need to start. */
+  readonly system: readonly string[];
+  /** The user's home and the temporary folders. */
+  readonly shared: readonly string[];
 }
 
-/**
- * What a process may do. It can also read the rest of the machine, except the user's home and the folders that hold
- * sockets.
- */
+/** What a process may do. It sees the system and the paths that are listed here, and nothing else. */
 export interface Confinement extends Sandbox {
   readonly readable: readonly string[];
   readonly writable: readonly string[];
+  /** Folders inside the readable ones that look empty. */
+  readonly hidden: readonly string[];
+  /**
+   * For a provider that the user set to `real`. It may start any program, so it also sees the rest of the machine, but
+   * for the shared folders. That is no sandbox, and no report calls it one.
+   */
   readonly network: boolean;
 }
 
@@ -32,15 +38,27 @@ interface Mount {
   readonly path: string;
 }
 
+const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent'];
 /** Without a process list of its own, it could read our environment and our view of the files in /proc. */
-const ISOLATION = '--unshare-all --cap-drop ALL --die-with-parent --ro-bind / / --dev /dev --proc /proc'.split(' ');
+const OWN_DEVICES = ['--dev', '/dev', '--proc', '/proc'];
+
+/** Not the whole of /usr, since container images keep applications in /usr/src and settings in /usr/local. */
+const SYSTEM = [
+  ...['/bin', '/lib', '/lib64'].flatMap((dir) => [dir, `/usr${dir}`]),
+  '/etc/ld.so.cache',
+  // Providers check the names of time zones against these.
+  '/usr/share/zoneinfo',
+  '/nix/store',
+];
 
 /** Tries bubblewrap once. Returns the reason if there can be no sandbox. */
 export async function findSandbox(env: Environment, signal: AbortSignal): Promise<Sandbox | string> {
   const [file] = findOnPath('bwrap', env);
   if (file === undefined) return 'bubblewrap (bwrap) is not on PATH';
-  const sandbox = { program: realpathSync(file), homes: realPaths([env.HOME || homedir(), homedir()]) };
-  const wrapper = confine({ ...sandbox, readable: [], writable: [], network: false });
+  const shared = sharedFolders(env);
+  const system = [...SYSTEM, ...findLibrariesOfNode(shared)].filter(existsSync);
+  const sandbox = { program: realpathSync(file), system, shared };
+  const wrapper = confine({ ...sandbox, readable: [], writable: [], hidden: [], network: false });
   return runProcess(
     { file: '/bin/sh', args: ['-c', ':'], cwd: '/', env: {}, wrapper },
     { timeoutMs: 60_000, signal },
@@ -50,18 +68,24 @@ export async function findSandbox(env: Environment, signal: AbortSignal): Promis
   );
 }
 
-/** The bubblewrap arguments to put before a command. */
-export function confine(confinement: Confinement): string[] {
-  const mounts = mountsOf(confinement, hiddenBy(confinement)).flatMap(({ flag, path }) =>
-    flag === '--tmpfs' ? [flag, path] : [flag, path, path],
-  );
-  return [confinement.program, ...ISOLATION, ...(confinement.network ? ['--share-net'] : []), ...mounts, '--'];
+/** The folders in which a user keeps unrelated things side by side. HOME and the system may each name another home. */
+export function sharedFolders(env: Environment): string[] {
+  return realPaths([env.HOME || homedir(), homedir(), '/tmp', '/var/tmp', tmpdir()]);
 }
 
-/** Returns a function that tells whether the sandbox hides a real path, given that it hides `folders`. */
-export function hiderOf(confinement: Confinement, folders = hiddenBy(confinement)): (path: string) => boolean {
-  const mounts = mountsOf(confinement, folders);
-  return (path) => isHidden(mounts, path);
+/** The bubblewrap arguments to put before a command. */
+export function confine(confinement: Confinement): string[] {
+  const mounts = mountsOf(confinement).flatMap(({ flag, path }) =>
+    flag === '--tmpfs' ? [flag, path] : [flag, path, path],
+  );
+  const machine = confinement.network ? ['--share-net', '--ro-bind', '/', '/'] : ['--dir', '/tmp'];
+  return [confinement.program, ...ISOLATION, ...machine, ...OWN_DEVICES, ...mounts, '--'];
+}
+
+/** Returns a function that tells whether the sandbox hides a real path. */
+export function hiderOf(confinement: Confinement): (path: string) => boolean {
+  const mounts = mountsOf(confinement);
+  return (path) => isHidden(confinement, mounts, path);
 }
 
 /** Where the paths that exist really lie. The root is left out, as it can be neither hidden nor shown. */
@@ -70,24 +94,29 @@ export function realPaths(paths: readonly string[]): string[] {
   return [...new Set(real)].filter((path) => path !== '/');
 }
 
-/** On many systems, names are looked up through /run. */
-function hiddenBy({ homes, network }: Confinement): readonly string[] {
-  return realPaths([...homes, '/tmp', '/var/tmp', tmpdir(), ...(network ? [] : ['/run'])]);
+/** A Node.js from conda or Homebrew has libraries of its own, and links to them in the same folders. */
+function findLibrariesOfNode(shared: readonly string[]): string[] {
+  const loaded = readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so(\.\d+)*$/gm) ?? [];
+  return [...new Set(loaded.map(dirname))].filter((dir) => !shared.some((some) => isInside(dir, some)));
 }
 
-/** Outer folders first, so that the innermost mount decides. */
-function mountsOf({ readable, writable }: Confinement, hidden: readonly string[]): Mount[] {
+/** Outer folders first, so that the innermost mount decides. A mount that would change nothing is left out. */
+function mountsOf(confinement: Confinement): Mount[] {
+  const { system, shared, readable, writable, hidden } = confinement;
   const wanted: Mount[] = [
-    ...hidden.map((path): Mount => ({ flag: '--tmpfs', path })),
-    ...[...realPaths(readable), ...readable].map((path): Mount => ({ flag: '--ro-bind-try', path })),
+    ...[...shared, ...hidden].map((path): Mount => ({ flag: '--tmpfs', path })),
+    ...[...system, ...realPaths(readable), ...readable].map((path): Mount => ({ flag: '--ro-bind-try', path })),
     ...writable.map((path): Mount => ({ flag: '--bind', path })),
   ];
   const mounts: Mount[] = [];
-  for (const mount of wanted.sort((a, b) => a.path.length - b.path.length))
-    if (mount.flag !== '--ro-bind-try' || isHidden(mounts, mount.path)) mounts.push(mount);
+  for (const mount of wanted.sort((a, b) => a.path.length - b.path.length)) {
+    const hides = mount.flag === '--tmpfs';
+    if (mount.flag === '--bind' || hides !== isHidden(confinement, mounts, mount.path)) mounts.push(mount);
+  }
   return mounts;
 }
 
-function isHidden(mounts: readonly Mount[], path: string): boolean {
-  return mounts.findLast((mount) => isInside(mount.path, path))?.flag === '--tmpfs';
+function isHidden({ network }: Confinement, mounts: readonly Mount[], path: string): boolean {
+  const innermost = mounts.findLast((mount) => isInside(mount.path, path));
+  return innermost ? innermost.flag === '--tmpfs' : !network;
 }

@@ -122,6 +122,7 @@ function mergeSettings(reports: readonly Report[], first: RunSettings, sharded: 
   }
   return {
     ...first,
+    ...(reports.some(({ settings }) => settings.sandbox === 'off') && { sandbox: 'off' }),
     allowMissing: reports.every(({ settings }) => settings.allowMissing),
     failOn: [...new Set(reports.flatMap(({ settings }) => settings.failOn))],
   };

@@ -15,6 +15,7 @@ test('reads every key, and lays a scenario over the top level', async () => {
   const ssm = { kind: 'data', type: 'aws_ssm_parameter' };
   expect(matrix.scenarios[1]).toEqual({
     name: 'full',
+    namedPaths: [join(baseDir, 'examples/complete/ci.tfvars'), join(baseDir, 'vendor/vpc')],
     dir: join(baseDir, 'examples/complete'),
     terraform: [{ kind: 'constraint', text: '>= 0.13' }],
     tofu: [{ kind: 'latest', text: 'latest' }],

@@ -52,12 +52,38 @@ describe.skipIf(!hasSandbox)('in a sandbox', () => {
     expect([open.code, valueIn(open)]).toEqual([0, seen]);
   });
 
-  test('a cell sees the project, a path that the user named, and what lies outside the home', async () => {
-    const other = writeTree({ 'file.txt': 'other' });
-    const value = `join(" ", [file(lower("OWN.txt")), file(var.key), file("${other}/file.txt")])`;
-    const { home, run } = inHome(() => `variable "key" {}\n${output(value)}`);
+  test('a cell sees the project, also by its absolute path, and a path that the user named', async () => {
+    const value = (home) => `join(" ", [file(lower("OWN.txt")), file(var.key), file("${home}/repo/own.txt")])`;
+    const { home, run } = inHome((at) => `variable "key" {}\n${output(value(at))}`);
     const result = await run('--var', `key=${home}/private/key`);
-    expect([valueIn(result), result.report.cells[0].sandboxed]).toEqual(['own CANARY other', true]);
+    expect([valueIn(result), result.report.cells[0].sandboxed]).toEqual(['own CANARY own', true]);
+  });
+
+  test('a path under vars is shown only where matrix.yml is trusted, also after a run that trusted it', async () => {
+    const { cwd, home } = inHome(() => output('file("../private/key")'), {
+      'matrix.yml': 'vars: { base: ../private }',
+    });
+    const outcome = async (...flags) => {
+      const words = ['run', '--terraform', '1.9.8', ...flags];
+      return Object.values(verdicts((await cliJson(words, { cwd, env: { HOME: home }, cache: true })).report))[0];
+    };
+    expect(await outcome()).toBe('pass');
+    expect(await outcome('--sandbox', 'require', '--trust-config')).toBe('pass');
+    expect(await outcome('--sandbox', 'require')).toBe('untested: sandbox');
+  });
+
+  test('a local module outside the repository shows its own files', async () => {
+    const { home, run } = inHome(() => `module "m" { source = "../sibling" }\n${output('module.m.a')}`);
+    writeTree(
+      { 'main.tf': output('file(lower("${path.module}/FILES/a"))'), 'files/a': 'its own' },
+      join(home, 'sibling'),
+    );
+    expect(valueIn(await run('--sandbox', 'require'))).toBe('its own');
+  });
+
+  test("a folder of this machine in an error is not taken for the error's cause", async () => {
+    const { run } = inHome(() => output('tonumber("/var")'));
+    expect(Object.values(verdicts((await run()).report))).toEqual(['fail at validate']);
   });
 
   test('a module that only might climb out of the project, or use a link in it, passes', async () => {
@@ -104,6 +130,14 @@ describe.skipIf(!hasSandbox)('in a sandbox', () => {
       );
       expect(Object.values(verdicts((await run(...flags)).report))).toEqual(['untested: sandbox']);
     }
+  });
+
+  test('a symlink that a program leaves in the cell is not followed', async () => {
+    const program = (home) => `["/bin/sh", "-c", "ln -s ${home}/private/key terraform.tfstate; echo {}"]`;
+    const { run } = inHome((home) => `data "external" "a" { program = ${program(home)} }\n`);
+    const { report, text } = await run('--provider', 'external=2.4.0', '--provider-mode', 'external=real');
+    expect(report.cells[0].reason).toEqual({ code: 'sandbox', message: expect.stringContaining('left a symlink') });
+    expect(text).not.toContain('CANARY');
   });
 
   test("repro's commands and shell run Terraform in it", async () => {

@@ -21,7 +21,7 @@ function evaluate(expression, context) {
  * Stands in for GitHub's runner on one repository: it runs the action's shell steps as written, on the built CLI,
  * and keeps caches and artifacts in folders.
  */
-export function createRunner(workspace) {
+export function createRunner(workspace, { env = {}, wrapperFor = () => [] } = {}) {
   if (!existsSync(join(projectDir, 'dist/cli/main.js'))) throw new Error('Build first: npm run build');
   const [store, temp, artifacts] = [temporaryDir(), temporaryDir(), temporaryDir()];
   const saved = [];
@@ -65,9 +65,10 @@ export function createRunner(workspace) {
     writeFileSync(summary, '');
     const runScript = (step) => {
       writeFileSync(output, '');
+      const [program, ...words] = [...wrapperFor([temp, workspace]), 'bash'];
       const { status, stdout, stderr } = spawnSync(
-        'bash',
-        ['--noprofile', '--norc', '-eo', 'pipefail', '-c', step.run],
+        program,
+        [...words, '--noprofile', '--norc', '-eo', 'pipefail', '-c', step.run],
         {
           cwd: join(workspace, fill(step['working-directory'] ?? '.')),
           encoding: 'utf8',
@@ -75,11 +76,13 @@ export function createRunner(workspace) {
             ...process.env,
             TFMATRIX_SOURCE: testSource,
             GITHUB_ACTIONS: 'true',
+            GITHUB_EVENT_NAME: event,
             GITHUB_ACTION_PATH: projectDir,
             GITHUB_WORKSPACE: workspace,
             GITHUB_OUTPUT: output,
             GITHUB_STEP_SUMMARY: summary,
             RUNNER_TEMP: temp,
+            ...env,
             ...fillAll(step.env),
           },
         },

@@ -6,11 +6,11 @@ import { allAttributes, attributeOf, blocksOf, leavesOf } from '../../hcl/query.
 import { scanHcl } from '../../hcl/scan.js';
 import type { Attribute, Expression } from '../../hcl/syntax.js';
 import { tokenize } from '../../hcl/tokens.js';
-import { repositoryOf } from '../../module/files/project.js';
 import { groupBy } from '../../support/collections.js';
 import type { Environment } from '../../support/environment.js';
 import { messageOf, UsageError } from '../../support/errors.js';
 import { runProcess } from '../../support/process.js';
+import { repositoryOf } from '../../support/repository.js';
 
 export const MASKED = 'masked';
 

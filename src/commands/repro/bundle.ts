@@ -34,7 +34,7 @@ export async function packBundle(
   const snapshot =
     extent === 'named' || (await session.engine.answer(areNamedFilesEnough(subject.record)))
       ? named
-      : prepared.project.forBundle();
+      : prepared.project.forBundle(open.sandbox !== null);
   const name = basename(file).replace(/\.(tgz|tar\.gz)$/, '') || 'bundle';
   const staging = session.supplies.newFolder();
   const packed: string[] = [];
@@ -90,6 +90,7 @@ export async function packBundle(
   for (const [place, entry] of snapshot) {
     if (entry.kind === 'folder' || entry.kind === 'original' || place === file) continue;
     if (entry.kind === 'link') {
+      if (entry.hides) continue;
       pack(pathOf(place), (target) => symlinkSync(relative(dirname(pathOf(place)), pathOf(entry.to)) || '.', target));
       continue;
     }

@@ -9,7 +9,6 @@ import { createPrepareContext, prepareScenario } from '../../matrix/prepare.js';
 import { backendsOf } from '../../module/backends.js';
 import { findCallersFolder } from '../../module/callers.js';
 import { holdFolder, Repository, type WrittenTree } from '../../module/checkout.js';
-import { repositoryOf } from '../../module/files/project.js';
 import type { GivenState } from '../../module/given-state.js';
 import { LOCK_FILE } from '../../module/lock-file.js';
 import { isLocal } from '../../module/tree.js';
@@ -19,6 +18,7 @@ import { mapValues, remember } from '../../support/collections.js';
 import { Trouble } from '../../support/errors.js';
 import type { JsonObject } from '../../support/json.js';
 import { isInside } from '../../support/paths.js';
+import { repositoryOf } from '../../support/repository.js';
 import { listOf } from '../../support/words.js';
 import { chooseSteps } from '../../terraform/steps/choice.js';
 import type { EngineContext } from '../context.js';
@@ -148,7 +148,11 @@ export class Sources {
     scenario: Scenario,
     place: Pick<PreparedScenario, 'prefix' | 'heldCallers'>,
   ): Promise<PreparedScenario> {
-    const context = createPrepareContext(join(place.prefix ?? '', this.#context.matrix.baseDir), this.#context);
+    const context = createPrepareContext(
+      join(place.prefix ?? '', this.#context.matrix.baseDir),
+      this.#context,
+      this.#context.preparing.hasSandbox,
+    );
     const prepared = await prepareScenario(scenario, context, APPLYING);
     const ofState = this.state?.maskerFor(prepared.whole.files.map(({ text }) => text).join('\n'));
     return {

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Reason } from '../../model/parts.js';
 import { isInside } from '../../support/paths.js';
@@ -34,9 +35,17 @@ export function blameSandbox(
   const named = errors
     .flatMap((error) => [...error.split('"'), ...(error.match(/[^\s"':;,]*[^\s"':;,.]/g) ?? [])])
     .map((word) => resolve(cwd, word));
+  // The working copy lacks what is hidden, so look where the path leads in the user's own tree too.
+  const originals = named.flatMap((path) =>
+    isInside(mirror, path) && !existsSync(path) ? path.slice(mirror.length) : [],
+  );
   // A real provider may want to create the file.
-  const wanted = confinement.network ? [...named, ...named.map(dirname)] : named;
-  const quoted = wanted.length > 0 ? realPaths(wanted).filter(hiderOf(confinement)) : [];
+  const wanted = [...named, ...originals, ...(confinement.network ? named.map(dirname) : [])];
+  // A word such as /var/log is mostly about a server, unless the error says that something is missing.
+  const missesSomething = hasError(/no such file|no file exists|not exist|not found|cannot find|unreadable/i);
+  const quoted = realPaths(wanted)
+    .filter(hiderOf(confinement))
+    .filter((path) => missesSomething || statSync(path).isFile());
   const namedLinks = [...hiddenFiles].filter(([place]) => named.some((word) => isInside(join(mirror, place), word)));
   const loop = hasError(/too many levels of symbolic links|failed to stat/i)
     ? [...namedLinks, ...hiddenFiles][0]?.[1]
@@ -45,7 +54,10 @@ export function blameSandbox(
     quoted[0] ??
     loop ??
     (uses.variables || (uses.providers && endingOf(facts) !== 'succeeded') ? silentlyHidden : undefined);
-  if (path === undefined) return null;
-  const message = `the module may use ${path}, which the sandbox hides. Move it into the project, name its path with --var or under vars: or env:, or run with --sandbox off`;
+  return path === undefined ? null : describeHidden(path);
+}
+
+export function describeHidden(path: string, how = ''): Reason {
+  const message = `the module may use ${path}${how}, which the sandbox hides. Move it into the repository, name its path with --var, or run with --sandbox off`;
   return { code: 'sandbox', message };
 }

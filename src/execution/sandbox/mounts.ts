@@ -1,23 +1,19 @@
-import { existsSync } from 'node:fs';
-import { basename, delimiter, resolve } from 'node:path';
-import { isAutoVarFile, isConfigFile } from '../../hcl/file-names.js';
-import type { Entry, Snapshot } from '../../module/files/snapshot.js';
-import { leavesOf } from '../../module/inputs.js';
+import { readdirSync } from 'node:fs';
+import { basename, delimiter, join } from 'node:path';
+import type { Snapshot } from '../../module/files/snapshot.js';
 import { remember } from '../../support/collections.js';
 import { isInside } from '../../support/paths.js';
-import { type Confinement, hiderOf, realPaths, type Sandbox } from '../../support/sandbox.js';
+import { PRIVATE_FOLDER } from '../../support/repository.js';
+import { type Confinement, realPaths, type Sandbox } from '../../support/sandbox.js';
 import type { PreparedScenario, Supplied } from '../job.js';
 
-/** Which of the machine's files a scenario can read inside the sandbox. */
+/** Which of the user's files a scenario can read inside the sandbox. */
 export interface SandboxMounts {
-  /**
-   * The files to copy. A hidden file becomes a link to itself, so that even `fileexists` gives an error and not
-   * `false`.
-   */
-  readonly snapshot: Snapshot;
   /** The paths to mount read-only. */
   readonly readable: readonly string[];
-  /** The real path of each hidden file, by its path in the copy. */
+  /** The private folders beneath those. */
+  readonly hidden: readonly string[];
+  /** The real path of each hidden file that the working copy has a broken link for, by its path in the copy. */
   readonly hiddenFiles: ReadonlyMap<string, string>;
   /**
    * A hidden path that the module names, if the module could miss a file without an error, as with `fileexists` or
@@ -29,50 +25,42 @@ export interface SandboxMounts {
 const TOLERATES_MISSING_FILE =
   /\b(?:fileexists|fileset|direxists)\s*\(|\b(?:try|can)\s*\(.{0,200}?\b(?:template)?file\w*\s*\(/s;
 const mountsBySnapshot = new WeakMap<Snapshot, SandboxMounts>();
+/** Each run has a sandbox of its own, and its scenarios mostly share one project. */
+const privateFolders = new WeakMap<Sandbox, Map<string, string[]>>();
 
-/**
- * In the user's home, a cell can read only the project and the paths that the user gave. Elsewhere it can read all
- * that the module may need.
- */
-export function findSandboxMounts(
-  sandbox: Sandbox,
-  { project, scenario, whole }: PreparedScenario,
-  snapshot: Snapshot,
-): SandboxMounts {
+export function findSandboxMounts(sandbox: Sandbox, { project }: PreparedScenario, snapshot: Snapshot): SandboxMounts {
   return remember(mountsBySnapshot, snapshot, () => {
-    const { given, flagVars, passed } = whole.inputs;
-    const values = leavesOf([given, flagVars, passed])
-      .map((text) => resolve(scenario.dir, text))
-      .filter(existsSync);
-    const shown = [...project.folders, ...values];
-    const isPrivate = hiderOf({ ...sandbox, readable: shown, writable: [], network: false }, sandbox.homes);
-    const files = [...snapshot].flatMap(([place, entry]) => {
-      const isCode = isConfigFile(basename(place)) || isAutoVarFile(basename(place));
-      if (entry.kind === 'folder' || entry.kind === 'link' || (isCode && entry.kind === 'bytes')) return [];
-      return realPaths(['from' in entry ? entry.from : place]).map((real) => ({
-        place,
-        real,
-        isLinked: entry.kind === 'original',
-      }));
-    });
-    const hiddenFiles = new Map(files.filter(({ real }) => isPrivate(real)).map(({ place, real }) => [place, real]));
-    const named = [...hiddenFiles].flatMap(([place, real]) =>
-      project.text.includes(basename(place)) && project.folders.some((folder) => isInside(folder, place)) ? real : [],
+    const { boundary, text, beyond } = project;
+    const hiddenFiles = new Map(
+      [...snapshot].flatMap(([place, entry]) => (entry.kind === 'link' && entry.hides ? [[place, entry.hides]] : [])),
     );
-    const beyond = [...project.beyond, ...files.flatMap(({ real, isLinked }) => (isLinked ? real : []))];
-    const isOpen = (path: string): boolean => !realPaths([path]).some(isPrivate) && !isPrivate(path);
+    const namedLinks = [...hiddenFiles].flatMap(([place, real]) =>
+      text.includes(basename(place)) && project.folders.some((folder) => isInside(folder, place)) ? real : [],
+    );
+    const isHidden = (path: string): boolean =>
+      !boundary.shows(path) && !sandbox.system.some((dir) => isInside(dir, path));
+    const searched = remember(privateFolders, sandbox, () => new Map<string, string[]>());
     return {
-      snapshot: new Map([
-        ...snapshot,
-        ...[...hiddenFiles.keys()].map((to): [string, Entry] => [to, { kind: 'link', to }]),
-      ]),
-      readable: [...shown, ...beyond.filter(isOpen)],
+      readable: boundary.paths,
+      hidden: realPaths(boundary.paths).flatMap((top) => remember(searched, top, () => findPrivateFolders(top))),
       hiddenFiles,
-      silentlyHidden: TOLERATES_MISSING_FILE.test(project.text)
-        ? [...realPaths(project.beyond).filter(isPrivate), ...named][0]
+      silentlyHidden: TOLERATES_MISSING_FILE.test(text)
+        ? [...realPaths(beyond).filter(isHidden), ...namedLinks][0]
         : undefined,
     };
   });
+}
+
+/** A second checkout inside the first has a `.git` too. npm packs none, and its folders take long to search. */
+function findPrivateFolders(dir: string): string[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true })
+      .filter((item) => item.isDirectory() && item.name !== 'node_modules')
+      .flatMap(({ name }) => (PRIVATE_FOLDER.test(name) ? join(dir, name) : findPrivateFolders(join(dir, name))));
+  } catch {
+    // It is a file, or a folder that the cell cannot list either.
+    return [];
+  }
 }
 
 /**
@@ -96,6 +84,7 @@ export function confineCell(
       ...(real.length > 0 ? path.split(delimiter).filter((some) => some.startsWith('/')) : []),
     ],
     writable: [dir],
+    hidden: mounts.hidden,
     network: real.length > 0,
   };
 }

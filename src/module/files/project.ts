@@ -1,5 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { MockRule, Scenario } from '../../config/matrix.js';
 import { isAutoVarFile, isConfigFile } from '../../hcl/file-names.js';
@@ -10,6 +9,7 @@ import { isInside } from '../../support/paths.js';
 import type { Inputs } from '../inputs.js';
 import { LOCAL_MOUNT } from '../mounts.js';
 import { hasComputedSource, type ModuleTree } from '../tree.js';
+import type { Boundary } from './boundary.js';
 import { callsClockOrRandom, hasClockResource } from './clock.js';
 import { type Fingerprint, fingerprintTree } from './fingerprint.js';
 import { findReach } from './reach.js';
@@ -19,11 +19,12 @@ import { findTestFiles } from './test-files.js';
 
 /** The files of one scenario: what its cells see, and a hash that changes whenever that does. */
 export interface ProjectFiles {
+  readonly boundary: Boundary;
   /** The Terraform files, the tests, and the files that are read by name. */
   readonly named: Snapshot;
   /** The project, and the modules that lie outside it. */
   readonly folders: readonly string[];
-  /** The literal paths in the module that lie outside `folders`. */
+  /** The literal paths in the module that lie outside the boundary. */
   readonly beyond: readonly string[];
   /** The literal paths that it reads, whether or not they exist. */
   readonly written: readonly string[];
@@ -32,9 +33,9 @@ export interface ProjectFiles {
   /** Every expression, input and template that Terraform may evaluate. */
   readonly text: string;
   /** The files of a working copy. `handedOver` is for a copy in which the user may run any command. */
-  forCell(handedOver: boolean): Snapshot;
+  forCell(handedOver: boolean, isSandboxed: boolean): Snapshot;
   /** For a bug report: the modules' own files, and the folders that computed paths point to. */
-  forBundle(): Snapshot;
+  forBundle(isSandboxed: boolean): Snapshot;
   /**
    * A hash of what a cell sees besides `named`. Null when a result may depend on the clock or on files that are not
    * hashed.
@@ -43,28 +44,29 @@ export interface ProjectFiles {
 }
 
 export interface ProjectContext {
-  readonly baseDir: string;
   /** By folder. The scenarios of a run mostly share one project. */
   readonly fingerprints: Map<string, Fingerprint | null>;
 }
 
-/**
- * A cell sees the whole project, unless every path that the module uses is a literal. `actsFreely` says that a
- * real provider may read, write or ask anything, and `applies` that resources and provisioners use their files too.
- */
+interface ProjectRequest {
+  readonly rules: readonly MockRule[];
+  /** A real provider may read, write or ask anything. */
+  readonly actsFreely: boolean;
+  /** Resources and provisioners use their files too. */
+  readonly applies: boolean;
+  readonly boundary: Boundary;
+}
+
+/** A cell sees the whole project, unless every path that the module uses is a literal. */
 export function findProjectFiles(
   scenario: Scenario,
   tree: ModuleTree,
   inputs: Inputs,
-  {
-    rules,
-    actsFreely,
-    applies = false,
-  }: { readonly rules: readonly MockRule[]; readonly actsFreely: boolean; readonly applies?: boolean },
-  { baseDir, fingerprints }: ProjectContext,
+  { rules, actsFreely, applies, boundary }: ProjectRequest,
+  { fingerprints }: ProjectContext,
 ): ProjectFiles {
   const given = new Map(Object.entries(scenario.files).map(([name, text]) => [resolve(scenario.dir, name), text]));
-  const textOf = (path: string): string => given.get(path) ?? readText(path);
+  const textOf = (path: string): string => given.get(path) ?? (boundary.mayRead(path) ? readText(path) : '');
   const values = [
     inputs.text,
     JSON.stringify(rules),
@@ -80,7 +82,7 @@ export function findProjectFiles(
   const mayReadUnnamed = cannotBeScanned || reads.untraced || reads.unconfined || reads.computed.length > 0;
   const reach = findReach(tree, { ...reads, untraced: reads.untraced || cannotBeScanned }, values, textOf);
 
-  const project = findProject(scenario.dir, baseDir);
+  const { project } = boundary;
   const local = (path: string): MountedPath => ({ mount: LOCAL_MOUNT, path });
   const modules = tree.folders.map(({ mount, dir }) => ({ mount, path: mount.source === null ? dir : mount.dir }));
   const folders = [project, ...modules.map(({ path }) => path)];
@@ -95,8 +97,9 @@ export function findProjectFiles(
     ({ path }) => path,
   );
   const tests = findTestFiles(tree.root.dir, textOf);
-  const list = (copied: readonly MountedPath[], linked: readonly MountedPath[] = []): Snapshot =>
+  const list = (isSandboxed: boolean, copied: readonly MountedPath[], linked: readonly MountedPath[] = []): Snapshot =>
     listFiles(tree, {
+      hiding: isSandboxed ? { boundary, text: reads.text.toLowerCase() } : null,
       copied: [...reads.named, ...tests.files.map(local), ...copied],
       linked,
       entered: [...[...given.keys()].map(dirname), ...tests.folders],
@@ -107,24 +110,33 @@ export function findProjectFiles(
       .flatMap(({ mount, dir }) => namesIn(dir).map((name) => ({ mount, path: join(dir, name) })))
       .filter(({ path }) => statOf(path)?.isFile() && statSync(path).size <= SMALL_BYTES);
 
-  const mayReadOutside = cannotBeScanned || reads.absolute.length > 0 || reach.anywhere || outside.length > 0;
-  const named = list([]);
-  let whole: Snapshot | undefined;
+  const leavesBoundary = (path: string): boolean => !boundary.shows(path);
+  const mayReadOutside =
+    cannotBeScanned ||
+    reads.absolute.length > 0 ||
+    reach.anywhere ||
+    outside.length > 0 ||
+    (mayReadUnnamed && folders.some(leavesBoundary));
+  const named = list(boundary.isEnforced, []);
+  const wholes = new Map<boolean, Snapshot>();
   return {
+    boundary,
     named,
     folders,
-    beyond: [...reads.named.map(({ path }) => path), ...reads.absolute, ...reach.literals].filter(isOutside),
+    beyond: [...reads.named.map(({ path }) => path), ...reads.absolute, ...reach.literals].filter(leavesBoundary),
     written: [...reads.named.map(({ path }) => path), ...tests.folders],
     extent: mayReadOutside ? 'anywhere' : mayReadUnnamed ? 'project' : 'named',
     text: reads.text,
-    forCell(handedOver) {
-      if (handedOver) return list(mayReadUnnamed ? tops : besideModules());
+    forCell(handedOver, isSandboxed) {
+      if (handedOver) return list(isSandboxed, mayReadUnnamed ? tops : besideModules());
+      if (!mayReadUnnamed) return named;
       // Copying a large project takes seconds, and reading it through links shows the same.
-      whole ??= !mayReadUnnamed ? named : cannotBeScanned || reads.unconfined ? list(tops) : list([], tops);
-      return whole;
+      return remember(wholes, isSandboxed, () =>
+        cannotBeScanned || reads.unconfined ? list(isSandboxed, tops) : list(isSandboxed, [], tops),
+      );
     },
-    forBundle: () =>
-      list([
+    forBundle: (isSandboxed) =>
+      list(isSandboxed, [
         ...besideModules(),
         ...(mayReadUnnamed
           ? [...modules, ...reach.parents.filter((path) => path === project || !isInside(path, project)).map(local)]
@@ -146,18 +158,6 @@ export function findProjectFiles(
       ]);
     },
   };
-}
-
-/** The project is the repository, or else the folder of matrix.yml or the working directory, or else the scenario. */
-function findProject(dir: string, baseDir: string): string {
-  const isProject = (top: string | undefined): top is string =>
-    top !== undefined && isInside(top, dir) && ![homedir(), tmpdir()].some((shared) => isInside(top, shared));
-  return [repositoryOf(dir), baseDir].find(isProject) ?? dir;
-}
-
-export function repositoryOf(dir: string): string | undefined {
-  if (existsSync(join(dir, '.git'))) return dir;
-  return dirname(dir) === dir ? undefined : repositoryOf(dirname(dir));
 }
 
 /** A file's text, or an empty string for anything that is not a text file. */

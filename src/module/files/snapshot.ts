@@ -7,12 +7,16 @@ import { statOf } from '../../support/files.js';
 import { isInside } from '../../support/paths.js';
 import { LOCAL_MOUNT, placeOf } from '../mounts.js';
 import type { ModuleTree, Mount } from '../tree.js';
+import type { Boundary } from './boundary.js';
 import type { MountedPath } from './reads.js';
 
 export type Entry =
   | { readonly kind: 'folder' }
-  /** `to` is a path in the working copy, so the link never leads to the user's own files. */
-  | { readonly kind: 'link'; readonly to: string }
+  /**
+   * `to` is a path in the working copy, so the link never leads to the user's own files. A file that the sandbox
+   * `hides` becomes a link to itself, so that even `fileexists` gives an error and not `false`.
+   */
+  | { readonly kind: 'link'; readonly to: string; readonly hides?: string }
   /** Small files are read once, so that every cell gets the bytes that were hashed. */
   | { readonly kind: 'bytes'; readonly bytes: Uint8Array; readonly mode: number }
   | { readonly kind: 'copy'; readonly from: string; readonly size: number; readonly mode: number }
@@ -30,6 +34,8 @@ export interface Wanted {
   /** Folders whose other entries become symlinks to the originals. */
   readonly linked: readonly MountedPath[];
   readonly withGit: boolean;
+  /** Null without a sandbox. `text` is what the module may evaluate, in lower case. */
+  readonly hiding: { readonly boundary: Boundary; readonly text: string } | null;
 }
 
 /** Skipped when a folder is walked: other roots' providers, history, and our own cache and copies. */
@@ -42,13 +48,15 @@ const ROOT_STATE =
   /^(\.terraform(\.lock\.hcl|\.tfstate\.lock\.info)?|terraform\.tfstate(\.backup|\.d)?|crash\.log)(\/|$)/;
 /** No step runs a query, and what one needs must not be installed. */
 const ROOT_QUERIES = /^[^/]*\.tfquery\.(hcl|json)$/;
+/** Stands for the files of a hidden folder that the module does not name, so that `fileset` gives an error. */
+const HIDDEN_NAMES = 'hidden-by-the-sandbox';
 export const SMALL_BYTES = 1024 * 1024;
 const HELD_BYTES = 16 * SMALL_BYTES;
 export const MAX_ENTRIES = 100_000;
 const MAX_BYTES = 2 * 1024 ** 3;
 
 /** Lists the Terraform files of every module folder, and what else is wanted. Throws `Trouble` past the limits. */
-export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }: Wanted): Snapshot {
+export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit, hiding }: Wanted): Snapshot {
   const entries = new Map<string, Entry>();
   const folders = new Map<string, MountedPath>();
   const walked = new Set<string>();
@@ -57,8 +65,20 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }
   const isHidden = (path: string): boolean =>
     path.startsWith(tree.root.dir + sep) &&
     [ROOT_STATE, ROOT_QUERIES].some((rule) => rule.test(path.slice(tree.root.dir.length + 1)));
-  const namesOf = (dir: string): string[] =>
-    namesIn(dir).filter((name) => !NOT_PROJECT.test(name) || (withGit && name === '.git'));
+  const isBeyondBoundary = (path: string): boolean => hiding !== null && !hiding.boundary.mayRead(path);
+
+  /** The names in a folder beyond the boundary are private too, so only those that the module mentions are listed. */
+  function namesOf(mount: Mount, dir: string): string[] {
+    const names = namesIn(dir).filter((name) => !NOT_PROJECT.test(name) || (withGit && name === '.git'));
+    if (!isBeyondBoundary(dir)) return names;
+    const listed = names.filter((name) => hiding?.text.includes(name.toLowerCase()));
+    if (listed.length < names.length) hide(placeOf(mount, join(dir, HIDDEN_NAMES)), dir);
+    return listed;
+  }
+
+  function hide(place: string, path: string): void {
+    if (!entries.has(place)) entries.set(place, { kind: 'link', to: place, hides: realpathSync(path) });
+  }
 
   /**
    * Adds a folder and its parents, and returns its real path. Symlinks on the way are kept, since `..` starts from
@@ -85,6 +105,11 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }
     if (!path || (mount.source === null && isHidden(path))) return;
     const stats = statOf(path);
     const place = placeOf(mount, path);
+    // The folders on the way to a module are there already, and are searched for what is shown.
+    if (stats && isBeyondBoundary(path) && !folders.has(placeOf(mount, realpathSync(path)))) {
+      hide(place, path);
+      return;
+    }
     // A broken or looping symlink stays broken in the copy, so that Terraform reports it.
     if (!stats && lstatSync(path, { throwIfNoEntry: false }))
       entries.set(place, { kind: 'link', to: `${place}.missing` });
@@ -106,7 +131,7 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }
     const dir = stats?.isDirectory() && enter(mount, path);
     if (!dir || (dir !== path && isInside(dir, path)) || walked.has(placeOf(mount, dir))) return;
     walked.add(placeOf(mount, dir));
-    for (const name of namesOf(dir)) copy(mount, join(dir, name));
+    for (const name of namesOf(mount, dir)) copy(mount, join(dir, name));
   }
 
   for (const folder of tree.folders) {
@@ -121,9 +146,12 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit }
   for (const { mount, path } of linked) enter(mount, path) ?? copy(mount, path);
   for (const { mount, path: dir } of folders.values()) {
     if (!linked.some((top) => top.mount.place === mount.place && isInside(top.path, dir))) continue;
-    for (const from of namesOf(dir).map((name) => join(dir, name)))
-      if (!entries.has(placeOf(mount, from)) && !isHidden(from))
-        entries.set(placeOf(mount, from), { kind: 'original', from });
+    for (const from of namesOf(mount, dir).map((name) => join(dir, name))) {
+      const place = placeOf(mount, from);
+      if (entries.has(place) || isHidden(from)) continue;
+      if (isBeyondBoundary(from)) hide(place, from);
+      else entries.set(place, { kind: 'original', from });
+    }
   }
   return entries;
 }

@@ -5,9 +5,10 @@ import { joinSubdirs } from './address.js';
 import { downloadWithTool } from './delegate.js';
 import { copyPath } from './files.js';
 import { downloadGit } from './git.js';
+import { onlyIfModule } from './local-package.js';
 import { type FileLocation, type Location, parseLocation } from './location.js';
 import { Unavailable } from './outcome.js';
-import type { Package, PackageStore } from './store.js';
+import type { Download, Package, PackageStore } from './store.js';
 import { downloadArchive, readPointer } from './web.js';
 
 const MAX_POINTERS = 10;
@@ -20,12 +21,12 @@ export function createPackageGetter(options: CatalogOptions, store: PackageStore
 
   function get(location: Location): Promise<Package> {
     const key = JSON.stringify(location);
-    if (location.kind === 'git')
-      return store.keep(key, (stored) => store.add((work) => downloadGit(location, stored, work)));
-    if (location.kind === 'other') return store.keep(key, () => store.add((work) => downloadWithTool(location, work)));
-    if (location.kind === 'path') return remember(copies, key, () => store.add((work) => copyPath(location, work)));
+    const add = (download: Download): Promise<Package> => store.add(onlyIfModule(location, download));
+    if (location.kind === 'git') return store.keep(key, (stored) => add((work) => downloadGit(location, stored, work)));
+    if (location.kind === 'other') return store.keep(key, () => add((work) => downloadWithTool(location, work)));
+    if (location.kind === 'path') return remember(copies, key, () => add((work) => copyPath(location, work)));
     if (isPage(location)) return store.keep(key, () => follow(location));
-    return store.keep(key, () => store.add((work) => downloadArchive(location, http, work)));
+    return store.keep(key, () => add((work) => downloadArchive(location, http, work)));
   }
 
   // Only the first page is a key in the store, so pages that point at each other cannot wait on each other.

@@ -33,7 +33,7 @@ export interface Work extends CatalogOptions {
   readonly scratch: string;
 }
 
-type Download = (work: Work) => Promise<Origin | Package>;
+export type Download = (work: Work) => Promise<Origin | Package>;
 
 export interface PackageStore {
   dirOf(item: Package): string;

@@ -23,7 +23,7 @@ interface TreeEntry {
 }
 
 /** Folders, files and links in a fixed order, parents first. Links are not followed. */
-function listTree(root: string, skip: (path: string) => boolean = () => false): TreeEntry[] {
+export function listTree(root: string, skip: (path: string) => boolean = () => false): TreeEntry[] {
   const entries: TreeEntry[] = [];
   const folders = [''];
   let bytes = 0;

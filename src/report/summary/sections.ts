@@ -10,6 +10,7 @@ import { pinItems, suggestsChange } from './pins.js';
 import { probeItems } from './probes.js';
 import { profilesSection } from './profiles.js';
 import { releasesSection } from './releases.js';
+import { sandboxSection } from './sandbox.js';
 import { outageItems, untestedItems } from './untested.js';
 import { upgradeItems } from './upgrades.js';
 import { warningItems } from './warnings.js';
@@ -23,7 +24,9 @@ export interface Depth {
 
 /** What comes before the grid. */
 export function buildOpening(report: Report): Section[] {
-  return [profilesSection(report), changesSection(report), releasesSection(report)].flatMap((section) => section ?? []);
+  return [sandboxSection(report), profilesSection(report), changesSection(report), releasesSection(report)].flatMap(
+    (section) => section ?? [],
+  );
 }
 
 /** Everything that follows the grid, most urgent first. Empty sections are left out. */

@@ -18,7 +18,10 @@ function project(main, files = {}, flags = {}) {
   mkdirSync(join(cwd, '.git'), { recursive: true });
   const prepare = async () => {
     const { scenarios, baseDir } = await loadMatrix({ cwd, dirs: ['m'], ...flags });
-    return prepareScenario(scenarios[0], createPrepareContext(baseDir, { env: {} }));
+    return prepareScenario(
+      scenarios[0],
+      createPrepareContext(baseDir, { env: {} }, async () => false),
+    );
   };
   return { cwd, prepare };
 }
@@ -26,7 +29,7 @@ function project(main, files = {}, flags = {}) {
 /** The files of a cell's copy. One that is only linked ends in `@`. */
 async function seen(main, files, flags) {
   const { cwd, prepare } = project(main, files, flags);
-  const entries = [...(await prepare()).project.forCell(false)].filter(([, { kind }]) => kind !== 'folder');
+  const entries = [...(await prepare()).project.forCell(false, false)].filter(([, { kind }]) => kind !== 'folder');
   return entries.map(([place, { kind }]) => relative(cwd, place) + (kind === 'original' ? '@' : '')).sort();
 }
 

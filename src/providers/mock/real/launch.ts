@@ -1,13 +1,14 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer, type NetConnectOpts, type Server } from 'node:net';
 import { basename, join } from 'node:path';
 import type { Profile } from '../../../config/matrix.js';
 import type { Binary } from '../../../install/types.js';
 import { ifWritable } from '../../../support/disk.js';
 import { messageOf, Trouble } from '../../../support/errors.js';
+import { isInside } from '../../../support/paths.js';
 import { startProcess } from '../../../support/process.js';
-import { confine } from '../../../support/sandbox.js';
+import { confine, realPaths } from '../../../support/sandbox.js';
 import { goEnvironment } from '../../../support/system.js';
 import { withTrap } from '../../profiles/settings.js';
 import type { CellPlace, MockHostOptions, Protocol } from '../types.js';
@@ -85,7 +86,7 @@ export async function launchProvider(
     TMPDIR: dir,
     PLUGIN_PROTOCOL_VERSIONS: protocols.join(','),
   };
-  const { readable = [], writable = [] } = cell?.confinement ?? {};
+  const { readable = [], writable = [], hidden = [] } = cell?.confinement ?? {};
   const program = sandbox
     ? {
         ...listenInside(port, binary.path),
@@ -94,6 +95,7 @@ export async function launchProvider(
           ...sandbox,
           readable: [...readable, binary.path, process.execPath],
           writable: [...writable, dir],
+          hidden,
           network: false,
         }),
       }
@@ -136,6 +138,12 @@ export async function launchProvider(
       const [, protocol, network, place = ''] = HANDSHAKE.exec(stdout) ?? [];
       if (protocol === undefined) return;
       clearTimeout(timer);
+      // We connect from outside the sandbox, so a provider in one may name no socket but its own.
+      if (sandbox && (network !== 'unix' || !realPaths([place]).some((real) => isInside(realpathSync(dir), real)))) {
+        reject(failure('mock-fault', 'it listens outside its own folder'));
+        kill();
+        return;
+      }
       const address =
         network === 'unix' ? { path: place } : { host: '127.0.0.1', port: Number(place.split(':').at(-1)) };
       resolve({ protocol: Number(protocol), address, trap, ended, panic: () => panic, kill });
