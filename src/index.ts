@@ -32,7 +32,7 @@ export type { Reason } from './model/parts.js';
 export type { Changes, Difference, ExitCode, Finding, PinReport, Report } from './model/report.js';
 export { reportJsonSchema } from './model/report.js';
 export type { DeclaredPin, Hazard, ScenarioInfo } from './model/scenario.js';
-export type { Break, Side, Upgrade, UpgradeChange } from './model/upgrade.js';
+export type { Break, NewDefault, Side, Upgrade, UpgradeChange } from './model/upgrade.js';
 export { checkCoreConstraint } from './pins/core-constraint.js';
 export { explainConstraint } from './pins/explain.js';
 export { applyPinEdits, type PinEdit } from './pins/write/edits.js';

@@ -27,6 +27,8 @@ export const resourceChangeSchema = z.object({
   action: z.string(),
   /** The top-level attributes that force a replacement, or else those that an update changes. */
   attributes: stringList,
+  /** Where a nested attribute forces it: all that do, by their names from the object down. */
+  forcedBy: stringList.optional(),
   /** Whether the new value of one of those is known. */
   isKnown: z.boolean(),
   /** Its address before a move. */

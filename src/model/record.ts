@@ -11,7 +11,7 @@ import type { Infer } from './parts.js';
 import { jsonValue, outageSchema, reasonSchema, stringList, toolName, wholeNumber } from './parts.js';
 import { coverageSchema, planSchema, resourceChangeSchema } from './plan.js';
 import { scenarioSchema } from './scenario.js';
-import { breakSchema, sideSchema } from './upgrade.js';
+import { breakSchema, forcingValueSchema, newDefaultSchema, sideSchema } from './upgrade.js';
 
 export const stepUsesSchema = z.object({
   providers: z.boolean(),
@@ -63,6 +63,15 @@ const assumedValueSchema = z.object({
 /** A stored value that an upgrade's plan depends on, and that a real cloud may have otherwise. */
 export type AssumedValue = Infer<typeof assumedValueSchema>;
 
+const addedDefaultSchema = z.object({
+  type: z.string(),
+  attribute: z.string(),
+  /** Of its value as text. The value is in the plan, which is masked. */
+  fingerprint: z.string(),
+});
+/** A default that the provider of an upgrade's new side has, and that the old side's state lacks. */
+export type AddedDefault = Infer<typeof addedDefaultSchema>;
+
 export const mockFactsSchema = z.object({
   /** The types that the real provider planned or read. */
   real: stringList,
@@ -87,8 +96,9 @@ export const mockFactsSchema = z.object({
    * setting, as an ARN does a name and a region, the sample has a name or region of ours, since the user's may be secret.
    */
   samples: z.record(z.string(), z.record(z.string(), sampleSchema)),
-  /** Only in an upgrade, and absent where there is none. */
+  /** These two only in an upgrade, and absent where there is none. */
   assumed: z.array(assumedValueSchema).optional(),
+  addedDefaults: z.array(addedDefaultSchema).optional(),
   /** The result must not be cached, since a fallback may not happen again in another run. */
   provisional: z.boolean(),
 });
@@ -188,6 +198,8 @@ const changeTraceSchema = z.object({
   oldSide: z.record(z.string(), z.array(ourValueSchema)).nullable(),
   /** The changed attributes that the old side's code surely set. */
   setByOldSide: stringList,
+  /** For a replacement. */
+  values: z.array(forcingValueSchema).optional(),
 });
 /** Where the values of an update or a replacement come from. */
 export type ChangeTrace = Infer<typeof changeTraceSchema>;
@@ -219,6 +231,8 @@ export const upgradeRecordSchema = common.extend({
   selfPlan: phaseSchema.optional(),
   breaks: z.array(breakSchema),
   moves: z.array(moveSchema),
+  /** Absent where there is none. */
+  newDefaults: z.array(newDefaultSchema).optional(),
   repro: z.string(),
 });
 /** What happened in an upgrade. It has one phase for each side, except an old side that a state stands for. It holds no conclusion. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { cellSchema } from './cell.js';
 import { ACTIONS, BREAK_KINDS, UPGRADE_STATUSES } from './names.js';
 import type { Infer } from './parts.js';
-import { listOrEmpty, stringMap, textOrEmpty, wholeNumber } from './parts.js';
+import { jsonValue, listOrEmpty, stringMap, textOrEmpty, wholeNumber } from './parts.js';
 
 export const sideSchema = stringMap.describe("Versions by terraform, tofu or a provider's name, and a git ref");
 /** One side of an upgrade. */
@@ -10,10 +10,23 @@ export type Side = Infer<typeof sideSchema>;
 
 const statusSchema = z.enum(UPGRADE_STATUSES);
 
+export const forcingValueSchema = z.object({
+  attribute: z.string(),
+  before: jsonValue.optional().describe("Absent where it came from the cloud, or from the user's state"),
+  after: jsonValue.optional().describe('Absent where it is known only after apply'),
+});
+/** The old and new value of something that forces a replacement. */
+export type ForcingValue = Infer<typeof forcingValueSchema>;
+
+export const newDefaultSchema = z.object({ address: z.string(), attribute: z.string(), value: jsonValue });
+/** A setting that the module leaves out, and for which the new provider adds or changes a default. */
+export type NewDefault = Infer<typeof newDefaultSchema>;
+
 const upgradeChangeSchema = z.object({
   address: z.string(),
   action: z.enum(ACTIONS),
   attributes: listOrEmpty(z.string()).describe('Those that force a replacement, or that an update changes'),
+  values: z.array(forcingValueSchema).optional().describe('Of what forces a replacement, unless it is sensitive'),
   from: z.string().optional().describe('Its address before'),
   doubt: z.string().optional().describe('Set for a change that may happen, and is not certain: what it depends on'),
 });
@@ -55,6 +68,7 @@ export const upgradeSchema = cellSchema
       .optional()
       .describe('Where a side is not just what its ref has, such as an example that keeps its old code'),
     changes: z.array(upgradeChangeSchema),
+    newDefaults: listOrEmpty(newDefaultSchema).describe('They do not change the status'),
     leftOut: wholeNumber.default(0).describe('The changes that the old side also shows against itself'),
     breaks: listOrEmpty(breakSchema),
     moved: listOrEmpty(z.object({ dir: z.string(), text: z.string() })).describe(

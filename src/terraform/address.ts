@@ -16,3 +16,12 @@ export function typeOfAddress(address: string): string {
       .split('.')[0] ?? ''
   );
 }
+
+const KEY = /(?:\[(?:"(?:[^"\\]|\\.)*"|\d+)\])?/.source;
+const OBJECT = new RegExp(`^((?:module\\.[^.[]+${KEY}\\.)*[^.]+\\.[^.[]+${KEY})\\.?(.*)$`, 's');
+
+/** `aws_vpc.a[0]` and `tags.Name` for `aws_vpc.a[0].tags.Name`. */
+export function splitAttribute(leaf: string): { address: string; attribute: string } {
+  const [, address = leaf, attribute = ''] = OBJECT.exec(leaf) ?? [];
+  return { address, attribute };
+}

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { cli } from '../helpers/cli.js';
 import { projectDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
 import { slowTest } from '../helpers/sample.js';
+import { writeTree } from '../helpers/tree.js';
 import { outcomes, repositoryOf, upgrade } from '../helpers/upgrades.js';
 
 const MODULE_MOVES = '. --from ref=v1,terraform=1.15.5,aws=5.100.0';
@@ -47,6 +49,62 @@ test('module-adds-force-new-block', async () => {
     1,
     'destroys; replace google_container_node_pool.this node_config',
     undefined,
+  ]);
+  expect(run.text).toContain('node_config[0].gcfs_config[0].enabled: null → false');
+});
+
+test('new-default-never-sticks', async () => {
+  const words = '. --from terraform=1.15.5,google=4.12.0 --to google=4.13.0';
+  const run = await upgrade(copyFault('new-default-never-sticks'), words);
+  expect([run.code, ...outcomes(run)]).toEqual([0, 'clean']);
+  expect(run.text).toContain('new default google_compute_router.this: bgp[0].keepalive_interval = 20');
+});
+
+/** The report of `run --apply`, on one line. */
+async function apply(fault, provider) {
+  const words = ['run', '.', '--terraform', '1.15.5', '--provider', provider, '--apply', '--no-probes'];
+  const { code, text } = await cli(words, { cwd: copyFault(fault) });
+  expect(code).toBe(0);
+  return text.replace(/\s+/g, ' ');
+}
+
+test('destroy-refused-by-new-default', async () => {
+  const words = '. --from terraform=1.15.5,google=5.42.0 --to google=6.49.2';
+  const { code, report } = await upgrade(copyFault('destroy-refused-by-new-default'), words);
+  expect([code, report.upgrades[0].newDefaults]).toEqual([
+    0,
+    [{ address: 'google_cloud_run_v2_service.this', attribute: 'deletion_protection', value: true }],
+  ]);
+  const text = await apply('destroy-refused-by-new-default', 'google=6.49.2');
+  expect(text).toMatch(/a real destroy may be refused.*Passed: 1 cell applies with mocks,/);
+  expect(text).not.toContain('destroys');
+});
+
+test('replaced-on-every-apply-passes', async () => {
+  expect(await apply('replaced-on-every-apply-passes', 'aws=5.100.0')).toMatch(
+    /a real second plan may have changes.*Not shown: a real apply, refresh or delete/,
+  );
+});
+
+test("a replacement shows no value that is in the user's state, or is built from it", async () => {
+  const stored = (name, triggers) => ({
+    mode: 'managed',
+    type: 'null_resource',
+    name,
+    provider: 'provider["registry.terraform.io/hashicorp/null"]',
+    instances: [{ schema_version: 0, attributes: { id: `CANARY-${name}`, triggers } }],
+  });
+  const resources = [stored('a', null), stored('written', { n: 'CANARY' }), stored('built', { n: 'CANARY' })];
+  const cwd = writeTree({
+    'state.json': JSON.stringify({ version: 4, terraform_version: '1.5.7', serial: 1, lineage: 'l', resources }),
+    'main.tf': `resource "null_resource" "a" {}
+      resource "null_resource" "written" { triggers = { n = "new" } }
+      resource "null_resource" "built" { triggers = { n = base64encode(null_resource.a.id) } }`,
+  });
+  const { report } = await upgrade(cwd, '. --state state.json --to terraform=1.9.8');
+  expect(report.upgrades[0].changes.map(({ address, values }) => [address, values])).toEqual([
+    ['null_resource.built', undefined],
+    ['null_resource.written', [{ attribute: 'triggers.n', after: 'new' }]],
   ]);
 });
 

@@ -210,6 +210,32 @@ describe('a stored value that the old side left to the cloud', () => {
   });
 });
 
+describe('a replacement', () => {
+  const changeOf = (address) => replay('upgrade-values').upgrades[0].changes.find((some) => some.address === address);
+
+  test('has the old and new value of what forces it, and is certain although a mocked value forces it too', () =>
+    expect(changeOf('random_pet.named')).toMatchObject({
+      values: expect.arrayContaining([{ attribute: 'prefix', before: 'old', after: 'new' }]),
+      attributes: ['keepers', 'prefix'],
+      doubt: undefined,
+    }));
+
+  test('has no value that is sensitive', () =>
+    expect(changeOf('random_pet.secret')).toMatchObject({ action: 'replace', values: undefined }));
+
+  test('for the id of another object is certain', () =>
+    expect(changeOf('null_resource.pointer')).toMatchObject({ action: 'replace', doubt: undefined }));
+});
+
+test('a new default is listed, and leaves the upgrade clean', () => {
+  const { upgrades, report } = replay('upgrade-new-default', { settings: { failOn: ['changes'] } });
+  expect([upgrades[0].status, report.exitCode, upgrades[0].newDefaults]).toEqual([
+    'clean',
+    0,
+    [{ address: 'google_compute_router.this', attribute: 'bgp[0].keepalive_interval', value: 20 }],
+  ]);
+});
+
 describe('a state of the user', () => {
   test('loses an object, although the old side would destroy it too', () =>
     expect(outcomes(replay('upgrade-given-state'))).toEqual(['destroys; delete null_resource.gone']));

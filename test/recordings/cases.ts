@@ -52,6 +52,16 @@ const volume = (more = '') => `resource "aws_ebs_volume" "a" {
   ${more}
 }
 resource "aws_ebs_snapshot" "a" { volume_id = aws_ebs_volume.a.id }`;
+/** Replacements for a name beside a mocked value, for a secret, and for the id of another object. */
+const triggers = (name, result, target) => `data "external" "a" { program = ["true"] }
+resource "random_pet" "named" {
+  prefix  = "${name}"
+  keepers = { network = data.external.a.result.${result} }
+}
+resource "random_pet" "secret" { prefix = sensitive(base64encode("${name}-hunter2")) }
+resource "null_resource" "a" {}
+resource "null_resource" "b" {}
+resource "null_resource" "pointer" { triggers = { id = null_resource.${target}.id } }`;
 const ON_AWS = 'terraform=1.9.8,aws=5.100.0,ref=v1';
 const testOf = (condition) => ({
   'tests/a.tftest.hcl': `run "first" {\n  assert {\n    condition = ${condition}\n    error_message = "No."\n  }\n}\n`,
@@ -384,6 +394,17 @@ export const CASES = {
     old: main(volume(), queue('delay_seconds = 1')),
     files: main(volume('encrypted = true'), queue('delay_seconds = 2')),
     options: { from: ON_AWS },
+    asks: [UPGRADES],
+  },
+  'upgrade-new-default': {
+    folder: 'faults/new-default-never-sticks',
+    options: { from: 'terraform=1.9.8,google=4.12.0', to: ['google=4.13.0'] },
+    asks: [UPGRADES],
+  },
+  'upgrade-values': {
+    old: main(triggers('old', 'vpc_id', 'a')),
+    files: main(triggers('new', 'network_id', 'b')),
+    options: { from: 'terraform=1.9.8,ref=v1' },
     asks: [UPGRADES],
   },
   'upgrade-remote-state': {

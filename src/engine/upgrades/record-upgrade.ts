@@ -12,6 +12,7 @@ import { withMockFacts } from '../records/phase-context.js';
 import type { Recorder } from '../records/recorder.js';
 import { findBreaks } from './breaks.js';
 import { findMoves } from './moves.js';
+import { findNewDefaults, indexValues } from './plan-values.js';
 import type { PreparedUpgrade, Stage } from './prepared-job.js';
 import { describeStage } from './prepared-job.js';
 import { traceChanges } from './trace-changes.js';
@@ -65,16 +66,23 @@ export function recordUpgrade(
     .slice(job.state ? 1 : 0);
   const selfPlanIndex = phases.findIndex(({ branch }) => branch === 'after-changes');
   const oldest = stages[0]?.prepared;
+  const records = legs.map(({ index }) => recordAt(index));
+  const values = records.map(({ plan }) => indexValues(plan));
+  const newDefaults = legs.flatMap(({ index }, at) =>
+    findNewDefaults(records[at] as PhaseRecord, changedAt(index), values[at], values[at - 1]),
+  );
   return {
     ...common,
-    phases: legs.map(({ index }) => recordAt(index)),
+    phases: records,
     trouble: result.trouble,
     runs: result.runs,
-    changeTraces: legs.map(({ stage, old, index }) => {
+    changeTraces: legs.map(({ stage, old, index }, at) => {
       const providers = withMockFacts(result.supplied[index], result.phases[index]);
-      return traceChanges(changedAt(index), stage, job.state ? undefined : old, providers);
+      const plans = { now: values[at], old: values[at - 1] };
+      return traceChanges(changedAt(index), stage, job.state ? undefined : old, providers, plans);
     }),
     selfPlan: result.phases[selfPlanIndex] && recordAt(selfPlanIndex),
+    ...(newDefaults.length > 0 && { newDefaults }),
     breaks: oldest && oldest !== target.prepared ? findBreaks(oldest, target.prepared) : [],
     moves: findMoves(changedAt(stageOfPhase.indexOf(target)), target.prepared.viewFor(target.release).tree),
   };

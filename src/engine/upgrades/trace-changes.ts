@@ -1,8 +1,9 @@
 import { allAttributes } from '../../hcl/query.js';
 import type { ResourceChange } from '../../model/plan.js';
 import type { ChangeTrace } from '../../model/record.js';
+import type { ForcingValue } from '../../model/upgrade.js';
 import { locateAddress } from '../../module/locate.js';
-import { traceOrigins } from '../../module/trace.js';
+import { type Origin, traceOrigins } from '../../module/trace.js';
 import type { BlockSite } from '../../module/tree.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { sha256 } from '../../support/hash.js';
@@ -10,20 +11,26 @@ import type { Json } from '../../support/json.js';
 import { withoutKeys } from '../../terraform/address.js';
 import type { PhaseProvider } from '../records/phase-context.js';
 import { isMockedAttribute } from '../records/phase-context.js';
+import { findForcingValues, type PlanValues } from './plan-values.js';
 import type { Stage } from './prepared-job.js';
 
 type OurValue = NonNullable<ChangeTrace['newSide']>[string][number];
 
-/** For each update and replacement: the values of ours that flow into the attributes which differ, on both sides. */
+/**
+ * For each update and replacement: the values of ours that flow into the attributes which differ, on both sides.
+ * `old` is undefined where the upgrade starts from a state of the user's.
+ */
 export function traceChanges(
   changes: readonly ResourceChange[],
   stage: Stage,
   old: Stage | undefined,
   providers: readonly PhaseProvider[],
+  plans: Readonly<Record<'now' | 'old', PlanValues | undefined>>,
 ): ChangeTrace[] {
   return changes
     .filter(({ action }) => action === 'update' || action === 'replace')
-    .map(({ address, from = address, attributes }) => {
+    .map((change) => {
+      const { address, from = address, action, attributes } = change;
       const oldSite = old && siteOf(old, from);
       const newSite = siteOf(stage, address);
       const valuesIn = (side: Stage, site: BlockSite): Record<string, OurValue[]> =>
@@ -32,13 +39,33 @@ export function traceChanges(
       const set = (oldSite?.block.attributes ?? []).filter(
         ({ value }) => !/\b(null|var|local|each)\b/.test(value.text),
       );
+      const forcing = action === 'replace' ? findForcingValues(change, plans.now, old && plans.old) : [];
+      const values = old ? forcing : forcing.filter((value) => newSite && !mayHoldState(value, stage, newSite));
       return {
         address,
+        ...(values.length > 0 && { values }),
         newSide: newSite ? valuesIn(stage, newSite) : null,
         oldSide: old && oldSite ? valuesIn(old, oldSite) : null,
         setByOldSide: attributes.filter((name) => set.some((attribute) => attribute.name === name)),
       };
     });
+}
+
+/** Whether a new value may be built from the user's state, which no report may show in any form. */
+function mayHoldState({ attribute, after }: ForcingValue, stage: Stage, site: BlockSite): boolean {
+  const [argument = ''] = attribute.split(/[.[]/, 1);
+  const text = JSON.stringify([attribute, after]);
+  return (
+    originsOf(stage, site, argument).some(({ kind }) => kind === 'attribute') || stage.prepared.mask(text) !== text
+  );
+}
+
+function originsOf({ prepared, release }: Stage, site: BlockSite, argument: string): Origin[] {
+  const own = site.block.attributes.filter(({ name }) => name === argument);
+  const nested = site.block.blocks
+    .filter(({ type, labels }) => (labels[0] ?? type) === argument)
+    .flatMap(allAttributes);
+  return traceOrigins(prepared.viewFor(release).tree, site, [...own, ...nested]);
 }
 
 function siteOf({ prepared, release }: Stage, address: string): BlockSite | undefined {
@@ -47,17 +74,13 @@ function siteOf({ prepared, release }: Stage, address: string): BlockSite | unde
 
 /** Each value's key holds all that decides it, so that the same value has the same key on both sides. */
 function findOurValues(
-  { prepared, release }: Stage,
+  stage: Stage,
   site: BlockSite,
   argument: string,
   providers: readonly PhaseProvider[],
 ): OurValue[] {
-  const { tree, inputs } = prepared.viewFor(release);
-  const own = site.block.attributes.filter(({ name }) => name === argument);
-  const nested = site.block.blocks
-    .filter(({ type, labels }) => (labels[0] ?? type) === argument)
-    .flatMap(allAttributes);
-  return traceOrigins(tree, site, [...own, ...nested]).flatMap((origin): OurValue[] => {
+  const { inputs } = stage.prepared.viewFor(stage.release);
+  return originsOf(stage, site, argument).flatMap((origin): OurValue[] => {
     if (origin.kind === 'variable' && Object.hasOwn(inputs.generated, origin.name))
       return [ourValue(`var.${origin.name}`, inputs.generated[origin.name] ?? null)];
     if (origin.kind !== 'attribute') return [];

@@ -1,4 +1,4 @@
-import type { AssumedValue, MockFacts } from '../../model/record.js';
+import type { AddedDefault, AssumedValue, MockFacts } from '../../model/record.js';
 import { compareText, remember } from '../../support/collections.js';
 import type { WireValue } from '../../support/wire/cty-msgpack.js';
 
@@ -15,6 +15,7 @@ export class StoredLog {
   /** By type, then by a text of the refreshed object, which is all that a plan is told of it. */
   readonly #refreshed = new Map<string, Map<string, Refreshed>>();
   readonly #assumed = new Map<string, AssumedValue>();
+  readonly #defaults = new Map<string, AddedDefault>();
 
   /** Before 0.14, Terraform reads the state twice. The second time it has been refreshed, so the first one counts. */
   noteRefreshed(type: string, text: string, refreshed: Refreshed): void {
@@ -30,8 +31,15 @@ export class StoredLog {
     for (const value of values) this.#assumed.set(JSON.stringify(value), value);
   }
 
-  facts(): Pick<MockFacts, 'assumed'> {
-    return this.#assumed.size > 0 ? { assumed: inOrder(this.#assumed) } : {};
+  noteDefaults(values: readonly AddedDefault[]): void {
+    for (const value of values) this.#defaults.set(JSON.stringify(value), value);
+  }
+
+  facts(): Pick<MockFacts, 'assumed' | 'addedDefaults'> {
+    return {
+      ...(this.#assumed.size > 0 && { assumed: inOrder(this.#assumed) }),
+      ...(this.#defaults.size > 0 && { addedDefaults: inOrder(this.#defaults) }),
+    };
   }
 }
 

@@ -44,7 +44,7 @@ export function limitItems(report: Report): Item[] {
   const lines = [
     steps.length > 0 && `${steps.length === 1 ? 'Step' : 'Steps'} not run: ${steps.join(', ')}.`,
     hasApplied(report) &&
-      'Applied with no cloud: the values that one would give are faked, and no provisioner was executed.',
+      'Applied with no cloud: its values are mocked, and no provisioner was executed. No provider refreshed or deleted an object, so a real second plan may have changes, and a real destroy may be refused.',
     withoutCommand.length > 0 &&
       `${listSome(withoutCommand, 5)} ${withoutCommand.length > 1 ? 'have' : 'has'} no test command.`,
     tests.length > 0 && `Test files not run: ${listSome(tests, 3)}.`,

@@ -43,21 +43,22 @@ export function describePasses(report: Report): string | null {
   ].join('');
 }
 
-/** `plan`, `apply and destroy`, or `plan (3 apply too, and 2 pass their tests)`. */
+/** `plan`, `apply with mocks`, or `plan (3 apply with mocks too, and 2 pass their tests)`. */
 function describeWork(passes: readonly Cell[], report: Report): string {
   const verb = (word: string, { length }: readonly Cell[]): string =>
     length === 1 ? word.replace(/ly$/, 'lie').replace(/ss$/, 'sse').concat('s') : word;
   const last = report.settings.steps.filter((step) => !runsTests([step])).at(-1) ?? '';
-  const common = [...new Set([...report.settings.steps.filter((step) => applies([step])), last])];
+  // Only Terraform's side of an apply, a second plan and a destroy has run, so the line claims no more than that.
+  const work = applies(report.settings.steps) ? `${verb('apply', passes)} with mocks` : verb(last, passes);
   const applied = applies(report.settings.steps)
     ? []
     : passes.filter(({ scenario }) => applies(stepsIn(report, scenario)));
   const tested = passes.filter(({ tests }) => tests?.length);
   const more = [
-    applied.length > 0 && `${applied.length} ${verb('apply', applied)} too`,
+    applied.length > 0 && `${applied.length} ${verb('apply', applied)} with mocks too`,
     tested.length > 0 && `${tested.length} ${verb('pass', tested)} ${tested.length === 1 ? 'its' : 'their'} tests`,
   ].filter(Boolean);
-  return common.map((word) => verb(word, passes)).join(' and ') + (more.length > 0 ? ` (${more.join(', and ')})` : '');
+  return work + (more.length > 0 ? ` (${more.join(', and ')})` : '');
 }
 
 /** What a reader might take a pass to cover, and it does not. `ends` are those of the pins that did not pass. */
@@ -75,7 +76,7 @@ export function listGaps(report: Report): string[] {
   const inferred = nameProviders(passes, ({ mode }) => mode === 'inferred');
   const faked = nameProviders(passes, ({ mode, plan }) => mode !== 'inferred' && plan === 'faked');
   const parts = [
-    hasApplied(report) && 'a real apply',
+    hasApplied(report) && 'a real apply, refresh or delete',
     tests > 0 && `${count(tests, 'test file')}${runsTests(report.settings.steps) ? '' : ' (--test)'}`,
     unplannedIn(passes),
     faked && `the real plan of ${listSome(faked.split(', '), MOST_LISTED)}`,

@@ -1,8 +1,9 @@
 import { UPGRADE_STATUSES } from '../../model/names.js';
 import type { Report } from '../../model/report.js';
-import type { Side, Upgrade, UpgradeChange } from '../../model/upgrade.js';
-import { groupBy } from '../../support/collections.js';
+import type { ForcingValue, NewDefault, Side, Upgrade, UpgradeChange } from '../../model/upgrade.js';
+import { groupBy, uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
+import { withoutKeys } from '../../terraform/address.js';
 import { isDestructive, turnsRed } from '../../verdict/upgrades/upgrade.js';
 import { subjectName } from '../grid.js';
 import { MARKS, type Mark } from '../marks.js';
@@ -12,6 +13,9 @@ import { code, type Detail, type Item, phrase } from './item.js';
 import { NOTHING_COMPARED, shownStatusOf, sideDetails } from './upgrade-sides.js';
 
 const ORDER: readonly Upgrade['status'][] = ['destroys', 'fail', 'untested', 'changes', 'clean', 'identical'];
+/** The JSON report has the rest. */
+const MOST_VALUES = 5;
+const LONGEST_VALUE = 100;
 const TALLIES: Readonly<Record<Upgrade['status'], string>> = {
   clean: 'clean',
   changes: 'with changes',
@@ -49,6 +53,7 @@ export function upgradeItems(report: Report, most: number): Item[] {
           ],
         },
         ...[...groupBy(upgrade.changes, verbOf).values()].flatMap((alike) => changeDetails(alike, most)),
+        ...defaultDetails(upgrade.newDefaults, most),
         ...moved.flatMap(({ dir, text }): Detail[] => [
           {
             label: 'keep it',
@@ -92,16 +97,56 @@ function verbOf({ action, doubt }: UpgradeChange): string {
 function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] {
   const [first] = alike as [UpgradeChange];
   const shown = alike.slice(0, isDestructive(first) ? Math.max(most, 100) : most);
-  const details = shown.map(({ address, attributes, from, doubt }, index) => ({
-    label: index > 0 ? '' : verbOf(first),
-    text: phrase`${code(address)}${from ? phrase` (was ${code(from)})` : ''}${doubt ? `, ${doubt}` : attributes.length > 0 ? `, for ${attributes.join(', ')}` : ''}`,
-  }));
-  return shown.length < alike.length
-    ? [...details, { label: '', text: [`and ${alike.length - shown.length} more`] }]
-    : details;
+  const details = shown.flatMap(({ address, attributes, values = [], from, doubt }, index): Detail[] => {
+    const why = doubt ? `, ${doubt}` : attributes.length > 0 ? `, for ${attributes.join(', ')}` : '';
+    return [
+      {
+        label: index > 0 ? '' : verbOf(first),
+        text: phrase`${code(address)}${from ? phrase` (was ${code(from)})` : ''}${why}`,
+      },
+      // A doubt has already said that the old value is not known.
+      ...values
+        .filter(({ before }) => !doubt || before !== undefined)
+        .slice(0, MOST_VALUES)
+        .map(valueDetail),
+    ];
+  });
+  return [...details, ...moreDetails(alike.length - shown.length)];
 }
 
-export function describeUpgrade({ status, step, changes, breaks, identical }: Upgrade): string {
+/** `name: "a" → "b"`. */
+function valueDetail({ attribute, before, after }: ForcingValue): Detail {
+  const old = before === undefined ? '(its value today)' : code(showValue(before));
+  const now = after === undefined ? '(known after apply)' : code(showValue(after));
+  return { label: '', text: phrase`${attribute}: ${old} → ${now}` };
+}
+
+/** One line for all the instances of a resource. */
+function defaultDetails(all: readonly NewDefault[], most: number): Detail[] {
+  const lines = uniqueBy(
+    all.map(({ address, attribute, value }) => ({
+      resource: withoutKeys(address),
+      setting: `${attribute} = ${showValue(value)}`,
+    })),
+    ({ resource, setting }) => `${resource} ${setting}`,
+  );
+  const details = lines.slice(0, most).map(({ resource, setting }, index) => ({
+    label: index > 0 ? '' : 'new default',
+    text: phrase`${code(resource)}: ${code(setting)}`,
+  }));
+  return [...details, ...moreDetails(lines.length - details.length)];
+}
+
+function moreDetails(left: number): Detail[] {
+  return left > 0 ? [{ label: '', text: [`and ${left} more`] }] : [];
+}
+
+function showValue(value: NewDefault['value']): string {
+  const text = JSON.stringify(value);
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
+
+export function describeUpgrade({ status, step, changes, breaks, newDefaults, identical }: Upgrade): string {
   if (identical && status === 'clean') return `${NOTHING_COMPARED}; the side applies, and plans against itself`;
   const counts = [...groupBy(changes, verbOf)].map(([verb, alike]) =>
     alike[0]?.doubt ? `${verb} ${alike.length}` : `${alike.length} to ${verb}`,
@@ -114,7 +159,11 @@ export function describeUpgrade({ status, step, changes, breaks, identical }: Up
     untested: ['untested', ...counts.filter((text) => text.startsWith('may '))],
     identical: [NOTHING_COMPARED],
   }[status];
-  return [...result, ...(breaks.length > 0 ? [`${count(breaks.length, 'break')} of the interface`] : [])].join(', ');
+  return [
+    ...result,
+    ...(newDefaults.length > 0 ? [count(newDefaults.length, 'new default')] : []),
+    ...(breaks.length > 0 ? [`${count(breaks.length, 'break')} of the interface`] : []),
+  ].join(', ');
 }
 
 export function nameUpgrade({ scenario, from, via, to }: Upgrade): string {

@@ -15,14 +15,16 @@ export async function readChanges(file: string): Promise<ResourceChange[]> {
   const likes = pairLikes(resources);
   return resources.map((resource) => {
     const { name: address, action, from, forcing = [], value } = resource;
+    const forcedBy = [...new Set(forcing)].sort();
+    const outermost = [...new Set(forcedBy.flatMap((names) => names.split('.', 1)))];
     // Old releases do not store what forces a replacement.
-    const attributes =
-      forcing.length > 0 ? [...new Set(forcing)].sort() : /^(update|replace)$/.test(action) ? differing(resource) : [];
+    const attributes = forcing.length > 0 ? outermost : /^(update|replace)$/.test(action) ? differing(resource) : [];
     return {
       address,
       type: typeOfAddress(address),
       action: action === 'no-op' ? 'move' : action,
       attributes,
+      ...(forcedBy.some((names) => names.includes('.')) && { forcedBy }),
       isKnown: attributes.some((name) => !holdsUnknown(fieldsOf(value).get(name) ?? null)),
       from,
       like: likes.get(resource)?.name,

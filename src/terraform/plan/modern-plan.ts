@@ -82,7 +82,13 @@ export async function readModernPlan(zip: Buffer): Promise<Plan> {
     if (name === undefined || resource.text(RESOURCE.deposed)) return [];
     const forcing = resource
       .messages(RESOURCE.forcing)
-      .flatMap((path) => path.messages(1)[0]?.text(STEP.attribute) ?? []);
+      .map((path) =>
+        path
+          .messages(1)
+          .flatMap((part) => part.text(STEP.attribute) ?? [])
+          .join('.'),
+      )
+      .filter((names) => names !== '');
     const previous = requote(resource.text(RESOURCE.previous) ?? '');
     return {
       name,

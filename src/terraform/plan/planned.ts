@@ -15,7 +15,7 @@ export interface PlannedItem {
 export interface PlannedResource extends PlannedItem {
   readonly action: string;
   readonly before?: Planned | undefined;
-  /** The top-level attributes that force its replacement, where the plan says so. */
+  /** What forces its replacement, where the plan says so: `name`, or `root_block_device.encrypted` for a nested attribute. */
   readonly forcing?: readonly string[];
   /** Its address before a move. */
   readonly from?: string | undefined;

@@ -13,6 +13,7 @@ export const planOverState = {
   arguments: (context) => [...plan.arguments(context), '-detailed-exitcode'],
   uses: () => ({ providers: true, variables: true, data: true, objects: true }),
   destroys: true,
+  readPlan: plan.readPlan,
   async read(printed, readOutput, { planFile }) {
     const { exitCode, stderr } = printed;
     // Go exits with the same code after a panic. A plan that has changes prints no error, and so no message of the

@@ -1,6 +1,6 @@
 import { jsonArguments, type StepDefinition, varArguments } from './step.js';
 
-export const plan: StepDefinition = {
+export const plan = {
   name: 'plan',
   arguments: (context) => [
     'plan',
@@ -13,4 +13,4 @@ export const plan: StepDefinition = {
   ],
   uses: () => ({ providers: true, variables: true, data: true }),
   readPlan: async ({ planFile }, masking) => (await import('../plan/read-plan.js')).readPlan(planFile, masking),
-};
+} satisfies StepDefinition;

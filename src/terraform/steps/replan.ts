@@ -9,6 +9,8 @@ export const replan: StepDefinition = {
   ...planOverState,
   name: 'replan',
   destroys: false,
+  // A cell keeps its first plan.
+  readPlan: undefined,
   async read(...given) {
     const output = await planOverState.read(...given);
     const errors = (output.changed ?? []).map(toError);

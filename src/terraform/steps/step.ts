@@ -36,7 +36,9 @@ export interface StepDefinition {
   /** For a command whose output needs more than the usual reading. */
   read?(printed: Printed, readOutput: OutputReader, context: StepContext): Promise<StepOutput>;
   /** Reads what the step leaves behind when it succeeds. `before` is what the steps before it left. */
-  readPlan?(context: StepContext, masking: Masking, before: PlanSnapshot | null): Promise<PlanSnapshot | null>;
+  readonly readPlan?:
+    | ((context: StepContext, masking: Masking, before: PlanSnapshot | null) => Promise<PlanSnapshot | null>)
+    | undefined;
 }
 
 export type OutputReader = (printed: Printed) => StepOutput;

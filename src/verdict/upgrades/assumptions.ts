@@ -51,14 +51,33 @@ export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: T
     return { kind: 'stored-value', condition: `depending on its ${names} today` };
   if (!trace?.newSide || !isKnown) return undefined;
 
-  // The same value of ours on both sides cancels out. Another one may stand for the same thing, or for another.
-  const now = attributes.flatMap((name) => trace.newSide?.[name] ?? []);
-  const before = attributes.flatMap((name) => trace.oldSide?.[name] ?? []);
-  const isIn = (values: typeof now, key: string): boolean => values.some((value) => value.key === key);
-  const differing = [...now, ...before].filter(({ key }) => !isIn(now, key) || !isIn(before, key));
-  if (differing.length === 0) return undefined;
-  const mocked = listOf(differing.map(({ name }) => name));
+  // A value that the module wrote anew forces the replacement, whatever the other attributes hold.
+  const isRewritten = (name: string): boolean =>
+    findDiffering(trace, name).length === 0 &&
+    (trace.values ?? []).some(
+      ({ attribute, before, after }) =>
+        attribute.split(/[.[]/)[0] === name && before !== undefined && after !== undefined,
+    );
+  const differing = attributes.flatMap((name) => findDiffering(trace, name));
+  if (differing.length === 0 || attributes.some(isRewritten)) return undefined;
+  const mocked = listOf(differing);
   return { kind: 'argument', condition: `if its ${names} still changes with the real ${mocked}` };
+}
+
+/**
+ * The mocked values that flow into an attribute on one side only. Two of them may stand for one thing in the cloud,
+ * unless they are the ids of two resources of one type. The same value on both sides cancels out.
+ */
+function findDiffering({ newSide, oldSide }: ChangeTrace, attribute: string): string[] {
+  const now = newSide?.[attribute] ?? [];
+  const before = oldSide?.[attribute] ?? [];
+  const namesOnlyIn = (own: typeof now, other: typeof now): string[] =>
+    own.filter(({ key }) => !other.some((value) => value.key === key)).map(({ name }) => name);
+  const added = namesOnlyIn(now, before);
+  const removed = namesOnlyIn(before, now);
+  const kinds = new Set([...added, ...removed].map((name) => /^(\w+)\.[^.]+\.(id|arn)$/.exec(name)?.slice(1).join()));
+  const isOtherObject = added.length > 0 && removed.length > 0 && kinds.size === 1 && !kinds.has(undefined);
+  return isOtherObject ? [] : [...added, ...removed];
 }
 
 /** The resource types that we planned in a phase in place of their provider, each with the cause. */

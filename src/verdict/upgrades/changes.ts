@@ -1,6 +1,6 @@
 import { ACTIONS } from '../../model/names.js';
 import type { ResourceChange } from '../../model/plan.js';
-import type { PhaseRecord, UpgradeRecord } from '../../model/record.js';
+import type { ChangeTrace, PhaseRecord, UpgradeRecord } from '../../model/record.js';
 import { compareText, groupBy } from '../../support/collections.js';
 import { judgePhase } from '../phase.js';
 import { findDoubt, type Transition } from './assumptions.js';
@@ -9,7 +9,7 @@ import { assumedIn, doubtStoredValues, findOtherStored } from './stored-values.j
 import { isDestructive } from './upgrade.js';
 
 /** A change with a doubt is a "may". */
-export type JudgedChange = ResourceChange & { readonly doubt?: Doubt | undefined };
+export type JudgedChange = ResourceChange & Pick<ChangeTrace, 'values'> & { readonly doubt?: Doubt | undefined };
 
 export interface JudgedChanges {
   /** One for each object, the gravest first. */
@@ -33,6 +33,7 @@ export function judgeChanges(record: UpgradeRecord, experiments: readonly Upgrad
     const judgePlan = (some: Transition): JudgedChange[] =>
       withoutOldSide(changesIn(some.phase)).map((change) => ({
         ...change,
+        values: some.traces.find(({ address }) => address === change.address)?.values,
         doubt: findDoubt(change, some) ?? doubtStoredValues(change, untried),
       }));
     const first = judgePlan(transition);

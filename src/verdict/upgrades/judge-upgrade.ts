@@ -40,6 +40,7 @@ export function judgeUpgrade(
     diagnostics: [],
     suspects: [],
     changes: [],
+    newDefaults: record.newDefaults ?? [],
     leftOut: 0,
     log: phases.map(({ log }) => log).join(''),
     cached: record.runs === 0,
@@ -80,8 +81,8 @@ function judgePlans(
   const judged = judgeChanges(record, experiments);
   return {
     changes: judged.changes.map(
-      ({ address, action, attributes, from, doubt }) =>
-        ({ address, action, attributes, from, doubt: doubt?.condition }) as UpgradeChange,
+      ({ address, action, attributes, values, from, doubt }) =>
+        ({ address, action, attributes, values, from, doubt: doubt?.condition }) as UpgradeChange,
     ),
     leftOut: judged.leftOut,
     ...judgeStatus(judged, record),

@@ -7,7 +7,7 @@ import * as messages from '../messages.js';
 import { type Assumed, findAssumed } from './assumed.js';
 import { isSame, partOf, typeOfPart } from './compare.js';
 import { restate } from './other-plan.js';
-import { type Setting, withValuesAt } from './settings.js';
+import { type Setting, type Views, withValuesAt } from './settings.js';
 
 export type PlanAnswer = ReturnType<typeof messages.PlanResponse.decode>;
 
@@ -18,11 +18,12 @@ export interface PlannedObject {
   readonly stored: WireObject;
   readonly config: WireObject;
   readonly answer: PlanAnswer;
+  readonly views: Views;
   readonly settings: readonly Setting[];
   /** Whether another version of the provider may have written it. */
   readonly isRefreshed: boolean;
-  /** The real provider's plan for other values. Undefined if it refuses them, or gives no answer. */
-  planWith(stored: WireObject, config: WireObject): Promise<PlanAnswer | undefined>;
+  /** The real provider's plan for other values, or with null for a new object. Undefined if it refuses, or gives no answer. */
+  planWith(stored: WireObject | null, config: WireObject): Promise<PlanAnswer | undefined>;
 }
 
 /** What the provider plans for an object with other stored values, where that is another action. */

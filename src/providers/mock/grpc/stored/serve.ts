@@ -10,6 +10,7 @@ import * as messages from '../messages.js';
 import { IMPORTED, type ResourceCalls } from '../resources.js';
 import { blockOf, type SchemaSource } from '../schema-source.js';
 import { canonicalText } from './compare.js';
+import { findAddedDefaults } from './defaults.js';
 import { type PlanAnswer, type PlannedObject, planOtherwise } from './experiment.js';
 import { type Origin, packOrigin, unpackOrigin, updateOrigin } from './origin.js';
 import { propose } from './other-plan.js';
@@ -55,6 +56,7 @@ export function trackStoredValues(
     const answer = messages.PlanResponse.decode(first);
     const reply = { ...answer, private: packOrigin(answer.private, origin) };
     const object = describeObject(sent, stored, answer, origin);
+    if (object?.isRefreshed && !otherStored) log.noteDefaults(await findAddedDefaults(object, instance.settings()));
     for (const which of OTHER_STORED) {
       const other = object && (!otherStored || which === otherStored) && (await planOtherwise(object, which));
       if (!other) continue;
@@ -86,10 +88,11 @@ export function trackStoredValues(
       stored,
       config,
       answer,
+      views,
       settings: listSettings(block, views),
       isRefreshed: refreshed !== undefined,
       async planWith(otherState, otherConfig) {
-        const proposed = pack(propose(block, otherState, otherConfig));
+        const proposed = pack(propose(block, otherState ?? undefined, otherConfig));
         const request = messages.PlanRequest.encode({
           ...sent,
           prior: pack(otherState),
