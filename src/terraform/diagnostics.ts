@@ -1,5 +1,4 @@
 import type { Diagnostic } from '../model/diagnostic.js';
-import { sha256 } from '../support/hash.js';
 
 /** A diagnostic as Terraform printed it: `file` is relative to its working directory, or absolute. */
 export interface RawDiagnostic extends Diagnostic {
@@ -72,9 +71,4 @@ function unwrap(text: string): string {
     .replace(/\s*goroutine \d+ \[running\]:[\s\S]*/, '')
     .replace(/(?<=\S) *\n(?=\S)|(?<=[.!?]) {2,}(?=\S)/g, ' ')
     .replace(/\n{3,}/g, '\n\n');
-}
-
-/** The same for an error in the same place with the same words. */
-export function nameError({ file, line, summary, detail }: Diagnostic): string {
-  return sha256(JSON.stringify([file, line, summary, detail])).slice(0, 12);
 }
