@@ -35,6 +35,10 @@ export interface Profile {
   readonly forward: readonly string[];
   /** Types that need a network, and are always mocked. */
   readonly network: readonly string[];
+  /** By type, for when its plan is mocked: the arguments that force a replacement. `a.b` is `b` inside `a`. */
+  readonly replaces?: Readonly<Record<string, readonly string[]>>;
+  /** By type: the defaults of those arguments, so that spelling one out is no replacement. */
+  readonly argumentDefaults?: Readonly<Record<string, JsonObject>>;
   /** By type: the arguments for which only the cloud knows whether a change forces a replacement. */
   readonly mayReplace?: Readonly<Record<string, readonly string[]>>;
   /** Types that read files, each with the arguments that name what it writes. */

@@ -29,6 +29,7 @@ const profileKeys = {
   defaults: optional(valueMap, 'Values for settings that the module leaves out, or that do not count.'),
   settings: optional(valueMap, "Values that win over the module's. {trap} is a loopback host and port that refuses."),
   network: optional(names, 'Types that need a network, and are always mocked.'),
+  replaces: optional(mapOf(names), 'By type, for when its plan is mocked: all the arguments that force a replacement.'),
   answers: optional(valueMap, 'The JSON that {trap} answers in place of refusing, by path or by X-Amz-Target.'),
 };
 

@@ -106,13 +106,14 @@ export async function withOpenPhase<Result>(
     protocols: capabilitiesOf(release).protocols,
     providers: providers
       .filter(isMocked)
-      .map(({ required: { name, address, blocks }, binary: real, profile, offered }) => {
+      .map(({ required: { name, address, blocks }, binary: real, profile, offered, report }) => {
         const ownProfile = prepared.scenario.providers[name]?.profile;
         return {
           name: address.type,
           binary: real,
           profile,
           blocks,
+          triesEmptySettings: report.mode === 'mock',
           namedSettings: profile ? settingNamesOf(ownProfile, offered) : [],
           otherVersions: () => findOtherVersions(supplies.catalog, address, offered, ownProfile),
         };

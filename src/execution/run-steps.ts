@@ -118,16 +118,16 @@ export async function runSteps(open: OpenPhase, options: ExecutionOptions, watch
       count: steps.length,
       state: statOf(copy.stateFile) && readFileSync(copy.stateFile),
     };
-    await runAll(withData, unsafe);
+    let hasPassed = await runAll(withData, unsafe);
     // If a resource type switched from the real provider to a mock midway, start again, so that no result mixes both.
-    while (mocks?.settle()) {
+    while (mocks?.settle(!hasPassed)) {
       kept.log = before.log;
       kept.plan = null;
       steps.length = before.count;
       provisioners?.clearRecords();
       rmSync(copy.stateFile, { force: true });
       if (before.state) writeFileSync(copy.stateFile, before.state);
-      await runAll(withData, unsafe);
+      hasPassed = await runAll(withData, unsafe);
     }
   }
   const label = (provisioners && namePaths(open).label) ?? String;

@@ -28,7 +28,9 @@ export const cellProviderSchema = z.object({
     .enum(PLAN_KINDS)
     .optional()
     .describe('Who planned its resources: the real binary, the mock, or each for some types. Absent where no plan ran'),
-  faked: stringList.optional().describe('Where it has a profile: the types whose values still came from the mock'),
+  faked: stringList
+    .optional()
+    .describe('Where it has a profile, or planned without one: the types whose values still came from the mock'),
   profileError: z
     .string()
     .optional()

@@ -85,6 +85,10 @@ export const mockFactsSchema = z.object({
   fallbacks: z.array(z.object({ type: z.string().nullable(), why: z.string() })),
   /** `TYPE.argument`, for each planned type: only the cloud knows whether a change of it forces a replacement. */
   mayReplace: stringList.optional(),
+  /** The types whose mocked plan shows replacements, since the profile lists the arguments that force one. */
+  listsReplacements: stringList.optional(),
+  /** `TYPE.argument`, for each that the module leaves unset and a provider with our empty settings filled in. */
+  fromEmptySettings: stringList.optional(),
   /** The settings that came from the profile's defaults. */
   defaulted: stringList,
   /** `TYPE.attribute`, for each that a mocked apply gave a value. */

@@ -2,11 +2,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
+import { projectDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
+import { hasSandbox } from '../helpers/isolated.js';
 import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { outcomes, repositoryOf, upgrade } from '../helpers/upgrades.js';
 
+const readFault = (path) => readFileSync(join(projectDir, 'test/faults', path), 'utf8');
 const run = (cwd, words) => cliJson(['run', ...words.split(' '), '--no-probes'], { cwd });
 
 test('github-owner-lookup: the lookup is answered, and an error after a refused one is never blamed', async () => {
@@ -112,4 +115,118 @@ slowTest.each(['4.47.0', '6.46.0'])('on aws %s, only a new engine version may re
     'untested: faked-plan; replace aws_opensearch_domain.a engine_version',
   ]);
   expect(await after(domains('two', '2.3', 'a'))).toEqual([expect.stringMatching(/^destroys; replace .* domain_name/)]);
+});
+
+test('unprofiled-replace: a changed type is never called an update', async () => {
+  const files = (type) => ({ 'main.tf': readFault('unprofiled-replace/main.tf').replace('"kv"', `"${type}"`) });
+  const cwd = repositoryOf(files('kv'), files('transit'));
+  const flags = '. --from ref=v1,terraform=1.9.8';
+  const mocked = await upgrade(cwd, `${flags} --sandbox off`);
+  expect([outcomes(mocked), mocked.code]).toEqual([['untested: faked-plan; replace vault_mount.secrets type'], 3]);
+  if (hasSandbox) expect(outcomes(await upgrade(cwd, flags))).toEqual(['destroys; replace vault_mount.secrets type']);
+});
+
+test("helm-state-too-old: the provider's refusal of a state is a failure, although its plan is mocked", async () => {
+  const result = await upgrade(copyFault('helm-state-too-old'), '. --from terraform=1.9.8,helm=2.8.0 --to helm=3.1.2');
+  expect(outcomes(result)).toEqual(['fail at plan']);
+  expect(firstError(result.report.upgrades[0]).summary).toBe('Unable to Upgrade Resource State');
+});
+
+slowTest.each([
+  ['2.8.0', '--state deployed.tfstate.json', 'fail at plan'],
+  ['2.8.0', '--provider-mode helm=faked', 'fail at plan'],
+  // Its upgrader refuses our empty `metadata`, which says nothing of the module.
+  ['2.17.0', '--provider-mode helm=mock', 'untested: faked-state'],
+])('a release of helm %s, with %s, moves to 3.1.2: %s', async (from, flag, outcome) => {
+  const flags = `. --from terraform=1.9.8,helm=${from} --to helm=3.1.2 ${flag}`;
+  expect(outcomes(await upgrade(copyFault('helm-state-too-old'), flags))[0].split(';')[0]).toBe(outcome);
+});
+
+const release = (name, version, more = '') =>
+  `resource "helm_release" "${name}" {\nname = "${name}"\nchart = "a"\nversion = "${version}"\n${more}\n}\n`;
+
+/** Each release gets one kind of edit. */
+async function upgradeReleases(helm) {
+  const apps = 'namespace = "apps"';
+  const before = [
+    release('bump', 1),
+    release('name', 1),
+    release('out', 1, apps),
+    release('same', 1),
+    release('wait', 1, 'wait = false'),
+  ];
+  const after = [
+    release('bump', 2),
+    release('name', 1).replace('name = "name"', 'name = "other"'),
+    release('out', 1),
+    release('same', 1, 'namespace = "default"'),
+    release('wait', 1),
+  ];
+  const cwd = repositoryOf({ 'main.tf': before.join('') }, { 'main.tf': after.join('') });
+  expect(outcomes(await upgrade(cwd, `. --from ref=v1,terraform=1.9.8,helm=${helm}`))[0].split('; ')).toEqual([
+    'destroys',
+    'replace helm_release.name name',
+    'replace helm_release.out namespace',
+    'update helm_release.bump version',
+    'update helm_release.wait wait',
+  ]);
+}
+
+test('a chart bump is an update, and another name or namespace is a replacement', () => upgradeReleases('3.1.2'));
+slowTest('the same holds on the old SDK', () => upgradeReleases('2.17.0'));
+
+slowTest.each([
+  ['name = "a"', 'name = "b"', 'destroys'],
+  ['a = "1"', 'a = "2"', 'untested: faked-plan'],
+])('a Kubernetes manifest with %s, and then %s: %s', async (old, now, status) => {
+  const main = `resource "kubernetes_manifest" "a" {
+    manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "a" }, data = { a = "1" } }\n}\n`;
+  const cwd = repositoryOf({ 'main.tf': main }, { 'main.tf': main.replace(old, now) });
+  const result = await upgrade(cwd, '. --from ref=v1,terraform=1.9.8,kubernetes=3.1.0');
+  expect(outcomes(result)).toEqual([`${status}; replace kubernetes_manifest.a manifest`]);
+});
+
+slowTest.each(['0.11.14', '1.9.8'])("a user's list of replacing arguments counts on %s", async (terraform) => {
+  const topics = (name, shown, more) => ({
+    'matrix.yml': 'providers:\n  aws: { profile: { network: aws_sns_topic, replaces: { aws_sns_topic: name } } }\n',
+    'main.tf': `resource "aws_sns_topic" "a" { name = "${name}" }
+      resource "aws_sns_topic" "b" { display_name = "${shown}" }
+      resource "aws_sns_topic" "c" { ${more} }`,
+  });
+  const cwd = repositoryOf(topics('a', 'a', 'delivery_policy = "{}"'), topics('b', 'b', ''));
+  expect(outcomes(await upgrade(cwd, `--from ref=v1,terraform=${terraform},aws=2.70.0`))).toEqual([
+    // A plan of 0.11 gives no value for a removed argument, so it is not named.
+    `destroys; replace aws_sns_topic.a name; update aws_sns_topic.b display_name; update aws_sns_topic.c${terraform === '0.11.14' ? '' : ' delivery_policy'}`,
+  ]);
+});
+
+test('a provider with no profile plans only in the sandbox, and never fails for its empty settings', async ({
+  skip,
+}) => {
+  skip(!hasSandbox, 'needs bubblewrap');
+  const planOf = async (more, flags = '') => {
+    const cwd = writeTree({ 'more.tf': more }, copyFault('unprofiled-replace'));
+    const [{ status, providers }] = (await run(cwd, `. --terraform 1.9.8${flags}`)).report.cells;
+    return [status, providers.vault.plan];
+  };
+  expect(await planOf('')).toEqual(['pass', 'real']);
+  expect(await planOf('', ' --sandbox off')).toEqual(['pass', 'faked']);
+  // The real plan makes this false, where a mocked one leaves it unknown.
+  const readsDefault = 'output "a" { value = { true = 1 }[tostring(vault_mount.secrets.external_entropy_access)] }';
+  expect(await planOf(readsDefault)).toEqual(['pass', 'faked']);
+});
+
+slowTest.each(['0.12.31', '1.15.5'])('under ignore_changes, a mocked plan shows no edit on %s', async (terraform) => {
+  const topics = (policy) => ({
+    'main.tf': ['all', '[policy]']
+      .map(
+        (ignored, index) => `resource "aws_sns_topic" "t${index}" {
+      policy = ${policy}
+      lifecycle { ignore_changes = ${ignored} }
+    }\n`,
+      )
+      .join(''),
+  });
+  const flags = `. --from ref=v1,terraform=${terraform},aws=3.74.1 --provider-mode aws=faked`;
+  expect(outcomes(await upgrade(repositoryOf(topics('null'), topics('"{}"')), flags))).toEqual(['clean']);
 });

@@ -96,6 +96,21 @@ describe('a replacement that may come from a value of ours', () => {
   };
   test.each([
     ['we planned the new side', mockPlan(1, 'random_id'), 'untested: faked-plan'],
+    [
+      'we planned it, and its profile lists what forces one',
+      (record) => Object.assign(mockPlan(1, 'random_id')(record), { listsReplacements: ['random_id'] }),
+      'destroys',
+    ],
+    [
+      'only the cloud knows what its argument forces',
+      (record) => Object.assign(mockOf(record, 1), { mayReplace: ['random_id.keepers'] }),
+      'untested: faked-plan',
+    ],
+    [
+      'our empty settings gave the old value',
+      (record) => Object.assign(mockOf(record, 0), { fromEmptySettings: ['random_id.keepers'] }),
+      'untested: faked-plan',
+    ],
     ['we planned the old side', mockPlan(0, null), 'untested: faked-state'],
     ['we mocked the old value on 0.11', mockOldValue([]), 'untested: faked-state'],
     ['the old side set a value that we mock elsewhere', mockOldValue(['keepers']), 'destroys'],
@@ -248,7 +263,8 @@ describe('a state of the user', () => {
   test('is never clean where we planned', () => {
     const edit = (record) => {
       planOf(record).changed = [];
-      Object.assign(record.phases[0].providers[0], { hasProfile: false }).mock.faked = ['null_resource'];
+      const { mock } = Object.assign(record.phases[0].providers[0], { hasProfile: false });
+      Object.assign(mock, { real: [], faked: ['null_resource'] });
     };
     expect(outcomes(replay('upgrade-given-state', { edit }))).toEqual(['untested: faked-plan']);
   });

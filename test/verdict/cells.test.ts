@@ -71,7 +71,8 @@ describe('who planned', () => {
   test.each([
     ['the provider', {}, {}, 'real'],
     ['a real provider', { mode: 'real' }, {}, 'real'],
-    ['a provider with no profile', { hasProfile: false }, {}, 'faked'],
+    ['a provider with no profile', { hasProfile: false }, { real: [] }, 'faked'],
+    ['one that planned with empty settings', { hasProfile: false }, {}, 'real'],
     ['the provider, with a mocked data source', {}, { faked: ['data.random_a'] }, 'real'],
     ['the provider for one type, and we for another', {}, { faked: ['random_id'] }, 'mixed'],
     ['we alone', {}, { real: [], fallbacks: [{ type: null, why: 'no' }] }, 'faked'],

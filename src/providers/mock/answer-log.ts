@@ -12,6 +12,8 @@ export class AnswerLog {
   readonly #fallbacks = new Map<string | null, string>();
   readonly #defaulted = new Set<string>();
   readonly #mayReplace = new Set<string>();
+  readonly #listsReplacements = new Set<string>();
+  readonly #fromEmptySettings = new Set<string>();
   #provisional = false;
 
   note(label: string, by: 'real' | 'refused' | 'faked'): void {
@@ -29,6 +31,14 @@ export class AnswerLog {
 
   noteMayReplace(type: string, names: readonly string[]): void {
     for (const name of names) this.#mayReplace.add(`${type}.${name}`);
+  }
+
+  noteListedReplacements(type: string): void {
+    this.#listsReplacements.add(type);
+  }
+
+  noteFromEmptySettings(type: string, names: readonly string[]): void {
+    for (const name of names) this.#fromEmptySettings.add(`${type}.${name}`);
   }
 
   markProvisional(): void {
@@ -52,13 +62,13 @@ export class AnswerLog {
     return this.#types.real.has(label) && !this.hasFallenBack(label);
   }
 
-  hasFallenBack(label: string): boolean {
+  hasFallenBack(label: string | null): boolean {
     return this.#fallbacks.has(label);
   }
 
-  /** Forgets the real answers of each type that fell back, since call order decided which objects got them. True if there were any. */
-  settle(): boolean {
-    const mixed = [...this.#types.real].filter((label) => this.hasFallenBack(label));
+  /** Forgets the real answers of each type that fell back, since call order decided which objects got them. With `isAll`, of every type. True if there were any. */
+  settle(isAll: boolean): boolean {
+    const mixed = [...this.#types.real].filter((label) => isAll || this.hasFallenBack(label));
     for (const label of mixed) for (const types of [this.#types.real, this.#types.refused]) types.delete(label);
     return mixed.length > 0;
   }
@@ -72,6 +82,8 @@ export class AnswerLog {
       faked: [...faked].sort(),
       fallbacks: [...this.#fallbacks].sort().map(([type, why]) => ({ type, why })),
       ...(this.#mayReplace.size > 0 && { mayReplace: [...this.#mayReplace].sort() }),
+      ...(this.#listsReplacements.size > 0 && { listsReplacements: [...this.#listsReplacements].sort() }),
+      ...(this.#fromEmptySettings.size > 0 && { fromEmptySettings: [...this.#fromEmptySettings].sort() }),
       defaulted: [...this.#defaulted].sort(),
       samples: this.samples.facts(),
       ...this.stored.facts(),

@@ -49,7 +49,17 @@ export class AppliedObjects {
 
   /** Records that the provider refused an object because of its state. */
   noteRefusal(type: string): void {
-    if ([...this.#invented].some((name) => name.startsWith(`${type}.`))) this.#drifted.add(type);
+    if (this.mockedNames(type).length > 0) this.#drifted.add(type);
+  }
+
+  /** The attributes of a type that a mocked apply filled in. None if the state is the user's. */
+  mockedNames(type: string): string[] {
+    return [...this.#invented].filter((name) => name.startsWith(`${type}.`)).map((name) => name.slice(type.length + 1));
+  }
+
+  /** For when the real plans that drifted are thrown away. */
+  forgetDrift(): void {
+    this.#drifted.clear();
   }
 
   facts(): Pick<MockFacts, 'invented' | 'drifted'> {

@@ -66,7 +66,9 @@ export function createDriver<Client>(adapter: Adapter<Client>, host: HostContext
       adapter.prepare(provider, request, binary && askerOf(binary, env)),
     );
     if (request.protocols.includes(mock.protocol)) {
-      const { start, ...life } = createLifecycle(provider, request, configured);
+      // A provider that we know nothing of may do anything at plan. The sandbox gives it no network and only its own folder.
+      const triesEmptySettings = provider.triesEmptySettings === true && Boolean(host.sandbox);
+      const { start, ...life } = createLifecycle({ ...provider, triesEmptySettings }, request, configured);
       return {
         ...mock,
         ...life,

@@ -1,10 +1,13 @@
+import type { Binary } from '../../install/types.js';
 import { remember } from '../../support/collections.js';
 import { Trouble } from '../../support/errors.js';
 import type { JsonObject } from '../../support/json.js';
+import { EMPTY_PROFILE } from '../profiles/profile.js';
 import { chooseSettings } from '../profiles/settings.js';
 import { AnswerLog } from './answer-log.js';
 import { AppliedObjects } from './applied-objects.js';
 import { keepInside } from './keep-inside.js';
+import type { MockedPlanRules } from './mocked-plan.js';
 import {
   type Configured,
   type ConfiguredRequest,
@@ -43,6 +46,16 @@ export interface Instance<Client> {
   askConfigured(label: string, question: ProviderCall<Client>): Promise<Buffer | null>;
   /** A call that Terraform did not make. Getting no answer is not recorded as a fallback. */
   tryAsking(question: ProviderCall<Client>): Promise<Buffer | null>;
+  /** Has the real provider read a stored state, configured or not. Null if there is no binary, or it cannot do so offline. */
+  upgradeState(type: string, question: ProviderCall<Client>): Promise<Buffer | null>;
+  /** For a closer look at a refused state: asks the process that `upgradeState` asks, and records nothing. */
+  tryUpgrader(question: ProviderCall<Client>): Promise<Buffer | null>;
+  /** Whether the real provider is configured, and plans this type. */
+  plansForReal(type: string): boolean;
+  /** What the profile knows of a type whose plan is mocked. */
+  mockedPlanOf(type: string): MockedPlanRules;
+  /** Records the computed arguments that the module leaves unset and a real plan filled in. */
+  noteFilledIn(type: string, names: () => readonly string[]): void;
   /** `call` is null for an imported object, whose state we mocked. */
   plan(type: string, call: Call<Client> | null): Promise<Buffer | null>;
   /** `callWith` gets the paths that had to be moved into the cell, by argument. */
@@ -66,17 +79,19 @@ export interface Lifecycle<Client> {
   readonly answerLog: AnswerLog;
   readonly objects: AppliedObjects;
   start(): Instance<Client>;
+  settle(hasFailed: boolean): boolean;
   end(): Promise<void>;
 }
 
 export function createLifecycle<Client>(
-  { binary, profile, otherVersions }: MockedProvider,
+  { binary, profile, otherVersions, triesEmptySettings, blocks }: MockedProvider,
   { rules, cell, addressOf, earlier, repeat = 0, seed: runSeed = 0 }: MockRequest,
   configured: (request: ConfiguredRequest) => Configured<Client>,
 ): Lifecycle<Client> {
   const answerLog = new AnswerLog();
   const objects = new AppliedObjects(addressOf, earlier?.invented, runSeed);
   const readers = new Map<string, Configured<Client>>();
+  const hasEmptySettings = !profile && triesEmptySettings === true && blocks.some(({ type }) => type === 'resource');
   const needsNetwork = (label: string): boolean => profile?.network.includes(label) ?? false;
 
   const accepts = (version: ProviderVersion, block: JsonObject): Promise<boolean> =>
@@ -119,8 +134,26 @@ export function createLifecycle<Client>(
     async function answer(label: string, call: Call<Client> | null, to = processFor(label)): Promise<Buffer | null> {
       if (needsNetwork(label)) answerLog.fallBack(label, new NoAnswer('it calls the network', true));
       const given = call && (await forward(label, call, to));
+      if (given && hasEmptySettings && call.refuses(given)) {
+        answerLog.fallBack(label, new NoAnswer('it refuses the plan, perhaps for lack of settings', true));
+        answerLog.note(label, 'faked');
+        return null;
+      }
       answerLog.note(label, !given ? 'faked' : call.refuses(given) ? 'refused' : 'real');
       return given;
+    }
+
+    /** No error here is the module's, since none of its settings is used. */
+    async function tryEmptySettings(own: Binary): Promise<void> {
+      if (answerLog.hasFallenBack(null)) return;
+      const candidate = configured({ binary: own, profile: EMPTY_PROFILE, settings: {}, isImpatient: true });
+      const refusals = await candidate.configure().catch((error: unknown) => answerLog.fallBack(null, error));
+      if (refusals?.length === 0) real = candidate;
+      else if (refusals) answerLog.fallBack(null, new NoAnswer(`it ${quoteError(refusals)}`, true));
+    }
+
+    function upgrader(): Configured<Client> | undefined {
+      return real ?? (binary ? configured({ binary, profile: profile ?? EMPTY_PROFILE, settings: null }) : undefined);
     }
 
     return {
@@ -140,6 +173,7 @@ export function createLifecycle<Client>(
         }
       },
       async configure(block) {
+        if (binary && hasEmptySettings) await tryEmptySettings(binary);
         if (!binary || !profile) return [];
         const setup = chooseSettings(profile, block);
         const candidate = configured({ binary, profile, settings: setup.settings });
@@ -155,10 +189,21 @@ export function createLifecycle<Client>(
       settings: () => settings ?? {},
       askConfigured: async (label, question) =>
         needsNetwork(label) ? null : forward(label, question, label.startsWith('function.') ? processFor(label) : real),
-      tryAsking: async (question) =>
-        (await real
+      tryAsking: (question) => tryAsking(real, question),
+      upgradeState: async (type, question) =>
+        (await upgrader()
           ?.ask(question)
-          .catch((error: unknown) => (error instanceof NoAnswer ? null : Promise.reject(error)))) ?? null,
+          .catch((error: unknown) => answerLog.fallBack(type, error))) ?? null,
+      tryUpgrader: (question) => tryAsking(upgrader(), question),
+      plansForReal: (type) => real !== undefined && !needsNetwork(type) && !answerLog.hasFallenBack(type),
+      mockedPlanOf(type) {
+        const replaces = profile?.replaces?.[type];
+        if (replaces) answerLog.noteListedReplacements(type);
+        return { replaces: replaces ?? [], defaults: profile?.argumentDefaults?.[type] ?? {} };
+      },
+      noteFilledIn(type, names) {
+        if (hasEmptySettings) answerLog.noteFromEmptySettings(type, names());
+      },
       plan(type, call) {
         answerLog.noteMayReplace(type, profile?.mayReplace?.[type] ?? []);
         // The adapter lays a rule's values over the real plan.
@@ -189,6 +234,23 @@ export function createLifecycle<Client>(
     answerLog,
     objects,
     start,
+    settle(hasFailed) {
+      // The failure may come from a value that our empty settings led to. Only a run without them can tell.
+      const givesUp = hasFailed && hasEmptySettings && !answerLog.hasFallenBack(null);
+      if (givesUp) {
+        answerLog.fallBack(null, new NoAnswer('a step failed with empty settings', true));
+        objects.forgetDrift();
+      }
+      return answerLog.settle(givesUp) || givesUp;
+    },
     end: async () => void (await Promise.all([...readers.values()].map(({ stop }) => stop()))),
   };
+}
+
+async function tryAsking<Client>(
+  to: Configured<Client> | undefined,
+  question: ProviderCall<Client>,
+): Promise<Buffer | null> {
+  if (!to) return null;
+  return to.ask(question).catch((error: unknown) => (error instanceof NoAnswer ? null : Promise.reject(error)));
 }

@@ -20,7 +20,7 @@ export interface Tls {
 }
 
 /** One provider, ready to answer for one cell. */
-export interface Mock {
+export interface Mock extends Pick<MockSession, 'settle'> {
   readonly name: string;
   readonly protocol: Protocol;
   readonly sensitive: readonly (readonly [label: string, names: readonly string[]])[];
@@ -78,7 +78,7 @@ export async function openSession(
       misfits: mocks.flatMap((mock) => mock.misfits),
       faults: () => [...faults],
       facts: () => mocks.map(({ answerLog, objects }) => ({ ...answerLog.facts(), ...objects.facts() })),
-      settle: () => mocks.map(({ answerLog }) => answerLog.settle()).includes(true),
+      settle: (hasFailed) => mocks.map((mock) => mock.settle(hasFailed)).includes(true),
       close,
     };
   } catch (error) {

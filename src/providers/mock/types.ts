@@ -34,8 +34,9 @@ export interface MockedProvider {
   readonly name: string;
   /** The real provider, which gives the schema and validates. Null to infer the schema. */
   readonly binary: Binary | null;
-  /** Without a profile, the real provider is never configured. */
   readonly profile: Profile | null;
+  /** Without a profile, the real provider is configured only if this is set, and only in the sandbox. */
+  readonly triesEmptySettings?: boolean;
   /** A few other versions that a source has, the nearest first. */
   otherVersions(): AsyncIterable<ProviderVersion>;
   /** The settings that the user's own profile names. */
@@ -96,8 +97,11 @@ export interface MockSession {
   faults(): readonly string[];
   /** In the order of the request's providers. */
   facts(): MockFacts[];
-  /** Whether to run the command again, because a type got real answers before it fell back to mocked ones. Resets when it is read. */
-  settle(): boolean;
+  /**
+   * Whether to run the commands again: a type got real answers before it fell back to mocked ones, or a command failed
+   * after a provider with our empty settings had planned. Resets when it is read.
+   */
+  settle(hasFailed: boolean): boolean;
   close(): Promise<void>;
 }
 

@@ -119,6 +119,22 @@ const kubernetes: Partial<Profile> = {
   keep: ['load_config_file', 'ignore_annotations', 'ignore_labels'],
   defaults: { host: TRAP, load_config_file: false },
   network: ['kubernetes_manifest'],
+  replaces: {
+    kubernetes_manifest: [
+      'manifest.apiVersion',
+      'manifest.kind',
+      'manifest.metadata.name',
+      'manifest.metadata.namespace',
+    ],
+  },
+  // Any other change replaces it too if the cluster has no schema for its kind.
+  mayReplace: { kubernetes_manifest: ['manifest'] },
+};
+
+const helm: Partial<Profile> = {
+  network: ['helm_release'],
+  replaces: { helm_release: ['name', 'namespace'] },
+  argumentDefaults: { helm_release: { namespace: 'default' } },
 };
 
 /** The providers that would reach a cloud. */
@@ -130,6 +146,6 @@ export const CLOUD_PROFILES: Readonly<Record<string, Partial<Profile>>> = {
   github,
   google,
   'google-beta': google,
-  helm: { network: ['helm_release'] },
+  helm,
   kubernetes,
 };

@@ -7,6 +7,9 @@ import { UTILITY_PROFILES } from './utility.js';
 
 export const BUILT_IN_PROFILES = new Map(Object.entries({ ...UTILITY_PROFILES, ...CLOUD_PROFILES }));
 
+/** What a provider that has no profile is tried with, in the sandbox. */
+export const EMPTY_PROFILE = joinParts([]);
+
 /** The profile for one version of a provider: the built-in one, with the user's added. Null where there is neither. */
 export function profileOf(
   address: ProviderAddress,
@@ -55,6 +58,8 @@ function joinParts(parts: readonly Partial<Profile>[]): Profile {
     defaults: map('defaults'),
     settings: map('settings'),
     env: map('env'),
+    replaces: map('replaces'),
+    argumentDefaults: map('argumentDefaults'),
     mayReplace: map('mayReplace'),
     files: map('files'),
     applies: map('applies'),

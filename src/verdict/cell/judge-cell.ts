@@ -100,8 +100,9 @@ function describeProviders({ job, modes, phases: [phase] }: CellRecord): Cell['p
 function describePlanner(provider: ProviderRecord): Pick<CellProvider, 'plan' | 'faked' | 'profileError'> {
   const { mode, hasProfile, mock } = provider;
   if (mode === 'real') return { plan: 'real' };
-  if (!hasProfile || !mock) return { plan: 'faked' };
   const isResource = (label: string): boolean => !label.includes('.');
+  // With no profile, it may still have planned with empty settings.
+  if (!mock || !(hasProfile || mock.real.some(isResource))) return { plan: 'faked' };
   const hasMockedPlans = mock.faked.some(isResource) || mock.fallbacks.some(({ type }) => type === null);
   const plan = !hasMockedPlans ? 'real' : mock.real.some(isResource) ? 'mixed' : 'faked';
   const profileError = profileErrorOf(provider);

@@ -29,15 +29,22 @@ export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: T
   const { address, type, action, attributes, isKnown } = change;
   if (action !== 'update' && action !== 'replace') return undefined;
   const names = listOf(attributes) || 'arguments';
-  const isMocked = (some: PhaseRecord): boolean => mockedPlans(some).some((plan) => plan.type === type);
+  const isListed = phase.providers.some(({ mock }) => mock?.listsReplacements?.includes(type));
+  const isMocked = (some: PhaseRecord): boolean => !isListed && mockedPlans(some).some((plan) => plan.type === type);
   if (isMocked(phase))
     return { kind: 'mocked-plan', condition: `if a change of its ${names} forces that (its plan was mocked)` };
   const isUpToCloud = (name: string): boolean =>
     phase.providers.some(({ mock }) => mock?.mayReplace?.includes(`${type}.${name}`));
   const upToCloud = attributes.filter(isUpToCloud);
   // Another argument that forces the replacement makes it certain.
-  if (upToCloud.length > 0 && (action === 'update' || upToCloud.length === attributes.length))
+  if (upToCloud.length > 0 && (action === 'update' || (!isListed && upToCloud.length === attributes.length)))
     return { kind: 'mocked-plan', condition: `if the cloud cannot change its ${listOf(upToCloud)} in place` };
+  const isFromEmptySettings = (name: string): boolean =>
+    [...phase.providers, ...(oldPhase?.providers ?? [])].some(({ mock }) =>
+      mock?.fromEmptySettings?.includes(`${type}.${name}`),
+    );
+  if (action === 'replace' && attributes.length > 0 && attributes.every(isFromEmptySettings))
+    return { kind: 'mocked-plan', condition: `depending on the ${names} that your provider settings give it` };
   if (oldPhase && isMocked(oldPhase))
     return { kind: 'stored-value', condition: `depending on its ${names} today (its plan was mocked on the old side)` };
 
@@ -85,7 +92,8 @@ function mockedPlans({ providers }: PhaseRecord): { provider: string; type: stri
   return providers.flatMap(({ name, hasProfile, mock }) =>
     (mock?.faked ?? []).flatMap((type) => {
       const fallback = mock?.fallbacks.find((some) => some.type === type || some.type === null);
-      const why = hasProfile ? fallback?.why : `${name} is never configured`;
+      const why =
+        hasProfile || mock?.real.includes(type) ? fallback?.why : `${name} has no profile, or is set to be mocked`;
       return type.includes('.') || why === undefined ? [] : { provider: name, type, why };
     }),
   );

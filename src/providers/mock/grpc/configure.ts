@@ -29,10 +29,11 @@ export async function createConfigure(real: AskReal<ProviderClient>): Promise<Co
   const type = blockType(block);
   const { schemaOptional } = Capabilities.decode(whole.capabilities);
   return async (client, settings) => {
+    if (!schemaOptional) await client.prime();
+    if (!settings) return [];
     const known = Object.entries(settings).filter(([name]) => Object.hasOwn(type[1], name));
     const misfit = findMisfit(Object.fromEntries(known), type, 'provider');
     if (misfit) return [{ summary: misfit, detail: '' }];
-    if (!schemaOptional) await client.prime();
     // Cells on every release share the process, so it is told of one release.
     const request = ConfigureRequest.encode({ version: FORK_POINT.version, config: pack(fill(block, settings)) });
     const answer = await client.call(protocol === 5 ? 'Configure' : 'ConfigureProvider', request);

@@ -91,6 +91,11 @@ export const PlanResponse = defineMessage({
 });
 const AttributePath = defineMessage({ steps: [1, 'bytes[]'] });
 
+/** The path in `replacing` for a top-level attribute. */
+export function pathTo(name: string): Uint8Array {
+  return AttributePath.encode({ steps: [Named.encode({ name })] });
+}
+
 /** The top-level attribute of a path in `replacing`. */
 export function firstNameOf(path: Uint8Array): string {
   const [step] = AttributePath.decode(path).steps;

@@ -1,10 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mapValues } from '../../../support/collections.js';
 import { isJsonObject, type Json, type JsonObject } from '../../../support/json.js';
-import { fromJson, fromState, toJson, type WireObject, type WireValue } from '../../../support/wire/cty-msgpack.js';
+import {
+  fromJson,
+  fromState,
+  holdsUnknown,
+  toJson,
+  UNKNOWN,
+  type WireObject,
+  type WireValue,
+} from '../../../support/wire/cty-msgpack.js';
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import { capabilitiesOf } from '../../../terraform/capabilities.js';
 import type { Instance } from '../lifecycle.js';
+import { findHiddenEdits, findReplacing } from '../mocked-plan.js';
 import { findReferences } from '../references.js';
 import { givenValues } from '../rules.js';
 import { withoutArguments } from '../samples.js';
@@ -21,6 +30,7 @@ import { knownAtPlan } from './known-at-plan.js';
 import * as messages from './messages.js';
 import { closeTypes, planBlock, planUpdate } from './plan.js';
 import { configFor, refresh } from './refresh.js';
+import { mayRestOnMockedValues, refusesEverything } from './refused-state.js';
 import { blockOf, type SchemaSource } from './schema-source.js';
 import { canonicalText } from './stored/compare.js';
 
@@ -28,7 +38,10 @@ import { canonicalText } from './stored/compare.js';
 export const IMPORTED = Buffer.from('"imported by tfmatrix"');
 
 type Answer = (method: string, request: Uint8Array) => Promise<Uint8Array>;
-export type ResourceCalls = Record<'plan' | 'apply' | 'upgrade' | 'move', Answer>;
+export interface ResourceCalls extends Record<'apply' | 'upgrade' | 'move', Answer> {
+  /** In an upgrade, `oldConfig` holds the arguments that the object was applied with. */
+  plan(method: string, request: Uint8Array, oldConfig?: WireObject): Promise<Uint8Array>;
+}
 
 const jsonOf = (value: WireObject): JsonObject => toJson(value, UNKNOWN_TEXT) as JsonObject;
 
@@ -69,13 +82,48 @@ export function serveResources(
     return { mocked: addressOf && !fillsOpenTypes ? closeTypes(block, mocked) : mocked, ruled };
   }
 
-  async function plan(method: string, request: Uint8Array): Promise<Uint8Array> {
+  /** Adds what the profile knows of the type, and makes every edit of the module show as a change. */
+  function completeMockedPlan(
+    type: string,
+    set: WireObject,
+    mocked: WireObject,
+    prior: WireObject | undefined,
+    oldConfig: WireObject | undefined,
+  ): { planned: WireObject; replacing: Uint8Array[] } {
+    const { attributes } = blockOf(source, 'resource', type);
+    const known = instance.mockedPlanOf(type);
+    const planned = { ...mocked };
+    for (const [name, value] of Object.entries(known.defaults))
+      if (attributes[name] && set[name] === null) planned[name] = fromJson(value, attributes[name].type);
+    if (prior && oldConfig) {
+      const views = {
+        oldConfig: jsonOf(oldConfig),
+        config: jsonOf(set),
+        prior: jsonOf(prior),
+        planned: jsonOf(planned),
+      };
+      for (const name of findHiddenEdits(known, views)) if (!attributes[name]?.writeOnly) planned[name] = UNKNOWN;
+    }
+    const names = prior ? findReplacing(known, jsonOf(prior), jsonOf(planned)) : [];
+    return { planned, replacing: names.map(messages.pathTo) };
+  }
+
+  function findFilledIn(type: string, config: Uint8Array, planned: Uint8Array): string[] {
+    const set = unpackObject(config) ?? {};
+    const { attributes } = blockOf(source, 'resource', type);
+    return Object.entries(unpackObject(planned) ?? {})
+      .filter(([name, value]) => attributes[name]?.computed && set[name] === null && !holdsUnknown(value))
+      .map(([name]) => name);
+  }
+
+  async function plan(method: string, request: Uint8Array, oldConfig?: WireObject): Promise<Uint8Array> {
     const { type, identity, private: mark, ...values } = messages.PlanRequest.decode(request);
     const isImported = IMPORTED.equals(mark);
     const answer = await instance.plan(type, isImported ? null : callOf(method, request, messages.PlanResponse));
     // We serve no schema for the identity that a real provider plans.
     const real = answer && { ...messages.PlanResponse.decode(answer), identity };
     if (real?.legacy) objects.legacyTypes.add(type);
+    if (real) instance.noteFilledIn(type, () => findFilledIn(type, values.config, real.planned));
     const prior = unpackObject(values.prior);
     let response: Parameters<typeof messages.PlanResponse.encode>[0] = real ?? { planned: values.proposed, identity };
     const isOurs = !real || rules.some((rule) => rule.kind === 'resource' && rule.type === type);
@@ -84,9 +132,18 @@ export function serveResources(
     if (set && proposed) {
       const realPlan = real ? unpackObject(real.planned) : undefined;
       const { mocked, ruled } = mockPlan(type, blockOf(source, 'resource', type), set, proposed, prior, realPlan);
-      const planned = real ? realPlan : mocked;
+      // Every value of an imported object is mocked, so none of them shows a removed or a replacing argument.
+      const known = real || isImported ? undefined : completeMockedPlan(type, set, mocked, prior, oldConfig);
+      const planned = real ? realPlan : (known?.planned ?? mocked);
       const overlaid = planned && pack({ ...planned, ...mapValues(ruled, (_, name) => mocked[name] ?? null) });
-      response = { private: mark, ...real, ...(overlaid && { planned: overlaid }), legacy: true, identity };
+      response = {
+        private: mark,
+        replacing: known?.replacing ?? [],
+        ...real,
+        ...(overlaid && { planned: overlaid }),
+        legacy: true,
+        identity,
+      };
     }
     if (set && prior) {
       const planned = response.planned && unpackObject(response.planned);
@@ -181,14 +238,20 @@ export function serveResources(
     const { type, raw } = messages.UpgradeRequest.decode(request);
     const block = blockOf(source, 'resource', type);
     const stored = (): Json => JSON.parse(Buffer.from(messages.RawState.decode(raw).json).toString() || 'null') as Json;
-    const real = await instance.askConfigured(type, providerCallOf(method, request));
-    if (!real) {
-      if (!isJsonObject(stored())) throw new Error('only a provider that has a profile can read a state of 0.11');
+    function mockUpgrade(): Uint8Array {
+      if (!isJsonObject(stored())) throw new Error('only the real provider can read a state of 0.11');
       return messages.ValueResponse.encode({ value: pack(fromState(stored(), blockType(block))) });
     }
+
+    const real = await instance.upgradeState(type, providerCallOf(method, request));
+    if (!real) return mockUpgrade();
     const response = messages.ValueResponse.decode(real);
-    if (messages.errorsOf(response).length > 0) objects.noteRefusal(type);
-    const state = earlier?.refreshes && unpackObject(response.value);
+    if (messages.errorsOf(response).length > 0) {
+      if (!instance.plansForReal(type) && (await refusesEverything(instance, type, response))) return mockUpgrade();
+      if (await mayRestOnMockedValues(instance, request, stored(), response)) objects.noteRefusal(type);
+      return real;
+    }
+    const state = earlier?.refreshes && instance.plansForReal(type) && unpackObject(response.value);
     if (!state) return real;
     // Some types cannot do without an argument that the schema calls computed, such as a DynamoDB table's hash_key.
     const created =

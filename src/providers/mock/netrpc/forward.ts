@@ -27,6 +27,7 @@ type StateReply = Failure & {
 
 /** It ignores a setting that it does not have. */
 export const configure: Configure<PluginCall> = async (call, settings) => {
+  if (!settings) return [];
   const { Error: failure } = (await call('Plugin.Configure', [CONFIG, configOf(settings)])) as Failure;
   return failure ? [{ summary: failure.Message ?? '', detail: '' }] : [];
 };

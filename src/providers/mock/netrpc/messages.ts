@@ -44,7 +44,12 @@ export const STATE_REPLY: GobType = { struct: { State: STATE, Error: ERROR } };
 
 type Values = ReadonlyMap<string, GobValue>;
 
-export type AttributeDiff = { readonly New?: string; readonly NewComputed?: boolean; readonly NewRemoved?: boolean };
+export type AttributeDiff = {
+  readonly New?: string;
+  readonly NewComputed?: boolean;
+  readonly NewRemoved?: boolean;
+  readonly RequiresNew?: boolean;
+};
 
 /** Every field that an argument of any method may have. */
 export type Request = {

@@ -114,7 +114,7 @@ export function createMockedType(
   };
 }
 
-function rootOf(field: string): string {
+export function rootOf(field: string): string {
   return field.split('.')[0] ?? '';
 }
 

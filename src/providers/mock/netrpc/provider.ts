@@ -17,7 +17,7 @@ import {
   STATE_REPLY,
   VALIDATE_REPLY,
 } from './messages.js';
-import { createMockedType, type MockedType } from './mocked-type.js';
+import { createMockedType, type MockedType, rootOf } from './mocked-type.js';
 import type { PluginCall } from './plugin-client.js';
 import type { RealProvider } from './real-provider.js';
 import type { Body, Handler } from './rpc.js';
@@ -48,17 +48,43 @@ export function mockProvider(
     const diff = answer && (JSON.parse(String(answer)) as Diff);
     const state = request.State?.ID ? (request.State.Attributes ?? new Map<string, string>()) : undefined;
     const ruled = diff ? type.ruled(args) : [];
-    const isOurs = ([key]: readonly [string, unknown]): boolean => !diff || ruled.includes(key.split('.')[0] ?? '');
-    const mocked =
-      diff && ruled.length === 0
-        ? []
-        : diffsOf(state ? type.update(args, state) : type.plan(args, instance.answerLog.samples));
+    const isOurs = ([key]: readonly [string, unknown]): boolean => !diff || ruled.includes(rootOf(key));
+    const mocked = diff && ruled.length === 0 ? [] : await mockDiff(instance, request, diff === null, state);
+    const isFilledIn = ([key, { NewComputed }]: Diff['attributes'][number]): boolean =>
+      !NewComputed && !(rootOf(key) in args);
+    if (diff) instance.noteFilledIn(name, () => diff.attributes.filter(isFilledIn).map(([key]) => rootOf(key)));
     const Attributes = new Map([
       ...(diff?.attributes ?? []).filter((entry) => !isOurs(entry)),
       ...[...mocked].filter(isOurs),
     ]);
     if (state && Attributes.size > 0) instance.objects.noteChange(name, { id: state.get('id') ?? null }, args);
     return [DIFF_REPLY, { Diff: { Attributes, Meta: carry(args) }, ...failureOf(diff ?? {}) }];
+  }
+
+  /** Without a real plan, it adds what the profile knows of the type, and shows a removed argument as a change. */
+  async function mockDiff(
+    instance: Instance<PluginCall>,
+    request: Request,
+    isWhole: boolean,
+    state: ReadonlyMap<string, string> | undefined,
+  ): Promise<Map<string, AttributeDiff>> {
+    const name = request.Info?.Type ?? '';
+    const type = await typeOf('resource', request);
+    const known = isWhole ? instance.mockedPlanOf(name) : { replaces: [], defaults: {} };
+    const args = { ...known.defaults, ...argumentsOf(request) };
+    if (!state) return diffsOf(type.plan(args, instance.answerLog.samples));
+
+    const diffs = diffsOf(type.update(args, state));
+    // Only in a state that our apply wrote can we tell the module's values from the cloud's.
+    const block =
+      isWhole && instance.objects.mockedNames(name).length > 0 ? await real?.blockOf('resource', name) : undefined;
+    const notWritten = ['id', ...Object.keys(args), ...instance.objects.mockedNames(name), ...type.ruled(args)];
+    for (const key of state.keys())
+      if (block?.attributes[rootOf(key)]?.optional && !notWritten.includes(rootOf(key)))
+        diffs.set(key, { NewRemoved: true });
+    const forcesNew = (key: string): boolean =>
+      known.replaces.some((path) => `${key.replace(/\.~?\d+/g, '')}.`.startsWith(`${path}.`));
+    return new Map([...diffs].map(([key, diff]) => [key, forcesNew(key) ? { ...diff, RequiresNew: true } : diff]));
   }
 
   async function read(instance: Instance<PluginCall>, request: Request): Promise<Body> {

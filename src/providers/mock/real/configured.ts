@@ -17,7 +17,8 @@ export interface ProviderError {
   readonly detail: string;
 }
 
-export type Configure<Client> = (client: Client, settings: JsonObject) => Promise<ProviderError[]>;
+/** With null settings, it only makes the provider ready for calls. */
+export type Configure<Client> = (client: Client, settings: JsonObject | null) => Promise<ProviderError[]>;
 
 /** A request for a real provider. `method` and `request` name its answer in the cache. */
 export interface ProviderCall<Client> {
@@ -39,7 +40,10 @@ export interface Configured<Client> {
 export interface ConfiguredRequest {
   readonly binary: Binary;
   readonly profile: Pick<Profile, 'env' | 'ownEnv' | 'answers'>;
-  readonly settings: JsonObject;
+  /** Null leaves it unconfigured. */
+  readonly settings: JsonObject | null;
+  /** Give up at its first network call in configure, without waiting to see whether it goes on. */
+  readonly isImpatient?: boolean;
   /** Set for a provider that reads a cell's files. Its answers depend on those, so they are not cached. */
   readonly cell?: CellPlace;
 }
@@ -71,8 +75,8 @@ export function createConfigurer<Client>(
   const queues = new Map<string, LimitFunction>();
   const refusalsOf = new WeakMap<LaunchedProvider, Promise<ProviderError[]>>();
 
-  return ({ binary, profile: { env, ownEnv, answers: trapAnswers }, settings, cell }) => {
-    const identity = sha256(JSON.stringify([settings, env, trapAnswers]));
+  return ({ binary, profile: { env, ownEnv, answers: trapAnswers }, settings, cell, isImpatient }) => {
+    const identity = sha256(JSON.stringify([settings, env, trapAnswers, ...(isImpatient ? [isImpatient] : [])]));
     const key = JSON.stringify([binary.sha256, identity, cell?.cwd]);
     let isStopped = false;
 
@@ -85,7 +89,9 @@ export function createConfigurer<Client>(
           // Another job may have the cell's folder by now.
           if (isStopped) throw new NoAnswer('its cell has ended', false);
           const refusals = await remember(refusalsOf, provider, () =>
-            configureOffline(provider, () => configure(client, withTrap(settings, provider.trap.address))),
+            configureOffline(provider, isImpatient ? 0 : CONFIGURE_GRACE_MS, () =>
+              configure(client, settings && withTrap(settings, provider.trap.address)),
+            ),
           );
           return watch(provider, send(client, refusals), 0);
         }),
@@ -134,6 +140,7 @@ export function createConfigurer<Client>(
 /** An error that follows a refusal by our trap may come from that refusal, so it is no answer. */
 async function configureOffline(
   provider: LaunchedProvider,
+  graceMs: number,
   configure: () => Promise<ProviderError[]>,
 ): Promise<ProviderError[]> {
   let wasRefused = false;
@@ -141,7 +148,7 @@ async function configureOffline(
     wasRefused = true;
   };
   provider.trap.events.addEventListener('refusal', onRefusal, { once: true });
-  const errors = await watch(provider, configure(), CONFIGURE_GRACE_MS);
+  const errors = await watch(provider, configure(), graceMs);
   if (wasRefused && errors.length > 0) throw new NoAnswer(`it calls the network, and then ${quoteError(errors)}`, true);
   return errors;
 }

@@ -49,7 +49,7 @@ export function trackStoredValues(
     const given = messages.PlanRequest.decode(request);
     const { own, origin } = unpackOrigin(given.private);
     const sent = { ...given, private: own };
-    const first = await calls.plan(method, origin ? messages.PlanRequest.encode(sent) : request);
+    const first = await calls.plan(method, origin ? messages.PlanRequest.encode(sent) : request, origin?.config);
     const stored = unpackObject(sent.prior);
     if (!stored) return first;
 
