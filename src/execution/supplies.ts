@@ -44,6 +44,7 @@ export class Supplies {
       release,
       listed,
       repeated,
+      isUpgrade: upgrade !== undefined,
       settings: this.#options,
       catalog: this.catalog,
       hasRegistry: this.#options.sources.includes('official'),

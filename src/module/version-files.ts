@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { statOf } from '../support/files.js';
 import { TOOLS, type Tool } from '../versions/version.js';
-import { readText } from './files/project.js';
 
 /** The release that a version manager would run in a folder. */
 export interface VersionRequest {
@@ -19,6 +21,7 @@ const SHARED_NAMES: Readonly<Record<Tool, readonly string[]>> = {
   terraform: ['terraform'],
   tofu: ['opentofu', 'tofu'],
 };
+const MOST_BYTES = 1024 * 1024;
 const KEYWORDS: ReadonlyMap<string, string> = new Map([
   ['latest-allowed', 'max'],
   ['latest-stable', 'latest'],
@@ -41,7 +44,7 @@ export function versionFilePaths(dir: string): string[] {
 export function findVersionRequests(dir: string, locate: (path: string) => string): VersionRequest[] {
   const found = new Map<Tool, VersionRequest>();
   for (const path of versionFilePaths(dir)) {
-    const lines = readText(locate(path))
+    const lines = readVersionFile(locate(path))
       .split('\n')
       .map((line) => line.replace(/#.*/s, '').trim())
       .filter(Boolean);
@@ -53,6 +56,12 @@ export function findVersionRequests(dir: string, locate: (path: string) => strin
     }
   }
   return [...found.values()];
+}
+
+/** Empty where there is no such file. PowerShell writes UTF-16, with a byte order mark. */
+function readVersionFile(path: string): string {
+  const stats = statOf(path);
+  return stats?.isFile() && stats.size <= MOST_BYTES ? legacyHookDecode(readFileSync(path), 'utf-8') : '';
 }
 
 /** Undefined for an empty file. */

@@ -20,6 +20,8 @@ export interface Wanted {
   /** From a version list. */
   readonly listed: string | undefined;
   readonly locked: LockedVersion | undefined;
+  /** How the user would name another version, for a message. */
+  readonly howToName: string;
 }
 
 export type Choice =
@@ -86,7 +88,7 @@ export async function chooseVersion(wanted: Wanted, release: Release, catalog: C
   const outage = listing.official === 'unreachable' ? ', and its registry cannot be reached' : '';
   throw new Trouble(
     'provider-unavailable',
-    `no source has provider ${name}${range}${legacy ? ' for Terraform 0.11' : ''}${outage}. Name another version with --provider ${name}=VERSION, or use --provider-mode ${name}=inferred`,
+    `no source has provider ${name}${range}${legacy ? ' for Terraform 0.11' : ''}${outage}. Name another version with ${wanted.howToName}, or use --provider-mode ${name}=inferred`,
   );
 }
 

@@ -46,6 +46,8 @@ export interface ProviderContext {
   readonly locked: ReadonlyMap<string, LockedVersion>;
   /** Versions by name that an earlier run used. They win over the lock file, on every release. */
   readonly repeated?: ReadonlyMap<string, LockedVersion> | undefined;
+  /** An upgrade names a provider's version in a side, and not with `--provider`. */
+  readonly isUpgrade?: boolean;
   readonly catalog: Catalog;
   /** Whether a registry is among the sources, even if `--offline` keeps it from being asked. */
   readonly hasRegistry: boolean;
@@ -110,6 +112,7 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
     obstacle,
   });
 
+  const howToName = context.isUpgrade ? `${name}=VERSION in --from or --to` : `--provider ${name}=VERSION`;
   let version = listed;
   let advice = '';
   try {
@@ -118,9 +121,9 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
     const fixed = configured === undefined ? inLockFile : { version: configured, file: 'matrix.yml', line: 1 };
     const locked = context.repeated?.get(name) ?? (judged ? undefined : fixed);
     if (locked && locked === inLockFile)
-      advice = ` ${locked.file}:${locked.line} chose that version. Name another with --provider ${name}=VERSION, or update the lock file with "terraform init -upgrade".`;
+      advice = ` ${locked.file}:${locked.line} chose that version. Name another with ${howToName}, or update the lock file with "terraform init -upgrade".`;
     const choice = await chooseVersion(
-      { name, address, pins, proposed, listed, locked },
+      { name, address, pins, proposed, listed, locked, howToName },
       release,
       mode === 'inferred' ? null : catalog,
     );

@@ -170,3 +170,25 @@ test('a version file of a parent folder moves the release, and reaches an upgrad
   ]);
   expect(report.upgrades[0].repro).toContain('--from terraform=1.5.7,ref=v1 --to terraform=1.9.8');
 });
+
+test('a release that is unavailable still has both sides named, and does not matter where nothing changed', async () => {
+  const cwd = repositoryOf({ ...data('a'), '.terraform-version': '1.99.0' }, {});
+  expect(outcomes(await upgrade(cwd, '. --from ref=v1'))).toEqual(['identical']);
+  expect(
+    (await upgrade(writeTree({ '.terraform-version': '1.9.8' }, cwd), '. --from ref=v1')).report.upgrades,
+  ).toMatchObject([
+    {
+      from: { ref: 'v1', terraform: '1.99.0' },
+      to: { terraform: '1.9.8' },
+      reason: { code: 'unavailable', message: expect.stringContaining('.terraform-version at v1 asks for it') },
+    },
+  ]);
+});
+
+test('a locked provider that is unavailable gets advice that upgrade takes', async () => {
+  const lock = 'provider "registry.terraform.io/hashicorp/null" {\n  version = "3.99.0"\n}\n';
+  const cwd = repositoryOf({ 'main.tf': 'resource "null_resource" "a" {}' }, { '.terraform.lock.hcl': lock });
+  git(cwd, 'add', '-A');
+  const { report } = await upgrade(cwd, `. ${RELEASED},null=3.2.0`);
+  expect(report.upgrades[0].reason.message).toContain('Name another with null=VERSION in --from or --to');
+});

@@ -4,7 +4,7 @@ import { stringOf } from '../../hcl/query.js';
 import type { UpgradeJob } from '../../model/job.js';
 import { hashSnapshot } from '../../module/files/fingerprint.js';
 import type { Entry } from '../../module/files/snapshot.js';
-import { calleeOf, type ModuleFolder } from '../../module/tree.js';
+import { calleeOf, findMissingModule, type ModuleFolder } from '../../module/tree.js';
 import { Trouble } from '../../support/errors.js';
 import { isInside } from '../../support/paths.js';
 import { providerVersions, type Stage } from './prepared-job.js';
@@ -13,7 +13,6 @@ import type { Sources } from './sources.js';
 /** Whether every side runs the same code and values, on the same versions. When unsure, it says no. */
 export async function areIdentical(stages: readonly Stage[], sources: Sources): Promise<boolean> {
   const [first, ...others] = stages as [Stage, ...Stage[]];
-  const versionsOf = ({ release, supplied }: Stage): unknown => [release, providerVersions(supplied)];
   for (const other of others) {
     if (!isDeepStrictEqual(versionsOf(first), versionsOf(other))) return false;
     if (other.prepared === first.prepared) continue;
@@ -22,6 +21,14 @@ export async function areIdentical(stages: readonly Stage[], sources: Sources): 
     if (first.prepared.project.extent !== 'named' && !(await sources.haveSameFiles(first, other))) return false;
   }
   return true;
+}
+
+function versionsOf(stage: Stage): unknown {
+  const { release, supplied, prepared } = stage;
+  // Without its binary or one of its modules, a side has not chosen its providers. Its lock file would.
+  const hasChosen = !('code' in supplied) && !findMissingModule(prepared.whole.tree);
+  const locked = hasChosen ? [] : [...prepared.lockFile.versions].map(([address, { version }]) => [address, version]);
+  return [release, providerVersions(stage), locked];
 }
 
 /** The user wrote the same side as both the old and the new one, and so asks for it to be run. */

@@ -1,5 +1,6 @@
 import type { Phase, PreparedJob, PreparedScenario, Supplied } from '../../execution/job.js';
 import type { OtherStored } from '../../model/job.js';
+import type { Reason } from '../../model/parts.js';
 import type { Side } from '../../model/upgrade.js';
 import type { GivenState } from '../../module/given-state.js';
 import type { VersionRequest } from '../../module/version-files.js';
@@ -20,7 +21,8 @@ export interface Source {
 
 /** One side of an upgrade, with every version chosen. */
 export interface Stage extends Source, Pick<Phase, 'release' | 'listed' | 'repeated'> {
-  readonly supplied: Supplied;
+  /** A reason where its release is unavailable. Such a side is named in the report, and not run. */
+  readonly supplied: Supplied | Reason;
   /** Whether the user named its release, on this side or an earlier one. */
   readonly isReleaseNamed: boolean;
   /** For a new side that is planned again with other stored values. */
@@ -82,8 +84,14 @@ export function prepareUpgrade(
 }
 
 /** The versions that a stage really runs with. */
-export function describeStage({ release, ref, supplied }: Stage): Side {
-  return { [release.tool]: release.version, ...providerVersions(supplied), ...(ref !== null && { ref }) };
+export function describeStage(stage: Stage): Side {
+  const { release, ref } = stage;
+  return { [release.tool]: release.version, ...providerVersions(stage), ...(ref !== null && { ref }) };
+}
+
+/** Why one of some sides cannot run, if one cannot. */
+export function findUnavailable(stages: readonly Stage[]): Reason | undefined {
+  return stages.flatMap(({ supplied }) => ('code' in supplied ? supplied : []))[0];
 }
 
 /** `at v1.2.0`, or `in the working tree`. */
@@ -91,14 +99,17 @@ export function whereIs(ref: string | null): string {
   return ref === null ? 'in the working tree' : `at ${ref}`;
 }
 
-export function providerVersions({ providers }: Supplied): Record<string, string> {
+export function providerVersions({ supplied, listed }: Stage): Record<string, string> {
+  if ('code' in supplied) return listed;
   return Object.fromEntries(
-    providers.flatMap(({ required, report: { version } }) => (version === null ? [] : [[required.name, version]])),
+    supplied.providers.flatMap(({ required, report: { version } }) =>
+      version === null ? [] : [[required.name, version]],
+    ),
   );
 }
 
 function changedProviders(old: Stage, stage: Stage): string[] {
-  const before = providerVersions(old.supplied);
-  const after = providerVersions(stage.supplied);
+  const before = providerVersions(old);
+  const after = providerVersions(stage);
   return Object.keys(after).filter((name) => before[name] !== undefined && before[name] !== after[name]);
 }

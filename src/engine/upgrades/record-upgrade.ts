@@ -1,5 +1,5 @@
 import { writeSide } from '../../config/upgrades.js';
-import type { Phase, PreparedScenario } from '../../execution/job.js';
+import type { Phase, PreparedScenario, Supplied } from '../../execution/job.js';
 import type { JobResult } from '../../execution/result.js';
 import type { UpgradeJob } from '../../model/job.js';
 import type { Reason } from '../../model/parts.js';
@@ -11,16 +11,17 @@ import type { EngineContext } from '../context.js';
 import { withMockFacts } from '../records/phase-context.js';
 import type { Recorder } from '../records/recorder.js';
 import { findBreaks } from './breaks.js';
+import { isNamedTwice } from './identical.js';
 import { findMoves } from './moves.js';
 import { findNewDefaults, indexValues } from './plan-values.js';
 import type { PreparedUpgrade, Stage } from './prepared-job.js';
-import { describeStage } from './prepared-job.js';
+import { describeStage, findUnavailable } from './prepared-job.js';
 import { traceChanges } from './trace-changes.js';
 
 /** A job whose sides were resolved, and the new side that a record is about. */
 export interface UpgradeRun {
   readonly prepared: PreparedUpgrade;
-  /** Null where the sides are identical, and were not run. */
+  /** Null where nothing was run: the sides are identical, or a release is unavailable. */
   readonly result: JobResult | null;
   readonly target: Stage;
   readonly isIdentical: boolean;
@@ -48,13 +49,14 @@ export function recordUpgrade(
   const notRun = { ...common, phases: [], trouble: null, runs: 1, changeTraces: [], breaks: [], moves: [] };
   if ('code' in run) return { ...notRun, trouble: run };
   const { result, target } = run;
-  if (!result) return notRun;
+  if (!result)
+    return { ...notRun, trouble: run.isIdentical && !isNamedTwice(job) ? null : (findUnavailable(stages) ?? null) };
 
   const { phases, stages: stageOfPhase } = run.prepared;
   const recordAt = (index: number): PhaseRecord =>
     recorder.recordPhase(
       phases[index] as Phase,
-      result.supplied[index] ?? stageOfPhase[index]?.supplied,
+      result.supplied[index] ?? suppliedFor(stageOfPhase[index]),
       result.phases[index],
     );
   const changedAt = (index: number): ResourceChange[] =>
@@ -86,6 +88,10 @@ export function recordUpgrade(
     breaks: oldest && oldest !== target.prepared ? findBreaks(oldest, target.prepared) : [],
     moves: findMoves(changedAt(stageOfPhase.indexOf(target)), target.prepared.viewFor(target.release).tree),
   };
+}
+
+function suppliedFor(stage: Stage | undefined): Supplied | undefined {
+  return stage && !('code' in stage.supplied) ? stage.supplied : undefined;
 }
 
 /**

@@ -13,7 +13,7 @@ import type { Recorder } from '../records/recorder.js';
 import { type Scenarios, withNamedFilesOnly } from '../scenarios.js';
 import { areIdentical, isNamedTwice } from './identical.js';
 import type { Stage } from './prepared-job.js';
-import { prepareUpgrade } from './prepared-job.js';
+import { findUnavailable, prepareUpgrade } from './prepared-job.js';
 import type { UpgradeRun } from './record-upgrade.js';
 import { recordUpgrade } from './record-upgrade.js';
 import { Sources } from './sources.js';
@@ -70,9 +70,10 @@ export class UpgradeRunner {
     const identical = await Promise.all(
       targets.map((target) => !first.state && !('code' in target) && areIdentical([...applied, target], sources)),
     );
-    const isSkipped = (index: number): boolean =>
-      identical[index] === true && !watching && !isNamedTwice(jobs[index] as UpgradeJob);
-    const resolved = targets.flatMap((target, index) => ('code' in target || isSkipped(index) ? [] : target));
+    const willRun = (target: Stage, index: number): boolean =>
+      !findUnavailable([...applied, target]) &&
+      (!identical[index] || !!watching || isNamedTwice(jobs[index] as UpgradeJob));
+    const resolved = targets.flatMap((target, index) => (!('code' in target) && willRun(target, index) ? target : []));
 
     const whole = prepareUpgrade(applied, resolved, sources.state, Object.keys(first.from).length > 0);
     const phases = (watching?.selectPhases?.(whole.phases) ?? whole.phases)
@@ -87,8 +88,14 @@ export class UpgradeRunner {
 
     return jobs.map((job, index) => {
       const target = targets[index] as Stage | Reason;
-      const run = { prepared: whole, result: isSkipped(index) ? null : result, isIdentical: identical[index] === true };
-      const record = describe(job, 'code' in target ? target : { ...run, target });
+      if ('code' in target) return describe(job, target);
+      const isIdentical = identical[index] === true;
+      const record = describe(job, {
+        prepared: whole,
+        target,
+        isIdentical,
+        result: resolved.includes(target) ? result : null,
+      });
       if (!isAnnounced) return record;
       for (const message of record.phases.flatMap(describeFallbacks)) emit({ type: 'notice', message });
       return record;

@@ -27,7 +27,7 @@ export function carryProviders(
   const oldRequests = findRequests(old.prepared, release);
   const listed: Record<string, string> = {};
   const repeated = new Map<string, LockedVersion>();
-  for (const [name, version] of Object.entries({ ...providerVersions(old.supplied), ...old.listed })) {
+  for (const [name, version] of Object.entries({ ...providerVersions(old), ...old.listed })) {
     const now = requests.get(name);
     const before = oldRequests.get(name);
     const hasOtherLock = now?.locked?.version !== before?.locked?.version;

@@ -24,6 +24,8 @@ import { chooseSteps } from '../../terraform/steps/choice.js';
 import type { EngineContext } from '../context.js';
 import { type Source, whereIs } from './prepared-job.js';
 
+type Place = Pick<PreparedScenario, 'prefix' | 'heldCallers'>;
+
 const APPLYING = chooseSteps({ apply: true });
 
 /** Reads the scenarios of a command at the refs that its upgrades name. */
@@ -55,52 +57,69 @@ export class Sources {
 
     const heldCallers = old && findHeldCallers(repository, old.prepared, own);
     const { prefix, missingSubmodules, untracked } = await this.#write(repository, ref, heldCallers, old);
-    const dir = join(prefix, scenario.dir);
-    const refuseMissing = (isUsed: (path: string) => boolean): void =>
-      refuseMissingSubmodule(
-        missingSubmodules.filter((path) => isUsed(join(prefix, path))),
-        repository,
-        ref,
-      );
+    const atRef = (path: string): string => (isInside(repository.dir, path) ? join(prefix, path) : path);
+    const dir = atRef(scenario.dir);
     if (!existsSync(dir) || !hasTerraformFiles(dir))
       throw new Trouble('module-unavailable', `${own.info.dir} has no Terraform files ${whereIs(ref)}`);
+    const requireSubmodulesFor = (paths: readonly string[]): void => {
+      const missing = missingSubmodules.find((submodule) => paths.some((path) => isInside(atRef(submodule), path)));
+      if (missing) throw explainMissingSubmodule(relative(repository.dir, missing), ref);
+    };
+    requireSubmodulesFor([...Object.values(scenario.modules), ...scenario.varFiles].map(atRef));
 
-    const atRef = (path: string): string => (isInside(repository.dir, path) ? join(prefix, path) : path);
     const place = { prefix, heldCallers };
-    const lacking = scenario.varFiles.filter((path) => !existsSync(atRef(path)));
-    const varFiles = scenario.varFiles.filter((path) => !lacking.includes(path)).map(atRef);
-    let moved: Scenario = { ...scenario, dir, modules: mapValues(scenario.modules, atRef), varFiles };
-    refuseMissing((submodule) =>
-      [...Object.values(moved.modules), ...lacking.map(atRef)].some((path) => isInside(submodule, path)),
-    );
-    let prepared = await this.prepare(moved, place);
-    refuseMissing((submodule) => readsFrom(prepared, submodule));
+    const moved = { ...scenario, dir, modules: mapValues(scenario.modules, atRef) };
+    const found = await this.#prepareWithVarFiles(own, moved, place, atRef, ref);
+    requireSubmodulesFor(pathsUsedBy(found.prepared));
+    const held =
+      heldCallers &&
+      `${this.#labelOf(heldCallers)} holds examples or tests, so it keeps the code that it has ${whereIs(old.ref)}`;
+    const isLockUntracked = ref !== null && untracked.includes(join(scenario.dir, LOCK_FILE));
+    return {
+      ref,
+      prepared: old
+        ? await this.prepare(withOldValues(found.scenario, old.prepared, found.prepared), place)
+        : found.prepared,
+      versionRequests: findRequests(scenario.dir, prefix),
+      hasBorrowedLock: heldCallers !== undefined || isLockUntracked,
+      notes: [held, found.note].flatMap((note) => note || []),
+    };
+  }
 
-    const labelOf = (path: string): string => relative(this.#context.matrix.baseDir, path) || '.';
-    const notes: string[] = [];
-    if (heldCallers)
-      notes.push(
-        `${labelOf(heldCallers)} holds examples or tests, so it keeps the code that it has ${whereIs(old.ref)}`,
-      );
-    if (lacking.length > 0) {
-      // Without the file, that ref's user had the defaults. Where there are none, today's values beat generated ones.
-      const isNeeded = prepared.info.madeUp.some((name) => !own.info.madeUp.includes(name) && isDeclared(own, name));
-      if (isNeeded) {
-        moved = { ...moved, varFiles: scenario.varFiles.map((path) => (lacking.includes(path) ? path : atRef(path))) };
-        prepared = await this.prepare(moved, place);
-      }
-      const outcome = isNeeded ? "has the working tree's" : 'runs without';
-      notes.push(`there is no ${listOf(lacking.map(labelOf))} ${whereIs(ref)}, so that side ${outcome}`);
-    }
-    if (old) {
-      const vars = { ...defaultsToKeep(old.prepared, prepared), ...scenario.vars };
-      const generated = { ...old.prepared.whole.inputs.generated, ...scenario.solved?.vars };
-      const solved = { ...FIRST_VALUES, ...scenario.solved, vars: generated };
-      prepared = await this.prepare({ ...moved, vars, solved }, place);
-    }
-    const hasBorrowedLock =
-      heldCallers !== undefined || (ref !== null && untracked.includes(join(scenario.dir, LOCK_FILE)));
-    return { ref, prepared, versionRequests: findRequests(scenario.dir, prefix), hasBorrowedLock, notes };
+  /**
+   * Gives a side the variable files of its own ref. Where the ref lacks one, its user had the defaults. If a variable
+   * has none, the working tree's file is a better guess than a generated value.
+   */
+  async #prepareWithVarFiles(
+    own: PreparedScenario,
+    moved: Scenario,
+    place: Place,
+    atRef: (path: string) => string,
+    ref: string | null,
+  ): Promise<{ scenario: Scenario; prepared: PreparedScenario; note?: string }> {
+    const { varFiles } = own.scenario;
+    const lacking = varFiles.filter((path) => !existsSync(atRef(path)));
+    const without = { ...moved, varFiles: varFiles.filter((path) => !lacking.includes(path)).map(atRef) };
+    const prepared = await this.prepare(without, place);
+    if (lacking.length === 0) return { scenario: without, prepared };
+
+    const cause = `there is no ${listOf(lacking.map((path) => this.#labelOf(path)))} ${whereIs(ref)}`;
+    const isNeeded = prepared.info.madeUp.some((name) => isDeclared(own, name) && !own.info.madeUp.includes(name));
+    if (!isNeeded) return { scenario: without, prepared, note: `${cause}, so that side runs without` };
+    const scenario = {
+      ...moved,
+      varFiles: varFiles.map((path) => (lacking.includes(path) ? path : atRef(path))),
+      namedPaths: [...(moved.namedPaths ?? []), ...lacking],
+    };
+    return {
+      scenario,
+      prepared: await this.prepare(scenario, place),
+      note: `${cause}, so that side has the working tree's`,
+    };
+  }
+
+  #labelOf(path: string): string {
+    return relative(this.#context.matrix.baseDir, path) || '.';
   }
 
   /** Whether the repository has the same files on two sides. */
@@ -144,10 +163,7 @@ export class Sources {
     });
   }
 
-  async prepare(
-    scenario: Scenario,
-    place: Pick<PreparedScenario, 'prefix' | 'heldCallers'>,
-  ): Promise<PreparedScenario> {
+  async prepare(scenario: Scenario, place: Place): Promise<PreparedScenario> {
     const context = createPrepareContext(
       join(place.prefix ?? '', this.#context.matrix.baseDir),
       this.#context,
@@ -177,8 +193,8 @@ function isDeclared({ whole }: PreparedScenario, name: string): boolean {
   return variablesOf(whole.tree.root).some((variable) => variable.name === name);
 }
 
-/** Whether a scenario calls a module in a folder, or names a file there. */
-function readsFrom({ whole, project }: PreparedScenario, dir: string): boolean {
+/** The local modules that a scenario calls and the files that it names, whether or not they exist. */
+function pathsUsedBy({ whole, project }: PreparedScenario): string[] {
   const called = whole.tree.folders.flatMap((folder) =>
     folder.calls.flatMap(({ blocks }) =>
       blocks
@@ -186,14 +202,12 @@ function readsFrom({ whole, project }: PreparedScenario, dir: string): boolean {
         .map((source) => join(folder.dir, source)),
     ),
   );
-  return [...called, ...project.written].some((path) => isInside(dir, path));
+  return [...called, ...project.written];
 }
 
 /** Terraform takes an empty folder for a module with no resources, so the plan would create or destroy them all. */
-function refuseMissingSubmodule([path]: readonly string[], repository: Repository, ref: string | null): void {
-  if (path === undefined) return;
-  const name = relative(repository.dir, path);
-  throw new Trouble(
+function explainMissingSubmodule(name: string, ref: string | null): Trouble {
+  return new Trouble(
     'module-unavailable',
     ref === null
       ? `the git submodule ${name} is not checked out. Run "git submodule update --init --recursive", or set "submodules: recursive" in actions/checkout`
@@ -217,6 +231,16 @@ function findHeldCallers(
     'module-unavailable',
     `nothing was compared: it calls only remote modules, so nothing of this repository would move. Name the folder of ${others[0]?.mount.source} under "modules" in matrix.yml`,
   );
+}
+
+/** A later side gets the values that were generated for the old one. `now` is that side with its own. */
+function withOldValues(scenario: Scenario, old: PreparedScenario, now: PreparedScenario): Scenario {
+  const generated = { ...old.whole.inputs.generated, ...scenario.solved?.vars };
+  return {
+    ...scenario,
+    vars: { ...defaultsToKeep(old, now), ...scenario.vars },
+    solved: { ...FIRST_VALUES, ...scenario.solved, vars: generated },
+  };
 }
 
 /** A caller passes the old default where there no longer is one. */

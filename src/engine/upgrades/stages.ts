@@ -3,6 +3,7 @@ import { providerLister } from '../../matrix/expand.js';
 import { resolveOne } from '../../matrix/releases.js';
 import type { UpgradeJob } from '../../model/job.js';
 import type { Side } from '../../model/upgrade.js';
+import type { LockedVersion } from '../../module/lock-file.js';
 import { Trouble } from '../../support/errors.js';
 import { isTool } from '../../versions/version.js';
 import type { EngineContext } from '../context.js';
@@ -76,14 +77,7 @@ async function resolveStage(
     repeated.delete(name);
   }
 
-  const supply = () => context.supplies.supply({ prepared, release, listed, repeated, steps: [] });
-  const tried = await supply().catch((error: unknown) => {
-    if (file === undefined || !(error instanceof Trouble) || error.code !== 'unavailable') throw error;
-    throw new Trouble(error.code, `${error.message}. ${file} asks for it. Name another with ${release.tool}=VERSION`);
-  });
-  // The release may be unable to run a provider's old version, as after 0.11. Then it chooses its own.
-  const refused = tried.providers.filter(({ required, obstacle }) => obstacle && repeated.delete(required.name));
-  const supplied = refused.length > 0 ? await supply() : tried;
+  const supplied = await supplySide(context, { prepared, release, listed, repeated }, file);
   const { ref, versionRequests, hasBorrowedLock } = source;
   const notes = note === undefined ? source.notes : [...source.notes, note];
   return {
@@ -98,4 +92,23 @@ async function resolveStage(
     repeated,
     supplied,
   };
+}
+
+/** Gets a side's binary and providers. `file` is the version file that chose its release. */
+async function supplySide(
+  { supplies }: EngineContext,
+  side: Pick<Stage, 'prepared' | 'release' | 'listed'> & { readonly repeated: Map<string, LockedVersion> },
+  file: string | undefined,
+): Promise<Stage['supplied']> {
+  const supply = () => supplies.supply({ ...side, steps: [] });
+  try {
+    const tried = await supply();
+    // The release may be unable to run a provider's old version, as after 0.11. Then it chooses its own.
+    const refused = tried.providers.filter(({ required, obstacle }) => obstacle && side.repeated.delete(required.name));
+    return refused.length > 0 ? await supply() : tried;
+  } catch (error) {
+    if (!(error instanceof Trouble) || error.code !== 'unavailable') throw error;
+    const advice = file === undefined ? '' : `. ${file} asks for it. Name another with ${side.release.tool}=VERSION`;
+    return { code: error.code, message: error.message + advice };
+  }
 }

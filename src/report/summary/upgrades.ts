@@ -173,9 +173,9 @@ export function nameUpgrade({ scenario, from, via, to }: Upgrade): string {
 /** Each side by what moves: `aws 5.100.0 → aws 6.46.0`. */
 function describePath(sides: readonly Side[]): string {
   const [first = {}, last = {}] = [sides[0], sides.at(-1)];
-  const keys = Object.keys({ ...first, ...last }).filter(
-    (key) => sides.some((side) => (side[key] ?? first[key]) !== first[key]) || first[key] !== last[key],
-  );
+  const keys = Object.keys({ ...first, ...last })
+    .filter((key) => sides.some((side) => (side[key] ?? first[key]) !== first[key]) || first[key] !== last[key])
+    .sort((a, b) => Number(b === 'ref') - Number(a === 'ref'));
   const nameOf = (side: Side, index: number): string =>
     (keys.length > 0 ? keys : Object.keys(first).slice(0, 1))
       .concat(index > 0 && index < sides.length - 1 ? Object.keys(side).slice(0, 1) : [])
@@ -187,7 +187,8 @@ function describePath(sides: readonly Side[]): string {
             ? `${subjectName(key)} ${side[key]}`
             : [],
       )
-      .join(' with ');
+      .map((name, at) => `${['', ' with '][at] ?? ' and '}${name}`)
+      .join('');
   return sides.map(nameOf).join(' → ');
 }
 

@@ -32,7 +32,7 @@ export function judgeUpgrade(
     from: sides[0] ?? {},
     via: sides.slice(1, -1),
     to: sides.at(-1) ?? {},
-    status: record.identical && phases.length === 0 ? 'identical' : 'untested',
+    status: record.identical && phases.length === 0 && !trouble ? 'identical' : 'untested',
     identical: record.identical,
     notes: record.notes,
     step: null,
