@@ -59,6 +59,8 @@ const assumedValueSchema = z.object({
   other: z.enum(OTHER_STORED),
   /** For a boolean: what the new side wants. */
   wanted: z.boolean().optional(),
+  /** Neither side sets it, and the new provider no longer leaves it to the cloud. */
+  isNoLongerComputed: z.boolean().optional(),
 });
 /** A stored value that an upgrade's plan depends on, and that a real cloud may have otherwise. */
 export type AssumedValue = Infer<typeof assumedValueSchema>;
@@ -202,6 +204,8 @@ const changeTraceSchema = z.object({
   oldSide: z.record(z.string(), z.array(ourValueSchema)).nullable(),
   /** The changed attributes that the old side's code surely set. */
   setByOldSide: stringList,
+  /** Those that the code of one side does not have at all. Absent where there is none. */
+  onOneSide: stringList.optional(),
   /** For a replacement. */
   values: z.array(forcingValueSchema).optional(),
 });

@@ -205,6 +205,11 @@ describe('a stored value that the old side left to the cloud', () => {
 
   test.each([
     [{ wanted: undefined }, 'unless its encrypted is already what the new side plans', 'add --state'],
+    [
+      { wanted: undefined, isNoLongerComputed: true },
+      'depending on the encrypted that the cloud gave it, which the new provider no longer keeps',
+      'add --state',
+    ],
     [{ source: 'refresh' }, 'unless a real refresh sets its encrypted to what the new side plans', 'does not settle'],
   ])('is worded for %o', (fields, doubt, remedy) => {
     const edit = ({ phases }) => {
@@ -237,6 +242,17 @@ describe('a replacement', () => {
 
   test('has no value that is sensitive', () =>
     expect(changeOf('random_pet.secret')).toMatchObject({ action: 'replace', values: undefined }));
+
+  test.each([
+    [['triggers'], false],
+    [[], true],
+  ])('for an id that the old side may have spelled out, with %j on one side only, is a may: %s', (onOneSide, isMay) => {
+    const edit = ({ changeTraces: [, traces] }) => Object.assign(traces[0], { oldSide: { triggers: [] }, onOneSide });
+    const [{ address, doubt }] = replay('upgrade-values', { edit }).upgrades[0].changes.filter(
+      ({ attributes }) => attributes[0] === 'triggers',
+    );
+    expect([address, doubt !== undefined]).toEqual(['null_resource.pointer', isMay]);
+  });
 
   test('for the id of another object is certain', () =>
     expect(changeOf('null_resource.pointer')).toMatchObject({ action: 'replace', doubt: undefined }));

@@ -1,4 +1,5 @@
 import { allAttributes } from '../../hcl/query.js';
+import type { Attribute } from '../../hcl/syntax.js';
 import type { ResourceChange } from '../../model/plan.js';
 import type { ChangeTrace } from '../../model/record.js';
 import type { ForcingValue } from '../../model/upgrade.js';
@@ -41,8 +42,12 @@ export function traceChanges(
       );
       const forcing = action === 'replace' ? findForcingValues(change, plans.now, old && plans.old) : [];
       const values = old ? forcing : forcing.filter((value) => newSite && !mayHoldState(value, stage, newSite));
+      const onOneSide = attributes.filter(
+        (name) => oldSite && newSite && [oldSite, newSite].some((site) => argumentsOf(site, name).length === 0),
+      );
       return {
         address,
+        ...(onOneSide.length > 0 && { onOneSide }),
         ...(values.length > 0 && { values }),
         newSide: newSite ? valuesIn(stage, newSite) : null,
         oldSide: old && oldSite ? valuesIn(old, oldSite) : null,
@@ -61,11 +66,16 @@ function mayHoldState({ attribute, after }: ForcingValue, stage: Stage, site: Bl
 }
 
 function originsOf({ prepared, release }: Stage, site: BlockSite, argument: string): Origin[] {
+  return traceOrigins(prepared.viewFor(release).tree, site, argumentsOf(site, argument));
+}
+
+/** An argument, or all those inside the nested blocks of that name. */
+function argumentsOf(site: BlockSite, argument: string): Attribute[] {
   const own = site.block.attributes.filter(({ name }) => name === argument);
   const nested = site.block.blocks
     .filter(({ type, labels }) => (labels[0] ?? type) === argument)
     .flatMap(allAttributes);
-  return traceOrigins(prepared.viewFor(release).tree, site, [...own, ...nested]);
+  return [...own, ...nested];
 }
 
 function siteOf({ prepared, release }: Stage, address: string): BlockSite | undefined {

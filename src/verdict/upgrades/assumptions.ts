@@ -73,9 +73,10 @@ export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: T
 
 /**
  * The mocked values that flow into an attribute on one side only. Two of them may stand for one thing in the cloud,
- * unless they are the ids of two resources of one type. The same value on both sides cancels out.
+ * unless they are the ids of two resources of one type. The same value on both sides cancels out. An id is never empty,
+ * so an argument that one side sets to it and the other leaves out changes too.
  */
-function findDiffering({ newSide, oldSide }: ChangeTrace, attribute: string): string[] {
+function findDiffering({ newSide, oldSide, onOneSide = [] }: ChangeTrace, attribute: string): string[] {
   const now = newSide?.[attribute] ?? [];
   const before = oldSide?.[attribute] ?? [];
   const namesOnlyIn = (own: typeof now, other: typeof now): string[] =>
@@ -84,7 +85,8 @@ function findDiffering({ newSide, oldSide }: ChangeTrace, attribute: string): st
   const removed = namesOnlyIn(before, now);
   const kinds = new Set([...added, ...removed].map((name) => /^(\w+)\.[^.]+\.(id|arn)$/.exec(name)?.slice(1).join()));
   const isOtherObject = added.length > 0 && removed.length > 0 && kinds.size === 1 && !kinds.has(undefined);
-  return isOtherObject ? [] : [...added, ...removed];
+  const isAddedId = onOneSide.includes(attribute) && !kinds.has(undefined);
+  return isOtherObject || isAddedId ? [] : [...added, ...removed];
 }
 
 /** The resource types that we planned in a phase in place of their provider, each with the cause. */

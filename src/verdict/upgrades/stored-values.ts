@@ -27,8 +27,9 @@ export function doubtStoredValues(
   if (own.every(({ source }) => source === 'refresh'))
     return { kind: 'refresh', condition: `unless a real refresh sets its ${listOf(names)} to what the new side plans` };
   const isOneBool = isOne && own.every(({ wanted }) => wanted !== undefined && wanted === first.wanted);
-  const condition = isOneBool
-    ? `if its ${first.attribute} is ${!first.wanted} today`
+  if (isOneBool) return { kind: 'stored-value', condition: `if its ${first.attribute} is ${!first.wanted} today` };
+  const condition = own.every(({ isNoLongerComputed }) => isNoLongerComputed)
+    ? `depending on the ${listOf(names)} that the cloud gave it, which the new provider no longer keeps`
     : `unless its ${listOf(names)} ${isOne ? 'is' : 'are'} already what the new side plans`;
   return { kind: 'stored-value', condition };
 }

@@ -37,7 +37,7 @@ export function createService(source: SchemaSource, cell: MockRequest, instance:
   const { files, rules, seed: runSeed = 0 } = cell;
   const references = findReferences(files);
   const calls = serveResources(source, cell, instance);
-  const resources = cell.upgrade ? trackStoredValues(calls, source, cell.upgrade, instance) : calls;
+  const resources = cell.upgrade ? trackStoredValues(calls, source, cell, instance) : calls;
 
   function mockObject(kind: Kind, type: string, set: WireObject): Uint8Array {
     const block = blockOf(source, kind, type);

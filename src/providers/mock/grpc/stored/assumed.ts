@@ -9,7 +9,7 @@ import { isEmpty, isSame, isZero, typeOfPart } from './compare.js';
 import type { Setting } from './settings.js';
 
 /** A stored value that a plan depends on, and that a real cloud may have otherwise. */
-export interface Assumed extends Pick<AssumedValue, 'source'> {
+export interface Assumed extends Pick<AssumedValue, 'source' | 'isNoLongerComputed'> {
   readonly setting: Setting;
   /** The stored value with which the new side would change nothing. */
   readonly matching: WireValue;
@@ -62,7 +62,8 @@ function findLeftUnset(
   if (!isUnknown(oldPlanned)) return undefined;
   // A schema does not say whether a block is computed, but the plan of a new object does.
   const isComputed = !isRefreshed || (attribute ? attribute.computed : created === undefined || isUnknown(created));
-  if (!isComputed) return { setting, source: 'cloud', matching, differing: otherThan(matching, type) };
+  if (!isComputed)
+    return { setting, source: 'cloud', matching, differing: otherThan(matching, type), isNoLongerComputed: true };
   // A provider works out a map such as tags_all from the arguments, so a change to one is the module's.
   const isWorkedOut = typeof type !== 'string' && type[0] === 'map';
   return isChanged && !isWorkedOut ? { setting, source: 'cloud', matching } : undefined;

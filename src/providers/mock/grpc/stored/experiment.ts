@@ -107,7 +107,16 @@ function gravityOf({ block }: PlannedObject, stored: WireObject, { planned: byte
   return replacing.some((path) => changed.includes(messages.firstNameOf(path))) ? REPLACE : UPDATE;
 }
 
-function describe(type: string, { setting, source, matching }: Assumed, other: OtherStored): AssumedValue {
-  const isPlainBool = typeof matching === 'boolean' && !setting.attribute?.sensitive;
-  return { type, attribute: setting.name, source, other, ...(isPlainBool && { wanted: matching }) };
+function describe(type: string, assumed: Assumed, other: OtherStored): AssumedValue {
+  const { setting, source, matching, needsCheck, isNoLongerComputed } = assumed;
+  // A boolean that is not computed has a third case: it may be stored as null.
+  const isEitherOr = typeof matching === 'boolean' && !needsCheck && !setting.attribute?.sensitive;
+  return {
+    type,
+    attribute: setting.name,
+    source,
+    other,
+    wanted: isEitherOr ? matching : undefined,
+    isNoLongerComputed,
+  };
 }

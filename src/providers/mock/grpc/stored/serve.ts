@@ -1,7 +1,8 @@
 import { OTHER_STORED } from '../../../../model/job.js';
+import { groupBy } from '../../../../support/collections.js';
 import type { WireObject } from '../../../../support/wire/cty-msgpack.js';
 import type { Instance } from '../../lifecycle.js';
-import { blockType } from '../../schema.js';
+import { blockType, labelOfBlock } from '../../schema.js';
 import type { MockRequest } from '../../types.js';
 import { providerCallOf } from '../calls.js';
 import type { ProviderClient } from '../client.js';
@@ -12,6 +13,7 @@ import { blockOf, type SchemaSource } from '../schema-source.js';
 import { canonicalText } from './compare.js';
 import { findAddedDefaults } from './defaults.js';
 import { type PlanAnswer, type PlannedObject, planOtherwise } from './experiment.js';
+import { isIgnored } from './ignored.js';
 import { type Origin, packOrigin, unpackOrigin, updateOrigin } from './origin.js';
 import { propose } from './other-plan.js';
 import { listSettings } from './settings.js';
@@ -25,10 +27,15 @@ type PlanRequest = ReturnType<typeof messages.PlanRequest.decode>;
 export function trackStoredValues(
   calls: ResourceCalls,
   source: SchemaSource,
-  { otherStored }: NonNullable<MockRequest['upgrade']>,
+  { upgrade, providers }: MockRequest,
   instance: Instance<ProviderClient>,
 ): ResourceCalls {
+  const otherStored = upgrade?.otherStored;
   const log = instance.answerLog.stored;
+  const resources = groupBy(
+    providers.flatMap(({ blocks }) => blocks),
+    labelOfBlock,
+  );
 
   async function apply(method: string, request: Uint8Array): Promise<Uint8Array> {
     const sent = messages.ApplyRequest.decode(request);
@@ -89,7 +96,7 @@ export function trackStoredValues(
       config,
       answer,
       views,
-      settings: listSettings(block, views),
+      settings: listSettings(block, views).filter((setting) => !isIgnored(setting, resources.get(type) ?? [])),
       isRefreshed: refreshed !== undefined,
       async planWith(otherState, otherConfig) {
         const proposed = pack(propose(block, otherState ?? undefined, otherConfig));
