@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { measure } from './measure.js';
 import {
@@ -24,6 +25,8 @@ export interface Target {
   readonly faster?: number;
   readonly atMost?: number;
   readonly cpuAtMost?: number;
+  /** The same, for the CPU time of our own process alone. */
+  readonly ownCpuAtMost?: number;
   /** The most of the CPU time that our own process may take. */
   readonly ownShare?: number;
   /** The most memory that our own process, or the whole process tree, may take. */
@@ -98,6 +101,41 @@ function amongUnrelatedFiles(name: string, main: string, releases: string, atMos
   return { targets: [{ ours, theirs, atMost }], rounds: atMost === undefined ? undefined : 11 };
 }
 
+/** An upgrade over a state whose instances have 21 values each. The module keeps a tenth of them, and destroys the rest. */
+function overState(name: string, size: number): Side {
+  const hash = (text: string): string => createHash('sha1').update(text).digest('hex');
+  const instances = Array.from({ length: size }, (_, index) => ({
+    index_key: `k${index}`,
+    schema_version: 0,
+    attributes: {
+      id: hash(`i${index}`),
+      triggers: Object.fromEntries(
+        Array.from({ length: 20 }, (_, key) => [`t${key}`, `arn:aws:x:${hash(`${index}-${key}`)}`]),
+      ),
+    },
+  }));
+  const provider = 'provider["registry.terraform.io/hashicorp/null"]';
+  const resources = [{ mode: 'managed', type: 'null_resource', name: 'r', provider, instances }];
+  const dir = writeFiles({
+    'main.tf': `resource "null_resource" "r" {\n  for_each = { for i in range(${size / 10}) : "k\${i}" => i }\n}\n`,
+    's.json': JSON.stringify({
+      version: 4,
+      terraform_version: '1.9.8',
+      serial: 1,
+      lineage: 'l',
+      outputs: {},
+      resources,
+    }),
+  });
+  const side = tfmatrix(
+    name,
+    dir,
+    '. --state s.json --from terraform=1.9.8 --to terraform=1.15.5'.split(' '),
+    'upgrade',
+  );
+  return { name, prepare: () => ({ ...side.prepare(), exitCode: 1 }) };
+}
+
 export const CONTESTS: Readonly<Record<string, () => Promise<Contest>>> = {
   async real() {
     const ours = tfmatrix('the module on 8 releases from 1.3', awsModule, ['.', '--terraform', FROM_1_3, '--no-cache']);
@@ -153,6 +191,14 @@ export const CONTESTS: Readonly<Record<string, () => Promise<Contest>>> = {
         { ours: three, theirs: one },
       ],
       rounds: 7,
+    };
+  },
+
+  async state() {
+    const theirs = overState('a state of 200', 200);
+    await measure(theirs.prepare());
+    return {
+      targets: [{ ours: overState('an upgrade over a state of 2,000 instances', 2000), theirs, ownCpuAtMost: 12 }],
     };
   },
 

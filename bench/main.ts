@@ -30,10 +30,14 @@ function judge(target: Target, ours: Sample, theirs: Sample): string[] {
     results.push(result);
     if (goal !== undefined) goals.push(`${label}: ${isMet ? 'met' : '**missed**'}`);
   };
-  const { faster, atMost, cpuAtMost, ownShare, ownMegabytes: own, treeMegabytes: tree } = target;
+  const { faster, atMost, cpuAtMost, ownCpuAtMost, ownShare, ownMegabytes: own, treeMegabytes: tree } = target;
   const share = ours.ownCpuSeconds / ours.cpuSeconds;
   if (faster) add(`${(1 / ratio).toFixed(1)} times faster`, faster, 1 / ratio >= faster);
-  else if (cpuAtMost) add(`${cpu.toFixed(1)} times the CPU`, cpuAtMost, cpu <= cpuAtMost);
+  else if (ownCpuAtMost) {
+    const seconds = `${ours.ownCpuSeconds.toFixed(2)} s against ${theirs.ownCpuSeconds.toFixed(2)} s`;
+    const times = ours.ownCpuSeconds / theirs.ownCpuSeconds;
+    add(`own process ${times.toFixed(1)} times the CPU (${seconds})`, ownCpuAtMost, times <= ownCpuAtMost);
+  } else if (cpuAtMost) add(`${cpu.toFixed(1)} times the CPU`, cpuAtMost, cpu <= cpuAtMost);
   else add(`${ratio.toFixed(2)} times as long`, atMost, ratio <= (atMost ?? 0));
   if (ownShare)
     add(`own process ${(100 * share).toFixed(0)}% of the CPU`, ownShare, share <= ownShare, `${100 * ownShare}%`);

@@ -16,6 +16,8 @@ export interface Sample {
 export interface Invocation {
   readonly words: readonly string[];
   readonly cwd: string;
+  /** The one that it must exit with, if not 0. */
+  readonly exitCode?: number;
   readonly env?: Readonly<Record<string, string>>;
 }
 
@@ -24,8 +26,8 @@ const SAMPLE_MS = 100;
 export const REPORT_CPU =
   "--import=data:text/javascript,process.on('exit',()=>{const{user,system}=process.cpuUsage();process.stderr.write('cpu='+(user+system))})";
 
-/** Runs a command to its end, and rejects unless it exits 0. Linux only, as memory is read from /proc. */
-export function measure({ words, cwd, env }: Invocation): Promise<Sample> {
+/** Runs a command to its end, and rejects unless it exits as expected. Linux only, as memory is read from /proc. */
+export function measure({ words, cwd, env, exitCode = 0 }: Invocation): Promise<Sample> {
   return new Promise((resolve, reject) => {
     const [program = '', ...args] = words;
     const started = performance.now();
@@ -46,7 +48,7 @@ export function measure({ words, cwd, env }: Invocation): Promise<Sample> {
       clearInterval(sampler);
       const cpuSeconds = busySeconds() - busy;
       const ownCpuSeconds = Number(/cpu=(\d+)$/.exec(output)?.[1]) / 1e6;
-      if (code === 0)
+      if (code === exitCode)
         resolve({
           wallSeconds: (performance.now() - started) / 1000,
           cpuSeconds,

@@ -180,7 +180,7 @@ export async function withOpenPhase<Result>(
       copy,
       mocks,
       misfits,
-      secrets: findSecrets(phase, providers, mocks),
+      secrets: findSecrets(phase, providers, mocks, options.isPrivate ?? false),
       env,
       announcements,
       provisioners,

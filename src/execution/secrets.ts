@@ -55,6 +55,7 @@ export function findSecrets(
   { prepared, release }: Phase,
   providers: Supplied['providers'],
   mocks: Pick<MockSession, 'sensitive'> | null,
+  hasGivenState: boolean,
 ): Secrets {
   const view = prepared.viewFor(release);
   const { tree, inputs } = view;
@@ -91,17 +92,20 @@ export function findSecrets(
   const variables = [...inputs.sensitiveVariables, ...names];
 
   const known = new Set(values);
-  const flow = remember(
-    remember(FLOWS, view, () => new Map()),
-    JSON.stringify(providers.map(({ report: { mode, version } }) => [mode, version])),
-    () =>
-      new SecretFlow(tree, {
-        values: known,
-        readsSecretFile: (text) => secretFiles.some((path) => text.includes(`${basename(path)}"`)),
-        isSecretVariable: (name) => variables.includes(name) || inputs.valuesOf(name).some((text) => known.has(text)),
-        sensitiveNamesOf: (block) => sensitiveNamesOf(labelOfBlock(block)),
-      }),
-  );
+  const flowWith = (isStateSecret: boolean): SecretFlow =>
+    remember(
+      remember(FLOWS, view, () => new Map()),
+      JSON.stringify([isStateSecret, providers.map(({ report: { mode, version } }) => [mode, version])]),
+      () =>
+        new SecretFlow(tree, {
+          values: known,
+          isStateSecret,
+          readsSecretFile: (text) => secretFiles.some((path) => text.includes(`${basename(path)}"`)),
+          isSecretVariable: (name) => variables.includes(name) || inputs.valuesOf(name).some((text) => known.has(text)),
+          sensitiveNamesOf: (block) => sensitiveNamesOf(labelOfBlock(block)),
+        }),
+    );
+  const flow = flowWith(false);
   let codeText: string | undefined;
   const code = (): string => (codeText ??= view.files.map(({ text }) => text).join('\n'));
   const masking: Secrets['masking'] = {
@@ -117,10 +121,11 @@ export function findSecrets(
   const isOurs = ({ block }: BlockSite): boolean => {
     const [name = ''] = block.labels;
     if (block.type === 'variable') return inputs.valuesOf(name).length === 0;
+    if (block.type === 'resource' && hasGivenState) return false;
     return !name.startsWith('local_') && !prepared.rules.some(({ type, origin }) => type === name && origin !== null);
   };
   const isEncodedAt = (site: BlockSite, attributes: readonly Attribute[]): boolean =>
-    flow.reachesEncoded(site, attributes, isOurs);
+    flowWith(hasGivenState).reachesEncoded(site, attributes, isOurs);
   const isEncodedIn = (site: BlockSite, provisioner: Block): boolean =>
     isEncodedAt(site, [provisioner, ...blocksOf(site.block, 'connection')].flatMap(allAttributes));
   // Before 0.15, a provisioner's error has no position.

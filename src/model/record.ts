@@ -233,6 +233,8 @@ export const upgradeRecordSchema = common.extend({
   identical: z.boolean().optional(),
   /** Where a side is not just what its ref has. */
   notes: stringList.optional(),
+  /** The release that wrote a given state, where the file says. */
+  stateWrittenBy: sideSchema.optional(),
   /** By phase. */
   changeTraces: z.array(z.array(changeTraceSchema)),
   /** The old side, planned against its own state. It runs only once some plan has had changes. */

@@ -58,6 +58,7 @@ export const upgradeSchema = cellSchema
     from: sideSchema,
     via: listOrEmpty(sideSchema),
     to: sideSchema,
+    stateWrittenBy: sideSchema.optional().describe('The release that wrote the file given with --state'),
     status: statusSchema,
     identical: z
       .boolean()

@@ -9,6 +9,8 @@ import { type BlockSite, calleeOf, type ModuleFolder, type ModuleTree, sitesOf }
 /** What is secret, besides what the module's code marks. */
 export interface KnownSecrets {
   readonly values: ReadonlySet<string>;
+  /** The resources come from a state of the user's, so whatever is read from one is secret. */
+  readonly isStateSecret?: boolean;
   /** Whether an expression reads a file whose content is a secret. */
   readsSecretFile(text: string): boolean;
   /** Whether a variable of the root module holds a secret. */
@@ -238,6 +240,7 @@ export class SecretFlow {
     const [name = ''] = block.labels;
     if (block.type === 'variable') return folder === this.#tree.root && this.#known.isSecretVariable(name);
     if (block.type === 'data' && LOCAL_FILE.test(name) && this.#writesSecretFile) return true;
+    if (block.type === 'resource' && this.#known.isStateSecret) return true;
     return isComputed && path.some(endsInSecret);
   }
 }

@@ -69,8 +69,9 @@ const INDEXES = new WeakMap<readonly string[], SecretIndex>();
 
 function indexSecrets(secrets: readonly string[]): SecretIndex {
   const forms = [...new Set(secrets.flatMap(formsOf))];
+  const embedded = secrets.flatMap((secret) => (secret.length >= SHORTEST_BARE_PART ? embeddedFormsOf(secret) : []));
   return {
-    findForms: createPhraseFinder(forms),
+    findForms: createPhraseFinder([...forms, ...embedded]),
     holdsPart: createSubstringTest(forms.join('\0').toLowerCase()),
   };
 }
@@ -83,21 +84,20 @@ function formsOf(secret: string): string[] {
     // As `jsonencode` has it.
     json.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`),
     ...(secret.length >= SHORTEST_BARE_PART
-      ? [...base64FormsOf(secret), new URLSearchParams({ '': secret }).toString().slice(1)]
+      ? [Buffer.from(secret).toString('base64'), new URLSearchParams({ '': secret }).toString().slice(1)]
       : []),
     ...secret.split('\n').filter((line) => line.trim().length >= 8),
   ];
 }
 
 /** Base64 encodes three bytes at a time, so inside a longer text a secret has one of three spellings. */
-function base64FormsOf(secret: string): string[] {
+function embeddedFormsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
-  const inside = [0, 1, 2].map((offset) =>
+  return [0, 1, 2].map((offset) =>
     Buffer.concat([Buffer.alloc(offset), bytes])
       .toString('base64')
       .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
   );
-  return [bytes.toString('base64'), ...inside];
 }
 
 /** The parts of an error message that may repeat a value: what is in quotes, and the words that are not ordinary ones. */

@@ -11,6 +11,11 @@ test('a secret is masked as written and as quoted, whatever it holds', () => {
   });
 });
 
+test('a secret is masked inside the base64 of a longer text, wherever it starts', () => {
+  for (const user of ['a:', 'ab:', 'abc:'])
+    expect(createMasker(['Canary-Pw-2001'])(btoa(`${user}Canary-Pw-2001!`))).toMatch(/^.{3,6}\(sensitive\).{1,5}$/);
+});
+
 test.each([
   [['two words'], 'two\n  words!', `${MASK}!`],
   [['abc', 'abcdef'], 'abcdef abc', `${MASK} ${MASK}`],

@@ -62,8 +62,11 @@ export class UpgradeRunner {
         'code' in applied ? applied : orReason(resolveTarget(this.#context, sources, prepared, applied, job)),
       ),
     );
-    const describe = (job: UpgradeJob, run: UpgradeRun | Reason): UpgradeRecord =>
-      recordUpgrade(job, prepared, run, this.#recorder, this.#context);
+    const writer = sources.state?.writtenBy;
+    const describe = (job: UpgradeJob, run: UpgradeRun | Reason): UpgradeRecord => ({
+      ...recordUpgrade(job, prepared, run, this.#recorder, this.#context),
+      ...(writer && { stateWrittenBy: { [writer.tool]: writer.version } }),
+    });
     if ('code' in applied) return jobs.map((job) => describe(job, applied));
 
     // A state of the user's differs from any side.

@@ -6,6 +6,7 @@ import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import { findOtherStored } from '../../verdict/upgrades/stored-values.js';
 import type { Question } from '../question.js';
 import { runJobs } from '../question.js';
+import { checkOldSide } from './given-state.js';
 
 /**
  * Judges an upgrade. Where a plan depends on stored values that we mocked, it first runs again with other ones: a
@@ -13,7 +14,8 @@ import { runJobs } from '../question.js';
  */
 export function* settleUpgrade(record: UpgradeRecord, others: readonly JobRecord[] = []): Question<Upgrade> {
   const hasPlanned = record.phases.every((phase) => judgePhase(phase).status === 'pass');
-  return judgeUpgrade(record, others, yield* runJobs(hasPlanned ? listExperiments(record) : []));
+  const upgrade = judgeUpgrade(record, others, yield* runJobs(hasPlanned ? listExperiments(record) : []));
+  return yield* checkOldSide(record, upgrade, others);
 }
 
 /** Each side after the old one is tried as the new side of an upgrade that ends there. */

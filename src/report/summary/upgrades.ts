@@ -44,6 +44,10 @@ export function upgradeItems(report: Report, most: number): Item[] {
               : { symbol: '~', tone: 'warn' };
       const details: (Detail | false)[] = [
         reason !== null && { label: 'why', text: [reason.message] },
+        upgrade.stateWrittenBy !== undefined && {
+          label: 'state',
+          text: [`written by ${describePath([upgrade.stateWrittenBy])}`],
+        },
         ...errorDetails(upgrade, false),
         ...suspectDetails(upgrade, report),
         stops !== undefined && {

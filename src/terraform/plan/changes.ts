@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ResourceChange } from '../../model/plan.js';
-import { compareText } from '../../support/collections.js';
+import { compareText, groupBy } from '../../support/collections.js';
 import { typeOfAddress } from '../address.js';
 import { canonicalText, holdsUnknown, type Plan, type Planned } from './planned.js';
 import { openPlan } from './read-plan.js';
@@ -56,16 +56,39 @@ function differing({ before, value }: Pick<Resource, 'before' | 'value'>): strin
   return telling.length > 0 ? telling : differingBy(isDeepStrictEqual);
 }
 
+/** Comparing every destroyed object with every created one would take minutes for a large state. */
+const MOST_PAIRS = 10_000;
+
+function lastKeyOf(address: string): string {
+  return /\[(?:"(?:[^"\\]|\\.)*"|\d+)\]$/.exec(address)?.[0] ?? '';
+}
+
+/** The pairs that agree in the first of `traits`. Where those are too many, they must agree in the next too. */
+function findCandidates(
+  deleted: readonly Resource[],
+  created: readonly Resource[],
+  [traitOf, ...finer]: readonly ((address: string) => string)[],
+): [old: Resource, now: Resource][] {
+  if (!traitOf) return [];
+  const createdByTrait = groupBy(created, ({ name }) => traitOf(name));
+  return [...groupBy(deleted, ({ name }) => traitOf(name))].flatMap(([trait, olds]) => {
+    const news = createdByTrait.get(trait) ?? [];
+    return olds.length * news.length > MOST_PAIRS
+      ? findCandidates(olds, news, finer)
+      : olds.flatMap((old) => news.map((now): [Resource, Resource] => [old, now]));
+  });
+}
+
 /** For each object that is destroyed, the most alike of its type that is created. */
 function pairLikes(resources: readonly Resource[]): Map<Resource, Resource> {
   const [deleted = [], created = []] = ['delete', 'create'].map((action) =>
     resources.filter((some) => some.action === action),
   );
-  const pairs = deleted.flatMap((old) =>
-    created
-      .filter(({ name }) => typeOfAddress(name) === typeOfAddress(old.name))
-      .map((now) => ({ old, now, distance: differing({ before: old.before, value: now.value }).length })),
-  );
+  const pairs = findCandidates(deleted, created, [typeOfAddress, lastKeyOf]).map(([old, now]) => ({
+    old,
+    now,
+    distance: differing({ before: old.before, value: now.value }).length,
+  }));
   const likes = new Map<Resource, Resource>();
   const taken = new Set<Resource>();
   for (const { old, now } of pairs.sort((a, b) => a.distance - b.distance))

@@ -32,6 +32,7 @@ export function judgeUpgrade(
     from: sides[0] ?? {},
     via: sides.slice(1, -1),
     to: sides.at(-1) ?? {},
+    ...(record.stateWrittenBy && { stateWrittenBy: record.stateWrittenBy }),
     status: record.identical && phases.length === 0 && !trouble ? 'identical' : 'untested',
     identical: record.identical,
     notes: record.notes,
@@ -69,7 +70,11 @@ export function judgeUpgrade(
   };
 }
 
-function explainOldSide({ reason, step, diagnostics: [error] }: Outcome): Reason {
+export function explainOldSide({
+  reason,
+  step,
+  diagnostics: [error],
+}: Pick<Outcome, 'reason' | 'step' | 'diagnostics'>): Reason {
   const why = reason?.message ?? (error && headlineOf(error));
   return { code: reason?.code ?? 'old-side', message: `the old side does not get past ${step ?? 'its start'}: ${why}` };
 }
