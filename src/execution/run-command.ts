@@ -98,8 +98,7 @@ export async function runCommand(
   const names = namePaths(open);
   const placed = output.diagnostics.map(names.place);
   const maskErrors = open.secrets.maskerForErrors(placed, step.uses(context.capabilities).objects ?? false);
-  const mask = (address: string | undefined): string | undefined =>
-    address?.includes('"') ? open.secrets.mask(open.secrets.maskAddress(address)) : address;
+  const mask = (address: string | undefined): string | undefined => address && open.secrets.maskAddress(address);
   const diagnostics = placed.map((some) => ({
     ...some,
     summary: maskErrors(some.summary),

@@ -113,6 +113,7 @@ export function findSecrets(
     ownTokens,
     sensitiveNames: new Set([...(mocks?.sensitive.values() ?? [])].flat()),
     secretPathsOf: (address) => flow.secretPathsOf(withoutKeys(address), capabilitiesOf(release).marksPlans),
+    ...(hasGivenState && { maskStateKeys: prepared.mask }),
     // A key that the user wrote is not an encoded secret.
     isSecretKey: (address, key) =>
       flow.reachesKeys(withoutKeys(address)) && !code().includes(key) && !inputs.text.includes(key),

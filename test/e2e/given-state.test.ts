@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { copyFault } from '../helpers/faults.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { outcomes, upgrade } from '../helpers/upgrades.js';
 
@@ -49,4 +50,17 @@ test('an error does not repeat a value of the state that the module has encoded'
     true,
     false,
   ]);
+});
+
+slowTest('a new default is listed with its instance key masked', async () => {
+  const cwd = copyFault('new-default-never-sticks');
+  const read = (name) => readFileSync(join(cwd, name), 'utf8');
+  const files = {
+    'main.tf': read('main.tf').replace('{', '{\n for_each = toset([upper("canary")])'),
+    'state.json': read('deployed.tfstate.json').replace('"schema_version"', '"index_key": "CANARY", "schema_version"'),
+  };
+  const words = '. --state state.json --from terraform=1.15.5,google=4.12.0 --to google=4.13.0';
+  const { report, text } = await upgrade(writeTree(files, cwd), words);
+  expect(report.upgrades[0].newDefaults[0].address).toBe('google_compute_router.this["(sensitive 1)"]');
+  expect(text).not.toContain('CANARY');
 });

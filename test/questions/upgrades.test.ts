@@ -271,9 +271,33 @@ describe('a state of the user', () => {
   test('loses an object, although the old side would destroy it too', () =>
     expect(outcomes(replay('upgrade-given-state'))).toEqual(['destroys; delete null_resource.gone']));
 
-  test('fails where the new side does, as there is no old side to apply', () => {
-    const edit = (record) => Object.assign(planOf(record), { exitCode: 1, changed: undefined });
-    expect(outcomes(replay('upgrade-given-state', { edit }))).toEqual(['fail at plan']);
+  /** The new side fails at plan. The old side is planned over the state too, and fails at `oldStep`, if at all. */
+  const failing = (oldStep, change = () => {}) =>
+    replay('upgrade-given-state', {
+      instead: () => ({ from: { terraform: '1.5.7' }, to: { terraform: '1.9.8' }, hidden: undefined }),
+      edit(record) {
+        const { commands } = record.phases[0];
+        const at = commands.findIndex(({ step }) => step === (record.job.hidden ? oldStep : 'plan'));
+        if (at >= 0) commands.splice(at, Infinity, { ...commands[at], exitCode: 1, changed: undefined });
+        change(record);
+      },
+    });
+
+  test.each([
+    [undefined, 'fail at plan'],
+    ['validate', 'fail at plan'],
+    ['init', 'untested: old-side'],
+    ['plan', 'untested: old-side'],
+  ])('where the new side fails, and the old one at %s: %s', (oldStep, expected) => {
+    const result = failing(oldStep);
+    expect([outcomes(result), result.jobs[1].to]).toEqual([[expected], { terraform: '1.5.7' }]);
+  });
+
+  test('with no old side named, the series that wrote it is tried', () => {
+    const result = failing('init', (record) =>
+      Object.assign(record, { job: { ...record.job, from: {} }, stateWrittenBy: { tofu: '1.9.1' } }),
+    );
+    expect([outcomes(result), result.jobs[1].to]).toEqual([['untested: old-side'], { tofu: '1.9' }]);
   });
 
   test('is never clean where we planned', () => {

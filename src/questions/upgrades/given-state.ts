@@ -1,6 +1,7 @@
 import type { JobRecord, UpgradeRecord } from '../../model/record.js';
 import type { Side, Upgrade } from '../../model/upgrade.js';
 import { mapValues } from '../../support/collections.js';
+import { accountsFor } from '../../terraform/steps/choice.js';
 import { explainOldSide, judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import type { Question } from '../question.js';
 import { runJob } from '../question.js';
@@ -17,9 +18,7 @@ export function* checkOldSide(
   const side = record.job.state && upgrade.status === 'fail' ? findOldSide(record, upgrade) : undefined;
   if (!side) return upgrade;
   const old = judgeUpgrade(yield* runJob({ ...record.job, from: side, via: [], to: side, hidden: true }), others);
-  // Code that was already changed for the new side may not validate on the old one, which says nothing of the state.
-  const failsToo = old.status === 'fail' && (old.step === upgrade.step || old.step === 'init');
-  if (!failsToo) return upgrade;
+  if (old.status !== 'fail' || !accountsFor(old.step, upgrade.step)) return upgrade;
   const { step, diagnostics, suspects, log } = old;
   return { ...upgrade, status: 'untested', reason: explainOldSide(old), step, diagnostics, suspects, log };
 }

@@ -1,6 +1,6 @@
 import { remember } from '../../support/collections.js';
 import { sha256 } from '../../support/hash.js';
-import { createMasker, createTokenMasker, namesSecret } from '../../support/secrets.js';
+import { createMasker, createTokenMasker, type Mask, namesSecret } from '../../support/secrets.js';
 import { replaceKeys } from '../address.js';
 import type { Path } from './planned.js';
 
@@ -17,6 +17,8 @@ export interface Masking {
   readonly secretPathsOf?: (address: string) => readonly Path[];
   /** Whether an instance's key in this address may be made from a secret. */
   readonly isSecretKey?: (address: string, key: string) => boolean;
+  /** Masks the keys of an address that come from a state of the user's. */
+  readonly maskStateKeys?: Mask;
 }
 
 export interface Masker {
@@ -33,7 +35,14 @@ export function fingerprint(text: string): string {
   return sha256(text).slice(0, 4);
 }
 
-export function createPlanMasker({ secrets, ownTokens = [], sensitiveNames, paths, isSecretKey }: Masking): Masker {
+export function createPlanMasker({
+  secrets,
+  ownTokens = [],
+  sensitiveNames,
+  paths,
+  isSecretKey,
+  maskStateKeys = String,
+}: Masking): Masker {
   // Longest first, as one path can hold another.
   const alternatives = Object.keys(paths)
     .filter((path) => path !== '')
@@ -57,6 +66,9 @@ export function createPlanMasker({ secrets, ownTokens = [], sensitiveNames, path
     holdsSecret,
     isSensitiveName: (name) => remember(judged, name, () => sensitiveNames.has(name) || namesSecret(name)),
     maskKey,
-    maskAddress: (address) => replaceKeys(address, (key) => maskKey(key, isSecretKey?.(address, key))),
+    maskAddress: (address) =>
+      address.includes('"')
+        ? maskStateKeys(replaceKeys(address, (key) => maskKey(key, isSecretKey?.(address, key))))
+        : address,
   };
 }

@@ -45,6 +45,14 @@ export function repeatsAt(step: Step | null): number {
 /** In these, no variable has a value from 0.12, and no data source is read. */
 export const STEPS_BEFORE_PLAN: readonly Step[] = ['init', 'validate'];
 
+/**
+ * Whether a failure of the old side over a state accounts for that of the new side. `init` is the first to read the
+ * state. Code that was already changed for the new side may not validate on the old one, which says nothing of it.
+ */
+export function accountsFor(oldStep: Step | null, newStep: Step | null): boolean {
+  return oldStep === newStep || oldStep === 'init';
+}
+
 export function isUpToPlan(step: Step): boolean {
   return DEFAULT_STEPS.includes(step);
 }
