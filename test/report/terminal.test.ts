@@ -106,7 +106,7 @@ test('a red run opens with its changes and explains each failure once', () => {
     Not tested
     · Step not run: apply (--apply).
     · Releases not run: 3 of 8 for Terraform.
-    · Mocked, so never configured or asked to plan: aws.
+    · Mocked, so not planned by the real provider: aws.
     · Mocked from an inferred schema, so arguments go unchecked: vsphere.
     · Variables made up for user-data: name.
 

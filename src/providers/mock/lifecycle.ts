@@ -98,7 +98,7 @@ export function createLifecycle<Client>(
     configured({ ...version, settings: chooseSettings(version.profile, block).settings })
       .configure()
       .then(
-        (refusals) => refusals.length === 0,
+        (errors) => errors.length === 0,
         (error: unknown) => (error instanceof Trouble && error.code !== 'interrupted' ? false : Promise.reject(error)),
       );
 
@@ -146,10 +146,10 @@ export function createLifecycle<Client>(
     /** No error here is the module's, since none of its settings is used. */
     async function tryEmptySettings(own: Binary): Promise<void> {
       if (answerLog.hasFallenBack(null)) return;
-      const candidate = configured({ binary: own, profile: EMPTY_PROFILE, settings: {}, isImpatient: true });
-      const refusals = await candidate.configure().catch((error: unknown) => answerLog.fallBack(null, error));
-      if (refusals?.length === 0) real = candidate;
-      else if (refusals) answerLog.fallBack(null, new NoAnswer(`it ${quoteError(refusals)}`, true));
+      const candidate = configured({ binary: own, profile: EMPTY_PROFILE, settings: {}, stopsAtFirstRefusal: true });
+      const errors = await candidate.configure().catch((error: unknown) => answerLog.fallBack(null, error));
+      if (errors?.length === 0) real = candidate;
+      else if (errors) answerLog.fallBack(null, new NoAnswer(`it ${quoteError(errors)}`, true));
     }
 
     function upgrader(): Configured<Client> | undefined {
@@ -177,13 +177,13 @@ export function createLifecycle<Client>(
         if (!binary || !profile) return [];
         const setup = chooseSettings(profile, block);
         const candidate = configured({ binary, profile, settings: setup.settings });
-        const refusals = await candidate.configure().catch((error: unknown) => answerLog.fallBack(null, error));
+        const errors = await candidate.configure().catch((error: unknown) => answerLog.fallBack(null, error));
         answerLog.noteDefaults(setup.defaulted);
-        if (refusals?.length === 0) {
+        if (errors?.length === 0) {
           real = candidate;
           settings = setup.settings;
-        } else if (refusals && (await isModulesFault({ binary, profile }, block))) return refusals;
-        else if (refusals) answerLog.fallBack(null, new NoAnswer(`it ${quoteError(refusals)}`, true));
+        } else if (errors && (await isModulesFault({ binary, profile }, block))) return errors;
+        else if (errors) answerLog.fallBack(null, new NoAnswer(`it ${quoteError(errors)}`, true));
         return [];
       },
       settings: () => settings ?? {},

@@ -73,7 +73,7 @@ export async function validateSettings<Problem>(
   }
   if (replaced.size === 0) return problems;
 
-  // An error that stays when the replaced values are unknown, or are left out, does not rest on them.
+  // An error that stays when the replaced values are unknown, or are left out, does not depend on them.
   let suspected = problems;
   for (const instead of [UNKNOWN_TEXT, undefined]) {
     const without = mapSettings(safe, (value, path) => (replaced.has(String(path)) ? instead : value));

@@ -1,11 +1,12 @@
 import type { Profile } from '../../config/matrix.js';
 
+/** The entries of `applies` for some types of one provider, which are written without its name. */
 const applied = (
-  restsOn: 'chance' | 'clock' | 'plain',
+  dependsOn: 'chance' | 'clock' | 'plain',
   provider: string,
   types: string,
 ): NonNullable<Profile['applies']> =>
-  Object.fromEntries(types.split(' ').map((type) => [`${provider}_${type}`, restsOn]));
+  Object.fromEntries(types.split(' ').map((type) => [`${provider}_${type}`, dependsOn]));
 
 /**
  * The providers that need no configuration. `local_command` runs a program, `tls_certificate` dials out, `time_sleep`

@@ -53,7 +53,7 @@ export function limitItems(report: Report): Item[] {
     releases && `Releases not run: ${releases}.`,
     offline && `Planned by the real provider, but with no cloud: ${offline}.`,
     faked.length > 0 && `Types with faked values: ${listSome([...new Set(faked)].sort(), 5)}.`,
-    mocked && `Mocked, so never configured or asked to plan: ${mocked}.`,
+    mocked && `Mocked, so not planned by the real provider: ${mocked}.`,
     inferred && `Mocked from an inferred schema, so arguments go unchecked: ${inferred}.`,
     redirected && `Pointed at local state, so their ${checked ? 'values' : 'settings'} go unchecked: ${redirected}.`,
     unchecked.length > 0 && `Not checked by the release, or only in part: ${listSome(unchecked, 8)}.`,

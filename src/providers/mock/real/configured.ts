@@ -43,14 +43,14 @@ export interface ConfiguredRequest {
   /** Null leaves it unconfigured. */
   readonly settings: JsonObject | null;
   /** Give up at its first network call in configure, without waiting to see whether it goes on. */
-  readonly isImpatient?: boolean;
+  readonly stopsAtFirstRefusal?: boolean;
   /** Set for a provider that reads a cell's files. Its answers depend on those, so they are not cached. */
   readonly cell?: CellPlace;
 }
 
 /** The real provider cannot answer offline, so the answer has to be mocked. */
 export class NoAnswer extends Trouble {
-  /** Whether asking again would give the same. */
+  /** Whether asking again would end the same way, so that this can be cached. */
   readonly isLasting: boolean;
 
   constructor(why: string, isLasting: boolean) {
@@ -73,27 +73,29 @@ export function createConfigurer<Client>(
   configurer: (binary: Binary, env: Profile['ownEnv']) => Promise<Configure<Client>>,
 ): (request: ConfiguredRequest) => Configured<Client> {
   const queues = new Map<string, LimitFunction>();
-  const refusalsOf = new WeakMap<LaunchedProvider, Promise<ProviderError[]>>();
+  const configureErrorsOf = new WeakMap<LaunchedProvider, Promise<ProviderError[]>>();
 
-  return ({ binary, profile: { env, ownEnv, answers: trapAnswers }, settings, cell, isImpatient }) => {
-    const identity = sha256(JSON.stringify([settings, env, trapAnswers, ...(isImpatient ? [isImpatient] : [])]));
+  return ({ binary, profile: { env, ownEnv, answers: trapAnswers }, settings, cell, stopsAtFirstRefusal }) => {
+    const identity = sha256(
+      JSON.stringify([settings, env, trapAnswers, ...(stopsAtFirstRefusal ? [stopsAtFirstRefusal] : [])]),
+    );
     const key = JSON.stringify([binary.sha256, identity, cell?.cwd]);
     let isStopped = false;
 
     /** One call at a time, or the trap could not tell which of them used the network. */
-    async function call(send: (client: Client, refusals: ProviderError[]) => Promise<Uint8Array>): Promise<Uint8Array> {
+    async function call(send: (client: Client, errors: ProviderError[]) => Promise<Uint8Array>): Promise<Uint8Array> {
       const configure = await configurer(binary, ownEnv);
       const inTurn = remember(queues, key, () => pLimit(1));
       return inTurn(() =>
         pool.call(key, { binary, env, answers: trapAnswers, cell }, async (client, provider) => {
           // Another job may have the cell's folder by now.
           if (isStopped) throw new NoAnswer('its cell has ended', false);
-          const refusals = await remember(refusalsOf, provider, () =>
-            configureOffline(provider, isImpatient ? 0 : CONFIGURE_GRACE_MS, () =>
+          const errors = await remember(configureErrorsOf, provider, () =>
+            configureOffline(provider, stopsAtFirstRefusal ? 0 : CONFIGURE_GRACE_MS, () =>
               configure(client, settings && withTrap(settings, provider.trap.address)),
             ),
           );
-          return watch(provider, send(client, refusals), 0);
+          return watch(provider, send(client, errors), 0);
         }),
       ).catch((error: unknown) => {
         const died = error instanceof Trouble && error.code === 'mock-fault' && !(error instanceof NoAnswer);
@@ -102,7 +104,7 @@ export function createConfigurer<Client>(
     }
 
     /** Cache a lasting failure to answer too, so that a warm run need not start the provider to find it again. */
-    async function stored(
+    async function cached(
       { method, request, isEphemeral }: Omit<ProviderCall<Client>, 'send'>,
       ask: () => Promise<Uint8Array>,
     ): Promise<Buffer> {
@@ -122,12 +124,12 @@ export function createConfigurer<Client>(
 
     return {
       async configure() {
-        const ask = (): Promise<Uint8Array> => call(async (_, refusals) => Buffer.from(JSON.stringify(refusals)));
-        return JSON.parse(String(await stored({ method: 'configure-offline', request: '' }, ask))) as ProviderError[];
+        const ask = (): Promise<Uint8Array> => call(async (_, errors) => Buffer.from(JSON.stringify(errors)));
+        return JSON.parse(String(await cached({ method: 'configure-offline', request: '' }, ask))) as ProviderError[];
       },
       ask: ({ send, ...question }) =>
-        stored(question, () =>
-          call((client, [refusal]) => (refusal ? Promise.reject(new NoAnswer(refusal.summary, false)) : send(client))),
+        cached(question, () =>
+          call((client, [error]) => (error ? Promise.reject(new NoAnswer(error.summary, false)) : send(client))),
         ),
       stop() {
         isStopped = true;

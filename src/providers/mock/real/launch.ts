@@ -51,7 +51,7 @@ const ENVIRONMENT = {
   TF_LOG_SDK_HELPER_SCHEMA: 'off',
   TF_LOG_SDK_MUX: 'off',
 };
-/** The clouds' libraries reach a metadata server past any proxy, Google's as soon as they are loaded. */
+/** The clouds' libraries bypass any proxy to reach a metadata server, Google's as soon as they are loaded. */
 const NO_NETWORK = {
   HTTP_PROXY: 'http://{trap}',
   HTTPS_PROXY: 'http://{trap}',
@@ -74,7 +74,7 @@ export async function launchProvider(
   const serve = (listener: Server): void =>
     serveTrap(listener, answers, () => trap.events.dispatchEvent(new Event('refusal')));
   listeners.forEach(serve);
-  const clearUp = (): void => {
+  const cleanUp = (): void => {
     for (const listener of listeners) listener.close();
     // What cannot be removed now goes with the scratch folder.
     ifWritable(() => rmSync(dir, { recursive: true, force: true }));
@@ -104,7 +104,7 @@ export async function launchProvider(
     signal.aborted ? signal.reason : new Trouble(code, `The provider ${basename(binary.path)} did not start: ${why}`);
   const { child, kill } = await startProcess({ ...program, cwd: cell?.cwd ?? dir, env }, { signal }).catch(
     (error: unknown) => {
-      clearUp();
+      cleanUp();
       throw error instanceof Trouble ? error : failure('mock-fault', messageOf(error));
     },
   );
@@ -120,7 +120,7 @@ export async function launchProvider(
     panic ??= /^(panic|fatal error): .*/m.exec(stderr)?.[0];
   });
   const ended = child.then(({ exitCode, signal: killedBy }) => {
-    clearUp();
+    cleanUp();
     const lastOutput = panic ?? stderr.trim().split('\n').at(-1)?.slice(0, 300);
     return `it ended with ${killedBy ?? `exit code ${exitCode}`}${lastOutput ? ` (${lastOutput})` : ''}`;
   });
