@@ -104,7 +104,7 @@ describe.each(['off', 'require'])('with --sandbox %s', (sandbox) => {
     });
     const trace = join(temporaryDir(), 'trace');
     const { report, stdout, stderr } = await cliJson(
-      ['run', '--provider', `${name}=${versions}`, '--sandbox', sandbox, '--offline', '--no-probes'],
+      ['run', '--provider', `${name}=${versions}`, '--sandbox', sandbox, '--trust-config', '--offline', '--no-probes'],
       {
         cwd,
         wrapper: traced(trace),

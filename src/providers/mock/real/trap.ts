@@ -14,10 +14,15 @@ export function serveTrap(listener: Server, answers: JsonObject, onRefusal: () =
   };
   const server = createServer((request, response) => {
     const answer = findAnswer(answers, request);
-    if (answer !== undefined)
-      return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
-    onRefusal();
-    return response.writeHead(400).end();
+    if (answer === undefined) {
+      onRefusal();
+      response.writeHead(400).end();
+      return;
+    }
+    // Read the whole request first. A client that has its answer may hang up midway, which would count as a refusal.
+    request.resume().once('end', () => {
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
+    });
   })
     .on('connect', (_, socket) => refuse(socket))
     .on('clientError', (_, socket) => (socket.writable ? refuse(socket) : socket.destroy()));
