@@ -61,6 +61,9 @@ jobs:
       - run: arch -x86_64 /usr/bin/true || sudo softwareupdate --install-rosetta --agree-to-license
       - run: npm ci
       - run: npm run test:unit
+        env:
+          # The tests expect the default.
+          TFMATRIX_SANDBOX: ""
       - run: npm start
       - run: node dist/cli/main.js run scenarios/mocked-network --terraform 0.11.14,0.13.7,latest --tofu latest --apply
       - run: node dist/cli/main.js upgrade scenarios/mocked-network --from terraform=1.5.7 --to terraform=latest

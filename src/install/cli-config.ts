@@ -22,7 +22,7 @@ export interface CliConfig {
   readonly tokens: ReadonlyMap<string, string>;
   /** Also those that a later one replaces. */
   readonly allTokens: readonly string[];
-  /** From `host` blocks, which stand in for service discovery. */
+  /** From `host` blocks, which are used instead of service discovery. */
   readonly services: ReadonlyMap<string, JsonObject>;
   /** Undefined when there is no `provider_installation` block, so that the implied folders apply. */
   readonly filesystemMirrors: readonly Mirror[] | undefined;

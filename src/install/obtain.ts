@@ -53,7 +53,7 @@ export async function obtain(supply: Supply, version: string): Promise<Binary> {
       answers.push(`${source.name}: ${result.answer}`);
       isOfficiallyAbsent ||= source.name === 'official';
     } catch (error) {
-      // Anything else, a bad signature above all, must not be papered over by the next source.
+      // Don't try the next source after any other error, since that would hide a bad signature.
       if (error instanceof Unreachable) supply.notify(error.message);
       else if (isFailedDownload(error)) failed = true;
       else throw error;

@@ -38,9 +38,9 @@ export type Lookup =
 export type Absent = Extract<Lookup, { kind: 'absent' }>;
 
 /** What one source has of one subject. `list` and `find` reject with `Unreachable` when it cannot be asked. */
-export interface Stock {
+export interface SubjectSource {
   /** The folders, beneath the source's own, in which the store keeps these files. */
-  readonly shelf: readonly string[];
+  readonly storePath: readonly string[];
   /** The list as last seen, asking nobody. */
   recall(): Offer | undefined;
   list(): Promise<Offer>;
@@ -48,9 +48,9 @@ export interface Stock {
 }
 
 /** One place that binaries come from. */
-export type Source = (subject: Subject) => Stock;
+export type Source = (subject: Subject) => SubjectSource;
 
-export interface Supplier extends Stock {
+export interface Supplier extends SubjectSource {
   readonly name: SourceName;
   readonly subject: Subject;
 }

@@ -41,7 +41,7 @@ export interface Listing extends VersionPool {
   readonly protocols: Readonly<Record<string, readonly number[]>>;
 }
 
-/** Every source behind one door. Each answer is worked out once and then remembered for the run. */
+/** Lists and gets binaries from all sources. Each answer is worked out once and then remembered for the run. */
 export interface Catalog {
   /** Asks the sources. Never rejects for an outage. Holds no Terraform below 0.11.0. */
   listReleases(tool: Tool): Promise<Listing>;
@@ -49,7 +49,7 @@ export interface Catalog {
   knownReleases(tool: Tool): string[];
   /** Rejects with `Trouble`. A binary that is already stored is returned without asking any source. */
   getBinary(release: Release): Promise<Binary>;
-  /** The bytes that `getBinary` would download: 0 when it is at hand, null when the source does not say. */
+  /** The bytes that `getBinary` would download: 0 when it is cached, null when the source does not say. */
   downloadSize(release: Release): Promise<number | null>;
   listProvider(address: ProviderAddress): Promise<Listing>;
   /** Rejects with `Trouble`. */

@@ -23,7 +23,7 @@ function packageOf(subject: Subject): string {
   return subject === 'tofu' ? 'opentofu' : 'terraform';
 }
 
-function shelfOf(subject: Subject): string[] {
+function storePathOf(subject: Subject): string[] {
   if (typeof subject === 'string') return [subject];
   return [isPublicRegistry(subject.host) ? 'public' : subject.host, canonicalNamespace(subject), subject.type];
 }
@@ -119,7 +119,7 @@ export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction
   }
 
   return (subject) => ({
-    shelf: shelfOf(subject),
+    storePath: storePathOf(subject),
     recall() {
       const client = findClient(options.env);
       const sizes =

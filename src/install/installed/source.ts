@@ -6,7 +6,7 @@ import { sha256OfFile } from '../../support/files.js';
 import { sha256 } from '../../support/hash.js';
 import type { Tool } from '../../versions/version.js';
 import { extractExecutable } from '../archive/executable.js';
-import { absent, type Lookup, type Source, type Stock } from '../source.js';
+import { absent, type Lookup, type Source, type SubjectSource } from '../source.js';
 import { openNote } from '../store/notes.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
 import { identify } from './identify.js';
@@ -50,8 +50,8 @@ export function createInstalledSource({ cacheDir, env, signal }: CatalogOptions)
     return { kind: 'ready', binary: { path, source: 'installed', sha256: hash } };
   }
 
-  const toolStock = (tool: Tool): Stock => ({
-    shelf: [tool],
+  const openTool = (tool: Tool): SubjectSource => ({
+    storePath: [tool],
     recall: () => undefined,
     async list() {
       const obtainable: string[] = [];
@@ -70,12 +70,12 @@ export function createInstalledSource({ cacheDir, env, signal }: CatalogOptions)
     },
   });
 
-  function providerStock(address: ProviderAddress): Stock {
+  function openProvider(address: ProviderAddress): SubjectSource {
     const locals = findLocalProviders(address, env);
     // A provider under development is rebuilt under one version, so what was unpacked lasts only as long as its zip.
     const zips = locals.filter(({ packed }) => packed).map(({ path }) => `${path} ${fingerprintOf(path)}`);
     return {
-      shelf: [address.host, address.namespace, `${address.type}+zips-${sha256(zips.join('\n')).slice(0, 12)}`],
+      storePath: [address.host, address.namespace, `${address.type}+zips-${sha256(zips.join('\n')).slice(0, 12)}`],
       recall: () => undefined,
       list: async () => ({ obtainable: locals.map(({ version }) => version) }),
       async find(version) {
@@ -88,5 +88,5 @@ export function createInstalledSource({ cacheDir, env, signal }: CatalogOptions)
     };
   }
 
-  return (subject) => (typeof subject === 'string' ? toolStock(subject) : providerStock(subject));
+  return (subject) => (typeof subject === 'string' ? openTool(subject) : openProvider(subject));
 }

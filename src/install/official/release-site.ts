@@ -4,7 +4,7 @@ import { sha256 } from '../../support/hash.js';
 import type { Tool } from '../../versions/version.js';
 import { type BufferedReply, type HttpClient, HttpError, showStatus, showUrl } from '../http/types.js';
 import { PLATFORM } from '../platform.js';
-import { absent, type Lookup, type Offer, type Stock, Unreachable } from '../source.js';
+import { absent, type Lookup, type Offer, type SubjectSource, Unreachable } from '../source.js';
 import type { CatalogOptions } from '../types.js';
 import { outageOf } from './outage.js';
 import { verifySignature } from './signature.js';
@@ -19,7 +19,7 @@ export function openReleaseSite(
   http: HttpClient,
   options: CatalogOptions,
   notify: (message: string) => void,
-): Stock {
+): SubjectSource {
   const { cacheDir, env, signal } = options;
   const site = siteOf(tool, env);
   const stored = openStoredList(cacheDir, site.lists.map(({ url }) => showUrl(url)).join(' '));
@@ -95,7 +95,7 @@ export function openReleaseSite(
     return { kind: 'fetchable', size: () => sizeOfFirst(http, archives), fetch };
   }
 
-  // What another key vouched for must not be taken for the publisher's in a later run.
-  const shelf = [keyFile ? `${tool}+key-${sha256(keyFile.content).slice(0, 12)}` : tool];
-  return { shelf, recall: stored.recall, list, find };
+  // Cache what another key verified apart, so that a later run does not take it for the publisher's.
+  const storePath = [keyFile ? `${tool}+key-${sha256(keyFile.content).slice(0, 12)}` : tool];
+  return { storePath, recall: stored.recall, list, find };
 }

@@ -75,7 +75,8 @@ export function pickArchives(tool: Tool, version: string, files: Iterable<string
 
 /** A release whose files are not listed is taken to have a build for this machine. */
 function toOffer(tool: Tool, releases: readonly (readonly [unknown, unknown[] | undefined])[]): Offer | undefined {
-  const [released, obtainable]: [string[], string[]] = [[], []];
+  const released: string[] = [];
+  const obtainable: string[] = [];
   for (const [version, files] of releases) {
     if (!isReleaseNumber(version)) continue;
     released.push(version);

@@ -3,9 +3,9 @@ import { readCliConfig } from '../cli-config.js';
 import { createHttpClient } from '../http/client.js';
 import { serves } from '../mirror-patterns.js';
 import { createDiscovery } from '../registry/discovery.js';
-import { joinStocks, openNetworkMirror } from '../registry/network-mirror.js';
+import { joinSources, openNetworkMirror } from '../registry/network-mirror.js';
 import { openProviderRegistry } from '../registry/provider.js';
-import { nameOf, type Source, type Stock } from '../source.js';
+import { nameOf, type Source, type SubjectSource } from '../source.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
 import { openReleaseSite } from './release-site.js';
 
@@ -13,15 +13,15 @@ import { openReleaseSite } from './release-site.js';
 export function createOfficialSource(options: CatalogOptions, notify: (message: string) => void): Source {
   const http = createHttpClient(options);
   const discover = createDiscovery(http, options.env);
-  const homes = new Map<string, Stock>();
-  const openProvider = (address: ProviderAddress): Stock => {
+  const homes = new Map<string, SubjectSource>();
+  const openProvider = (address: ProviderAddress): SubjectSource => {
     const { networkMirrors, direct } = readCliConfig(options.env);
     const [first, ...others] = networkMirrors
       .filter((mirror) => serves(mirror, address))
       .map(({ location }) => openNetworkMirror(location, address, http, options));
     const registry = openProviderRegistry(address, { http, discover, options, notify });
     return first
-      ? joinStocks([first, ...others, ...(direct?.some((method) => serves(method, address)) ? [registry] : [])])
+      ? joinSources([first, ...others, ...(direct?.some((method) => serves(method, address)) ? [registry] : [])])
       : registry;
   };
   return (subject) =>

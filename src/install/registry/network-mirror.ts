@@ -13,7 +13,7 @@ import { jsonOf } from '../http/body.js';
 import { type HttpClient, HttpError, showStatus, showUrl } from '../http/types.js';
 import { outageOf } from '../official/outage.js';
 import { runnablePlatforms } from '../platform.js';
-import { absent, type Fetched, isReleaseNumber, labelOf, nameOf, type Stock } from '../source.js';
+import { absent, type Fetched, isReleaseNumber, labelOf, nameOf, type SubjectSource } from '../source.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
 import { authorize } from './credentials.js';
 
@@ -23,7 +23,7 @@ export function openNetworkMirror(
   address: ProviderAddress,
   http: HttpClient,
   { env, signal }: CatalogOptions,
-): Stock {
+): SubjectSource {
   /** Undefined for a file that it lacks. */
   async function read(file: string): Promise<{ url: URL; json: JsonObject } | undefined> {
     if (!location.startsWith('https://') || !URL.canParse(location))
@@ -60,7 +60,7 @@ export function openNetworkMirror(
 
   const rejectAsOutage = (error: unknown): Promise<never> => Promise.reject(outageOf(error));
   return {
-    shelf: [`${address.host}+via-${sha256(showUrl(location)).slice(0, 12)}`, address.namespace, address.type],
+    storePath: [`${address.host}+via-${sha256(showUrl(location)).slice(0, 12)}`, address.namespace, address.type],
     recall: () => undefined,
     async list() {
       const found = await read('index.json').catch(rejectAsOutage);
@@ -82,12 +82,12 @@ export function openNetworkMirror(
 }
 
 /** Terraform asks every method that serves a provider, and takes a version from the first that has it. */
-export function joinStocks(stocks: readonly [Stock, ...Stock[]]): Stock {
+export function joinSources(sources: readonly [SubjectSource, ...SubjectSource[]]): SubjectSource {
   return {
-    shelf: stocks[0].shelf,
+    storePath: sources[0].storePath,
     recall: () => undefined,
     async list() {
-      const offers = await Promise.all(stocks.map((stock) => stock.list()));
+      const offers = await Promise.all(sources.map((source) => source.list()));
       return {
         obtainable: offers.flatMap(({ obtainable }) => obtainable),
         released: offers.flatMap(({ released = [] }) => released),
@@ -97,8 +97,8 @@ export function joinStocks(stocks: readonly [Stock, ...Stock[]]): Stock {
     },
     async find(version) {
       const answers: string[] = [];
-      for (const stock of stocks) {
-        const found = await stock.find(version);
+      for (const source of sources) {
+        const found = await source.find(version);
         if (found.kind !== 'absent') return found;
         answers.push(found.answer);
       }

@@ -6,7 +6,7 @@ import { outageOf } from '../official/outage.js';
 import { fetchExecutable, sizeOfFirst } from '../official/signed-archive.js';
 import { openStoredList } from '../official/stored-list.js';
 import { PLATFORM, runnablePlatforms } from '../platform.js';
-import { absent, type Lookup, labelOf, type Offer, type Stock } from '../source.js';
+import { absent, type Lookup, labelOf, type Offer, type SubjectSource } from '../source.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
 import type { Discover, Service } from './discovery.js';
 import { correctProtocols } from './opentofu-protocols.js';
@@ -28,13 +28,17 @@ const KEYS_OPTIONAL_ON = 'registry.opentofu.org';
 export function openProviderRegistry(
   address: ProviderAddress,
   { http, discover, options, notify }: RegistryAccess,
-): Stock {
+): SubjectSource {
   const { host, namespace, type } = address;
   const path = `${namespace}/${type}`;
   const override = readCliConfig(options.env).services.get(normalizeHost(host))?.['providers.v1'];
-  // What a stand-in registry served must not be taken for the real one's in a later run.
-  const shelf = [override ? `${host}+via-${sha256(showUrl(String(override))).slice(0, 12)}` : host, namespace, type];
-  const stored = openStoredList(options.cacheDir, shelf.join('/'));
+  // Cache what a `host` block's registry served apart, so that a later run does not take it for the real one's.
+  const storePath = [
+    override ? `${host}+via-${sha256(showUrl(String(override))).slice(0, 12)}` : host,
+    namespace,
+    type,
+  ];
+  const stored = openStoredList(options.cacheDir, storePath.join('/'));
 
   async function service(): Promise<Service> {
     const found = await discover(host, 'providers.v1');
@@ -87,7 +91,7 @@ export function openProviderRegistry(
 
   const rejectAsOutage = (error: unknown): Promise<never> => Promise.reject(outageOf(error));
   return {
-    shelf,
+    storePath,
     recall() {
       const offer = stored.recall();
       return offer && correctProtocols(address, offer);

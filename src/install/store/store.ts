@@ -12,18 +12,18 @@ import type { Binary, CatalogOptions } from '../types.js';
 import { checkForUse, RECORD_FILE, readRecord, writeRecord } from './entry.js';
 import { lockPath, withWorkDir } from './work-area.js';
 
-function shelfDir(cacheDir: string, { name, subject, shelf }: Supplier): string {
+function versionsDir(cacheDir: string, { name, subject, storePath }: Supplier): string {
   const area = typeof subject === 'string' ? 'binaries' : 'providers';
-  return cachePath(cacheDir, area, name, ...shelf.map((part) => part.replace(':', '_')));
+  return cachePath(cacheDir, area, name, ...storePath.map((part) => part.replace(':', '_')));
 }
 
 function entryDir(cacheDir: string, source: Supplier, version: string): string {
-  return join(shelfDir(cacheDir, source), version, PLATFORM);
+  return join(versionsDir(cacheDir, source), version, PLATFORM);
 }
 
 export function storedVersions(cacheDir: string, source: Supplier): string[] {
-  const shelf = shelfDir(cacheDir, source);
-  return namesIn(shelf).filter((name) => isReleaseNumber(name) && existsSync(join(shelf, name, PLATFORM, RECORD_FILE)));
+  const dir = versionsDir(cacheDir, source);
+  return namesIn(dir).filter((name) => isReleaseNumber(name) && existsSync(join(dir, name, PLATFORM, RECORD_FILE)));
 }
 
 export async function readStored(
