@@ -1,6 +1,7 @@
+import { dirname } from 'node:path';
 import type { Block, Body, HclFile } from '../../hcl/syntax.js';
 import { findTraversals, type Traversal, type TraversalStep } from '../../hcl/traversals.js';
-import { remember } from '../../support/collections.js';
+import { groupBy, remember } from '../../support/collections.js';
 import { KINDS, type Kind } from './schema.js';
 
 /** One place where the files read from a resource, data source or ephemeral resource. */
@@ -71,27 +72,54 @@ function scanFiles(files: readonly HclFile[]): References {
     if (decides && naming === 0 && last) decidingNames.add(last.text);
   }
 
-  function visit(body: Body, self: string | undefined, type = ''): void {
+  function visit(body: Body, aliases: Aliases, self: string | undefined, type = ''): void {
     for (const { name, value } of body.attributes) {
       if (ADDRESS_ARGUMENTS.has(name)) continue;
       // A dynamic block may repeat over an unknown value.
       const repeats = type !== 'dynamic' && (name === 'count' || name === 'for_each');
-      for (const traversal of findTraversals(value.text)) record(traversal, self, repeats);
+      for (const traversal of findTraversals(value.text))
+        for (const spelling of withAliased(traversal, aliases)) record(spelling, self, repeats);
       for (const [, key = ''] of value.text.matchAll(/\blookup\([^,]+,\s*"([\w-]+)"/g)) looseNames.add(key);
     }
     for (const block of body.blocks) {
       if (self === undefined && ADDRESS_BLOCKS.has(block.type)) continue;
-      visit(block, self ?? (isDeclaration(block) ? ownerOf(block) : undefined), block.type);
+      visit(block, aliases, self ?? (isDeclaration(block) ? ownerOf(block) : undefined), block.type);
     }
   }
 
-  for (const file of files) visit(file, undefined);
+  for (const ofModule of groupBy(files, ({ path }) => dirname(path)).values()) {
+    const aliases = findAliases(ofModule);
+    for (const file of ofModule) visit(file, aliases, undefined);
+  }
   return {
     readsOf: (kind, type) => reads.get(`${kind}.${type}`) ?? [],
     declares: (kind, type) => reads.has(`${kind}.${type}`),
     looseNames,
     decidingNames,
   };
+}
+
+/** By name, the locals of one module that only give another name to a value: `vpc = data.x.y.outputs.vpc`. */
+type Aliases = ReadonlyMap<string, Traversal>;
+
+function findAliases(files: readonly HclFile[]): Aliases {
+  const locals = files.flatMap(({ blocks }) => blocks.filter(({ type }) => type === 'locals'));
+  const entries = locals.flatMap(({ attributes }) =>
+    attributes.flatMap(({ name, value }) => {
+      const [first] = findTraversals(value.text.trim());
+      return first?.before === '' && first.after === '' ? [[name, first] as const] : [];
+    }),
+  );
+  return new Map(entries);
+}
+
+/** A traversal, and the same with each alias at its start written out. */
+function withAliased(traversal: Traversal, aliases: Aliases, seen: readonly Traversal[] = []): Traversal[] {
+  const [name, ...rest] = traversal.steps;
+  const target = traversal.root === 'local' && name ? aliases.get(name.text) : undefined;
+  if (!target || seen.includes(target)) return [traversal];
+  const written = { ...traversal, root: target.root, steps: [...target.steps, ...rest] };
+  return [traversal, ...withAliased(written, aliases, [...seen, target])];
 }
 
 function isDeclaration(block: Block): boolean {

@@ -52,3 +52,13 @@ test('notes what a count reads, and what self does', () => {
   expect(references.readsOf('data', 'x_a')).toMatchObject([{ path: ['disk'], decides: false }]);
   expect(references.readsOf('resource', 'x_c')).toMatchObject([{ path: ['ready'], decides: false }]);
 });
+
+test('follows a local that only names a value, within its module', () => {
+  const locals = 'locals {\n all = data.x_a.b.outputs\n vpc = local.all.vpc\n loop = local.loop.a\n}';
+  const { readsOf } = findReferences([
+    scanHcl('main.tf', `data "x_a" "b" {}\n${locals}`),
+    scanHcl('outputs.tf', 'output "o" { value = local.vpc.id }'),
+    scanHcl('child/main.tf', 'output "o" { value = local.vpc.other }'),
+  ]);
+  expect(readsOf('data', 'x_a').map(({ field }) => field)).toEqual(['outputs', 'outputs.vpc', 'outputs.vpc.id']);
+});

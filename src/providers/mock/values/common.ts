@@ -5,6 +5,9 @@ export const UTILITY_VALUES: ValueTable = [
   // Text that is valid JSON and YAML, as a response is usually decoded.
   [/^http\.(response_)?body$/, '{}'],
   [/^http\.response_body_base64$/, 'e30='],
+  [/^dns_a_record_set\.addr$/, '203.0.113.{n}'],
+  [/^dns_aaaa_record_set\.addr$/, '2001:db8::{n}'],
+  [/^dns_\w+\.(cname|ptr|nameserver|mx\.exchange|srv\.target)$/, '{name}.example.com.'],
   [/sha1(_fingerprint)?$|thumbprint$/, '{hex40}'],
 ];
 

@@ -48,6 +48,11 @@ test('lists hold distinct elements of the right kind', () => {
   expect(new Set(subnets.filter((id) => id.startsWith('subnet-'))).size).toBe(3);
 });
 
+test('DNS lookups give addresses', () => {
+  expect(fake('dns_a_record_set.addrs', ['list', 'string'])).toEqual(['203.0.113.1', '203.0.113.2', '203.0.113.3']);
+  expect(fake('dns_aaaa_record_set.addrs', ['list', 'string'])[0]).toBe('2001:db8::1');
+});
+
 test('the seed decides ids, and does not depend on how a release spells the arguments', () => {
   expect(fake('aws_vpc.id')).toBe(fake('aws_vpc.id'));
   expect(fake('aws_vpc.id', 'string', { seed: 't' })).not.toBe(fake('aws_vpc.id'));
