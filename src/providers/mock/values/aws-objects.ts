@@ -236,6 +236,9 @@ const CLOSED_SETS: ObjectTable = [
   ['aws_subnet', { private_dns_hostname_type_on_launch: 'ip-name' }],
 ];
 
+/** The attributes above that no object has another value for. EC2-Classic, the other `domain`, is gone. */
+export const AWS_CERTAIN: ReadonlySet<string> = new Set(['aws_eip.domain']);
+
 export const AWS_OBJECTS: ObjectTable = [
   ...IDENTIFIERS,
   ...CLOSED_SETS,

@@ -2,7 +2,7 @@ import { remember } from '../../../support/collections.js';
 import { type Json, type JsonObject, mapText } from '../../../support/json.js';
 import type { BlockSchema } from '../schema.js';
 import { arn } from './aws.js';
-import { AWS_OBJECTS } from './aws-objects.js';
+import { AWS_CERTAIN, AWS_OBJECTS } from './aws-objects.js';
 import { fakeValue, fillAttribute } from './fake-value.js';
 import { GOOGLE_OBJECTS } from './google.js';
 import { localise } from './localise.js';
@@ -85,6 +85,13 @@ export function placeValue(value: Json, { known, settings, runSeed }: CloudObjec
   const { region, project } = known;
   const place = { ...settings, ...(region && { region }), ...(project && { project }) };
   return mapText(reseedSharedIds(value, runSeed), (text) => localise(text, place));
+}
+
+/** Whether the cloud can only have stored what we did, for an attribute that these arguments left to it. */
+export function isCertain(type: string, name: string, isSet: (argument: string) => boolean): boolean {
+  // An object that was given its whole name has no prefix.
+  const named = /^(\w+)_prefix$/.exec(name)?.[1];
+  return AWS_CERTAIN.has(`${type}.${name}`) || (type.startsWith('aws_') && named !== undefined && isSet(named));
 }
 
 /** Whether a mocked id has the one form that its cloud ever gives, such as `vpc-` and 17 hex digits. */

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { UNREAD } from '../../../../src/providers/mock/usage.js';
 import { AWS_OBJECTS } from '../../../../src/providers/mock/values/aws-objects.js';
 import { createValue, sampleValue } from '../../../../src/providers/mock/values/created.js';
+import { isCertain } from '../../../../src/providers/mock/values/identifiers.js';
 import { mockData, sampleData } from '../../../../src/providers/mock/values/mock-data.js';
 
 const creationOf = (type, known, more) => ({
@@ -57,6 +58,14 @@ test("a database's id is its identifier before aws 5.0 only", () => {
   const idWith = (block) => created('aws_db_instance', 'id', { identifier: 'main' }, { block });
   expect(idWith(blockWith('name'))).toBe('main');
   expect(idWith(blockWith())).toMatch(/^db-/);
+});
+
+test('a stored value is certain only where the cloud has no other', () => {
+  const hasName = (argument) => argument === 'name';
+  expect(isCertain('aws_eip', 'domain', hasName)).toBe(true);
+  expect(isCertain('aws_sns_topic', 'name_prefix', hasName)).toBe(true);
+  expect(isCertain('aws_sns_topic', 'name_prefix', () => false)).toBe(false);
+  expect(isCertain('aws_ebs_volume', 'type', hasName)).toBe(false);
 });
 
 test('every template of a plainly named type resolves whole', () => {

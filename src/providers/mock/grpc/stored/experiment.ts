@@ -2,10 +2,11 @@ import type { OtherStored } from '../../../../model/job.js';
 import type { AssumedValue } from '../../../../model/record.js';
 import { isUnknown, type WireObject, type WireValue } from '../../../../support/wire/cty-msgpack.js';
 import { type BlockSchema, blockType } from '../../schema.js';
+import { isCertain } from '../../values/identifiers.js';
 import { unpackObject } from '../dynamic-value.js';
 import * as messages from '../messages.js';
 import { type Assumed, findAssumed } from './assumed.js';
-import { isSame, partOf, typeOfPart } from './compare.js';
+import { isEmpty, isSame, partOf, typeOfPart } from './compare.js';
 import { restate } from './other-plan.js';
 import { type Setting, type Views, withValuesAt } from './settings.js';
 
@@ -45,7 +46,10 @@ const REPLACE = 2;
 export async function planOtherwise(object: PlannedObject, which: OtherStored): Promise<OtherPlan | undefined> {
   const first = gravityOf(object, object.stored, object.answer);
   if (first === (which === 'matching' ? NO_CHANGE : REPLACE)) return undefined;
-  const all = object.settings.flatMap((setting) => findAssumed(setting, object.isRefreshed) ?? []);
+  const wasSet = (name: string): boolean => !isEmpty(partOf(object.views.oldConfig, name));
+  const all = object.settings
+    .filter(({ name }) => !isCertain(object.type, name, wasSet))
+    .flatMap((setting) => findAssumed(setting, object.isRefreshed) ?? []);
   const isMatch = ({ setting, matching }: Assumed): boolean => isSame(setting.stored, matching, setting.type);
   const differing = all.filter((some) => some.differing !== undefined);
   // A provider may refuse a value that we made to differ. Those of ours that already differ can do without one.
