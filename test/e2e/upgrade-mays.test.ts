@@ -155,6 +155,31 @@ describe('a stored value', () => {
       expect([run.report.upgrades[0].status, ...doubts(run)]).toEqual(expected);
     });
 
+  slowTest('that the old provider filled in is no change in a mocked plan', async () => {
+    const sized = (size) =>
+      resource('aws_instance', `ami = "ami-12c6146b"\ninstance_type = "${size}"`)('user_data = "a"');
+    const { report } = await upgrade(repositoryOf(sized('t3.micro'), sized('t3.small')), MODULE_MOVES);
+    expect(report.upgrades[0].changes.map(({ attributes }) => attributes)).toEqual([['instance_type']]);
+  });
+
+  slowTest('under ignore_changes leaves the same code clean', async () => {
+    const cwd = writeTree(
+      resource(
+        'google_compute_region_instance_group_manager',
+        `name = "a"
+        base_instance_name = "a"
+        version { instance_template = "projects/p/global/instanceTemplates/t" }
+        update_policy {
+          type = "PROACTIVE"
+          minimal_action = "REPLACE"
+          max_surge_fixed = 0
+        }`,
+      )('lifecycle { ignore_changes = [target_size] }'),
+    );
+    const run = await upgrade(cwd, '. --from terraform=1.9.8,google=6.49.2 --to terraform=1.15.5');
+    expect(outcomes(run)).toEqual(['clean']);
+  });
+
   slowTest('is tried at a stop on the way, and stays mocked through its update', async () => {
     const tagged = 'tags = { a = "b" }';
     const atStop = repositoryOf(volume(''), volume('encrypted = false'), volume('encrypted = false'));

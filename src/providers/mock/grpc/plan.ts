@@ -16,6 +16,7 @@ import {
 import { UNKNOWN_TEXT } from '../../../support/wire/legacy-unknown.js';
 import { type BlockSchema, blockType, type NestedSchema } from '../schema.js';
 import { type Usage, usageAt } from '../usage.js';
+import { isSame } from './stored/compare.js';
 
 /**
  * Plans one object: its arguments, then the rules' values, and unknown for what the provider would fill in.
@@ -72,6 +73,21 @@ export function planUpdate(
     if (!isTyped(value)) return planned;
     return JSON.stringify(toJson(planned, UNKNOWN_TEXT)) === JSON.stringify(toJson(was)) ? was : value;
   });
+}
+
+/**
+ * Gives each argument that the module has not edited its stored value. A real plan may have stored a default or a form
+ * of its own there, which a mocked plan would otherwise seem to change.
+ */
+export function keepUnedited(
+  block: BlockSchema,
+  planned: WireObject,
+  { prior, config, oldConfig }: Readonly<Record<'prior' | 'config' | 'oldConfig', WireObject>>,
+): WireObject {
+  const types = blockType(block)[1];
+  return mapValues(planned, (value, name) =>
+    isSame(config[name], oldConfig[name], types[name] ?? 'dynamic') ? (prior[name] ?? null) : value,
+  );
 }
 
 /** Makes each value of any type wholly unknown where a part of it is, so that no type is left open inside another. */

@@ -28,7 +28,7 @@ import type { ProviderClient } from './client.js';
 import { pack, unpackObject } from './dynamic-value.js';
 import { knownAtPlan } from './known-at-plan.js';
 import * as messages from './messages.js';
-import { closeTypes, planBlock, planUpdate } from './plan.js';
+import { closeTypes, keepUnedited, planBlock, planUpdate } from './plan.js';
 import { configFor, refresh } from './refresh.js';
 import { mayRestOnMockedValues, refusesEverything } from './refused-state.js';
 import { blockOf, type SchemaSource } from './schema-source.js';
@@ -90,12 +90,14 @@ export function serveResources(
     prior: WireObject | undefined,
     oldConfig: WireObject | undefined,
   ): { planned: WireObject; replacing: Uint8Array[] } {
-    const { attributes } = blockOf(source, 'resource', type);
+    const block = blockOf(source, 'resource', type);
+    const { attributes } = block;
     const known = instance.mockedPlanOf(type);
     const planned = { ...mocked };
     for (const [name, value] of Object.entries(known.defaults))
       if (attributes[name] && set[name] === null) planned[name] = fromJson(value, attributes[name].type);
     if (prior && oldConfig) {
+      Object.assign(planned, keepUnedited(block, planned, { prior, config: set, oldConfig }));
       const views = {
         oldConfig: jsonOf(oldConfig),
         config: jsonOf(set),

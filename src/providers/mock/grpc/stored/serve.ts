@@ -1,5 +1,5 @@
 import { OTHER_STORED } from '../../../../model/job.js';
-import { groupBy } from '../../../../support/collections.js';
+import { groupBy, mapValues } from '../../../../support/collections.js';
 import type { WireObject } from '../../../../support/wire/cty-msgpack.js';
 import type { Instance } from '../../lifecycle.js';
 import { blockType, labelOfBlock } from '../../schema.js';
@@ -99,7 +99,15 @@ export function trackStoredValues(
       settings: listSettings(block, views).filter((setting) => !isIgnored(setting, resources.get(type) ?? [])),
       isRefreshed: refreshed !== undefined,
       async planWith(otherState, otherConfig) {
-        const proposed = pack(propose(block, otherState ?? undefined, otherConfig));
+        // Terraform's own proposal is exact, so it stays for each attribute that is as it was.
+        const proposal = unpackObject(sent.proposed);
+        const proposed = pack(
+          mapValues(propose(block, otherState ?? undefined, otherConfig), (value, name) =>
+            otherState?.[name] === stored[name] && otherConfig[name] === config[name]
+              ? (proposal?.[name] ?? null)
+              : value,
+          ),
+        );
         const request = messages.PlanRequest.encode({
           ...sent,
           prior: pack(otherState),
