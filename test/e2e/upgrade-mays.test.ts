@@ -162,23 +162,27 @@ describe('a stored value', () => {
     expect(report.upgrades[0].changes.map(({ attributes }) => attributes)).toEqual([['instance_type']]);
   });
 
-  slowTest('under ignore_changes leaves the same code clean', async () => {
-    const cwd = writeTree(
-      resource(
-        'google_compute_region_instance_group_manager',
-        `name = "a"
-        base_instance_name = "a"
-        version { instance_template = "projects/p/global/instanceTemplates/t" }
-        update_policy {
-          type = "PROACTIVE"
-          minimal_action = "REPLACE"
-          max_surge_fixed = 0
-        }`,
-      )('lifecycle { ignore_changes = [target_size] }'),
-    );
-    const run = await upgrade(cwd, '. --from terraform=1.9.8,google=6.49.2 --to terraform=1.15.5');
-    expect(outcomes(run)).toEqual(['clean']);
-  });
+  slowTest(
+    'under ignore_changes leaves the same code clean, although another resource sets that argument',
+    async () => {
+      const group = (name, more) => `resource "google_compute_region_instance_group_manager" "${name}" {
+      name = "${name}"
+      base_instance_name = "a"
+      version { instance_template = "projects/p/global/instanceTemplates/t" }
+      update_policy {
+        type = "PROACTIVE"
+        minimal_action = "REPLACE"
+        max_surge_fixed = 0
+      }
+      ${more}
+    }\n`;
+      const cwd = writeTree({
+        'main.tf': group('a', 'lifecycle { ignore_changes = [target_size] }') + group('b', 'target_size = 1'),
+      });
+      const run = await upgrade(cwd, '. --from terraform=1.9.8,google=6.49.2 --to terraform=1.15.5');
+      expect(outcomes(run)).toEqual(['clean']);
+    },
+  );
 
   slowTest('is tried at a stop on the way, and stays mocked through its update', async () => {
     const tagged = 'tags = { a = "b" }';

@@ -18,13 +18,18 @@ export function isSame(a: WireValue | undefined, b: WireValue | undefined, type:
   return canonicalText(a, type) === canonicalText(b, type);
 }
 
+/** As `isSame`, and false and 0 are the same as null too. */
+export function isSameToOldSdk(a: WireValue, b: WireValue, type: CtyType): boolean {
+  return canonicalText(a, type, isZero) === canonicalText(b, type, isZero);
+}
+
 /** One text for all the values that `isSame` takes for one. */
-export function canonicalText(value: WireValue | undefined, type: CtyType): string {
-  if (value === undefined || isEmpty(value)) return 'null';
+export function canonicalText(value: WireValue | undefined, type: CtyType, isUnset = isEmpty): string {
+  if (value === undefined || isUnset(value)) return 'null';
   if (typeof type === 'string' || isUnknown(value) || isTyped(value))
     return JSON.stringify(toJson(value, UNKNOWN_TEXT));
   const parts = Object.entries(value ?? {}).map(([key, part]: [string, WireValue]) => {
-    const text = canonicalText(part, typeOfPart(type, key));
+    const text = canonicalText(part, typeOfPart(type, key), isUnset);
     return type[0] === 'set' ? text : `${JSON.stringify(key)}:${text}`;
   });
   return `[${parts.sort().join()}]`;

@@ -6,7 +6,7 @@ import { isCertain } from '../../values/identifiers.js';
 import { unpackObject } from '../dynamic-value.js';
 import * as messages from '../messages.js';
 import { type Assumed, findAssumed } from './assumed.js';
-import { isEmpty, isSame, partOf, typeOfPart } from './compare.js';
+import { isEmpty, isSame, isSameToOldSdk, partOf, typeOfPart } from './compare.js';
 import { restate } from './other-plan.js';
 import { type Setting, type Views, withValuesAt } from './settings.js';
 
@@ -65,9 +65,11 @@ export async function planOtherwise(object: PlannedObject, which: OtherStored): 
     const planned = answer && unpackObject(answer.planned);
     if (!answer || !planned) continue;
     if (gravityOf(object, other, answer) === first) return undefined;
+    // Beside any real change, the old SDK also turns nulls into zeros, which are no change of their own.
+    const isKept = answer.legacy ? isSameToOldSdk : isSame;
     return {
       assumed: assumed.map((some) => describe(object.type, some, which)),
-      planned: restate(object.stored, other, planned, blockType(object.block)) as WireObject,
+      planned: restate(object.stored, other, planned, blockType(object.block), isKept) as WireObject,
       replacing: answer.replacing,
     };
   }

@@ -2,7 +2,7 @@ import { mapValues } from '../../../../support/collections.js';
 import type { CtyType } from '../../../../support/wire/cty.js';
 import { isTyped, isWireObject, type WireObject, type WireValue } from '../../../../support/wire/cty-msgpack.js';
 import type { BlockSchema } from '../../schema.js';
-import { isSame, partOf, typeOfPart } from './compare.js';
+import { isSame, type isSameToOldSdk, partOf, typeOfPart } from './compare.js';
 import { findCounterpart } from './settings.js';
 
 /** What Terraform would propose to a provider: the arguments, and the stored value of each computed one that is unset. */
@@ -22,12 +22,18 @@ export function propose(block: BlockSchema, stored: WireObject | undefined, conf
 /**
  * The provider planned `planned` over `other`, while Terraform holds `stored`. This gives a plan that differs from
  * `stored` in just the parts that the provider would change. The state itself stays as it is, since other objects
- * hold copies of its values, and would seem to change too.
+ * hold copies of its values, and would seem to change too. `isKept` says whether the provider leaves a value as it is.
  */
-export function restate(stored: WireValue, other: WireValue, planned: WireValue, type: CtyType): WireValue {
-  if (isSame(planned, other, type)) return stored;
+export function restate(
+  stored: WireValue,
+  other: WireValue,
+  planned: WireValue,
+  type: CtyType,
+  isKept: typeof isSameToOldSdk = isSame,
+): WireValue {
+  if (isKept(planned, other, type)) return stored;
   const restatePart = (part: WireValue, key: string | number): WireValue =>
-    restate(partOf(stored, key) ?? null, partOf(other, key) ?? null, part, typeOfPart(type, String(key)));
+    restate(partOf(stored, key) ?? null, partOf(other, key) ?? null, part, typeOfPart(type, String(key)), isKept);
   if (type[0] === 'object' && isWireObject(planned) && isWireObject(stored) && isWireObject(other))
     return mapValues(planned, restatePart);
   const hasLengthOf = (list: WireValue[]): boolean =>
