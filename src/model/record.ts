@@ -241,6 +241,8 @@ export const upgradeRecordSchema = common.extend({
   selfPlan: phaseSchema.optional(),
   breaks: z.array(breakSchema),
   moves: z.array(moveSchema),
+  /** The old versions of the providers that moved, although a deployed lock file would have kept them. */
+  keptProviders: sideSchema.optional(),
   /** Absent where there is none. */
   newDefaults: z.array(newDefaultSchema).optional(),
   repro: z.string(),

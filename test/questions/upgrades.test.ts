@@ -267,6 +267,25 @@ test('a new default is listed, and leaves the upgrade clean', () => {
   ]);
 });
 
+describe('a wider pin with no lock file', () => {
+  const destroyWith = (version) => (record) => {
+    if (record.sides[1].null === version)
+      planOf(record).changed = [
+        { address: 'null_resource.a', type: 'null_resource', action: 'delete', attributes: [] },
+      ];
+  };
+
+  test.each([
+    ['neither', 'clean', '3.2.3', 2],
+    ['3.2.0', 'destroys', '3.2.0', 2],
+    ['3.2.3', 'destroys', '3.2.3', 1],
+  ])('is planned with the old and the new provider, of which %s destroys', (version, status, reported, runs) => {
+    const { upgrades, jobs } = replay('upgrade-wider-pin', { edit: destroyWith(version) });
+    expect([upgrades[0].status, upgrades[0].to.null, jobs.length]).toEqual([status, reported, runs]);
+    expect((upgrades[0].notes ?? []).some((note) => note.includes('lock file keeps'))).toBe(version === '3.2.0');
+  });
+});
+
 describe('a state of the user', () => {
   test('loses an object, although the old side would destroy it too', () =>
     expect(outcomes(replay('upgrade-given-state'))).toEqual(['destroys; delete null_resource.gone']));

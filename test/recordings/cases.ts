@@ -401,6 +401,12 @@ export const CASES = {
     options: { from: 'terraform=1.9.8,google=4.12.0', to: ['google=4.13.0'] },
     asks: [UPGRADES],
   },
+  'upgrade-wider-pin': {
+    old: main(requires('>= 1.0', { null: '<= 3.2.0' }), NULL_RESOURCE),
+    files: main(requires('>= 1.0', { null: '<= 3.2.3' }), NULL_RESOURCE),
+    options: { from: 'terraform=1.9.8,ref=v1' },
+    asks: [UPGRADES],
+  },
   'upgrade-values': {
     old: main(triggers('old', 'vpc_id', 'a')),
     files: main(triggers('new', 'network_id', 'b')),

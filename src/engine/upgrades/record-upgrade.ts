@@ -16,6 +16,7 @@ import { findMoves } from './moves.js';
 import { findNewDefaults, indexValues } from './plan-values.js';
 import type { PreparedUpgrade, Stage } from './prepared-job.js';
 import { describeStage, findUnavailable } from './prepared-job.js';
+import { findKeptProviders } from './side-providers.js';
 import { traceChanges } from './trace-changes.js';
 
 /** A job whose sides were resolved, and the new side that a record is about. */
@@ -73,8 +74,12 @@ export function recordUpgrade(
   const newDefaults = legs.flatMap(({ index }, at) =>
     findNewDefaults(records[at] as PhaseRecord, changedAt(index), values[at], values[at - 1]),
   );
+  const before = run.prepared.applied.at(-1);
+  // Only a change of the source can widen a pin.
+  const keptProviders = before && before.ref !== target.ref ? findKeptProviders(before, target) : {};
   return {
     ...common,
+    ...(Object.keys(keptProviders).length > 0 && { keptProviders }),
     phases: records,
     trouble: result.trouble,
     runs: result.runs,

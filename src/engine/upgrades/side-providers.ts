@@ -45,6 +45,19 @@ export function carryProviders(
   return { listed, repeated };
 }
 
+/** The old version of each provider that moved only because a side with no lock file has wider pins. */
+export function findKeptProviders(old: Stage, stage: Stage): Record<string, string> {
+  const requests = findRequests(stage.prepared, stage.release);
+  const now = providerVersions(stage);
+  return Object.fromEntries(
+    Object.entries(providerVersions(old)).filter(([name, version]) => {
+      const request = requests.get(name);
+      if (!request || request.locked || name in stage.listed || (now[name] ?? version) === version) return false;
+      return checkConstraints(request.pins, name, version, stage.release) === 'allows';
+    }),
+  );
+}
+
 /** A lock file that was not written for this side's code holds only where that code's pins allow it. */
 export function withoutRefusedLocks(prepared: PreparedScenario, release: Release): PreparedScenario {
   const refused = [...findRequests(prepared, release)].flatMap(([name, { locked, pins }]) =>

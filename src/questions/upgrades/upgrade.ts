@@ -5,9 +5,9 @@ import type { Question } from '../question.js';
 import { askAll } from '../question.js';
 import type { ScenarioRuns } from '../scenario-runs.js';
 import { runAndRetry, withWorkingValues } from '../values/working-values.js';
+import { settleWithKeptProviders } from './kept-providers.js';
 import { tryMovedBlocks } from './moved-blocks.js';
 import { findStops } from './stops.js';
-import { settleUpgrade } from './stored-values.js';
 
 /** Runs upgrades of one scenario. With `probes`, looks for a way through each that fails or destroys something. */
 export function checkUpgrades(runs: ScenarioRuns, jobs: readonly UpgradeJob[], probes: boolean): Question<Upgrade[]> {
@@ -17,8 +17,8 @@ export function checkUpgrades(runs: ScenarioRuns, jobs: readonly UpgradeJob[], p
   });
 }
 
-function* checkOne(record: UpgradeRecord, runs: ScenarioRuns, probes: boolean): Question<Upgrade> {
-  const upgrade = yield* settleUpgrade(record, runs.records);
+function* checkOne(first: UpgradeRecord, runs: ScenarioRuns, probes: boolean): Question<Upgrade> {
+  const { record, upgrade } = yield* settleWithKeptProviders(first, runs.records);
   if (!probes) return upgrade;
   if (upgrade.status === 'fail') return { ...upgrade, stops: yield* findStops(record) };
   return { ...upgrade, moved: yield* tryMovedBlocks(record) };
