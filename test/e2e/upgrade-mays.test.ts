@@ -184,6 +184,18 @@ describe('a stored value', () => {
     },
   );
 
+  slowTest('that the new provider stops computing is a may, where the cloud may have given one', async () => {
+    const cwd = writeTree({
+      'main.tf': instance('')['main.tf'],
+      'web.tf': 'resource "aws_instance" "templated" {\nlaunch_template { id = "lt-0123456789abcdef0" }\n}\n',
+    });
+    const run = await upgrade(cwd, AWS_MOVES);
+    expect([...outcomes(run), ...doubts(run)]).toEqual([
+      'changes; update aws_instance.templated user_data',
+      expect.stringContaining('the new provider no longer keeps'),
+    ]);
+  });
+
   slowTest('is tried at a stop on the way, and stays mocked through its update', async () => {
     const tagged = 'tags = { a = "b" }';
     const atStop = repositoryOf(volume(''), volume('encrypted = false'), volume('encrypted = false'));

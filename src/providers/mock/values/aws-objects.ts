@@ -239,6 +239,9 @@ const CLOSED_SETS: ObjectTable = [
 /** The attributes above that no object has another value for. EC2-Classic, the other `domain`, is gone. */
 export const AWS_CERTAIN: ReadonlySet<string> = new Set(['aws_eip.domain']);
 
+/** Attributes that stay empty when they are not set, unless this other argument gives them a value. */
+export const AWS_EMPTY_WITHOUT: Readonly<Record<string, string>> = { 'aws_instance.user_data': 'launch_template' };
+
 export const AWS_OBJECTS: ObjectTable = [
   ...IDENTIFIERS,
   ...CLOSED_SETS,

@@ -2,7 +2,7 @@ import { remember } from '../../../support/collections.js';
 import { type Json, type JsonObject, mapText } from '../../../support/json.js';
 import type { BlockSchema } from '../schema.js';
 import { arn } from './aws.js';
-import { AWS_CERTAIN, AWS_OBJECTS } from './aws-objects.js';
+import { AWS_CERTAIN, AWS_EMPTY_WITHOUT, AWS_OBJECTS } from './aws-objects.js';
 import { fakeValue, fillAttribute } from './fake-value.js';
 import { GOOGLE_OBJECTS } from './google.js';
 import { localise } from './localise.js';
@@ -89,6 +89,8 @@ export function placeValue(value: Json, { known, settings, runSeed }: CloudObjec
 
 /** Whether the cloud can only have stored what we did, for an attribute that these arguments left to it. */
 export function isCertain(type: string, name: string, isSet: (argument: string) => boolean): boolean {
+  const giver = AWS_EMPTY_WITHOUT[`${type}.${name}`];
+  if (giver !== undefined) return !isSet(giver);
   // An object that was given its whole name has no prefix.
   const named = /^(\w+)_prefix$/.exec(name)?.[1];
   return AWS_CERTAIN.has(`${type}.${name}`) || (type.startsWith('aws_') && named !== undefined && isSet(named));

@@ -65,6 +65,8 @@ test('a stored value is certain only where the cloud has no other', () => {
   expect(isCertain('aws_eip', 'domain', hasName)).toBe(true);
   expect(isCertain('aws_sns_topic', 'name_prefix', hasName)).toBe(true);
   expect(isCertain('aws_sns_topic', 'name_prefix', () => false)).toBe(false);
+  expect(isCertain('aws_instance', 'user_data', hasName)).toBe(true);
+  expect(isCertain('aws_instance', 'user_data', (name) => name === 'launch_template')).toBe(false);
   expect(isCertain('aws_ebs_volume', 'type', hasName)).toBe(false);
 });
 

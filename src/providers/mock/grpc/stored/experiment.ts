@@ -48,8 +48,8 @@ export async function planOtherwise(object: PlannedObject, which: OtherStored): 
   if (first === (which === 'matching' ? NO_CHANGE : REPLACE)) return undefined;
   const wasSet = (name: string): boolean => !isEmpty(partOf(object.views.oldConfig, name));
   const all = object.settings
-    .filter(({ name }) => !isCertain(object.type, name, wasSet))
-    .flatMap((setting) => findAssumed(setting, object.isRefreshed) ?? []);
+    .flatMap((setting) => findAssumed(setting, object.isRefreshed) ?? [])
+    .filter(({ setting, source }) => source === 'refresh' || !isCertain(object.type, setting.name, wasSet));
   const isMatch = ({ setting, matching }: Assumed): boolean => isSame(setting.stored, matching, setting.type);
   const differing = all.filter((some) => some.differing !== undefined);
   // A provider may refuse a value that we made to differ. Those of ours that already differ can do without one.
