@@ -27,7 +27,7 @@ export const resourceChangeSchema = z.object({
   action: z.string(),
   /** The top-level attributes that force a replacement, or else those that an update changes. */
   attributes: stringList,
-  /** Where a nested attribute forces it: all that do, by their names from the object down. */
+  /** What forces a replacement, by its names from the object down. Absent in the plans of old releases, which do not say. */
   forcedBy: stringList.optional(),
   /** Whether the new value of one of those is known. */
   isKnown: z.boolean(),

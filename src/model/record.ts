@@ -194,14 +194,14 @@ export const cellRecordSchema = common.extend({
 /** What happened in a cell or a probe. It holds no conclusion. */
 export type CellRecord = Infer<typeof cellRecordSchema>;
 
-/** A value of ours that flows into an argument. Two with the same key are the same value. */
-const ourValueSchema = z.object({ name: z.string(), key: z.string() });
+/** A mocked or generated value that flows into an argument. Two with the same key are the same value. */
+const suppliedValueSchema = z.object({ name: z.string(), key: z.string() });
 
 const changeTraceSchema = z.object({
   address: z.string(),
-  /** By changed attribute: our values that flow into it. Null where the side has no such block. */
-  newSide: z.record(z.string(), z.array(ourValueSchema)).nullable(),
-  oldSide: z.record(z.string(), z.array(ourValueSchema)).nullable(),
+  /** By changed attribute: those that flow into it. Null where the side has no such block. */
+  newSide: z.record(z.string(), z.array(suppliedValueSchema)).nullable(),
+  oldSide: z.record(z.string(), z.array(suppliedValueSchema)).nullable(),
   /** The changed attributes that the old side's code surely set. */
   setByOldSide: stringList,
   /** Those that the code of one side does not have at all. Absent where there is none. */

@@ -26,8 +26,11 @@ test.each([
   ['no part of an old secret', { a: SECRET }, { 'a.b': 1 }, []],
   ['no part of a new secret', { 'a.b': 1 }, { a: SECRET }, []],
 ])('a replacement shows %s', (_, old, now, values) =>
-  expect(findForcingValues({ address: ADDRESS, attributes: ['a'] }, planOf(now), planOf(old))).toEqual(values),
+  expect(findForcingValues({ address: ADDRESS, forcedBy: ['a'] }, planOf(now), planOf(old))).toEqual(values),
 );
+
+test('a replacement shows nothing where the plan does not say what forces it', () =>
+  expect(findForcingValues({ address: ADDRESS, attributes: ['a'] }, planOf({ a: 2 }), planOf({ a: 1 }))).toEqual([]));
 
 test('a replacement shows only the nested attribute that forces it, also after a move', () => {
   const change = { address: ADDRESS, from: 't.old', attributes: ['a'], forcedBy: ['a.b'] };

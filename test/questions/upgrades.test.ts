@@ -220,6 +220,16 @@ describe('a stored value that the old side left to the cloud', () => {
     expect(result.upgrades[0].reason.message).toContain(remedy);
   });
 
+  test('is named where the plan does not say what forces the replacement', () => {
+    const edit = (record) => {
+      for (const change of planOf(record).changed ?? [])
+        if (change.type === 'aws_ebs_volume') Object.assign(change, { attributes: ['arn', 'id'], forcedBy: undefined });
+    };
+    expect(doubts(replay('upgrade-stored-matches', { edit }))['aws_ebs_volume.a']).toBe(
+      'if its encrypted is true today',
+    );
+  });
+
   test('is tried without probes too, as the status rests on it', () =>
     expect(tried(replay('upgrade-stored-matches', { probes: false }))).toEqual(['differing']));
 

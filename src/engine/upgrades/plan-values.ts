@@ -23,7 +23,7 @@ export function indexValues(plan: PlanSnapshot | null | undefined): PlanValues |
 
 /** The old and new values of what forces a replacement. One that is sensitive on either side is left out. */
 export function findForcingValues(
-  { address, from = address, attributes, forcedBy = attributes }: ResourceChange,
+  { address, from = address, forcedBy = [] }: ResourceChange,
   now: PlanValues | undefined,
   old: PlanValues | undefined,
 ): ForcingValue[] {

@@ -15,10 +15,10 @@ import { isMockedAttribute } from '../records/phase-context.js';
 import { findForcingValues, type PlanValues } from './plan-values.js';
 import type { Stage } from './prepared-job.js';
 
-type OurValue = NonNullable<ChangeTrace['newSide']>[string][number];
+type SuppliedValue = NonNullable<ChangeTrace['newSide']>[string][number];
 
 /**
- * For each update and replacement: the values of ours that flow into the attributes which differ, on both sides.
+ * For each update and replacement: the mocked and generated values that flow into the attributes which differ, on both sides.
  * `old` is undefined where the upgrade starts from a state of the user's.
  */
 export function traceChanges(
@@ -34,8 +34,8 @@ export function traceChanges(
       const { address, from = address, action, attributes } = change;
       const oldSite = old && siteOf(old, from);
       const newSite = siteOf(stage, address);
-      const valuesIn = (side: Stage, site: BlockSite): Record<string, OurValue[]> =>
-        Object.fromEntries(attributes.map((name) => [name, findOurValues(side, site, name, providers)]));
+      const valuesIn = (side: Stage, site: BlockSite): Record<string, SuppliedValue[]> =>
+        Object.fromEntries(attributes.map((name) => [name, findSuppliedValues(side, site, name, providers)]));
       // An argument that is a variable may be null, and so have left the value to the cloud.
       const set = (oldSite?.block.attributes ?? []).filter(
         ({ value }) => !/\b(null|var|local|each)\b/.test(value.text),
@@ -83,16 +83,16 @@ function siteOf({ prepared, release }: Stage, address: string): BlockSite | unde
 }
 
 /** Each value's key holds all that decides it, so that the same value has the same key on both sides. */
-function findOurValues(
+function findSuppliedValues(
   stage: Stage,
   site: BlockSite,
   argument: string,
   providers: readonly PhaseProvider[],
-): OurValue[] {
+): SuppliedValue[] {
   const { inputs } = stage.prepared.viewFor(stage.release);
-  return originsOf(stage, site, argument).flatMap((origin): OurValue[] => {
+  return originsOf(stage, site, argument).flatMap((origin): SuppliedValue[] => {
     if (origin.kind === 'variable' && Object.hasOwn(inputs.generated, origin.name))
-      return [ourValue(`var.${origin.name}`, inputs.generated[origin.name] ?? null)];
+      return [describeValue(`var.${origin.name}`, inputs.generated[origin.name] ?? null)];
     if (origin.kind !== 'attribute') return [];
     const { block } = origin.site;
     const label = labelOfBlock(block);
@@ -101,7 +101,7 @@ function findOurValues(
     // What a data source gives depends on what it is asked.
     const asked = block.type === 'data' ? allAttributes(block).filter(({ name }) => name !== 'count') : [];
     return [
-      ourValue(
+      describeValue(
         [label, block.labels[1], ...origin.path].join('.'),
         asked.map(({ value }) => value.text),
       ),
@@ -109,6 +109,6 @@ function findOurValues(
   });
 }
 
-function ourValue(name: string, decidedBy: Json): OurValue {
+function describeValue(name: string, decidedBy: Json): SuppliedValue {
   return { name, key: sha256(JSON.stringify([name, decidedBy])).slice(0, 16) };
 }

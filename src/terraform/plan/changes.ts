@@ -24,7 +24,7 @@ export async function readChanges(file: string): Promise<ResourceChange[]> {
       type: typeOfAddress(address),
       action: action === 'no-op' ? 'move' : action,
       attributes,
-      ...(forcedBy.some((names) => names.includes('.')) && { forcedBy }),
+      ...(forcedBy.length > 0 && { forcedBy }),
       isKnown: attributes.some((name) => !holdsUnknown(fieldsOf(value).get(name) ?? null)),
       from,
       like: likes.get(resource)?.name,

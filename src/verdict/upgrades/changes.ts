@@ -96,7 +96,7 @@ function comparePlans(
       const kind = assumed.every(({ source }) => source === 'refresh') ? 'refresh' : 'stored-value';
       varying.push({ ...gravest, doubt: doubtStoredValues(gravest, assumed) ?? followerDoubt(kind, gravest) });
     } else {
-      // The plan with the fewest attributes has none that only a stored value of ours put there.
+      // The plan with the fewest attributes has none that only a mocked stored value put there.
       const [fewest = gravest] = alike.toSorted((a, b) => a.attributes.length - b.attributes.length);
       same.push(alike.find(({ doubt }) => doubt) ?? fewest);
     }

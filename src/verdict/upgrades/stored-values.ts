@@ -16,10 +16,13 @@ export function findOtherStored(phase: PhaseRecord): OtherStored[] {
 
 /** Names the assumed values behind a change. Undefined if none of them is among its attributes. */
 export function doubtStoredValues(
-  { type, attributes }: ResourceChange,
+  { type, action, attributes, forcedBy }: ResourceChange,
   assumed: readonly AssumedValue[],
 ): Doubt | undefined {
-  const own = assumed.filter((some) => some.type === type && attributes.includes(some.attribute.split('.')[0] ?? ''));
+  // The plan of an old release does not say what forces a replacement, so any of them may.
+  const mayCause = ({ attribute }: AssumedValue): boolean =>
+    attributes.includes(attribute.split('.')[0] ?? '') || (action === 'replace' && !forcedBy);
+  const own = assumed.filter((some) => some.type === type && mayCause(some));
   const [first] = own;
   if (!first) return undefined;
   const names = own.map(({ attribute }) => attribute);
