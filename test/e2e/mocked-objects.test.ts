@@ -5,6 +5,7 @@ import { parse, stringify } from 'yaml';
 import { cliJson, verdicts } from '../helpers/cli.js';
 import { projectDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
+import { slowTest } from '../helpers/sample.js';
 import { writeTree } from '../helpers/tree.js';
 import { outcomes, repositoryOf, upgrade } from '../helpers/upgrades.js';
 
@@ -20,6 +21,16 @@ test("key-id-called-changes: a key's id and key_id are one value", async () => {
 test("bucket-region-called-changes: a bucket is in the provider's region", async () => {
   const cwd = copyFault('bucket-region-called-changes');
   expect(outcomes(await upgrade(cwd, '. --from terraform=1.15.5,aws=5.100.0 --to aws=6.46.0'))).toEqual(['clean']);
+});
+
+slowTest('a result that is new in the provider agrees with the stored ones', async () => {
+  const reading = (name) => ({
+    'main.tf': `resource "aws_s3_bucket" "a" {}\nresource "terraform_data" "b" { input = aws_s3_bucket.a.${name} }`,
+  });
+  const cwd = repositoryOf(reading('region'), reading('bucket_region'));
+  expect(outcomes(await upgrade(cwd, '. --from ref=v1,terraform=1.15.5,aws=5.100.0 --to aws=6.46.0'))).toEqual([
+    'clean',
+  ]);
 });
 
 const APPLY = ['--terraform', '1.15.5', '--apply', '--no-probes'];

@@ -10,6 +10,7 @@ import {
 } from '../../../support/wire/cty-msgpack.js';
 import type { BlockSchema } from '../schema.js';
 import { zeroOf } from '../values/created.js';
+import { type CloudObject, derivedValue } from '../values/identifiers.js';
 
 /** The arguments that would create an object like this one. `keeps` picks the optional, computed ones to set too. */
 export function configFor(
@@ -53,6 +54,16 @@ export function refresh(
     if (value !== null || !attribute || attribute.writeOnly || (was !== undefined && !attribute.computed)) return value;
     if (planned !== undefined && !holdsUnknown(planned)) return planned;
     return attribute.computed && isLegacy ? fromJson(zeroOf(attribute.type), attribute.type) : null;
+  });
+}
+
+/** Fills in the results that are new in this version of the provider, where the cloud derives them from the others. */
+export function withNewResults(state: WireObject, stored: Json, object: CloudObject): WireObject {
+  return mapValues(state, (value, name) => {
+    const attribute = object.block?.attributes[name];
+    const isNew = value === null && isJsonObject(stored) && !Object.hasOwn(stored, name);
+    const isResult = attribute?.computed && !attribute.optional && attribute.type === 'string';
+    return isNew && isResult ? (derivedValue(object, name) ?? null) : value;
   });
 }
 

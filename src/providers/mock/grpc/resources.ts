@@ -29,7 +29,7 @@ import { pack, unpackObject } from './dynamic-value.js';
 import { knownAtPlan } from './known-at-plan.js';
 import * as messages from './messages.js';
 import { closeTypes, keepUnedited, planBlock, planUpdate } from './plan.js';
-import { configFor, refresh } from './refresh.js';
+import { configFor, refresh, withNewResults } from './refresh.js';
 import { mayRestOnMockedValues, refusesEverything } from './refused-state.js';
 import { blockOf, type SchemaSource } from './schema-source.js';
 import { canonicalText } from './stored/compare.js';
@@ -261,7 +261,15 @@ export function serveResources(
     if (created?.legacy) objects.legacyTypes.add(type);
     const planned = created && unpackObject(created.planned);
     const written = stored();
-    const refreshed = refresh(block, state, planned, written, created?.legacy ?? false);
+    const known = toJson(state) as JsonObject;
+    const object = { type, block, known, settings: instance.settings(), seed: String(known.id), runSeed };
+    const refreshed = refresh(
+      block,
+      withNewResults(state, written, object),
+      planned,
+      written,
+      created?.legacy ?? false,
+    );
     // A state of 0.11 comes in another format, which does not show what the old provider lacked.
     if (isJsonObject(written))
       instance.answerLog.stored.noteRefreshed(type, canonicalText(refreshed, blockType(block)), {
