@@ -9,6 +9,8 @@ export const valuesSchema = z.object({
   vars: jsonObject,
   mocks: jsonObject,
   files: jsonObject,
+  /** A set of inputs that exploring chose, for variables that the user did not set. `vars` wins over it. */
+  explored: jsonObject.optional(),
   /** By provider: settings to use in place of its profile's defaults. */
   settings: z.record(z.string(), jsonObject).optional(),
   workspace: z.string().optional(),

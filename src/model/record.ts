@@ -157,6 +157,8 @@ const phaseSchema = z.object({
   /** After an apply, with its outputs and what its provisioners would have done. */
   plan: planSchema.nullable(),
   coverage: coverageSchema.nullable(),
+  /** The ids of the resource blocks that have an instance in the plan. */
+  plannedBlocks: stringList.optional(),
   /** The backend, remote states or test files that the release did not check. Absent where no check was due. */
   unchecked: stringList.optional(),
   /** The provisioners that could not be made harmless, and were left out. */

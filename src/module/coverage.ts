@@ -4,13 +4,18 @@ import { type BlockSite, type ModuleTree, sitesOf } from './tree.js';
 
 const INSTANCE_KEY = /\[(?:"(?:[^"\\]|\\.)*"|\d+)\]/g;
 
+/** Names a resource block in every run of a scenario, however often its module is called: `modules/a:aws_vpc.this`. */
+export function idOfBlock({ folder, block }: Pick<BlockSite, 'folder' | 'block'>): string {
+  return `${folder.label}:${block.labels.join('.')}`;
+}
+
 /** `tree` is the module tree as the release read it, and `instances` are the addresses in its plan. */
-export function measureCoverage(tree: ModuleTree, instances: readonly string[]): Coverage {
-  const countBlocks = (sites: readonly BlockSite[]): number =>
-    new Set(sites.map(({ folder, block }) => [folder.dir, ...block.labels].join('\0'))).size;
+export function findPlannedBlocks(tree: ModuleTree, instances: readonly string[]): string[] {
   const addresses = new Set(instances.map((address) => address.replace(INSTANCE_KEY, '')));
-  return {
-    planned: countBlocks([...addresses].flatMap((address) => locateAddress(tree, address)?.site ?? [])),
-    declared: countBlocks(tree.folders.flatMap((folder) => sitesOf(folder, 'resource'))),
-  };
+  return [...new Set([...addresses].flatMap((address) => locateAddress(tree, address)?.site ?? []).map(idOfBlock))];
+}
+
+export function measureCoverage(tree: ModuleTree, plannedBlocks: readonly string[]): Coverage {
+  const declared = new Set(tree.folders.flatMap((folder) => sitesOf(folder, 'resource')).map(idOfBlock));
+  return { planned: plannedBlocks.length, declared: declared.size };
 }

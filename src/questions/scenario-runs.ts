@@ -10,7 +10,7 @@ import { judgeCell } from '../verdict/cell/judge-cell.js';
 import type { TracedDiagnostic } from '../verdict/commands.js';
 import { failedCommandOf } from '../verdict/commands.js';
 import type { Retry } from '../verdict/fault/evidence.js';
-import type { ScenarioRecords } from '../verdict/observe.js';
+import type { Exploration, ScenarioRecords } from '../verdict/observe.js';
 import { currentCells } from '../verdict/observe.js';
 import type { Question } from './question.js';
 import { runJobs } from './question.js';
@@ -46,6 +46,7 @@ export class ScenarioRuns implements ScenarioRecords {
   /** Whether the values hold a choice that rests on more than the scenario's own files, such as an example or git. */
   hasOverrides = false;
   readonly records: JobRecord[] = [];
+  exploration: Exploration | undefined;
   /** Jobs to run as hidden evidence once an assumption reaches a failure, such as the cells of other shards. */
   reserveJobs: readonly CellJob[] = [];
   readonly searches: CureSearch[] = [];

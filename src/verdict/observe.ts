@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../model/diagnostic.js';
 import type { Values } from '../model/job.js';
 import type { CellRecord, JobRecord } from '../model/record.js';
 import type { Observations } from '../model/report.js';
@@ -13,6 +14,16 @@ export interface ScenarioRecords {
   /** The values that it ended with. A run with others counts only as a retry. */
   readonly values: Values;
   readonly records: readonly JobRecord[];
+  /** Absent where its inputs were not explored. */
+  readonly exploration?: Exploration | undefined;
+}
+
+/** What was run with other inputs than a scenario's own. */
+export interface Exploration {
+  /** Each set of inputs that worked on some version, with its runs. */
+  readonly sets: readonly ScenarioRecords[];
+  /** By the id of a resource block: the last error of a set that was meant to reach it, and that worked nowhere. */
+  readonly blockErrors: ReadonlyMap<string, Diagnostic>;
 }
 
 export function isCellRecord(record: JobRecord): record is CellRecord {

@@ -4,7 +4,7 @@ import { attributeOf } from '../../hcl/query.js';
 import type { TracedError } from '../../inputs/traced-error.js';
 import type { Diagnostic } from '../../model/diagnostic.js';
 import type { CommandRecord, PhaseRecord, ProviderRecord, RecordedDiagnostic } from '../../model/record.js';
-import { measureCoverage } from '../../module/coverage.js';
+import { findPlannedBlocks, measureCoverage } from '../../module/coverage.js';
 import type { ModuleTree } from '../../module/tree.js';
 import { findMissingModule } from '../../module/tree.js';
 import { originOfMisfit } from '../../providers/mock/rules.js';
@@ -35,6 +35,7 @@ export class Recorder {
     const providers = withMockFacts(supplied, result);
     const phase: PhaseContext = { prepared, view, release, providers, seed: this.#seed };
     for (const name of result?.sensitiveVariables ?? []) this.sensitiveVariables.add(name);
+    const plannedBlocks = result?.plan ? findPlannedBlocks(tree, Object.keys(result.plan.resources)) : undefined;
     return {
       release,
       dir: tree.root.label,
@@ -46,7 +47,8 @@ export class Recorder {
       assumptions: listAssumptions(phase).map(({ assumption: { kind, name } }) => ({ kind, name })),
       undeclaredVariables: prepared.isRoot ? inputs.undeclared : [],
       plan: result?.plan ?? null,
-      coverage: result?.plan ? measureCoverage(tree, Object.keys(result.plan.resources)) : null,
+      coverage: plannedBlocks ? measureCoverage(tree, plannedBlocks) : null,
+      plannedBlocks,
       unchecked: result?.unchecked,
       skippedProvisioners: result?.skipped ?? [],
       misfits: (result?.misfits ?? []).map((part) => ({ ...part, origin: originOfMisfit(part, prepared.rules) })),
