@@ -25,9 +25,11 @@ const FLAGS = {
   apply: ['--apply', 'also apply, plan again and destroy, with no cloud', SELECT],
   test: ['--test', "also run the module's own test files", SELECT],
   var: ['--var <name=value>', 'set a variable', SELECT, true],
+  varJson: ['--var-json <name=json>', 'set a variable to a value of any type, null included', SELECT, true],
   varFile: ['--var-file <file>', 'set variables from a file', SELECT, true],
   allPatches: ['--all-patches', 'every release of a range, not a sample', SELECT],
   noProbes: ['--no-probes', 'run the matrix and nothing else: no solving for inputs, floors, repeats or blame', SELECT],
+  noExplore: ['--no-explore', 'run a reusable module with its given inputs only', SELECT],
   shard: ['--shard <i/n>', 'only this share of the cells', SELECT],
   resolved: ['--resolved <text>', 'the versions from "list --github-matrix"', SELECT],
   from: ['--from <side>', 'what is deployed; ref=last-tag is the last release', SIDES],
@@ -79,6 +81,7 @@ export type Flags = { readonly [Name in Exclude<FlagName, 'config' | 'json'>]?: 
   readonly config?: string | false;
   readonly cache?: boolean;
   readonly probes?: boolean;
+  readonly explore?: boolean;
   readonly json?: string | true;
 };
 

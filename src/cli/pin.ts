@@ -16,7 +16,7 @@ export function addPin(program: Command): void {
     .option('--all', 'search the tools and every provider')
     .option('--write', 'show the diff and change the pins')
     .option('--force', 'write even though a hazard applies');
-  withFlags(command, [...MATRIX_FLAGS, ...RUNNING_FLAGS, ...REPORT_FLAGS, 'noConfig', 'noProbes']);
+  withFlags(command, [...MATRIX_FLAGS, ...RUNNING_FLAGS, ...REPORT_FLAGS, 'noConfig', 'noProbes', 'noExplore']);
   withExamples(command, [
     'pin',
     "pin modules/network --terraform '>= 1.0' --write",

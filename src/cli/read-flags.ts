@@ -3,6 +3,7 @@ import type { RunOptions } from '../commands/run.js';
 import { FAIL_ON, PROVIDER_MODES, SOURCES, STEPS } from '../model/names.js';
 import { groupBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
+import type { Json } from '../support/json.js';
 import { SANDBOX_MODES } from '../support/sandbox.js';
 import { splitSelectorList } from '../versions/selector.js';
 import type { Flags } from './flags.js';
@@ -28,6 +29,7 @@ export function readFlags({ baseline: _file, ...flags }: Flags): RunOptions & { 
     ),
     providerPins: Object.fromEntries(pairsOf('--provider-pin', flags.providerPin, "'aws=~> 5.0'")),
     vars: Object.fromEntries(pairsOf('--var', flags.var, 'name=demo')),
+    jsonVars: Object.fromEntries(pairsOf('--var-json', flags.varJson, 'name=null').map(readJsonValue)),
     varFiles: flags.varFile,
     steps: choicesOf('--steps', flags.steps, STEPS),
     sources: choicesOf('--source', flags.source, SOURCES),
@@ -54,6 +56,14 @@ function pairsOf(flag: string, words: readonly string[] | undefined, example: st
     if (name === undefined || value === undefined) throw new UsageError(`${flag} takes NAME=VALUE, such as ${example}`);
     return [name, value];
   });
+}
+
+function readJsonValue([name, text]: readonly [string, string]): [string, Json] {
+  try {
+    return [name, JSON.parse(text) as Json];
+  } catch {
+    throw new UsageError(`--var-json ${name}: the value is not JSON. A string needs its quotes, as in '${name}="a"'`);
+  }
 }
 
 function selectorsOf(flag: string, lists: readonly string[] | undefined): string[] | undefined {

@@ -25,6 +25,7 @@ export function addRepro(program: Command): void {
   withFlags(command, [
     ...CELL_FLAGS,
     'noConfig',
+    'varJson',
     'steps',
     'apply',
     'test',

@@ -12,6 +12,7 @@ export function addRun(program: Command): void {
     ...REPORT_FLAGS,
     'changed',
     'noProbes',
+    'noExplore',
     'keepPins',
     'failFast',
     'shard',

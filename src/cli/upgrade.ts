@@ -16,6 +16,7 @@ export function addUpgrade(program: Command): void {
       'state',
       'scenario',
       'noProbes',
+      'noExplore',
       'jobs',
       'timeout',
       'sandbox',

@@ -37,6 +37,8 @@ export interface SessionOptions extends StoreOptions, StepChoice, Omit<MatrixReq
   readonly failFast?: boolean | undefined;
   /** False runs the matrix and nothing else. So does `failFast`. */
   readonly probes?: boolean | undefined;
+  /** False runs a reusable module with its given inputs only. So does `probes: false`. */
+  readonly explore?: boolean | undefined;
   readonly jobs?: number | undefined;
   /** For each step. */
   readonly timeoutSeconds?: number | undefined;

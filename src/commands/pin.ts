@@ -85,7 +85,7 @@ export async function findPin(options: PinOptions = {}): Promise<PinSearch> {
         versions: releases,
       })),
     );
-    const scenarios = openRuns(session, 'pin');
+    const scenarios = openRuns(session, 'pin', { explores: true });
     await session.engine.answer(searchPins(scenarios, plans, { allPatches, probes: session.probes }));
     storeValues(session, scenarios, 'pin');
     const report = await buildReport(session, scenarios);

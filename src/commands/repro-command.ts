@@ -3,6 +3,9 @@ import { findConfig } from '../config/find-config.js';
 import type { Matrix } from '../config/matrix.js';
 import type { EngineContext } from '../engine/context.js';
 import type { PreparedScenario } from '../execution/job.js';
+import { writeHclValue } from '../hcl/strings.js';
+import { varsOf } from '../model/values.js';
+import { variablesOf } from '../module/variables.js';
 import { shellCommand } from '../support/shell.js';
 import type { SessionOptions } from './options.js';
 
@@ -40,6 +43,7 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
       target.startsWith('-') ? `./${relative(cwd, dir)}` : target,
       ...versions,
       ...pairs('--var', Object.fromEntries(vars)),
+      ...exploredFlags(prepared),
       ...shared,
     ];
     return shellCommand(['tfmatrix', 'repro', ...words]);
@@ -49,4 +53,15 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
       version && command(prepared, [tool === 'tofu' ? `tofu@${version}` : version, ...pairs('--provider', providers)]),
     reproUpgrade: command,
   };
+}
+
+/** `--var` cannot give a null for a plain type, nor anything but a string to a variable that has no type. */
+function exploredFlags({ scenario: { solved }, whole: { tree } }: PreparedScenario): string[] {
+  const vars = solved?.explored ? varsOf(solved) : {};
+  return variablesOf(tree.root).flatMap(({ name, type }) => {
+    const value = Object.hasOwn(vars, name) ? vars[name] : undefined;
+    if (value === undefined) return [];
+    if (value === null || type === 'dynamic') return ['--var-json', `${name}=${JSON.stringify(value)}`];
+    return ['--var', `${name}=${typeof value === 'object' ? writeHclValue(value, false) : value}`];
+  });
 }

@@ -35,7 +35,7 @@ export function run(options: RunOptions = {}): Promise<Report> {
     const session = await narrowToChange(opened, options);
     const all = await expandMatrix(session);
     const own = takeShard(all, options);
-    const scenarios = openRuns(session, 'run');
+    const scenarios = openRuns(session, 'run', { explores: true });
     if (shard) reserveOtherShards(scenarios, all, own);
     await session.engine.answer(checkMatrix(scenarios, own, session));
     storeValues(session, scenarios, 'run');
@@ -56,8 +56,11 @@ function reserveOtherShards(
     all.filter((job) => !isOwn.has(job)),
     ({ scenario }) => scenario,
   );
-  for (const runs of scenarios)
+  for (const runs of scenarios) {
     runs.reserveJobs = (others.get(runs.name) ?? []).map((job) => ({ ...job, hidden: true }));
+    // One shard explores each scenario.
+    runs.explores &&= isOwn.has(all.findLast(({ scenario }) => scenario === runs.name) as CellJob);
+  }
 }
 
 /** The upgrades of matrix.yml, dealt out to the shards in turn. `--steps` asks for less, and so for none. */

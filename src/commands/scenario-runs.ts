@@ -9,12 +9,21 @@ import type { Session } from './session.js';
  * Starts the account of each scenario's runs. One that a command of this `purpose` has run before starts with the values
  * that it ended with, so that they are not searched for again.
  */
-export function openRuns(session: Session, purpose: string): ScenarioRuns[] {
+export function openRuns(session: Session, purpose: string, { explores = false } = {}): ScenarioRuns[] {
   return session.scenarios.map((prepared) => {
     const { name } = prepared.scenario;
     const stored = session.reuse && session.triesValues ? session.engine.scenarios.loadValues(name) : undefined;
     const values = stored?.foundOn === keyOfCells(prepared, purpose) ? stored.values : undefined;
-    return new ScenarioRuns(name, { ...session, values });
+    const runs = new ScenarioRuns(name, { ...session, values });
+    // Nobody passes a root other inputs than its own, and a bundle is about its one cell.
+    runs.explores =
+      explores &&
+      session.explores &&
+      prepared.scenario.explore !== false &&
+      !prepared.isRoot &&
+      !prepared.info.reproduces;
+    if (runs.explores && session.reuse) runs.earlierSets = session.engine.scenarios.loadSets(name, purpose);
+    return runs;
   });
 }
 
@@ -23,6 +32,7 @@ export function storeValues(session: Session, scenarios: readonly ScenarioRuns[]
   if (!session.triesValues || session.signal.aborted) return;
   for (const [index, runs] of scenarios.entries()) {
     const { name, values } = runs;
+    if (runs.foundSets) session.engine.scenarios.saveSets(name, purpose, runs.foundSets);
     const hadRetries = runs.records.some(({ job }) => job.probe?.changed);
     const isFirst = isSameValues(values, FIRST_VALUES);
     // Don't start from a failed search, or from what an example or git allowed then, so that reruns give the same result.

@@ -23,6 +23,8 @@ export interface Session extends EngineContext {
   readonly settings: RunSettings;
   /** Whether minimum versions, blame and repeats are asked for. */
   readonly probes: boolean;
+  /** Whether reusable modules are run with other inputs too. */
+  readonly explores: boolean;
   readonly unreached?: Report['unreached'];
   /** The command that repeats the run, with secrets masked. */
   readonly command: string;
@@ -82,11 +84,13 @@ export async function withSession<Result>(
       failFast: options.failFast ?? false,
       triesValues: options.probes ?? true,
     };
+    const probes = (options.probes ?? true) && !options.failFast;
     return await work({
       ...context,
       engine: new Engine(context),
       settings,
-      probes: (options.probes ?? true) && !options.failFast,
+      probes,
+      explores: probes && (options.explore ?? true),
       command: maskCommand(options.command ?? ['tfmatrix', 'run'], scenarios),
       notices,
       startedAt,

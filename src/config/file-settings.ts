@@ -49,6 +49,7 @@ export function toSettings(
     reproduces: data.reproduces ?? undefined,
     apply: data.apply ?? undefined,
     test: data.test ?? undefined,
+    explore: data.explore ?? undefined,
     upgrades: data.upgrades?.map(({ from, via, to }, index) => {
       const read =
         (key: string) =>

@@ -1,5 +1,6 @@
 import type { ProviderMode } from '../model/names.js';
 import { UsageError } from '../support/errors.js';
+import type { JsonObject } from '../support/json.js';
 import type { Selector } from '../versions/selector.js';
 import { findVarFile } from './folders.js';
 import type { ProviderSetting } from './matrix.js';
@@ -15,6 +16,8 @@ export interface Flags {
   /** `*` names every provider, and beats the modes that the file gives by name. */
   readonly providerModes?: Readonly<Record<string, ProviderMode>> | undefined;
   readonly vars?: Readonly<Record<string, string>> | undefined;
+  /** Values of any type, null included. They replace those under `vars` in the file. */
+  readonly jsonVars?: JsonObject | undefined;
   readonly varFiles?: readonly string[] | undefined;
 }
 
@@ -34,6 +37,7 @@ export function flagSettings(flags: Flags, cwd: string): Settings {
   return {
     ...(terraform.length + tofu.length > 0 && { terraform, tofu }),
     providers: Object.fromEntries(providers),
+    vars: flags.jsonVars,
     flagVars: flags.vars,
     varFiles: flags.varFiles?.map((file) => findVarFile(file, [cwd], '--var-file')),
   };

@@ -95,6 +95,8 @@ export interface Scenario {
   /** As the flags of these names. `--steps` sets both aside. */
   readonly apply?: boolean | undefined;
   readonly test?: boolean | undefined;
+  /** False runs it with its given inputs only. */
+  readonly explore?: boolean | undefined;
   readonly upgrades?: readonly UpgradeRequest[] | undefined;
   readonly workspace?: string | undefined;
   /** The files and folders that the caller named, which the sandbox shows. */

@@ -107,6 +107,7 @@ const shared = {
   upgrades: optional(oneOrMany(upgrade, 'a map'), 'Upgrades to run too.'),
   apply: optional(flag, 'Also apply, plan again and destroy, with no cloud.'),
   test: optional(flag, "Also run the module's own test files."),
+  explore: optional(flag, 'False runs a reusable module with its given inputs only.'),
   terraform: optional(selectorList(true), `Terraform releases. ${SELECTORS}`),
   tofu: optional(selectorList(false), `OpenTofu releases. ${SELECTORS}`),
   vars: optional(valueMap, 'Values of input variables.'),

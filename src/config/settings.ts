@@ -24,6 +24,7 @@ export function buildScenario(name: string, dir: string, layers: readonly Settin
     reproduces: all('reproduces').at(-1),
     apply: all('apply').at(-1),
     test: all('test').at(-1),
+    explore: all('explore').at(-1),
     workspace: all('workspace').at(-1),
     upgrades: all('upgrades').at(-1),
   };

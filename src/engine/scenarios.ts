@@ -2,6 +2,7 @@ import type { Phase, PreparedScenario } from '../execution/job.js';
 import type { ResultCache, StoredValues } from '../execution/result-cache.js';
 import { FIRST_VALUES } from '../matrix/cell-job.js';
 import { prepareScenario } from '../matrix/prepare.js';
+import type { FoundSets, StoredSets } from '../model/exploration.js';
 import type { Values } from '../model/job.js';
 import { isSameValues } from '../model/values.js';
 import { remember } from '../support/collections.js';
@@ -37,6 +38,15 @@ export class Scenarios {
 
   saveValues(name: string, stored: StoredValues | undefined): void {
     this.#cache.saveValues(this.#named(name), stored);
+  }
+
+  loadSets(name: string, purpose: string): StoredSets | undefined {
+    return this.#cache.loadSets(this.#named(name), purpose);
+  }
+
+  saveSets(name: string, purpose: string, found: FoundSets): void {
+    const prepared = this.#named(name);
+    this.#cache.saveSets(prepared, purpose, { found, digest: prepared.info.digest });
   }
 
   #named(name: string): PreparedScenario {

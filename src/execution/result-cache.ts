@@ -1,5 +1,7 @@
 import { rmSync, utimesSync } from 'node:fs';
+import type { StoredSets } from '../model/exploration.js';
 import type { Values } from '../model/job.js';
+import { sitesOf } from '../module/tree.js';
 import { cachePath } from '../support/cache-layout.js';
 import { ifWritable } from '../support/disk.js';
 import { messageOf } from '../support/errors.js';
@@ -70,6 +72,21 @@ export class ResultCache {
   /** Without `stored`, forgets them. */
   saveValues(prepared: PreparedScenario, stored: StoredValues | undefined): void {
     if (!this.#options.isPrivate) this.#write(this.#valuesKey(prepared), stored);
+  }
+
+  loadSets(prepared: PreparedScenario, purpose: string): StoredSets | undefined {
+    return this.#load<StoredSets>(this.#setsKey(prepared, purpose));
+  }
+
+  saveSets(prepared: PreparedScenario, purpose: string, stored: StoredSets): void {
+    if (!this.#options.isPrivate) this.#write(this.#setsKey(prepared, purpose), stored);
+  }
+
+  /** Sets serve as long as the variables are declared as they were, and the user sets the same ones. */
+  #setsKey({ info, whole: { tree, inputs }, seed }: PreparedScenario, purpose: string): string {
+    this.#code ??= hashOwnCode();
+    const declared = sitesOf(tree.root, 'variable').map(({ file, block }) => file.text.slice(block.start, block.end));
+    return sha256(JSON.stringify([this.#code, 'sets', purpose, info.name, info.dir, declared, inputs.unset, seed]));
   }
 
   #valuesKey({ info, scenario, whole, seed }: PreparedScenario): string {

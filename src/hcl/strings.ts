@@ -18,7 +18,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
 };
 
 /** The value of a string or heredoc token. */
-export function readString({ kind, text }: Token): StringValue {
+export function readString({ kind, text }: Pick<Token, 'kind' | 'text'>): StringValue {
   const written = kind === 'heredoc' ? heredocBody(text) : text.replace(/^"|"$/g, '');
   const decode = kind === 'heredoc' ? String : decodeEscapes;
   if (/(?<!\$)\$\{|(?<!%)%\{/.test(written)) return { kind: 'template', value: decode(written) };
@@ -56,6 +56,9 @@ export function writeHclValue(value: Json, legacy: boolean): string {
   if (typeof value !== 'object') return typeof value === 'string' ? quoteHcl(value) : String(value);
   if (!isJsonObject(value)) return `[${value.map((item) => writeHclValue(item, legacy)).join(', ')}]`;
   return `{ ${Object.entries(value)
-    .map(([key, item]) => `${quoteHcl(key)} = ${writeHclValue(item, legacy)}`)
+    .map(
+      ([key, item]) =>
+        `${/^(?!(for|null|true|false)$)[a-z_]\w*$/i.test(key) ? key : quoteHcl(key)} = ${writeHclValue(item, legacy)}`,
+    )
     .join(', ')} }`;
 }

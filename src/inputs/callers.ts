@@ -28,6 +28,10 @@ const MOST_FOLDERS = 200;
 
 const callers = new WeakMap<ModuleFolder, Promise<Caller[]>>();
 
+export function listCallers(folder: ModuleFolder): Promise<Caller[]> {
+  return remember(callers, folder, () => readCallers(folder.dir));
+}
+
 /** The first caller that sets most of these variables. With `isComputedEnough`, a value that only a run would know counts too. */
 export async function findCaller(
   folder: ModuleFolder,
@@ -38,9 +42,7 @@ export async function findCaller(
     names
       .filter((name) => Object.hasOwn(values, name) && values[name] !== null)
       .reduce((sum, name) => sum + (values[name] !== undefined ? 1 : isComputedEnough ? 0.5 : 0), 0);
-  return (await remember(callers, folder, () => readCallers(folder.dir)))
-    .filter(scoreOf)
-    .sort((a, b) => scoreOf(b) - scoreOf(a))[0];
+  return (await listCallers(folder)).filter(scoreOf).sort((a, b) => scoreOf(b) - scoreOf(a))[0];
 }
 
 /** A folder's sample variable files, tests and examples. Other variable files may hold what is deployed, and its secrets. */

@@ -2,8 +2,7 @@ import type { ValueChange } from '../model/assumption.js';
 import type { Values } from '../model/job.js';
 import type { Json } from '../support/json.js';
 import { mapText } from '../support/json.js';
-import { suggestCures } from './cures.js';
-import { listedValues } from './first-values.js';
+import { isListed, suggestCures } from './cures.js';
 import { slotsOf } from './slots-of-error.js';
 import { contentFor } from './stand-ins.js';
 import type { ErrorSource, TracedError } from './traced-error.js';
@@ -38,8 +37,7 @@ async function changeSource(source: ErrorSource, error: TracedError, values: Val
 
   const changes = slotsOf(source, error, values).map(async (slot) => {
     if (typeof slot.value !== 'string') return [];
-    const isListed = (await listedValues(slot, error.view.tree.root)).includes(slot.value);
-    return isListed ? [] : [change(slot.path, changeLastCharacter(slot.value), slot.base)];
+    return (await isListed(slot, error, values)) ? [] : [change(slot.path, changeLastCharacter(slot.value), slot.base)];
   });
   return (await Promise.all(changes)).flat();
 }
@@ -50,6 +48,7 @@ async function findSwitch(source: ErrorSource, error: TracedError, values: Value
     ...error,
     message: '',
     isRule: true,
+    isByProvider: false,
     sources: [{ ...source, role: 'used' }],
     expressions: error.gates,
   };

@@ -2,7 +2,6 @@ import type { ScenarioView } from '../execution/job.js';
 import { stringOf } from '../hcl/query.js';
 import type { ValueChange } from '../model/assumption.js';
 import type { Values } from '../model/job.js';
-import type { ModuleFolder } from '../module/tree.js';
 import { sitesOf } from '../module/tree.js';
 import { findMisfit } from '../providers/mock/rules.js';
 import { uniqueBy } from '../support/collections.js';
@@ -51,7 +50,7 @@ export async function suggestCures(error: TracedError, values: Values): Promise<
         path,
         base,
         value,
-        changesShape: await changesShape(slot, value, error.view.tree.root),
+        changesShape: await changesShape(slot, value, error, values),
         overrides:
           overrides?.kind === 'default' ? { ...overrides, isSetByExample: isSetByExample(assumption) } : overrides,
       };
@@ -167,11 +166,24 @@ function emptyCollections({ isRule, message }: TracedError, slots: readonly Slot
 }
 
 /** Whether a change is one that any caller is free to make, so that a failure without it is the module's. */
-async function changesShape(slot: Slot, value: Json, root: ModuleFolder): Promise<boolean> {
+async function changesShape(slot: Slot, value: Json, error: TracedError, values: Values): Promise<boolean> {
   if (slot.path[0] !== 'vars') return false;
   if (isDefault(slot) || isEmpty(slot.value) !== isEmpty(value)) return true;
   // The only way to change an object whole is to set more of its optional attributes.
-  return slot.type[0] === 'object' || (await listedValues(slot, root)).includes(slot.value);
+  return slot.type[0] === 'object' || (await isListed(slot, error, values));
+}
+
+/**
+ * Whether a slot has one of the values that the module lists. An explored value was chosen for a condition, so there a
+ * text that the code spells out counts too, and so does a number, unless it is a provider that refuses it.
+ */
+export async function isListed(slot: Slot, { view, isByProvider }: TracedError, values: Values): Promise<boolean> {
+  const { value, path } = slot;
+  const isExplored = Object.hasOwn(values.explored ?? {}, path[1] ?? '');
+  if (isExplored && typeof value === 'number' && !isByProvider) return true;
+  if (isExplored && typeof value === 'string' && view.files.some(({ text }) => text.includes(`"${value}"`)))
+    return true;
+  return (await listedValues(slot, view.tree.root)).includes(value);
 }
 
 /** The value as the slot takes it, if it can, and if that is a change. */

@@ -6,7 +6,8 @@ import { findTraversals, type Traversal } from '../hcl/traversals.js';
 import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
 import type { Json } from '../support/json.js';
-import { type Candidates, generateAs, type Hint, holding, matching, shaped, sized } from './hint.js';
+import { type Candidates, generateAs, type Hint, holding, shaped, sized } from './hint.js';
+import { matching } from './matching.js';
 import { isElement, type Slot } from './slot.js';
 
 /** By function: the name of a generated value that it takes. */
@@ -70,7 +71,7 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
     );
   }
   if (type !== 'function') return [];
-  if (/^regex(all)?$/.test(name) && typeof left === 'string') return about(second, await matching(left));
+  if (/^regex(all)?$/.test(name) && typeof left === 'string') return about(second, () => matching(left));
   if (/^(startswith|endswith|strcontains)$/.test(name) && typeof right === 'string')
     return about(first, ({ value }) => [
       name === 'startswith' ? `${right}${value ?? 'mock'}` : `${value ?? 'mock'}${right}`,

@@ -1,4 +1,5 @@
-import { type Candidates, generateAs, type Hint, matching, shaped, sized } from './hint.js';
+import { type Candidates, generateAs, type Hint, shaped, sized } from './hint.js';
+import { matching } from './matching.js';
 
 /** By the words of an error: the name of a generated value that may suit it. */
 const FORMATS: readonly (readonly [RegExp, string])[] = [
@@ -44,7 +45,7 @@ export async function readMessage(message: string): Promise<Hint[]> {
   if (element) found.push(({ value }) => [`${value}/${element}/mock`]);
   else if (/parsing Azure ID/.test(message)) found.push(() => [AZURE_ID]);
   const [, quoted, bare] = PATTERN.exec(message) ?? [];
-  if (quoted ?? bare) found.push(await matching(quoted?.replaceAll('\\\\', '\\') ?? bare ?? ''));
+  if (quoted ?? bare) found.push(() => matching(quoted?.replaceAll('\\\\', '\\') ?? bare ?? ''));
   const bounds = [...message.matchAll(BOUND)].flatMap(([, least, most]) =>
     most ? [Number(least), Number(most)] : [0, 1, -1].map((step) => Number(least) + step),
   );

@@ -15,6 +15,7 @@ export interface TracedError {
   readonly message: string;
   /** Whether it is a validation, a condition or an assertion of the module's that came out false. */
   readonly isRule: boolean;
+  readonly isByProvider: boolean;
   readonly sources: readonly ErrorSource[];
   /** The expressions that its values pass through, the nearest first. */
   readonly expressions: readonly FolderExpression[];

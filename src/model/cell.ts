@@ -3,6 +3,7 @@ import { diagnosticSchema, functionCallSchema, testRunSchema } from './diagnosti
 import { PLAN_KINDS, PROVIDER_MODES, QUESTIONS, SOURCES, STATUSES, STEPS } from './names.js';
 import type { Infer } from './parts.js';
 import {
+  jsonObject,
   listOrEmpty,
   reasonSchema,
   stringList,
@@ -89,6 +90,9 @@ export const probeSchema = cellSchema.extend({
   asks: z.enum(QUESTIONS),
   of: z.string().describe('The id of the cell or probe that raised the question'),
   standsInFor: stringMap.default({}).describe('By provider: the minimum version that is unavailable'),
+  vars: jsonObject
+    .optional()
+    .describe('The explored inputs that it had. It is compared only with runs that had the same'),
   partial: z.literal(true).optional().describe("It was given only the first of its scenario's steps"),
 });
 /** A run that tfmatrix added to settle a question. Every provider whose version it chose counts as listed. */

@@ -22,9 +22,10 @@ export type PlanKind = (typeof PLAN_KINDS)[number];
 
 /**
  * Why a probe was run: to try the providers' minimum versions, to find the version to blame, to see whether a failure
- * repeats, to see whether a mock fits another provider version, or to try other values in place of ours.
+ * repeats, to see whether a mock fits another provider version, to try other values in place of ours, or to run a
+ * module with other inputs than its own.
  */
-export const QUESTIONS = ['floor', 'blame', 'repeat', 'mocks', 'inputs'] as const;
+export const QUESTIONS = ['floor', 'blame', 'repeat', 'mocks', 'inputs', 'explore'] as const;
 
 export const FAIL_ON = ['differences', 'hazards', 'warnings', 'changes'] as const;
 export type FailOn = (typeof FAIL_ON)[number];

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { mapValues, uniqueBy } from '../support/collections.js';
+import { sha256 } from '../support/hash.js';
 import type { Json, JsonObject } from '../support/json.js';
 import { isJsonObject, overlay } from '../support/json.js';
 import type { ValueChange } from './assumption.js';
@@ -38,4 +39,15 @@ export function overlap({ path: a }: ValueChange, { path: b }: ValueChange): boo
 
 export function isSameValues(a: Values, b: Values): boolean {
   return a === b || isDeepStrictEqual(a, b);
+}
+
+/** The variables that these values set. */
+export function varsOf({ explored, vars }: Values): JsonObject {
+  return { ...explored, ...vars };
+}
+
+/** The id of a job on the same versions with these values. Each explored set has a mark of its own. */
+export function idWithSet(id: string, { explored }: Values): string {
+  const versions = id.replace(/#set-\w+$/, '');
+  return explored ? `${versions}#set-${sha256(JSON.stringify(explored)).slice(0, 8)}` : versions;
 }

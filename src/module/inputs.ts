@@ -36,12 +36,14 @@ export interface Inputs {
   /** From `vars`, and the constants among `flagVars`, for the commands that take no `-var`. */
   readonly given: Readonly<Record<string, Json>>;
   readonly generated: Readonly<Record<string, Json>>;
-  /** The values that the required variables among those got before any was changed. */
+  /** The values that those got before any was changed to cure an error. */
   readonly firstGenerated: Readonly<Record<string, Json>>;
   /** What the variable files set and the module does not declare. */
   readonly undeclared: readonly { readonly name: string; readonly file: string }[];
   /** The file of the repository that some of those were taken from. */
   readonly takenFrom: string | undefined;
+  /** The variables that the user did not set. */
+  readonly unset: readonly string[];
   /** Variables that are left at a default of null or nothing, and so may be required in effect. */
   readonly leftEmpty: readonly string[];
   /** Variables for a string, number or bool that the user did not set. */
@@ -104,7 +106,8 @@ export async function gatherInputs(
   }
   const required = unset.filter(({ fallback }) => !fallback);
   const first = required.length > 0 ? await generate?.(required) : undefined;
-  const found = { ...first?.values, ...(generate && scenario.solved?.vars) };
+  const firstGenerated = { ...first?.values, ...(generate && scenario.solved?.explored) };
+  const found = { ...firstGenerated, ...(generate && scenario.solved?.vars) };
   const generated = Object.fromEntries(
     unset.flatMap(({ name }) => (Object.hasOwn(found, name) ? [[name, found[name] ?? null]] : [])),
   );
@@ -146,7 +149,8 @@ export async function gatherInputs(
     flagVars,
     given,
     generated,
-    firstGenerated: first?.values ?? {},
+    firstGenerated,
+    unset: unset.map(({ name }) => name),
     undeclared: [...automatic, ...varFiles].flatMap(({ path, attributes }) =>
       attributes.flatMap(({ name }) => (variables.some((some) => some.name === name) ? [] : { name, file: path })),
     ),

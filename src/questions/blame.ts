@@ -10,7 +10,7 @@ import { keepSteady } from './repeats.js';
 import type { ScenarioRuns } from './scenario-runs.js';
 import { probeVersions } from './values/working-values.js';
 import type { VersionChange } from './versions/change.js';
-import { narrowProvider } from './versions/narrow.js';
+import { narrowVersions } from './versions/narrow.js';
 import { seekPass } from './versions/seek-pass.js';
 
 /** Of the ways in which a scenario fails. The others mostly share a cause with one of these. */
@@ -63,8 +63,16 @@ function findNearestCure(runs: ScenarioRuns, failure: Cell): CellRecord | undefi
   return found.sort((a, b) => a.distance - b.distance)[0]?.record;
 }
 
-/** Puts each of a failure's versions into a good run, one at a time. A provider that breaks it is then narrowed down. */
-function* isolate(runs: ScenarioRuns, failure: CellRecord, good: CellRecord): Question<void> {
+/**
+ * Puts each of a failure's versions into a good run, one at a time. A provider that breaks it is then narrowed down.
+ * So is any version of an explored set, for which `others` are the runs with the scenario's own inputs.
+ */
+export function* isolate(
+  runs: ScenarioRuns,
+  failure: CellRecord,
+  good: CellRecord,
+  others?: readonly Cell[],
+): Question<void> {
   const failed = runs.judge(failure);
   const differences = differencesOf(versionsOf(failed), runs.judge(good));
   const changes = differences.map(
@@ -75,7 +83,7 @@ function* isolate(runs: ScenarioRuns, failure: CellRecord, good: CellRecord): Qu
   for (const [index, { subject }] of differences.entries()) {
     const cell = runs.judge(alone[index] as CellRecord);
     // A version list is the user's own choice of what to run.
-    if (isFailure(cell) && !isTool(subject) && !(subject in failure.job.providers))
-      yield* narrowProvider(runs, 'blame', good, subject, cell);
+    const isChosen = isTool(subject) || subject in failure.job.providers;
+    if (isFailure(cell) && (others || !isChosen)) yield* narrowVersions(runs, 'blame', good, subject, cell, others);
   }
 }

@@ -3,6 +3,7 @@ import type { CellRecord } from '../model/record.js';
 import { groupBy } from '../support/collections.js';
 import { failsInsidePins } from '../verdict/status.js';
 import { findBlame } from './blame.js';
+import { explore } from './explore/explore.js';
 import { tryMinimumVersions } from './minimum-versions.js';
 import { checkMocksFit } from './mocks-fit.js';
 import type { Question } from './question.js';
@@ -19,9 +20,10 @@ export function* checkMatrix(
   yield* startJobs(scenarios, jobs);
   const byScenario = groupBy(jobs, ({ scenario }) => scenario);
   yield* askAll(
-    scenarios.map((runs) =>
-      withWorkingValues([runs], () => checkScenario(runs, byScenario.get(runs.name) ?? [], probes)),
-    ),
+    scenarios.map(function* (runs) {
+      yield* withWorkingValues([runs], () => checkScenario(runs, byScenario.get(runs.name) ?? [], probes));
+      yield* explore(runs, false);
+    }),
   );
 }
 

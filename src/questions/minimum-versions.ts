@@ -13,7 +13,7 @@ import { keepSteady } from './repeats.js';
 import type { ScenarioRuns } from './scenario-runs.js';
 import { probeVersions } from './values/working-values.js';
 import type { VersionChange } from './versions/change.js';
-import { narrowProvider } from './versions/narrow.js';
+import { narrowVersions } from './versions/narrow.js';
 import { findMinimums, findProviderChoices } from './versions/provider-choices.js';
 
 /**
@@ -55,7 +55,7 @@ export function* tryMinimumVersions(runs: ScenarioRuns): Question<void> {
   const good = { ...base, job: { ...base.job, steps } };
   for (const [index, [name]] of minimums.entries()) {
     const failure = runs.judge(alone[index] as CellRecord);
-    if (isFailure(failure)) yield* narrowProvider(runs, 'floor', good, name, failure);
+    if (isFailure(failure)) yield* narrowVersions(runs, 'floor', good, name, failure);
   }
 }
 

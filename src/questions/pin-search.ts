@@ -6,6 +6,7 @@ import { groupByLine } from '../versions/selector.js';
 import { findBlame } from './blame.js';
 import type { BoundarySearch, Outcomes, VersionOutcome } from './boundary.js';
 import { searchBoundaries } from './boundary.js';
+import { explore } from './explore/explore.js';
 import { rerunUntested } from './matrix.js';
 import { checkMocksFit } from './mocks-fit.js';
 import type { Question } from './question.js';
@@ -26,12 +27,12 @@ export interface PinSearchOptions {
 }
 
 /** Runs the first and last patch of each minor, narrows every change of result, and finds the cause of every failure. */
-export function searchPins(
+export function* searchPins(
   scenarios: readonly ScenarioRuns[],
   plans: readonly PinSearchPlan[],
   { allPatches, probes }: PinSearchOptions,
 ): Question<void> {
-  return withWorkingValues(scenarios, function* () {
+  yield* withWorkingValues(scenarios, function* () {
     const firstJobs = plans.flatMap((plan) =>
       firstRound(plan.versions, allPatches).flatMap((version) => jobsFor(plan, version)),
     );
@@ -52,6 +53,7 @@ export function searchPins(
       );
     }
   });
+  yield* askAll(scenarios.map((runs) => explore(runs, true)));
 }
 
 /** The releases that a search runs whatever they show. */

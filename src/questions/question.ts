@@ -1,7 +1,9 @@
 import type { Listing, ProviderAddress } from '../install/types.js';
 import type { ValueChange } from '../model/assumption.js';
+import type { ExploredSoFar, InputPlace, InputSet } from '../model/exploration.js';
 import type { Job, Values } from '../model/job.js';
-import type { RecordedDiagnostic, RecordOf } from '../model/record.js';
+import type { PhaseRecord, RecordedDiagnostic, RecordOf } from '../model/record.js';
+import type { JsonObject } from '../support/json.js';
 import type { Tool } from '../versions/version.js';
 
 /**
@@ -19,7 +21,9 @@ export type Request =
       readonly purpose: 'cure' | 'control';
       readonly error: RecordedDiagnostic;
       readonly values: Values;
-    };
+    }
+  | { readonly kind: 'explore'; readonly phase: PhaseRecord; readonly soFar: ExploredSoFar }
+  | { readonly kind: 'removable'; readonly phase: PhaseRecord; readonly vars: JsonObject };
 
 /** Runs jobs side by side. The records come in the order of the jobs. */
 export function* runJobs<Ran extends Job>(jobs: readonly Ran[]): Question<RecordOf<Ran>[]> {
@@ -49,4 +53,14 @@ export function* askForCures(error: RecordedDiagnostic, values: Values): Questio
 /** Changes that together give every assumption which reaches an error another value of the same shape. */
 export function* askForControl(error: RecordedDiagnostic, values: Values): Question<ValueChange[]> {
   return (yield { kind: 'suggest', purpose: 'control', error, values }) as ValueChange[];
+}
+
+/** The next set of inputs to try on the code that a phase ran. Null where nothing more can be reached. */
+export function* askForSet(phase: PhaseRecord, soFar: ExploredSoFar): Question<InputSet | null> {
+  return (yield { kind: 'explore', phase, soFar }) as InputSet | null;
+}
+
+/** The parts of some inputs that the types of a phase's variables allow a caller to leave out. */
+export function* askForRemovable(phase: PhaseRecord, vars: JsonObject): Question<InputPlace[]> {
+  return (yield { kind: 'removable', phase, vars }) as InputPlace[];
 }

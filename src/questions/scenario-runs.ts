@@ -1,5 +1,6 @@
 import { FIRST_VALUES } from '../matrix/cell-job.js';
 import type { Cell } from '../model/cell.js';
+import type { FoundSets, StoredSets } from '../model/exploration.js';
 import type { CellJob, Job, Values } from '../model/job.js';
 import type { CellRecord, JobRecord, RecordOf } from '../model/record.js';
 import type { ProposedPins } from '../model/scenario.js';
@@ -46,6 +47,10 @@ export class ScenarioRuns implements ScenarioRecords {
   /** Whether the values hold a choice that rests on more than the scenario's own files, such as an example or git. */
   hasOverrides = false;
   readonly records: JobRecord[] = [];
+  /** Whether it is to be run with other inputs too. */
+  explores = false;
+  earlierSets: StoredSets | undefined;
+  foundSets: FoundSets | undefined;
   exploration: Exploration | undefined;
   /** Jobs to run as hidden evidence once an assumption reaches a failure, such as the cells of other shards. */
   reserveJobs: readonly CellJob[] = [];

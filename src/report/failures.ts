@@ -2,6 +2,7 @@ import type { Cell } from '../model/cell.js';
 import type { Diagnostic, TestRun } from '../model/diagnostic.js';
 import type { Report } from '../model/report.js';
 import { compareText, groupBy, uniqueBy } from '../support/collections.js';
+import { inputsOf } from '../verdict/blame.js';
 import { errorKey } from '../verdict/same-error.js';
 import { isFailure, isProbe } from '../verdict/status.js';
 
@@ -32,7 +33,7 @@ export function groupFailures(cells: readonly Cell[]): FailureGroup[] {
       kind,
       cell.status,
       cell.pin,
-      kind === 'admitted' && [cell.blame, isProbe(cell)],
+      kind === 'admitted' && [cell.blame, isProbe(cell), inputsOf(cell)],
       errors.map(errorKey),
     ]);
   });

@@ -28,3 +28,7 @@ export function leavesOf(value: Json | undefined): string[] {
   if (value === null || value === undefined || typeof value === 'boolean') return [];
   return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
 }
+
+export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}

@@ -1,4 +1,4 @@
-import type { Cell } from '../model/cell.js';
+import type { Cell, Probe } from '../model/cell.js';
 import type { Observations } from '../model/report.js';
 import { groupBy, mapValues, uniqueBy } from '../support/collections.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
@@ -29,7 +29,16 @@ export function differencesOf(versions: readonly Coordinate[], other: Cell): Coo
 
 /** Whether a run says something about its versions. The other probes tell only of a failure, a mock or a value. */
 export function isEvidence(run: Cell): boolean {
-  return !isProbe(run) || run.asks === 'floor' || run.asks === 'blame';
+  return !isProbe(run) || isAboutVersions(run.asks);
+}
+
+export function isAboutVersions(asks: Probe['asks']): boolean {
+  return asks === 'floor' || asks === 'blame' || asks === 'explore';
+}
+
+/** Equal for runs with the same inputs. Empty for the scenario's own. */
+export function inputsOf(run: Cell): string {
+  return isProbe(run) && run.vars ? JSON.stringify(run.vars) : '';
 }
 
 /**
@@ -37,7 +46,7 @@ export function isEvidence(run: Cell): boolean {
  * Only passing tests cure failing ones, as a release with no test command passes too.
  */
 export function cures(run: Cell, failure: Cell): boolean {
-  if (!isEvidence(run) || isFailure(run)) return false;
+  if (!isEvidence(run) || isFailure(run) || inputsOf(run) !== inputsOf(failure)) return false;
   if (runsTests([failure.step]))
     return run.tests?.every(({ status }) => status === 'pass') === true && !(run.reason && runsTests([run.step]));
   if (run.status === 'pass') return passesWhole(run) || !isLaterStep(failure.step, run.step);
@@ -56,6 +65,10 @@ export function isFlaky(failure: Cell, runs: readonly Cell[]): boolean {
 
 /** Gives each failure among one scenario's cells and probes its `blame`: the versions whose change alone cures it. */
 export function assignBlame<Run extends Cell>(runs: readonly Run[]): Run[] {
+  return [...groupBy(runs, inputsOf).values()].flatMap(blameWithSameInputs);
+}
+
+function blameWithSameInputs<Run extends Cell>(runs: readonly Run[]): Run[] {
   const evidence = runs.filter(isEvidence);
   const passes = evidence.filter(passesWhole);
   const seenToPass = new Set(passes.flatMap(versionsOf).map(keyOf));
@@ -101,8 +114,8 @@ function findCuringChanges(failure: Cell, runs: readonly Cell[]): Coordinate[] {
 }
 
 /**
- * The failures that a report tells of: those of the cells, each minimum version that fails, and any other probe that
- * counts against a pin with an error of its own, since that error moves a bound of the suggested pin.
+ * The failures that a report tells of: those of the cells, each minimum version that fails, each version that fails
+ * with explored inputs, and any other probe that counts against a pin with an error of its own, since that error moves a bound of the suggested pin.
  */
 export function failuresOf({ cells, probes }: Pick<Observations, 'cells' | 'probes'>): Cell[] {
   const told = cells.filter(isFailure);
@@ -114,7 +127,9 @@ export function failuresOf({ cells, probes }: Pick<Observations, 'cells' | 'prob
     );
     // Where no one provider is to blame, the probe of them all together shows it best.
     told.push(...(alone.length > 0 ? alone : minimums.slice(0, 1)));
-    for (const probe of own.filter((some) => failsInsidePins(some) && some.blame?.length === 1)) {
+    const explored = own.filter(({ vars, blame }) => vars && blame?.length);
+    told.push(...uniqueBy(explored, (probe) => inputsOf(probe) + blamedVersionsOf(probe).map(keyOf)));
+    for (const probe of own.filter((some) => !some.vars && failsInsidePins(some) && some.blame?.length === 1)) {
       const known = told.filter((run) => run.scenario === scenario && failsInsidePins(run)).flatMap(errorsIn);
       if (findNewErrors(errorsIn(probe), known, 'heading').length > 0) told.push(probe);
     }

@@ -4,6 +4,7 @@ import type { CellRecord, JobRecord } from '../model/record.js';
 import type { Observations } from '../model/report.js';
 import type { ProposedPins } from '../model/scenario.js';
 import { isSameValues } from '../model/values.js';
+import { uniqueBy } from '../support/collections.js';
 import { judgeCell } from './cell/judge-cell.js';
 import { judgeMisfits } from './misfits.js';
 import { describeFallbacks } from './notices.js';
@@ -46,7 +47,10 @@ export function observe(
     const shown = currentCells(scenario).filter(({ job }) => !job.hidden);
     const retries = scenario.records.filter(isCellRecord).filter(({ job }) => job.probe?.asks === 'inputs');
     const runs = [...retries, ...shown].map((record) => judgeCell(record, proposed, scenario.records));
-    return { shown, runs };
+    const explored = (scenario.exploration?.sets ?? []).flatMap((set) =>
+      currentCells(set).map((record) => judgeCell(record, proposed, set.records)),
+    );
+    return { shown, runs: [...runs, ...uniqueBy(explored, ({ id }) => id)] };
   });
   const runs = judged.flatMap((some) => some.runs);
   const shown = judged.flatMap((some) => some.shown);

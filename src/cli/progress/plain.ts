@@ -29,6 +29,8 @@ export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): E
         for (const cell of event.cells) planned.add(cell.id);
         return;
       case 'probe':
+        // Finding and shrinking a set of inputs takes many runs that tell a reader nothing.
+        if (event.probe.vars && event.probe.asks !== 'explore') return;
         return write(`${paint('quiet', `[${event.probe.asks}]`)} ${drawCell(event.probe, paint)}`);
       case 'upgrade':
         return write(

@@ -20,6 +20,8 @@ export class Recorder {
   readonly #seed: number;
   readonly #traced = new WeakMap<RecordedDiagnostic, TracedError>();
 
+  readonly #contexts = new WeakMap<PhaseRecord, PhaseContext>();
+
   constructor(seed: number) {
     this.#seed = seed;
   }
@@ -36,7 +38,7 @@ export class Recorder {
     const phase: PhaseContext = { prepared, view, release, providers, seed: this.#seed };
     for (const name of result?.sensitiveVariables ?? []) this.sensitiveVariables.add(name);
     const plannedBlocks = result?.plan ? findPlannedBlocks(tree, Object.keys(result.plan.resources)) : undefined;
-    return {
+    const record: PhaseRecord = {
       release,
       dir: tree.root.label,
       digest: prepared.info.digest,
@@ -56,6 +58,13 @@ export class Recorder {
       log: result?.log ?? '',
       durationMs: result?.durationMs ?? 0,
     };
+    this.#contexts.set(record, phase);
+    return record;
+  }
+
+  /** The code and the inputs that a recorded phase ran. */
+  contextOf(record: PhaseRecord): PhaseContext {
+    return this.#contexts.get(record) as PhaseContext;
   }
 
   /** All that is known of a recorded error, to work out other values from. */

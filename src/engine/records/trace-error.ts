@@ -42,11 +42,12 @@ export function traceError(
   const flow = site && traceValues(diagnostic, site, message, failure);
   const sources = findSources({ diagnostic, site }, message, flow, failure);
   const rule = findRule(view.tree, message);
+  const isByProvider = !isRule && site !== undefined && isRefusedByProvider(site, failure);
   return {
     trace: {
       dirs: answeringFolders(view.tree, diagnostic),
       providers: findProviders(diagnostic, site, failure),
-      raisedBy: isRule ? 'rule' : site && isRefusedByProvider(site, failure) ? 'provider' : 'terraform',
+      raisedBy: isRule ? 'rule' : isByProvider ? 'provider' : 'terraform',
       ...(rule && { rule: `${rule.site.file.path}:${rule.condition.line}` }),
       reachedBy: sources.map(({ assumption, role }) => ({ ...assumption, isUsed: role === 'used' })),
     },
@@ -57,6 +58,7 @@ export function traceError(
       site,
       message,
       isRule,
+      isByProvider,
       sources,
       expressions: flow?.expressions ?? [],
       gates: flow?.gates ?? [],

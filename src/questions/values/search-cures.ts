@@ -32,14 +32,19 @@ export interface Cures {
  * error is then gone, so each one that is given back was shown to cure an error. `keepsShapes` rules out the choices
  * that are a caller's to make.
  */
-export function* searchCures(runs: ScenarioRuns, record: JobRecord, keepsShapes: boolean): Question<Cures> {
+export function* searchCures(
+  runs: ScenarioRuns,
+  record: JobRecord,
+  keepsShapes: boolean,
+  mostTries = MOST_TRIES,
+): Question<Cures> {
   const phaseIndex = record.phases.findIndex(failedCommandOf);
   const cures: Cure[] = [];
   const byTry: Cure[][] = [];
   // Which changes failed depends on the values that they were added to, so that is forgotten after the search.
   const tried = new Set(runs.spentChanges);
   let errors = errorsOfPhase(record, phaseIndex) ?? [];
-  for (let count = 0; count < MOST_TRIES; count++) {
+  for (let count = 0; count < mostTries; count++) {
     const values = valuesWith(record, cures);
     const attempts = yield* chooseAttempts(errors, values, tried, keepsShapes);
     if (attempts.length === 0) break;

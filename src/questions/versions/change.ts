@@ -3,8 +3,10 @@ import type { Probe } from '../../model/cell.js';
 import type { CellJob } from '../../model/job.js';
 import type { Step } from '../../model/names.js';
 import type { CellRecord } from '../../model/record.js';
+import { idWithSet } from '../../model/values.js';
 import { compareText, mapValues } from '../../support/collections.js';
 import { sha256 } from '../../support/hash.js';
+import { isAboutVersions } from '../../verdict/blame.js';
 import { currentCells } from '../../verdict/observe.js';
 import type { Release } from '../../versions/version.js';
 import type { Question } from '../question.js';
@@ -47,7 +49,10 @@ export function changeJob(asks: Probe['asks'], from: CellRecord, change: Version
   };
   const changed = createCellJob(job.scenario, versions);
   // A run for the sake of our values must not be taken for one that tells of its versions.
-  const id = asks === 'inputs' ? `${changed.id}#inputs-${sha256(JSON.stringify(job.values)).slice(0, 6)}` : changed.id;
+  const id =
+    asks === 'inputs'
+      ? `${changed.id}#inputs-${sha256(JSON.stringify(job.values)).slice(0, 6)}`
+      : idWithSet(changed.id, job.values);
   return { ...changed, id, values: job.values, probe: { asks, of: job.id, standsInFor }, ...(steps && { steps }) };
 }
 
@@ -59,7 +64,7 @@ export function* runChanges(
   changes: readonly VersionChange[],
 ): Question<CellRecord[]> {
   const earlier = currentCells({ values: from.job.values, records: runs.records }).filter(
-    ({ job }) => !job.hidden && (!job.probe || job.probe.asks === 'floor' || job.probe.asks === 'blame'),
+    ({ job }) => !job.hidden && (!job.probe || isAboutVersions(job.probe.asks)),
   );
   const planned = changes.map((change) => {
     const job = changeJob(asks, from, change);

@@ -1,3 +1,4 @@
+import { writeHclValue } from '../../hcl/strings.js';
 import type { Cell } from '../../model/cell.js';
 import type { Finding, PinReport, Report } from '../../model/report.js';
 import { uniqueBy } from '../../support/collections.js';
@@ -20,7 +21,12 @@ export function failureItem(group: FailureGroup, report: Report): Item {
   const steps = inStepOrder(cells.map(({ step }) => step)).join(' or ');
   const verb = `${sample.status === 'crash' ? 'crashes' : 'fails'}${steps && ` at ${steps}`}`;
   const advice = kind === 'admitted' ? [...pinDetails(group, report), ...suspectDetails(sample, report)] : [];
-  const details = [...errorDetails(sample, kind !== 'admitted'), ...advice, ...reproDetails(sample)];
+  const details = [
+    ...errorDetails(sample, kind !== 'admitted'),
+    ...inputDetails(sample),
+    ...advice,
+    ...reproDetails(sample),
+  ];
   const { symbol, tone } = markOf(sample);
   return {
     symbol,
@@ -32,6 +38,13 @@ export function failureItem(group: FailureGroup, report: Report): Item {
     cells,
     known: kind !== 'admitted' || isOldNews(group, report),
   };
+}
+
+/** The explored inputs that it fails with. */
+function inputDetails(failure: Cell): Detail[] {
+  const vars = Object.entries((isProbe(failure) && failure.vars) || {});
+  const lines = vars.map(([name, value]) => `${name} = ${writeHclValue(value, false)}`);
+  return lines.length > 0 ? [{ label: 'with', paste: lines.join('\n'), language: 'hcl' }] : [];
 }
 
 /** Under --only-new, the finding on a failure that the baseline already had is only a warning. */
@@ -82,11 +95,12 @@ function causeDetails(failure: Cell, { probes, cells }: Report): Detail[] {
     const nearest = passing.find((other) => compareVersions(other, version) > 0) ?? passing.at(-1);
     if (isChosen(subject) || nearest === undefined) return [];
     const floor = isProbe(failure) ? failure.standsInFor[subject] : undefined;
-    const role = !isProbe(failure)
-      ? ''
-      : floor === undefined
-        ? ', the floor,'
-        : `, standing in for the floor ${floor},`;
+    const role =
+      !isProbe(failure) || failure.vars
+        ? ''
+        : floor === undefined
+          ? ', the floor,'
+          : `, standing in for the floor ${floor},`;
     return [
       {
         label: 'cause',

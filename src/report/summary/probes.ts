@@ -16,6 +16,7 @@ export const PURPOSES: Readonly<Record<Probe['asks'], string>> = {
   repeat: 'to see whether a failure repeats',
   mocks: 'to see whether a mock fits',
   inputs: 'to solve for inputs',
+  explore: 'with other inputs',
 };
 
 /** What the floor probes showed, and a count of the others. */

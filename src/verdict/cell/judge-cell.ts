@@ -2,6 +2,7 @@ import { describeCell } from '../../matrix/cell-job.js';
 import type { Cell, CellProvider, Probe } from '../../model/cell.js';
 import type { CellRecord, JobRecord, ProviderRecord } from '../../model/record.js';
 import type { ProposedPins } from '../../model/scenario.js';
+import { varsOf } from '../../model/values.js';
 import { mapValues } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import { parseVersion } from '../../versions/version.js';
@@ -48,7 +49,14 @@ export function judgeCell(record: CellRecord, proposed: ProposedPins, others: re
   if (!job.probe) return cell;
   const { asks, of, standsInFor = {} } = job.probe;
   const isPartial = job.steps !== undefined && job.steps.length < scenario.steps.length;
-  return { ...cell, asks, of, standsInFor, ...(isPartial && { partial: true as const }) };
+  return {
+    ...cell,
+    asks,
+    of,
+    standsInFor,
+    ...(isPartial && { partial: true as const }),
+    ...(job.values.explored && { vars: varsOf(job.values) }),
+  };
 }
 
 /** A cell fails if its steps or its tests do, and passes only if both do. */

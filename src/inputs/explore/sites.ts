@@ -1,0 +1,195 @@
+import type { Node } from '../../hcl/expression.js';
+import { parseNode } from '../../hcl/expression.js';
+import { blocksOf } from '../../hcl/query.js';
+import type { Block } from '../../hcl/syntax.js';
+import { idOfBlock } from '../../module/coverage.js';
+import {
+  calleeOf,
+  hasOwnPins,
+  type ModuleCall,
+  type ModuleFolder,
+  type ModuleTree,
+  sitesOf,
+} from '../../module/tree.js';
+import type { Variable } from '../../module/variables.js';
+import type { CtyType } from '../../support/wire/cty.js';
+import { typeOfPart } from '../slot.js';
+import { argumentOf, type Declaration, declarationsOf, gateOf } from './declarations.js';
+import {
+  attempt,
+  enterModule,
+  evaluate,
+  evaluateCondition,
+  evaluateDeclaration,
+  instancesOf,
+  predict,
+} from './evaluate.js';
+import { Failure, type ModuleScope, type Need, nodeOf, type Scope, topOf } from './scope.js';
+import {
+  entriesOf,
+  equalTo,
+  FILLED,
+  isFields,
+  isFilled,
+  isList,
+  type Path,
+  PRESENT,
+  UNKNOWN,
+  type Value,
+} from './value.js';
+
+/** A declaration of one module, as one chain of calls reaches it. */
+export interface Site {
+  readonly name: string;
+  readonly calls: readonly ModuleCall[];
+  readonly declaration: Declaration;
+  /** For a resource: the id of its block. */
+  readonly resource?: string | undefined;
+  /** For a variable of the root that we may set. */
+  readonly free?: Variable | undefined;
+}
+
+/**
+ * What a site does with one set of inputs. An aim is something that a set can be chosen for: a block that is on, an
+ * outcome of a condition, or an optional value that is set or null. That of a resource is the id of its block.
+ */
+export interface Outcome {
+  readonly reads: ReadonlySet<string>;
+  readonly met: ReadonlySet<string>;
+  /** The aims that are within sight, each with what it needs. */
+  readonly open: ReadonlyMap<string, Need>;
+  /** What would mend each error and each validation that fails. */
+  readonly errors: readonly Need[];
+}
+
+const MOST_SITES = 4000;
+const MOST_INSTANCES = 3;
+const NOT_EVALUATED = /^(count|for_each|depends_on|providers?|source|version|iterator)$/;
+
+/** Those of the user's own modules. A module that only wraps remote ones has theirs too. */
+export function listSites({ root, folders }: ModuleTree, free: readonly Variable[]): Site[] {
+  const hasOwnResources = folders.some((folder) => hasOwnPins(folder) && sitesOf(folder, 'resource').length > 0);
+  const sites: Site[] = [];
+  const visit = (folder: ModuleFolder, calls: readonly ModuleCall[]): void => {
+    if (sites.length > MOST_SITES || (hasOwnResources && !hasOwnPins(folder))) return;
+    for (const [address, declaration] of declarationsOf(folder)) {
+      const block = declaration.kind === 'block' ? declaration.block : undefined;
+      sites.push({
+        name: [...calls.map(({ name }) => `module.${name}`), address].join('.'),
+        calls,
+        declaration,
+        resource: block?.type === 'resource' ? idOfBlock({ folder, block }) : undefined,
+        free: calls.length === 0 ? free.find(({ name }) => `var.${name}` === address) : undefined,
+      });
+    }
+    for (const call of folder.calls) {
+      const callee = calleeOf(call);
+      if (callee && declarationsOf(folder).has(`module.${call.name}`)) visit(callee, [...calls, call]);
+    }
+  };
+  visit(root, []);
+  return sites;
+}
+
+export function inspectSite(site: Site, root: ModuleScope): Outcome {
+  const { evaluation } = root;
+  const reads = new Set<string>();
+  const met = new Set<string>();
+  const open = new Map<string, Need>();
+  const errors: Need[] = [];
+  const note = (aim: string, need: Need, isMet: boolean): void => {
+    if (isMet) met.add(aim);
+    else if (!open.has(aim)) open.set(aim, need);
+  };
+  const noteCondition = (need: Need, isMet: boolean): void =>
+    note(`${site.name} ${need.node.text} ${JSON.stringify([need.path, need.goal])}`, need, isMet);
+  const guarded = <Result>(work: () => Result): Result | undefined => {
+    const result = attempt(work);
+    if (!(result instanceof Failure)) return result;
+    errors.push(result.need);
+    return undefined;
+  };
+
+  /** The scopes of a block's first instances. */
+  function enter(block: Block, scope: Scope, iterator?: string): Scope[] {
+    const instances = guarded(() => instancesOf(block, scope, iterator)) ?? [];
+    const gate = gateOf(block);
+    if (gate && !site.resource === !iterator)
+      noteCondition({ node: gate.node, scope, goal: FILLED }, instances.length > 0);
+    return instances.slice(0, MOST_INSTANCES);
+  }
+
+  function checkRules(rules: readonly Block[], scope: Scope): void {
+    for (const node of rules.flatMap((rule) => argumentOf(rule, 'condition') ?? []))
+      if (guarded(() => evaluateCondition(node, scope)) === false) errors.push({ node, scope, goal: equalTo(true) });
+  }
+
+  function visitBody({ attributes, blocks }: Block, scope: Scope): void {
+    for (const { name, value } of attributes)
+      if (!NOT_EVALUATED.test(name)) guarded(() => evaluate(nodeOf(value), scope));
+    for (const block of blocks) {
+      if (block.type === 'lifecycle') checkRules(blocksOf(block, 'precondition'), scope);
+      else if (block.type !== 'dynamic') visitBody(block, scope);
+      else
+        for (const own of enter(block, scope, argumentOf(block, 'iterator')?.text ?? block.labels[0]))
+          for (const content of blocksOf(block, 'content')) visitBody(content, own);
+    }
+  }
+
+  /** A resource needs every `count` and `for_each` on the way to it, the outermost first. */
+  function noteOff(block: Block | undefined, scope: Scope): void {
+    const gate = block && gateOf(block);
+    if (site.resource && gate) note(site.resource, { node: gate.node, scope, goal: FILLED }, false);
+  }
+
+  function visit(module: ModuleScope | undefined, [call, ...rest]: readonly ModuleCall[]): void {
+    if (!module) return;
+    const scope = topOf(module);
+    if (call) {
+      const block = call.blocks[0]?.block as Block;
+      const instances = attempt(() => instancesOf(block, scope));
+      const [first] = instances instanceof Failure ? [] : instances;
+      if (first) visit(enterModule(call, first), rest);
+      else noteOff(block, scope);
+      return;
+    }
+    evaluation.onCondition = noteCondition;
+    const { declaration } = site;
+    if (declaration.kind === 'block') {
+      const instances = enter(declaration.block, scope);
+      if (instances.length === 0) noteOff(declaration.block, scope);
+      else if (site.resource) met.add(site.resource);
+      for (const own of instances) visitBody(declaration.block, own);
+    } else if (declaration.kind !== 'variable') guarded(() => evaluateDeclaration(declaration, module));
+    else checkRules(blocksOf(declaration.block, 'validation'), scope);
+    if (site.free) noteOptionalValues(site.free, scope, noteCondition);
+  }
+
+  evaluation.reads = reads;
+  visit(root, site.calls);
+  evaluation.onCondition = undefined;
+  return { reads, met, open, errors };
+}
+
+/** An optional variable, and each optional attribute of what is set, is to be tried both set and null. */
+function noteOptionalValues(
+  { name, type, fallback }: Variable,
+  scope: Scope,
+  note: (need: Need, isMet: boolean) => void,
+): void {
+  const node: Node = parseNode(`var.${name}`);
+  const visit = (value: Value | undefined, own: CtyType, path: Path, isOptional: boolean): void => {
+    if (value === undefined || value === UNKNOWN) return;
+    if (isOptional) {
+      const goal = own[0] === 'object' ? PRESENT : FILLED;
+      note({ node, scope, path, goal }, own[0] === 'object' ? value !== null : isFilled(value));
+      note({ node, scope, path, goal: equalTo(null) }, value === null);
+    }
+    if (own[0] === 'object' && isFields(value))
+      for (const [key, field] of Object.entries(own[1]))
+        visit(value[key], field, [...path, key], own[2]?.includes(key) ?? false);
+    const [first] = own[0] === 'object' ? [] : entriesOf(value);
+    if (first) visit(first[1], typeOfPart(own, '0'), [...path, isList(value) ? 0 : String(first[0])], false);
+  };
+  visit(predict(node, scope), type, [], fallback !== undefined);
+}

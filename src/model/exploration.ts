@@ -1,0 +1,50 @@
+import type { JsonObject } from '../support/json.js';
+import type { Diagnostic } from './diagnostic.js';
+import type { Values } from './job.js';
+
+/** What a set of inputs was chosen for: a resource block, an outcome of a condition, or a value of an example. */
+export interface Aim {
+  /** For a resource block, the id of the block. */
+  readonly id: string;
+  /** The variables that were changed for it. */
+  readonly variables: readonly string[];
+  readonly isBlock: boolean;
+}
+
+/** What the next set of inputs is chosen by. */
+export interface ExploredSoFar {
+  /** Whether the set is to switch on resources, or to try optional and listed values. */
+  readonly goal: 'blocks' | 'values';
+  /** The variables of each set that works. The first is the scenario's own. */
+  readonly working: readonly JsonObject[];
+  /** The ids of the resource blocks that a plan has had. */
+  readonly planned: readonly string[];
+  /** The aims that are not to be tried again. */
+  readonly spent: readonly string[];
+}
+
+export interface InputSet {
+  /** The index of the working set that it adds to. */
+  readonly from: number;
+  readonly vars: JsonObject;
+  readonly aims: readonly Aim[];
+}
+
+/** A place in a set of inputs, from the variable down. */
+export type InputPlace = readonly (string | number)[];
+
+/** What a search for sets found. It is plain JSON, so that the next run can start from it. */
+export interface FoundSets {
+  /** Those that plan on the version that they were tried on. */
+  readonly working: readonly Values[];
+  /** Some that Terraform itself refused there. Another release may take them. */
+  readonly refused: readonly Values[];
+  readonly spent: readonly string[];
+  readonly blockErrors: Readonly<Record<string, Diagnostic>>;
+}
+
+/** What an earlier run found for the same variables, with the digest of the code that it had. */
+export interface StoredSets {
+  readonly found: FoundSets;
+  readonly digest: string;
+}
