@@ -83,7 +83,7 @@ outputs:
     description: Every pin as JSON, each with dir, subject, standing and suggested.
     value: ${{ steps.read.outputs.pins }}
   reports:
-    description: The folder that holds report.json, report.html, report.md, table.md and junit.xml.
+    description: The folder that holds report.json, report.html, report.md, table.md, junit.xml and, but for an upgrade, lcov.info.
     value: ${{ steps.setup.outputs.dir }}/reports
   matrix:
     description: From list, the jobs, for strategy.matrix.
@@ -212,6 +212,7 @@ runs:
           out="$DIR/reports"
           words+=(--json "$out/report.json" --html "$out/report.html" --junit "$out/junit.xml")
           words+=(--markdown "$out/report.md" --table "$out/table.md")
+          [[ $COMMAND == upgrade ]] || words+=(--coverage "$out/lcov.info")
           if [[ -n $SHARD ]]; then
             words+=(--shard "$SHARD")
           else

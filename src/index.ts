@@ -25,6 +25,7 @@ export {
 } from './install/maintenance.js';
 export type { Bisection } from './model/bisection.js';
 export type { Cell, CellProvider, PlannedCell, Probe, Suspect } from './model/cell.js';
+export type { ResourceBlock } from './model/coverage.js';
 export type { Diagnostic, TestRun } from './model/diagnostic.js';
 export type { RunEvent } from './model/events.js';
 export type { ProviderMode, SourceName, Status, Step } from './model/names.js';
@@ -41,6 +42,7 @@ export type { BundleContents, Reproduction } from './report/commands/repro.js';
 export { renderAnnotations, renderJobSummary } from './report/github.js';
 export { renderHtml } from './report/html.js';
 export { renderJunit } from './report/junit.js';
+export { renderLcov } from './report/lcov.js';
 export { renderMarkdown } from './report/markdown.js';
 export { renderTable } from './report/table.js';
 export { renderTerminal } from './report/terminal.js';

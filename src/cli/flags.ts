@@ -59,6 +59,7 @@ const FLAGS = {
     VERDICT,
     true,
   ],
+  minCoverage: ['--min-coverage <percent>', 'fail if fewer of the resource blocks are planned or tested', VERDICT],
   baseline: ['--baseline <file>', 'an earlier JSON report to compare with', VERDICT],
   onlyNew: ['--only-new', 'fail only for what the baseline did not have', VERDICT],
   json: ['--json <file>', 'the full report', OUTPUT],
@@ -66,6 +67,7 @@ const FLAGS = {
   markdown: ['--markdown <file>', 'the evidence for a pull request', OUTPUT],
   html: ['--html <file>', 'one self-contained page', OUTPUT],
   table: ['--table <file>', 'a compatibility table for a README', OUTPUT],
+  coverage: ['--coverage <file>', 'the resource blocks that were reached, as LCOV', OUTPUT],
   comment: ['--comment <id>', 'in GitHub Actions, keep a comment of this id on the pull request', OUTPUT],
 } as const satisfies Record<string, readonly [string, string, string, true?]>;
 

@@ -26,6 +26,7 @@ const FORMATS = {
   markdown: async (report: Report) => (await import('../report/markdown.js')).renderMarkdown(report),
   html: async (report: Report) => (await import('../report/html.js')).renderHtml(report),
   table: async (report: Report) => (await import('../report/table.js')).renderTable(report),
+  coverage: async (report: Report) => (await import('../report/lcov.js')).renderLcov(report),
 };
 type Format = keyof typeof FORMATS;
 
@@ -94,7 +95,7 @@ export async function publish(
   flags: Flags,
   { allPins = false, baseDir = guessBaseDir(flags), wasRead = false } = {},
 ): Promise<void> {
-  const origin = !wasRead && (flags.html ?? flags.json) && repositoryOf(resolve(baseDir));
+  const origin = !wasRead && (flags.html ?? flags.json ?? flags.coverage) && repositoryOf(resolve(baseDir));
   const report: Report = {
     ...given,
     ...(flags.baseline !== undefined && given.changes === null && { baselineMissing: true }),

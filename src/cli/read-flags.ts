@@ -34,6 +34,7 @@ export function readFlags({ baseline: _file, ...flags }: Flags): RunOptions & { 
     steps: choicesOf('--steps', flags.steps, STEPS),
     sources: choicesOf('--source', flags.source, SOURCES),
     failOn: choicesOf('--fail-on', flags.failOn, FAIL_ON),
+    minCoverage: percentOf(flags.minCoverage),
     jobs: flags.jobs === undefined ? undefined : Number(flags.jobs),
     timeoutSeconds: flags.timeout === undefined ? undefined : Number(flags.timeout),
     sandbox: flags.sandbox === undefined ? undefined : checkChoice('--sandbox', flags.sandbox, SANDBOX_MODES),
@@ -78,6 +79,11 @@ function choicesOf<Choice extends string>(
   choices: readonly Choice[],
 ): Choice[] | undefined {
   return lists?.flatMap((list) => list.split(',')).map((word) => checkChoice(flag, word, choices));
+}
+
+/** `85` or `85%`. `Number` alone would take an empty text for 0. */
+function percentOf(text: string | undefined): number | undefined {
+  return text === undefined ? undefined : Number(/^(\d+(?:\.\d+)?)%?$/.exec(text.trim())?.[1]);
 }
 
 function shardOf(text: string | undefined): RunOptions['shard'] {

@@ -6,7 +6,7 @@ export function addReport(program: Command): void {
     .command('report')
     .description('merge shards, convert a report, or compare it with a baseline')
     .argument('<file.json...>', 'JSON reports');
-  withFlags(command, [...REPORT_FLAGS, 'baseline', 'onlyNew']);
+  withFlags(command, [...REPORT_FLAGS, 'coverage', 'minCoverage', 'baseline', 'onlyNew']);
   withExamples(command, [
     'report shard-*.json --json all.json',
     'report last.json --html report.html',

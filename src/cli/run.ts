@@ -10,6 +10,8 @@ export function addRun(program: Command): void {
     ...MATRIX_FLAGS,
     ...RUNNING_FLAGS,
     ...REPORT_FLAGS,
+    'coverage',
+    'minCoverage',
     'changed',
     'noProbes',
     'noExplore',

@@ -9,6 +9,7 @@ import type { ConcludeOptions } from '../verdict/conclude.js';
 import { conclude } from '../verdict/conclude.js';
 import { observe } from '../verdict/observe.js';
 import { isPrerelease, sortVersions } from '../versions/version.js';
+import { withCoverage } from './coverage.js';
 import type { Session } from './session.js';
 
 export interface ReportParts extends ConcludeOptions, Partial<Pick<Report, 'shard' | 'upgrades'>> {}
@@ -30,7 +31,7 @@ export async function buildReport(
     durationMs: Date.now() - startedAt.getTime(),
     command: session.command,
     settings,
-    scenarios: prepared.map(({ info }) => info),
+    scenarios: withCoverage(prepared, scenarios),
     releases: await listKnownReleases(session, [...observed.cells, ...observed.probes]),
     ...observed,
     notices: [...session.notices],

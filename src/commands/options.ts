@@ -11,7 +11,7 @@ import type { Environment } from '../support/environment.js';
 import { UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
 import type { SandboxMode } from '../support/sandbox.js';
-import { chooseSteps, type StepChoice } from '../terraform/steps/choice.js';
+import { chooseSteps, plansResources, type StepChoice } from '../terraform/steps/choice.js';
 
 /** Where binaries come from and where they are kept. */
 export interface StoreOptions {
@@ -32,6 +32,8 @@ export interface SessionOptions extends StoreOptions, StepChoice, Omit<MatrixReq
   readonly allPatches?: boolean | undefined;
   readonly allowMissing?: boolean | undefined;
   readonly failOn?: readonly FailOn[] | undefined;
+  /** From 0 to 100. The exit code is 1 if a smaller percentage of the resource blocks is planned or tested. */
+  readonly minCoverage?: number | undefined;
   /** A git ref: only the scenarios that a change since then can reach. */
   readonly changed?: string | undefined;
   readonly failFast?: boolean | undefined;
@@ -67,6 +69,15 @@ export function checkChoice<Choice extends string>(flag: string, word: string, c
   if (choice === undefined)
     throw new UsageError(`${flag}: "${word}" is not one of ${choices.join(', ')}.${didYouMean(word, choices)}`);
   return choice;
+}
+
+/** `isMeasured` is false where the minimum could never be missed. */
+export function checkMinCoverage(percent: number | undefined, isMeasured: boolean): void {
+  if (percent === undefined) return;
+  if (typeof percent !== 'number' || !(percent >= 0 && percent <= 100))
+    throw new UsageError('--min-coverage takes a percentage from 0 to 100, such as 85');
+  if (!isMeasured)
+    throw new UsageError('--min-coverage needs a run that measures coverage, with the step plan or test');
 }
 
 export function cacheDirOf(
@@ -120,17 +131,19 @@ export function stepsOf({ steps, apply, test }: StepChoice, scenario: Scenario):
 }
 
 export function settingsOf(options: SessionOptions, { scenarios }: Matrix): RunSettings {
-  const { pin = null, providerPins = {}, keepPins = false, allowMissing = false } = options;
+  const { pin = null, providerPins = {}, keepPins = false, allowMissing = false, minCoverage } = options;
   if (keepPins && (pin !== null || Object.keys(providerPins).length > 0)) {
     throw new UsageError('--keep-pins runs the declared pins, so it cannot be used with a proposed one');
   }
   checkProposals({ core: pin, providers: providerPins });
   const chosen = scenarios.map((scenario) => stepsOf(options, scenario));
+  checkMinCoverage(minCoverage, chosen.some(plansResources));
   return {
     steps: (chosen[0] ?? []).filter((step) => chosen.every((own) => own.includes(step))),
     keepPins,
     allowMissing,
     failOn: (options.failOn ?? []).map((word) => checkChoice('--fail-on', word, FAIL_ON)),
+    ...(minCoverage !== undefined && { minCoverage }),
     proposed: { core: pin, providers: providerPins },
   };
 }

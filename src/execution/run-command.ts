@@ -4,7 +4,7 @@ import type { ResourceChange } from '../model/plan.js';
 import type { Inputs } from '../module/inputs.js';
 import { variablesOf } from '../module/variables.js';
 import { mapValues } from '../support/collections.js';
-import { runProcess } from '../support/process.js';
+import { isCut, runProcess } from '../support/process.js';
 import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
 import { capabilitiesOf } from '../terraform/capabilities.js';
@@ -49,10 +49,11 @@ export function contextOf({ phase: { prepared, release }, copy }: OpenPhase): St
 export async function runCommand(
   open: OpenPhase,
   step: StepDefinition,
-  { timeoutMs, signal }: ExecutionOptions,
+  options: ExecutionOptions,
   watcher: StepWatcher,
   more: Inputs['flagVars'] = {},
 ): Promise<{ facts: StepResult; log: string }> {
+  const { timeoutMs, signal } = options;
   const { phase, copy, env, mocks, binary, sandbox } = open;
   const { prepared, release } = phase;
   const context = { ...contextOf(open), isWatched: watcher.onOutput !== undefined };
@@ -86,6 +87,10 @@ export async function runCommand(
 
   const printed = readPrinted(result, args, context.capabilities.legacy);
   open.provisioners?.noteSuppressed(result.stdout);
+  // Drawing a plan can crash a release, and a real provider's schema is printed with each. Neither is the module's fault.
+  const hasCrashed = result.exitCode !== null && result.exitCode > 1;
+  if (step.quieter && !context.isWatched && (hasCrashed || isCut(result.stdout)))
+    return runCommand(open, step.quieter, options, watcher, more);
   const read: OutputReader = (some) => readOutput(some, (words) => isOwnText(prepared, words));
   const { text, ...output } = await (step.read?.(printed, read, context).catch(
     (error: unknown): StepOutput => ({

@@ -55,6 +55,7 @@ export const FINDING_KINDS = [
   'broken',
   'flaky',
   'unsettled',
+  'low-coverage',
 ] as const;
 
 export const UPGRADE_STATUSES = ['clean', 'changes', 'destroys', 'fail', 'untested', 'identical'] as const;

@@ -39,6 +39,8 @@ const commandSchema = z.object({
   /** Something happened to the command that says nothing of the module. */
   trouble: reasonSchema.nullable(),
   tests: z.array(testRunSchema).optional(),
+  /** For each run block of the tests: the resources in its plan or state, by their addresses without keys. */
+  testedResources: z.array(z.object({ file: z.string(), run: z.string(), addresses: stringList })).optional(),
   /** What a plan over existing objects would change. Absent unless it exited 2, for "has changes". */
   changed: z.array(resourceChangeSchema).optional(),
 });

@@ -15,6 +15,7 @@ const settingsSchema = z.object({
   keepPins: z.boolean().default(false),
   allowMissing: z.boolean().default(false),
   failOn: listOrEmpty(z.enum(FAIL_ON)),
+  minCoverage: z.number().min(0).max(100).optional().describe('The percentage of resource blocks that must be reached'),
   proposed: proposedPinsSchema.prefault({}),
   sandbox: z.enum(['require', 'off']).optional().describe('Absent where a sandbox was used if the machine had one'),
   searched: z.boolean().optional().describe('The cells come from a search of the releases, not from a matrix'),

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { resourceBlockSchema } from './coverage.js';
 import { DEFAULT_STEPS, STEPS } from './names.js';
 import type { Infer } from './parts.js';
 import { jsonObject, listOrEmpty, stringMap, textOrEmpty, toolName, wholeNumber } from './parts.js';
+import { coverageSchema } from './plan.js';
 
 export const declaredPinSchema = z.object({
   constraint: z.string(),
@@ -82,6 +84,14 @@ export const scenarioSchema = z.object({
     .describe('The inputs that each cured an error'),
   redirected: listOrEmpty(z.string()).describe('The backend and remote states that were pointed at local state'),
   declaresResources: z.boolean().default(false),
+  coverage: coverageSchema
+    .optional()
+    .describe('Its resource blocks that were planned, over all of its inputs. Absent where no run got past the plan'),
+  blocks: z
+    .array(resourceBlockSchema)
+    .optional()
+    .describe('Those of its local and mapped folders, or else those of its remote modules'),
+  switchedOff: z.literal(true).optional().describe("It plans nothing, as the user's values or a root's own code ask"),
   steps: z.array(z.enum(STEPS)).default([...DEFAULT_STEPS]),
   testFiles: listOrEmpty(z.string()).describe('The test files of its local modules'),
   reproduces: failureSchema.optional().describe('The failure that a bundle was made of'),

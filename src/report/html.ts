@@ -5,6 +5,7 @@ import { writeGrid } from './html/grid.js';
 import { html, type Markup, trusted } from './html/markup.js';
 import { SCRIPT } from './html/script.js';
 import { writePaste, writeSection } from './html/sections.js';
+import { writeSource } from './html/source.js';
 import { STYLE } from './html/style.js';
 import { remark, type Section } from './summary/item.js';
 import { buildOpening, buildSections } from './summary/sections.js';
@@ -43,6 +44,7 @@ ${notes.map((note) => html`<p>${note}</p>`)}
 ${buildOpening(report).map(write)}
 ${report.cells.length > 0 && writeGrid(report)}
 ${sections.map(write)}
+${writeSource(report)}
 ${notices.items.length > 0 && write(notices)}
 ${report.command && html`<section><h2>Repeat this run</h2>${writePaste(report.command)}</section>`}
 </main>

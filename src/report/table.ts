@@ -4,6 +4,7 @@ import { joinBlocks, writeSection } from './markdown/document.js';
 import { writePhrase } from './markdown/inline.js';
 import { writeResults } from './markdown/results.js';
 import { changesSection } from './summary/changes.js';
+import { describeCoverage } from './summary/coverage.js';
 import { hasApplied, nameProviders } from './summary/limits.js';
 import { listGaps } from './summary/shown.js';
 import { listVersions } from './summary/upgrade-sides.js';
@@ -17,6 +18,7 @@ export function renderTable(report: Report): string {
   const hasChanges = Object.values(report.changes ?? {}).some((ids) => ids?.length);
   const faked = nameProviders(report.cells, ({ mode }) => mode !== 'real');
   const scope = `Checked by tfmatrix with ${report.settings.steps.join(', ')}${hasApplied(report) ? '' : '; not with apply'}.`;
+  const coverage = describeCoverage(report);
   const gaps = listGaps(report).join(', ');
   return joinBlocks([
     ...writeSection(hasChanges ? changesSection(report) : null, Number.POSITIVE_INFINITY),
@@ -31,7 +33,7 @@ export function renderTable(report: Report): string {
     writePhrase(
       report.upgrades && report.cells.length === 0
         ? ['Checked by tfmatrix, with no cloud.']
-        : [scope, gaps && ` Not shown: ${gaps}.`, faked && ` Mocked providers: ${faked}.`],
+        : [scope, coverage && ` ${coverage}`, gaps && ` Not shown: ${gaps}.`, faked && ` Mocked providers: ${faked}.`],
     ),
   ]);
 }

@@ -108,6 +108,11 @@ export async function runAttached(
   return result.exitCode;
 }
 
+/** Whether the middle of a stream was left out, as it was longer than `maxBytes`. */
+export function isCut(output: string): boolean {
+  return /\n\[\d+ bytes left out\]\n/.test(output);
+}
+
 /** Keeps the start and the end of a stream. The function that it returns gives the text so far. */
 function capture(stream: Readable, maxBytes: number): () => string {
   const head: Buffer[] = [];

@@ -15,6 +15,18 @@ interface JsonDiagnostic extends Pick<RawDiagnostic, 'severity' | 'summary'> {
   };
 }
 
+/** A resource instance in a plan or a state. */
+export interface JsonResource {
+  readonly address: string;
+  readonly mode: string;
+  readonly change?: { readonly actions?: readonly string[] };
+}
+
+export interface JsonModule {
+  readonly resources?: readonly JsonResource[];
+  readonly child_modules?: readonly JsonModule[];
+}
+
 /** One line of a command's `-json` output. */
 export interface JsonMessage {
   readonly type?: string;
@@ -25,6 +37,9 @@ export interface JsonMessage {
   readonly diagnostic?: JsonDiagnostic;
   readonly test_abstract?: Readonly<Record<string, readonly string[] | null>>;
   readonly test_run?: { readonly path: string; readonly run: string; readonly status?: string };
+  /** These two come with `test -verbose`. OpenTofu puts a state's `root_module` under `values`. */
+  readonly test_plan?: { readonly resource_changes?: readonly JsonResource[] };
+  readonly test_state?: { readonly root_module?: JsonModule; readonly values?: { readonly root_module?: JsonModule } };
 }
 
 export interface JsonOutput {

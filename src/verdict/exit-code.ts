@@ -2,6 +2,7 @@ import type { Cell } from '../model/cell.js';
 import type { ExitCode, Report } from '../model/report.js';
 import type { Upgrade } from '../model/upgrade.js';
 import { newDifferences, newHazards } from './baseline.js';
+import { FINDINGS } from './findings/kinds.js';
 import { hasVerdict } from './status.js';
 import { turnsRed } from './upgrades/upgrade.js';
 import { findWarnings, newWarnings } from './warnings.js';
@@ -19,12 +20,13 @@ export function exitCodeOf(report: Omit<Report, 'exitCode'>, known: Report | nul
   const onChanges = settings.failOn.includes('changes');
   if (upgrades.some((upgrade) => turnsRed(upgrade, onChanges) && isNew(upgrade.id, changes?.newlyFailingUpgrades)))
     return 1;
-  if (findings.some(({ kind, severity }) => severity === 'error' && kind !== 'missing-shard')) return 1;
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  if (errors.some(({ kind }) => !FINDINGS[kind].isIncomplete)) return 1;
   if (settings.failOn.some((kind) => kind !== 'changes' && found[kind].length > 0)) return 1;
 
   if (report.unreached && report.scenarios.length === 0) return 0;
   const hasAny = cells.some(hasVerdict) || (cells.length === 0 && upgrades.some(({ status }) => status !== 'untested'));
-  if (findings.some(({ kind }) => kind === 'missing-shard') || !hasAny) return 3;
+  if (errors.length > 0 || !hasAny) return 3;
   // An outage is never old news: each night it may hide another release.
   if (report.outages.length > 0 && !settings.allowMissing) return 3;
   const isUntested = ({ status, reason }: Cell | Upgrade): boolean =>

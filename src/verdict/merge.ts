@@ -9,6 +9,7 @@ import { listOf, quote } from '../support/words.js';
 import { sortVersions } from '../versions/version.js';
 import { cures, differencesOf, versionsOf } from './blame.js';
 import type { CarriedObservations } from './conclude.js';
+import { mergeCoverage } from './coverage.js';
 import { hasVerdict } from './status.js';
 
 /** Joins the shards of one matrix, or separate runs on the same files, into one run for `conclude`. */
@@ -120,8 +121,10 @@ function mergeSettings(reports: readonly Report[], first: RunSettings, sharded: 
   if (differing.length > 0) {
     throw new UsageError(`These reports cannot be merged: their settings differ in ${listOf(differing)}.`);
   }
+  const minimums = reports.flatMap(({ settings }) => settings.minCoverage ?? []);
   return {
     ...first,
+    ...(minimums.length > 0 && { minCoverage: Math.max(...minimums) }),
     ...(reports.some(({ settings }) => settings.sandbox === 'off') && { sandbox: 'off' }),
     allowMissing: reports.every(({ settings }) => settings.allowMissing),
     failOn: [...new Set(reports.flatMap(({ settings }) => settings.failOn))],
@@ -141,9 +144,9 @@ function mergeScenarios(reports: readonly Report[], cells: readonly Cell[]): Sce
     }
   }
   const complete = reports.find(({ scenarios }) => scenarios.length === byName.size);
-  if (complete) return [...complete.scenarios];
   const names = new Set([...cells.map(({ scenario }) => scenario), ...byName.keys()]);
-  return [...names].flatMap((name) => byName.get(name)?.[0] ?? []);
+  const merged = complete?.scenarios ?? [...names].flatMap((name) => byName.get(name)?.[0] ?? []);
+  return merged.map((scenario) => ({ ...scenario, ...mergeCoverage(byName.get(scenario.name) ?? []) }));
 }
 
 function findMissing(shards: readonly Shard[], cells: readonly Cell[]): Finding[] {

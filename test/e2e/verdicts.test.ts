@@ -88,7 +88,7 @@ test('--fail-fast leaves the rest untested', async () => {
   ]);
 });
 
-test('a plan with none of the declared resources gets a warning, and --fail-on fails for a difference', async () => {
+test('a plan with none of the declared resources is a finding, and --fail-on fails for a difference', async () => {
   const cwd = writeTree({
     'main.tf': 'resource "terraform_data" "a" {\n  count = 0\n}\noutput "a" {\n  value = yamldecode("25_000")\n}\n',
   });
@@ -96,6 +96,6 @@ test('a plan with none of the declared resources gets a warning, and --fail-on f
     cwd,
   });
   expect(code).toBe(1);
-  expect(report.findings).toMatchObject([{ kind: 'no-resources', severity: 'warning' }]);
+  expect(report.findings).toMatchObject([{ kind: 'no-resources', severity: 'error' }]);
   expect(report.differences[0].values.map(({ value }) => value)).toEqual([25000, '25_000']);
 });

@@ -99,7 +99,8 @@ test('coverage counts each block that a release reads once', async () => {
     { planned: 3, declared: 4 },
   ];
   expect(report.cells.map(({ coverage }) => coverage)).toEqual([terraform, terraform, tofu]);
-  expect(text).toContain('Not shown: apply (--apply), 1 test file (--test), up to 1 of 3 resource blocks.');
+  expect(report.scenarios[0].coverage).toEqual(tofu);
+  expect(text).toContain('Planned 3 of 4 resource blocks. Not shown: apply (--apply), 1 test file (--test).');
 });
 
 test('a pin is backed from its floor to the newest release that can be had', async () => {

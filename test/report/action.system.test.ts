@@ -28,6 +28,7 @@ test('night after night, the action reuses results and fails once for a new brea
   });
   expect(readdirSync(join(artifacts, 'tfmatrix-report')).sort()).toEqual([
     'junit.xml',
+    'lcov.info',
     'report.html',
     'report.json',
     'report.md',

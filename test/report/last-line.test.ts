@@ -53,12 +53,9 @@ test('it stays short for a large matrix', () => {
   const cells = Array.from({ length: 2000 }, (_, index) =>
     makeCell(`s${index % 50}`, `1.${Math.floor(index / 50)}.0`, {
       ...provider(`p${index % 9}`, `2.${index}.0`),
-      coverage: { planned: index % 50, declared: 79 },
     }),
   );
-  expect(lastLine({ cells, pins: [] })).toMatch(
-    /^.{0,260}6 more providers\. Not shown: apply \(--apply\), up to 79 of 79 resource blocks in a scenario\.$/,
-  );
+  expect(lastLine({ cells, pins: [] })).toMatch(/^.{0,260}6 more providers\. Not shown: apply \(--apply\)\.$/);
 });
 
 const probe = (asks, version, more) =>

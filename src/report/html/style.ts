@@ -75,6 +75,15 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; }
 .paste { display: flex; gap: 1rem; align-items: baseline; width: fit-content; max-width: 100%; padding: .25rem .3rem .25rem .6rem; }
 .paste, .log { border-radius: 6px; background: var(--raised); }
 .copy { flex: none; padding: 0 .45rem; color: var(--quiet); font-size: .75rem; }
+.source { margin: .4rem 0; }
+.source > div { display: flex; gap: 1rem; margin-top: 2px; padding: .1rem .6rem .1rem 0; border-left: 3px solid var(--good); }
+.source > .unreached { border-color: var(--warn); background: var(--raised); }
+.source > dl { margin: .4rem 0 .8rem 1rem; }
+.source pre { flex: 1; min-width: 0; tab-size: 2; }
+.source small { flex: none; }
+.reached { color: var(--quiet); }
+[data-line] { display: block; padding-left: 4rem; position: relative; }
+[data-line]::before { content: attr(data-line); position: absolute; left: 0; width: 3rem; color: var(--quiet); text-align: right; }
 @media (max-width: 30rem) {
   body, .sheet { padding-inline: .75rem; }
   tbody th { padding-right: .4rem; }

@@ -14,22 +14,33 @@ import { code, type Detail, type Item, located, phrase, placeName, remark } from
 const LONGEST_VALUE = 160;
 const MOST_PLACES = 12;
 
-/** Findings of one severity. Those on a failure are told with it instead. */
+/** Findings of one severity. Those on a failure are told with it instead, and an untested scenario with the untested cells. */
 export function findingItems(report: Report, severity: Finding['severity']): Item[] {
   return report.findings
-    .filter((finding) => finding.severity === severity && !FINDINGS[finding.kind].isOnFailure)
-    .map((finding) => {
-      const { scenario, message } = finding;
-      const prefix = scenario === null || message.includes(scenario) ? '' : `${scenario}: `;
-      const isPlaced = finding.file === null || message.includes(placeName(finding));
-      return {
-        symbol: finding.kind === 'missing-shard' ? '?' : severity === 'error' ? '✗' : '·',
-        tone: severity === 'error' ? 'bad' : 'warn',
-        title: isPlaced ? [prefix, message] : located(finding, `${prefix}${message}`),
-        details: [],
-        place: finding,
-      };
-    });
+    .filter((finding) => finding.severity === severity && !FINDINGS[finding.kind].isOnFailure && !isUnplanned(finding))
+    .map(findingItem);
+}
+
+/** The scenarios that are untested, as none of their resources was planned. */
+export function unplannedItems({ findings }: Report): Item[] {
+  return findings.filter(isUnplanned).map((finding) => ({ ...findingItem(finding), tone: 'warn' }));
+}
+
+export function isUnplanned({ kind, severity }: Finding): boolean {
+  return kind === 'no-resources' && severity === 'error';
+}
+
+function findingItem(finding: Finding): Item {
+  const { kind, severity, scenario, message } = finding;
+  const prefix = scenario === null || (kind !== 'no-resources' && message.includes(scenario)) ? '' : `${scenario}: `;
+  const isPlaced = finding.file === null || message.includes(placeName(finding));
+  return {
+    symbol: severity === 'warning' ? '·' : FINDINGS[kind].isIncomplete ? '?' : '✗',
+    tone: severity === 'error' ? 'bad' : 'warn',
+    title: isPlaced ? [prefix, message] : located(finding, `${prefix}${message}`),
+    details: [],
+    place: finding,
+  };
 }
 
 export function differenceItems(report: Report, most: number): Item[] {

@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import type { Cell, CellProvider } from '../../model/cell.js';
 import { DEFAULT_STEPS } from '../../model/names.js';
 import type { Report } from '../../model/report.js';
-import { groupBy } from '../../support/collections.js';
 import { applies, chooseSteps } from '../../terraform/steps/choice.js';
 import { hasVerdict, planKindOf, stepsIn } from '../../verdict/status.js';
 import { listedProviders, subjectName } from '../grid.js';
@@ -21,11 +20,6 @@ export function limitItems(report: Report): Item[] {
   const ran = report.cells.filter(hasVerdict);
   const steps = stepsNotRun(report);
   const tests = testFilesOf(report);
-  const passes = groupBy(
-    ran.filter(({ status }) => status === 'pass'),
-    ({ scenario }) => scenario,
-  );
-  const unplanned = [...passes].flatMap(([name, own]) => (unplannedIn(own) ? `${unplannedIn(own)} of ${name}` : []));
   const offline = nameProviders(ran, (some) => some.mode === 'mock' && planKindOf(some) !== 'faked');
   // A cell that fails early has asked no provider to plan, whatever its mode.
   const mocked = nameProviders(
@@ -48,7 +42,6 @@ export function limitItems(report: Report): Item[] {
     withoutCommand.length > 0 &&
       `${listSome(withoutCommand, 5)} ${withoutCommand.length > 1 ? 'have' : 'has'} no test command.`,
     tests.length > 0 && `Test files not run: ${listSome(tests, 3)}.`,
-    unplanned.length > 0 && `With no instance in the plan: ${listSome(unplanned, 5)}.`,
     ...describeUntestedProbes(report),
     releases && `Releases not run: ${releases}.`,
     offline && `Planned by the real provider, but with no cloud: ${offline}.`,
@@ -108,18 +101,6 @@ export function testFilesOf({ scenarios, cells }: Report): string[] {
     cells.flatMap(({ scenario, tests = [] }) => tests.map(({ file }) => posix.join(dirs.get(scenario) ?? '', file))),
   );
   return [...new Set(scenarios.flatMap(({ testFiles }) => testFiles))].filter((file) => !run.has(file));
-}
-
-/** `48 of 79 resource blocks`. Cells may share blocks, so their counts cannot be added, and the widest gap is given. */
-export function unplannedIn(cells: readonly Cell[]): string | null {
-  const gaps = cells.flatMap(({ coverage }) =>
-    coverage ? { left: coverage.declared - coverage.planned, of: coverage.declared } : [],
-  );
-  const [widest] = gaps.sort((a, b) => b.left - a.left);
-  if (!widest?.left) return null;
-  const varies = gaps.some(({ left, of }) => left !== widest.left || of !== widest.of);
-  const unit = new Set(cells.map(({ scenario }) => scenario)).size > 1 ? ' in a scenario' : '';
-  return `${varies ? 'up to ' : ''}${widest.left} of ${count(widest.of, 'resource block')}${unit}`;
 }
 
 export function nameProviders(cells: readonly Cell[], isMeant: (provider: CellProvider) => boolean): string {

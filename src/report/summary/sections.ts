@@ -2,8 +2,9 @@ import type { Report } from '../../model/report.js';
 import { failuresOf } from '../../verdict/blame.js';
 import { type FailureKind, groupFailures } from '../failures.js';
 import { changesSection } from './changes.js';
+import { coverageItems } from './coverage.js';
 import { blamedPins, failureItem } from './failures.js';
-import { differenceItems, findingItems, hazardHeading, hazardItems } from './findings.js';
+import { differenceItems, findingItems, hazardHeading, hazardItems, unplannedItems } from './findings.js';
 import type { Item, Section } from './item.js';
 import { limitItems } from './limits.js';
 import { pinItems, suggestsChange } from './pins.js';
@@ -45,7 +46,8 @@ export function buildSections(report: Report, { allPins, mostDifferences }: Dept
     { heading: 'Failures already in the baseline', items: admitted.filter((item) => item.known) },
     { heading: 'Expected failures', items: failures('expected') },
     { heading: 'Justified: the pin excludes these, and here is why', items: failures('justified') },
-    { heading: 'Untested', items: [...untestedItems(report), ...outageItems(report)] },
+    { heading: 'Untested', items: [...unplannedItems(report), ...untestedItems(report), ...outageItems(report)] },
+    { heading: 'Coverage', items: coverageItems(report) },
     { heading: 'Warnings', items: findingItems(report, 'warning') },
     { heading: "Terraform's warnings", items: warningItems(report, mostDifferences) },
     { heading: 'Plan differences', items: differenceItems(report, mostDifferences) },

@@ -8,7 +8,7 @@ import { compareVersions, sortVersions, TOOLS } from '../../versions/version.js'
 import { failureKindOf } from '../failures.js';
 import { TOOL_NAMES } from '../grid.js';
 import { count, listSome } from '../text.js';
-import { hasApplied, nameProviders, stepsNotRun, testFilesOf, unplannedIn } from './limits.js';
+import { hasApplied, nameProviders, stepsNotRun, testFilesOf } from './limits.js';
 
 const MOST_LISTED = 3;
 const FAILURES = { justified: 'outside the pins', expected: 'as expected', admitted: 'inside the pins' };
@@ -78,7 +78,6 @@ export function listGaps(report: Report): string[] {
   const parts = [
     hasApplied(report) && 'a real apply, refresh or delete',
     tests > 0 && `${count(tests, 'test file')}${runsTests(report.settings.steps) ? '' : ' (--test)'}`,
-    unplannedIn(passes),
     faked && `the real plan of ${listSome(faked.split(', '), MOST_LISTED)}`,
     inferred && `the real schema of ${listSome(inferred.split(', '), MOST_LISTED)}`,
     untested > 0 && count(untested, 'untested cell'),

@@ -11,8 +11,10 @@ import { isTool } from '../../versions/version.js';
 import { failureKindOf, isExcused } from '../failures.js';
 import { subjectName } from '../grid.js';
 import { MARKS, type Mark } from '../marks.js';
-import { count, formatDuration } from '../text.js';
+import { count, formatDuration, listSome } from '../text.js';
 import { sumUpBacking } from './backing.js';
+import { describeCoverage } from './coverage.js';
+import { isUnplanned } from './findings.js';
 import { describeReproduction } from './reproduction.js';
 import { describeNotShown, describePasses } from './shown.js';
 import { shownStatusOf } from './upgrade-sides.js';
@@ -99,9 +101,10 @@ function describePass(report: Report): Pick<Conclusion, 'meaning' | 'notes'> {
   const caveat = caveatOf(report);
   const passes = describePasses(report);
   const { backed, gaps } = sumUpBacking(report);
+  const notShown = describeNotShown(report, gaps);
   return {
     meaning: ['Passed:', caveat && `${caveat}.`, passes].filter(Boolean).join(' '),
-    notes: [...(backed && !caveat ? [backed] : []), describeNotShown(report, gaps)],
+    notes: backed && !caveat ? [backed, notShown] : [`${describeCoverage(report)} ${notShown}`.trimStart()],
   };
 }
 
@@ -114,12 +117,18 @@ function caveatOf(report: Report): string | null {
     whyUpgradesFail(report).length > 0 ||
     unexcused(report) > 0 ||
     findings.some(({ kind }) => FINDINGS[kind].headline) ||
+    hasUntestedScenario(report) ||
     settings.failOn.some((topic) => hasAny(topic, report));
   if (hasOldTrouble && report.changes !== null) return 'nothing is new since the baseline';
   if (findings.some(({ kind }) => kind === 'flaky')) return FINDINGS.flaky.headline ?? null;
   if (kinds.includes('expected')) return 'the pins admit no failure but the expected ones';
   if (cells.some(({ status, pin }) => status === 'pass' && pin === 'allows')) return null;
   return 'no release that the pins admit was tested';
+}
+
+function hasUntestedScenario({ scenarios, findings }: Report): boolean {
+  const names = new Set(findings.flatMap(({ kind, scenario }) => (kind === 'no-resources' ? [scenario] : [])));
+  return scenarios.some(({ name, switchedOff }) => names.has(name) && !switchedOff);
 }
 
 function hasAny(topic: FailOn, report: Report): boolean {
@@ -157,6 +166,9 @@ function describeLoose(errors: readonly Finding[], report: Report): string {
 
 function whyIncomplete(report: Report): string {
   if (report.findings.some((finding) => finding.kind === 'missing-shard')) return 'a shard is missing';
+  const unplanned = report.findings.filter(isUnplanned).flatMap(({ scenario }) => scenario ?? []);
+  if (unplanned.length > 0)
+    return `no resource was planned${report.scenarios.length > 1 ? ` in ${listSome(unplanned, 3)}` : ''}`;
   const upgrades = report.upgrades?.filter(({ status }) => status === 'untested').length;
   if (upgrades && unexcused(report) === 0) return `${count(upgrades, 'upgrade')} could not be tested`;
   if (!report.cells.some(hasVerdict)) return 'nothing could be tested';

@@ -37,6 +37,11 @@ export function runsTests(steps: readonly (Step | null)[]): boolean {
   return steps.includes('test');
 }
 
+/** Whether these steps show which resource blocks have an instance. */
+export function plansResources(steps: readonly Step[]): boolean {
+  return steps.includes('plan') || runsTests(steps);
+}
+
 /** How many times a failure must repeat to count as not flaky. A race at destroy fails in about half of the runs. */
 export function repeatsAt(step: Step | null): number {
   return step === 'destroy' ? 8 : step === 'apply' ? 4 : 2;

@@ -31,6 +31,8 @@ export interface StepDefinition {
   readonly hasChecks?: boolean;
   /** It needs `prevent_destroy` lifted, since a module that sets it is not broken. */
   readonly destroys?: boolean;
+  /** The same command without output that is only wanted for coverage. It runs if this one crashes or prints too much. */
+  readonly quieter?: StepDefinition;
   /** The address of the object that a line of its output says is about to be created. */
   announcedBy?(line: string): string | undefined;
   /** For a command whose output needs more than the usual reading. */
@@ -62,7 +64,8 @@ export function inStepOrder(steps: readonly (Step | null)[]): Step[] {
 }
 
 /** How one command ended, and what it printed. */
-export interface StepOutput extends Pick<CommandRecord, 'exitCode' | 'trouble' | 'tests' | 'changed'> {
+export interface StepOutput
+  extends Pick<CommandRecord, 'exitCode' | 'trouble' | 'tests' | 'testedResources' | 'changed'> {
   readonly diagnostics: readonly RawDiagnostic[];
   /** What to show in place of output that is not for people. */
   readonly text?: string;

@@ -1,11 +1,12 @@
 import type { TestRun } from '../../model/diagnostic.js';
-import type { JsonMessage } from '../json-output.js';
-import { type StepDefinition, varArguments } from './step.js';
+import { withoutKeys } from '../address.js';
+import type { JsonMessage, JsonModule, JsonResource } from '../json-output.js';
+import { type StepDefinition, type StepOutput, varArguments } from './step.js';
 
 const STATUSES: Readonly<Record<string, TestRun['status']>> = { pass: 'pass', fail: 'fail', error: 'fail' };
 
-/** Runs the root module's own test files. It always prints JSON, since the text does not list every `run` block. */
-export const test: StepDefinition = {
+/** It always prints JSON, since the text does not list every `run` block. */
+const quietTest: StepDefinition = {
   name: 'test',
   arguments: ({ flagVars }) => ['test', '-json', ...varArguments(flagVars)],
   uses: () => ({ providers: true, variables: true, data: true, objects: true }),
@@ -21,9 +22,31 @@ export const test: StepDefinition = {
       messages.at(-1)?.['@message'],
       stderr,
     ];
-    return { ...readOutput(printed), tests, text: `${lines.join('\n').trim()}\n` };
+    const testedResources = messages.flatMap(resourcesOf);
+    return { ...readOutput(printed), tests, testedResources, text: `${lines.join('\n').trim()}\n` };
   },
 };
+
+/** Runs the root module's own test files. With `-verbose`, each `run` block prints its plan or its state. */
+export const test: StepDefinition = {
+  ...quietTest,
+  arguments: (context) => [...quietTest.arguments(context), ...(context.isWatched ? [] : ['-verbose'])],
+  quieter: quietTest,
+};
+
+/** Only addresses are kept, and without their keys: the values and the keys may be secrets. */
+function resourcesOf(message: JsonMessage): NonNullable<StepOutput['testedResources']> {
+  const { '@testfile': file, '@testrun': run, test_plan: plan, test_state: state } = message;
+  if (file === undefined || run === undefined || !(plan || state)) return [];
+  const addresses = (plan?.resource_changes ?? resourcesIn(state?.root_module ?? state?.values?.root_module))
+    .filter(({ mode, change }) => mode === 'managed' && !/^(delete|forget)$/.test(String(change?.actions)))
+    .map(({ address }) => withoutKeys(address));
+  return [{ file, run, addresses: [...new Set(addresses)] }];
+}
+
+function resourcesIn(module: JsonModule | undefined): JsonResource[] {
+  return [...(module?.resources ?? []), ...(module?.child_modules ?? []).flatMap(resourcesIn)];
+}
 
 /** Terraform reports a run several times as it goes, and does not report one that it did not reach. */
 function runsOf(messages: readonly JsonMessage[]): TestRun[] {

@@ -23,9 +23,9 @@ export function findAll(
   const found = observations.scenarios.flatMap((scenario) => {
     const own = runs.get(scenario.name) ?? [];
     const context = { scenario, runs: own, cells: own.filter((run) => !isProbe(run)), observations, isWhole };
-    return kinds.flatMap(([kind, { severity, find }]) =>
+    return kinds.flatMap(([kind, { severity: usual, find }]) =>
       (find?.(context) ?? []).map(
-        ({ message, cells = [], at, isGeneral, identities }): IdentifiedFinding => ({
+        ({ message, severity = usual, cells = [], at, isGeneral, identities }): IdentifiedFinding => ({
           finding: {
             kind,
             severity,

@@ -17,6 +17,8 @@ export interface FindingContext {
 /** One case of a kind of finding. */
 export interface Found {
   readonly message: string;
+  /** In place of its kind's. */
+  readonly severity?: Finding['severity'];
   readonly cells?: readonly Pick<Cell, 'id'>[];
   readonly at?: Pick<Finding, 'file' | 'line'> | undefined;
   /** Set where it is about the command line, and no scenario. */
@@ -33,6 +35,8 @@ export interface FindingKind {
   readonly severity: Finding['severity'];
   /** Why the run failed, for its last line. */
   readonly headline?: string;
+  /** As an error, it says that something was not tested: exit code 3, and not 1. */
+  readonly isIncomplete?: boolean;
   /** It is about failures that the pins allow, and a report tells it with those. */
   readonly isOnFailure?: boolean;
   /** Without one, it cannot be worked out from the runs, and is carried over from the reports that are merged. */

@@ -21,13 +21,6 @@ export function findUnmetExpects({ cells }: FindingContext): Found[] {
   });
 }
 
-export function findEmptyPlans({ scenario, cells }: FindingContext): Found[] {
-  const empty = cells.filter(({ status, resources }) => status === 'pass' && resources === 0);
-  if (!scenario.declaresResources || empty.length === 0) return [];
-  const message = 'It declares resources but plans none, so they were not tested. Set the variables that turn them on.';
-  return [{ message, cells: empty, identities: [scenario.name] }];
-}
-
 /** A provider whose versions the matrix compares, although we planned in its place. */
 export function findMockedProviders({ scenario, cells }: FindingContext): Found[] {
   const uses = cells

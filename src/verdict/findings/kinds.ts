@@ -1,11 +1,12 @@
 import type { Finding } from '../../model/report.js';
 import type { FindingKind } from './finding.js';
-import { findEmptyPlans, findMockedProviders, findUnmetExpects } from './in-cells.js';
+import { findMockedProviders, findUnmetExpects } from './in-cells.js';
+import { findEmptyPlans, findLowCoverage } from './in-coverage.js';
 import { findBroken, findFlaky, findTooLoose, findUnsettled } from './in-failures.js';
 import { findEmptyPins, findHazardousProposal, findMalformedPins, findRejectedProposal } from './in-pins.js';
 
 export const FINDINGS: Readonly<Record<Finding['kind'], FindingKind>> = {
-  'missing-shard': { severity: 'error' },
+  'missing-shard': { severity: 'error', isIncomplete: true },
   'malformed-pin': { severity: 'error', headline: 'a pin is malformed', find: findMalformedPins },
   'empty-pin': { severity: 'error', headline: 'a pin admits nothing', find: findEmptyPins },
   'too-loose': {
@@ -47,7 +48,8 @@ export const FINDINGS: Readonly<Record<Finding['kind'], FindingKind>> = {
     headline: 'the proposed pin reaches into a hazard',
     find: findHazardousProposal,
   },
-  'no-resources': { severity: 'warning', find: findEmptyPlans },
+  'low-coverage': { severity: 'error', headline: 'coverage is below the minimum', find: findLowCoverage },
+  'no-resources': { severity: 'error', isIncomplete: true, find: findEmptyPlans },
   'provider-not-exercised': { severity: 'warning', find: findMockedProviders },
   'provider-differs': { severity: 'warning' },
 };

@@ -8,6 +8,7 @@ import { type PinEvidence, type Suggestion, suggestConstraint } from '../../pins
 import { remember, uniqueBy } from '../../support/collections.js';
 import { pinRulesOf } from '../../terraform/capabilities.js';
 import { isTool } from '../../versions/version.js';
+import { isUntestedScenario, scenariosUsing } from '../coverage.js';
 import { hazardsOf } from '../hazards.js';
 import { findCaps, findReaches, hazardsWithin, type Reach } from './caps.js';
 import type { FolderEvidence } from './gather.js';
@@ -42,8 +43,13 @@ export function reportPins(
     const question = { ...questionOf(judged), lacking: caps.lacking, capped: caps.capped };
     // Changing a pin would hide a failure that it is not known to cause.
     const unsettled = judged.unexplained.filter(judged.allows);
+    const standing = standingOf(judged, caps.lacking, unsafe, reaches, evidence, releases);
+    // A failure counts whatever was planned, but passes that planned nothing support no pin.
+    const restsOnNothing =
+      standing !== 'too-loose' &&
+      scenariosUsing(dir, observations.scenarios).every((some) => isUntestedScenario(some, cellsOf(some)));
     const best =
-      tofu?.needsPin === false || unsettled.length > 0
+      tofu?.needsPin === false || unsettled.length > 0 || restsOnNothing
         ? NO_SUGGESTION
         : remember(suggestions, JSON.stringify(question), () => suggestConstraint({ ...question, releases }));
     const gap = best.gap && !isSearched(best.gap, evidence, observations) ? best.gap : undefined;
@@ -63,10 +69,11 @@ export function reportPins(
       suggested: suggestion.constraint,
       ...(gap && { gap }),
       notRun: suggestion.notRun,
-      standing: standingOf(judged, caps.lacking, unsafe, reaches, evidence, releases),
+      standing: restsOnNothing && standing !== 'invalid' && standing !== 'no-pin' ? 'no-evidence' : standing,
       alternatives: suggestion.alternatives,
       notes: [
         ...(explained ? [] : describePin(judged, releases)),
+        ...(restsOnNothing ? ['No run planned a resource, so the passes support no pin.'] : []),
         ...(tofu?.notes ?? []),
         ...describeEvidence(judged, { ...suggestion, gap }, unsettled),
         ...(tofu?.needsPin === false ? [] : describeCaps(judged, caps, suggestion)),

@@ -3,6 +3,7 @@ import { checkConstraints, proposedConstraints } from '../../pins/allows.js';
 import { MODERN } from '../../terraform/capabilities.js';
 import { compareVersions, isPrerelease, isTool, type Release, sortVersions } from '../../versions/version.js';
 import { isEvidence } from '../blame.js';
+import { blocksUnder, isNoneReached, scenariosUsing } from '../coverage.js';
 import { passesWhole } from '../status.js';
 
 /** How far the passes inside a pin reach. */
@@ -20,9 +21,7 @@ export function findEnds({ dir, subject, declared }: PinReport, report: Report):
       proposedConstraints(report.settings.proposed, subject, reader) ?? declared.map((pin) => pin.constraint);
     return !isPrerelease(version) && checkConstraints(constraints, subject, version, reader) === 'allows';
   };
-  const users = new Set(
-    report.scenarios.filter(({ folders }) => folders.some((some) => some.dir === dir)).map(({ name }) => name),
-  );
+  const users = new Set(scenariosUsing(dir, report.scenarios).map(({ name }) => name));
   const runs = [...report.cells, ...report.probes.filter(isEvidence)].flatMap((run) => {
     const { scenario, tool, version, providers, latest, excludedBy } = run;
     const own = tool === subject ? version : providers[subject]?.version;
@@ -49,11 +48,15 @@ export function findEnds({ dir, subject, declared }: PinReport, report: Report):
   return { passes, missing };
 }
 
-/** A pin is verified once the oldest and the newest version that it allows have passed, in a whole run with no hazard. */
+/**
+ * A pin is verified once the oldest and the newest version that it allows have passed, in a whole run with no hazard,
+ * and unless none of its resource blocks was planned.
+ */
 export function isVerified(pin: PinReport, report: Report): boolean {
   return (
     (pin.standing === 'backed' || pin.standing === 'could-loosen') &&
     !isPartialRun(report) &&
+    !isNoneReached(blocksUnder(pin, report.scenarios)) &&
     findEnds(pin, report).missing?.length === 0 &&
     !(isTool(pin.subject) && report.hazards.length > 0)
   );
