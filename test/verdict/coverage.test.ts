@@ -72,9 +72,15 @@ describe('a scenario that plans nothing', () => {
     expect(conclude(observe([withBlocks(blocks)], passes(resources)))).toMatchObject({ exitCode: 0, findings: [] });
   });
 
-  test('is judged on the union of its shards', () => {
+  test("does not verify a pin's end for another scenario", () => {
+    const scenarios = [withBlocks(off), withBlocks(half, { name: 'other' })];
+    const markdown = renderMarkdown(conclude(observe(scenarios, [...passes(0), passes(1, 'other')[1]])));
+    expect(markdown).toContain('no pass at its end, 1.5.7');
+  });
+
+  test('is untested in a shard too, and judged again on the union', () => {
     const first = shardOf(1, off, 0);
-    expect([first.exitCode, findings(first)]).toEqual([0, ['no-resources warning']]);
+    expect([first.exitCode, findings(first)]).toEqual([3, ['no-resources error']]);
     expect(mergeReports([first, shardOf(2, off, 0)]).exitCode).toBe(3);
     expect(mergeReports([first, shardOf(2, [block('a', true)], 1)])).toMatchObject({ exitCode: 0, findings: [] });
   });

@@ -2,7 +2,7 @@ import type { Observations } from '../../model/report.js';
 import { blocksOf, isReached, keyOfBlock, plansNothing } from '../coverage.js';
 import type { FindingContext, Found } from './finding.js';
 
-export function findEmptyPlans({ scenario, cells, runs, isWhole }: FindingContext): Found[] {
+export function findEmptyPlans({ scenario, cells, runs }: FindingContext): Found[] {
   const empty = cells.filter(({ status, resources }) => status === 'pass' && resources === 0);
   if (!scenario.declaresResources || empty.length === 0) return [];
   // A report that was stored without its blocks has only its cells to go by.
@@ -14,8 +14,8 @@ export function findEmptyPlans({ scenario, cells, runs, isWhole }: FindingContex
     ];
   const step = scenario.blocks?.some(({ error }) => error) ? 'Fix the error under "Coverage", or set' : 'Set';
   const message = `It declares resources, but no run planned any, so it is untested. ${step} the variables that turn them on, with --var or with vars: in matrix.yml.`;
-  // Another shard may plan some, so only the merged report can tell.
-  return [{ ...found, message, ...(!(isWhole && scenario.blocks) && { severity: 'warning' }) }];
+  // A stored report without blocks cannot tell whether it was switched off on purpose.
+  return [{ ...found, message, ...(!scenario.blocks && { severity: 'warning' }) }];
 }
 
 /** One finding for the whole run, as a module's blocks are reached by all of its examples together. */

@@ -1,9 +1,10 @@
 import type { PinReport, Report } from '../../model/report.js';
+import type { ScenarioInfo } from '../../model/scenario.js';
 import { checkConstraints, proposedConstraints } from '../../pins/allows.js';
 import { MODERN } from '../../terraform/capabilities.js';
 import { compareVersions, isPrerelease, isTool, type Release, sortVersions } from '../../versions/version.js';
 import { isEvidence } from '../blame.js';
-import { blocksUnder, isNoneReached, scenariosUsing } from '../coverage.js';
+import { blocksUnder, isNoneReached, isUntestedScenario, scenariosUsing } from '../coverage.js';
 import { passesWhole } from '../status.js';
 
 /** How far the passes inside a pin reach. */
@@ -21,7 +22,17 @@ export function findEnds({ dir, subject, declared }: PinReport, report: Report):
       proposedConstraints(report.settings.proposed, subject, reader) ?? declared.map((pin) => pin.constraint);
     return !isPrerelease(version) && checkConstraints(constraints, subject, version, reader) === 'allows';
   };
-  const users = new Set(scenariosUsing(dir, report.scenarios).map(({ name }) => name));
+  const isTested = (scenario: ScenarioInfo): boolean =>
+    !isNoneReached(scenario.blocks ?? []) ||
+    !isUntestedScenario(
+      scenario,
+      [...report.cells, ...report.probes].filter((run) => run.scenario === scenario.name),
+    );
+  const users = new Set(
+    scenariosUsing(dir, report.scenarios)
+      .filter(isTested)
+      .map(({ name }) => name),
+  );
   const runs = [...report.cells, ...report.probes.filter(isEvidence)].flatMap((run) => {
     const { scenario, tool, version, providers, latest, excludedBy } = run;
     const own = tool === subject ? version : providers[subject]?.version;
