@@ -191,9 +191,10 @@ export class SetChooser {
 
     const need =
       (isMet ? undefined : current.inspect(site).open.get(aim)) ?? (broken && current.inspect(broken).errors.at(-1));
+    const edited = Object.fromEntries(current.differencesFrom(start).map((name) => [name, current.vars[name]]));
     let ways = 0;
     for (const vars of need ? this.#waysToMeet(need, current, site.resource === aim) : []) {
-      const key = JSON.stringify({ ...current.vars, ...vars });
+      const key = JSON.stringify({ ...edited, ...vars });
       if (seen.has(key)) continue;
       if (++ways > MOST_WAYS || seen.size >= MOST_TRIES[site.resource === aim ? 'resource' : 'other']) break;
       seen.add(key);

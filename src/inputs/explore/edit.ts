@@ -23,7 +23,8 @@ export function editValue(part: Part, [step, ...rest]: Path, goal: Goal, style: 
   const kind = typeof type === 'string' ? type : type[0];
   const isAnyList = kind === 'dynamic' && typeof step !== 'string' && (step !== ANY || !isJsonObject(value));
   if (kind === 'list' || kind === 'set' || kind === 'tuple' || isAnyList) {
-    const items: readonly Json[] = Array.isArray(value) && value.length > 0 ? value : (fill({ ...part, value: [] }, undefined, style) as Json[]);
+    const items: readonly Json[] =
+      Array.isArray(value) && value.length > 0 ? value : (fill({ ...part, value: [] }, undefined, style) as Json[]);
     const index = typeof step === 'number' && step < items.length ? step : 0;
     const element = { name, type: typeOfPart(type, String(index)), value: items[index] ?? null };
     const edited = editValue(element, rest, goal, style);

@@ -12,6 +12,8 @@ import {
   sitesOf,
 } from '../../module/tree.js';
 import type { Variable } from '../../module/variables.js';
+import { remember } from '../../support/collections.js';
+import { sha256 } from '../../support/hash.js';
 import type { CtyType } from '../../support/wire/cty.js';
 import { typeOfPart } from '../slot.js';
 import { argumentOf, type Declaration, declarationsOf, gateOf } from './declarations.js';
@@ -46,7 +48,9 @@ export interface Site {
   /** For a resource: the id of its block. */
   readonly resource?: string | undefined;
   /** For a variable of the root that we may set. */
-  readonly free?: Variable | undefined;
+  readonly free?: (Variable & { readonly node: Node }) | undefined;
+  /** The ids of its aims so far. */
+  readonly aims: Map<Node, Map<unknown, string>>;
 }
 
 /**
@@ -74,12 +78,14 @@ export function listSites({ root, folders }: ModuleTree, free: readonly Variable
     if (sites.length > MOST_SITES || (hasOwnResources && !hasOwnPins(folder))) return;
     for (const [address, declaration] of declarationsOf(folder)) {
       const block = declaration.kind === 'block' ? declaration.block : undefined;
+      const variable = calls.length === 0 ? free.find(({ name }) => `var.${name}` === address) : undefined;
       sites.push({
         name: [...calls.map(({ name }) => `module.${name}`), address].join('.'),
         calls,
         declaration,
         resource: block?.type === 'resource' ? idOfBlock({ folder, block }) : undefined,
-        free: calls.length === 0 ? free.find(({ name }) => `var.${name}` === address) : undefined,
+        free: variable && { ...variable, node: parseNode(address) },
+        aims: new Map(),
       });
     }
     for (const call of folder.calls) {
@@ -89,6 +95,14 @@ export function listSites({ root, folders }: ModuleTree, free: readonly Variable
   };
   visit(root, []);
   return sites;
+}
+
+/** The same text in the same site is the same aim, in any run. Each is hashed once, since a site is inspected very often. */
+function idOfAim(site: Site, { node, path, goal }: Need): string {
+  const ofNode = remember(site.aims, node, () => new Map<unknown, string>());
+  const key =
+    !path && goal.is === 'equal' && typeof goal.value !== 'object' ? goal.value : JSON.stringify([path, goal]);
+  return remember(ofNode, key, () => `${site.name} ${sha256(JSON.stringify([node.text, path, goal])).slice(0, 12)}`);
 }
 
 export function inspectSite(site: Site, root: ModuleScope): Outcome {
@@ -101,8 +115,7 @@ export function inspectSite(site: Site, root: ModuleScope): Outcome {
     if (isMet) met.add(aim);
     else if (!open.has(aim)) open.set(aim, need);
   };
-  const noteCondition = (need: Need, isMet: boolean): void =>
-    note(`${site.name} ${need.node.text} ${JSON.stringify([need.path, need.goal])}`, need, isMet);
+  const noteCondition = (need: Need, isMet: boolean): void => note(idOfAim(site, need), need, isMet);
   const guarded = <Result>(work: () => Result): Result | undefined => {
     const result = attempt(work);
     if (!(result instanceof Failure)) return result;
@@ -173,11 +186,10 @@ export function inspectSite(site: Site, root: ModuleScope): Outcome {
 
 /** An optional variable, and each optional attribute of what is set, is to be tried both set and null. */
 function noteOptionalValues(
-  { name, type, fallback }: Variable,
+  { node, type, fallback }: NonNullable<Site['free']>,
   scope: Scope,
   note: (need: Need, isMet: boolean) => void,
 ): void {
-  const node: Node = parseNode(`var.${name}`);
   const visit = (value: Value | undefined, own: CtyType, path: Path, isOptional: boolean): void => {
     if (value === undefined || value === UNKNOWN) return;
     if (isOptional) {
