@@ -15,16 +15,15 @@ export function openRuns(session: Session, purpose: string, { explores = false }
     const stored = session.reuse && session.triesValues ? session.engine.scenarios.loadValues(name) : undefined;
     const values = stored?.foundOn === keyOfCells(prepared, purpose) ? stored.values : undefined;
     const runs = new ScenarioRuns(name, { ...session, values });
-    // Nobody passes a root other inputs than its own, and a bundle is about its one cell.
-    runs.explores =
-      explores &&
-      session.explores &&
-      prepared.scenario.explore !== false &&
-      !prepared.isRoot &&
-      !prepared.info.reproduces;
+    runs.explores = explores && isExplored(session, prepared);
     if (runs.explores && session.reuse) runs.earlierSets = session.engine.scenarios.loadSets(name, purpose);
     return runs;
   });
+}
+
+/** Nobody passes a root other inputs than its own, and a bundle is about its one cell. */
+export function isExplored({ explores }: Session, { scenario, isRoot, info }: PreparedScenario): boolean {
+  return explores && scenario.explore !== false && !isRoot && !info.reproduces;
 }
 
 /** Keeps the values that each scenario ended with, for the next run and for `repro`. */

@@ -12,6 +12,7 @@ import { UsageError } from '../support/errors.js';
 import { didYouMean } from '../support/nearest.js';
 import { allOnceEnded } from '../support/promises.js';
 import type { SessionOptions } from './options.js';
+import { isExplored } from './scenario-runs.js';
 import type { Session } from './session.js';
 
 /** Each side is `KEY=VALUE,…` or the same as a map, where a key is `terraform`, `tofu`, `ref` or a provider's name. */
@@ -64,6 +65,7 @@ export function planUpgrades(session: Session, options: SideOptions & Pick<Sessi
 export async function runUpgrades(session: Session, lists: readonly (readonly UpgradeJob[])[]): Promise<Upgrade[]> {
   const run = async (jobs: readonly UpgradeJob[]): Promise<Upgrade[]> => {
     const runs = new ScenarioRuns(jobs[0]?.scenario ?? '', session);
+    runs.explores = session.scenarios.some((some) => some.scenario.name === runs.name && isExplored(session, some));
     const upgrades = await session.engine.answer(checkUpgrades(runs, jobs, session.probes));
     // An upgrade is announced only now, as further runs can change what its first one showed.
     for (const upgrade of upgrades) session.emit({ type: 'upgrade', upgrade });

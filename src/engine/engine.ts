@@ -102,7 +102,7 @@ export class Engine {
   async #chooseSet({ phase, soFar }: Extract<Request, { kind: 'explore' }>): Promise<InputSet | null> {
     const { SetChooser } = await import('../inputs/explore/choose-set.js');
     const { view, seed } = this.#recorder.contextOf(phase);
-    const chooser = await remember(this.#choosers, phase, () => SetChooser.create(view, seed));
+    const chooser = await remember(this.#choosers, phase, () => SetChooser.create(view, seed, soFar.fixed));
     return chooser.choose(soFar) ?? null;
   }
 

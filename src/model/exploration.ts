@@ -15,6 +15,8 @@ export interface Aim {
 export interface ExploredSoFar {
   /** Whether the set is to switch on resources, or to try optional and listed values. */
   readonly goal: 'blocks' | 'values';
+  /** The variables that no set may change. */
+  readonly fixed: readonly string[];
   /** The variables of each set that works. The first is the scenario's own. */
   readonly working: readonly JsonObject[];
   /** The ids of the resource blocks that a plan has had. */

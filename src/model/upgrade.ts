@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { cellSchema } from './cell.js';
 import { ACTIONS, BREAK_KINDS, UPGRADE_STATUSES } from './names.js';
 import type { Infer } from './parts.js';
-import { jsonValue, listOrEmpty, stringMap, textOrEmpty, wholeNumber } from './parts.js';
+import { jsonObject, jsonValue, listOrEmpty, stringMap, textOrEmpty, wholeNumber } from './parts.js';
 
 export const sideSchema = stringMap.describe("Versions by terraform, tofu or a provider's name, and a git ref");
 /** One side of an upgrade. */
@@ -28,6 +28,7 @@ const upgradeChangeSchema = z.object({
   attributes: listOrEmpty(z.string()).describe('Those that force a replacement, or that an update changes'),
   values: z.array(forcingValueSchema).optional().describe('Of what forces a replacement, unless it is sensitive'),
   from: z.string().optional().describe('Its address before'),
+  vars: jsonObject.optional().describe("The explored inputs with which it happens. Absent for the scenario's own"),
   doubt: z.string().optional().describe('Set for a change that may happen, and is not certain: what it depends on'),
 });
 /** What an upgrade does to one resource instance. */
@@ -68,6 +69,8 @@ export const upgradeSchema = cellSchema
       .array(z.string())
       .optional()
       .describe('Where a side is not just what its ref has, such as an example that keeps its old code'),
+    explored: wholeNumber.optional().describe('The number of other sets of inputs that it was run with'),
+    vars: jsonObject.optional().describe('The explored inputs with which it fails'),
     changes: z.array(upgradeChangeSchema),
     newDefaults: listOrEmpty(newDefaultSchema).describe('They do not change the status'),
     leftOut: wholeNumber.default(0).describe('The changes that the old side also shows against itself'),

@@ -42,13 +42,18 @@ export class SetChooser {
   readonly #examples: readonly { readonly file: string; readonly vars: JsonObject }[];
   readonly #predictions = new Map<string, Prediction>();
 
-  static async create(view: ScenarioView, seed: number): Promise<SetChooser> {
-    return new SetChooser(view, seed, await listCallers(view.tree.root));
+  static async create(view: ScenarioView, seed: number, fixed: readonly string[]): Promise<SetChooser> {
+    return new SetChooser(view, seed, fixed, await listCallers(view.tree.root));
   }
 
-  private constructor({ tree, inputs }: ScenarioView, seed: number, callers: readonly Caller[]) {
+  private constructor(
+    { tree, inputs }: ScenarioView,
+    seed: number,
+    fixed: readonly string[],
+    callers: readonly Caller[],
+  ) {
     const variables = variablesOf(tree.root);
-    const free = variables.filter(({ name }) => inputs.unset.includes(name));
+    const free = variables.filter(({ name }) => inputs.unset.includes(name) && !fixed.includes(name));
     // A secret of the user's must not find its way into another variable.
     const usersValue = (name: string): Value =>
       Object.hasOwn(inputs.given, name) && !inputs.sensitiveVariables.includes(name)

@@ -32,7 +32,7 @@ export function* explore(runs: ScenarioRuns, beyondPins: boolean): Question<void
   const steps = start.scenario.steps.filter((step) => !runsTests([step]));
   const toPlan = stepsUpToPlan(steps);
   const trial = (values: CellJob['values']): CellJob => ({ ...jobForSet(start, values, toPlan), hidden: true });
-  const search = new SetSearch(runs, start, start.phases[0]?.plannedBlocks ?? [], trial);
+  const search = new SetSearch(runs, start, trial);
   const { earlierSets } = runs;
   const found = yield* search.find(earlierSets?.found, earlierSets?.digest === start.scenario.digest);
   const sets = [...found.working, ...found.refused];

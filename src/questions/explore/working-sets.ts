@@ -24,6 +24,8 @@ const MOST_REFUSED = 2;
 export class SetSearch {
   readonly #start: JobRecord;
   readonly #jobFor: (values: Values) => Job;
+  readonly #fixed: readonly string[];
+  readonly #aims: Aim[] = [];
   readonly #trials: ScenarioRuns;
   readonly #working: Values[] = [];
   readonly #refused: Values[] = [];
@@ -31,17 +33,24 @@ export class SetSearch {
   readonly #spent = new Set<string>();
   readonly #blockErrors: Record<string, Diagnostic> = {};
 
-  /** `planned` are the blocks that the scenario's own inputs reach. */
-  constructor(runs: ScenarioRuns, start: JobRecord, planned: readonly string[], jobFor: (values: Values) => Job) {
+  /** No set changes the `fixed` variables. */
+  constructor(runs: ScenarioRuns, start: JobRecord, jobFor: (values: Values) => Job, fixed: readonly string[] = []) {
+    this.#fixed = fixed;
     this.#start = start;
     this.#jobFor = jobFor;
     this.#trials = new ScenarioRuns(runs.name, runs);
-    this.#planned = new Set(planned);
+    this.#planned = new Set(phaseOf(start).plannedBlocks);
   }
 
   /** The run that showed a set to work. */
   recordOf(values: Values): JobRecord | undefined {
     return this.#trials.records.find(({ job }) => isSameValues(job.values, values));
+  }
+
+  /** The variables that were changed to switch on the resource at an address. */
+  variablesFor(address: string): string[] {
+    const block = address.split('.').slice(-2).join('.');
+    return this.#aims.filter(({ id }) => id.endsWith(`:${block}`)).flatMap(({ variables }) => variables);
   }
 
   /** The sets of an earlier run are tried first. With `isSameCode` and all of them working, nothing more is sought. */
@@ -77,11 +86,13 @@ export class SetSearch {
       const foundations = [this.#start.job.values, ...this.#working];
       const set = yield* askForSet(phaseOf(this.#start), {
         goal,
+        fixed: this.#fixed,
         working: foundations.map(varsOf),
         planned: [...this.#planned],
         spent: [...this.#spent],
       });
       if (!set) return;
+      this.#aims.push(...set.aims);
       const record = yield* this.#solve(valuesFor(set, foundations[set.from] as Values, failed), MOST_CURES[goal]);
       failed = works(record) ? undefined : record.job.values;
       if (works(record)) this.#keep(record);

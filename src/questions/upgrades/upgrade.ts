@@ -1,6 +1,7 @@
 import type { UpgradeJob } from '../../model/job.js';
 import type { UpgradeRecord } from '../../model/record.js';
 import type { Upgrade } from '../../model/upgrade.js';
+import { exploreUpgrade, type SettleUpgrade } from '../explore/upgrades.js';
 import type { Question } from '../question.js';
 import { askAll } from '../question.js';
 import type { ScenarioRuns } from '../scenario-runs.js';
@@ -10,10 +11,24 @@ import { tryMovedBlocks } from './moved-blocks.js';
 import { findStops } from './stops.js';
 
 /** Runs upgrades of one scenario. With `probes`, looks for a way through each that fails or destroys something. */
-export function checkUpgrades(runs: ScenarioRuns, jobs: readonly UpgradeJob[], probes: boolean): Question<Upgrade[]> {
+export function* checkUpgrades(runs: ScenarioRuns, jobs: readonly UpgradeJob[], probes: boolean): Question<Upgrade[]> {
+  const checked = yield* checkAll(runs, jobs, probes);
+  const settle: SettleUpgrade = function* (ofSet, job) {
+    return ((yield* checkAll(ofSet, [job], probes))[0] as Checked).upgrade;
+  };
+  return yield* askAll(checked.map(({ record, upgrade }) => exploreUpgrade(runs, record, upgrade, settle)));
+}
+
+interface Checked {
+  readonly record: UpgradeRecord;
+  readonly upgrade: Upgrade;
+}
+
+function checkAll(runs: ScenarioRuns, jobs: readonly UpgradeJob[], probes: boolean): Question<Checked[]> {
   return withWorkingValues([runs], function* () {
     const records = yield* runAndRetry([runs], jobs);
-    return yield* askAll(records.map((record) => checkOne(record, runs, probes)));
+    const upgrades = yield* askAll(records.map((record) => checkOne(record, runs, probes)));
+    return records.map((record, index) => ({ record, upgrade: upgrades[index] as Upgrade }));
   });
 }
 

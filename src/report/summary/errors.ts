@@ -1,5 +1,7 @@
+import { writeHclValue } from '../../hcl/strings.js';
 import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
+import type { JsonObject } from '../../support/json.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import { writeAdvice } from '../advice.js';
 import { errorsOf } from '../failures.js';
@@ -44,4 +46,14 @@ export function suspectDetails(
 
 export function reproDetails({ repro }: Cell): Detail[] {
   return repro === null ? [] : [{ label: 'see it', paste: repro, language: 'sh' }];
+}
+
+const MOST_INPUTS = 8;
+
+/** The explored inputs with which something happens. The JSON report has them all. */
+export function inputDetails(vars: JsonObject = {}): Detail[] {
+  const lines = Object.entries(vars).map(([name, value]) => `${name} = ${writeHclValue(value, false)}`);
+  const rest = lines.length > MOST_INPUTS ? [`# and ${lines.length - MOST_INPUTS} more`] : [];
+  const paste = [...lines.slice(0, MOST_INPUTS), ...rest].join('\n');
+  return lines.length > 0 ? [{ label: 'with', paste, language: 'hcl' }] : [];
 }

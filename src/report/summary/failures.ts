@@ -1,4 +1,3 @@
-import { writeHclValue } from '../../hcl/strings.js';
 import type { Cell } from '../../model/cell.js';
 import type { Finding, PinReport, Report } from '../../model/report.js';
 import { uniqueBy } from '../../support/collections.js';
@@ -12,7 +11,7 @@ import { compareVersions, isTool, sortVersions } from '../../versions/version.js
 import { errorsOf, type FailureGroup } from '../failures.js';
 import { markOf } from '../marks.js';
 import { describeReleases } from '../ranges.js';
-import { errorDetails, reproDetails, suspectDetails } from './errors.js';
+import { errorDetails, inputDetails, reproDetails, suspectDetails } from './errors.js';
 import { code, type Detail, type Item, joinPhrases, type Phrase, phrase, textOf } from './item.js';
 import { describeDeclared, suggestionDetails, suggestsChange } from './pins.js';
 
@@ -23,7 +22,7 @@ export function failureItem(group: FailureGroup, report: Report): Item {
   const advice = kind === 'admitted' ? [...pinDetails(group, report), ...suspectDetails(sample, report)] : [];
   const details = [
     ...errorDetails(sample, kind !== 'admitted'),
-    ...inputDetails(sample),
+    ...inputDetails(isProbe(sample) ? sample.vars : undefined),
     ...advice,
     ...reproDetails(sample),
   ];
@@ -38,13 +37,6 @@ export function failureItem(group: FailureGroup, report: Report): Item {
     cells,
     known: kind !== 'admitted' || isOldNews(group, report),
   };
-}
-
-/** The explored inputs that it fails with. */
-function inputDetails(failure: Cell): Detail[] {
-  const vars = Object.entries((isProbe(failure) && failure.vars) || {});
-  const lines = vars.map(([name, value]) => `${name} = ${writeHclValue(value, false)}`);
-  return lines.length > 0 ? [{ label: 'with', paste: lines.join('\n'), language: 'hcl' }] : [];
 }
 
 /** Under --only-new, the finding on a failure that the baseline already had is only a warning. */

@@ -2,13 +2,14 @@ import { UPGRADE_STATUSES } from '../../model/names.js';
 import type { Report } from '../../model/report.js';
 import type { ForcingValue, NewDefault, Side, Upgrade, UpgradeChange } from '../../model/upgrade.js';
 import { groupBy, uniqueBy } from '../../support/collections.js';
+import { isSameJson } from '../../support/json.js';
 import { listOf } from '../../support/words.js';
 import { withoutKeys } from '../../terraform/address.js';
 import { isDestructive, turnsRed } from '../../verdict/upgrades/upgrade.js';
 import { subjectName } from '../grid.js';
 import { MARKS, type Mark } from '../marks.js';
 import { count, listSome } from '../text.js';
-import { errorDetails, suspectDetails } from './errors.js';
+import { errorDetails, inputDetails, suspectDetails } from './errors.js';
 import { code, type Detail, type Item, phrase } from './item.js';
 import { NOTHING_COMPARED, shownStatusOf, sideDetails } from './upgrade-sides.js';
 
@@ -49,6 +50,7 @@ export function upgradeItems(report: Report, most: number): Item[] {
           text: [`written by ${describePath([upgrade.stateWrittenBy])}`],
         },
         ...errorDetails(upgrade, false),
+        ...inputDetails(upgrade.vars),
         ...suspectDetails(upgrade, report),
         stops !== undefined && {
           label: 'path',
@@ -76,6 +78,12 @@ export function upgradeItems(report: Report, most: number): Item[] {
           label: 'left out',
           text: [`${count(leftOut, 'change')} that the old side also shows against itself`],
         },
+        Boolean(upgrade.explored) && {
+          label: 'inputs',
+          text: [
+            `also run with ${count(upgrade.explored ?? 0, 'other set')} of inputs, for what is destroyed or fails`,
+          ],
+        },
         ...sideDetails(upgrade),
         status !== 'clean' && upgrade.step !== null && { label: 'see it', paste: repro, language: 'sh' },
       ];
@@ -101,7 +109,7 @@ function verbOf({ action, doubt }: UpgradeChange): string {
 function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] {
   const [first] = alike as [UpgradeChange];
   const shown = alike.slice(0, isDestructive(first) ? Math.max(most, 100) : most);
-  const details = shown.flatMap(({ address, attributes, values = [], from, doubt }, index): Detail[] => {
+  const details = shown.flatMap(({ address, attributes, values = [], from, doubt, vars }, index): Detail[] => {
     const why = doubt ? `, ${doubt}` : attributes.length > 0 ? `, for ${attributes.join(', ')}` : '';
     return [
       {
@@ -113,6 +121,7 @@ function changeDetails(alike: readonly UpgradeChange[], most: number): Detail[] 
         .filter(({ before }) => !doubt || before !== undefined)
         .slice(0, MOST_VALUES)
         .map(valueDetail),
+      ...(isSameJson(vars, shown[index + 1]?.vars) ? [] : inputDetails(vars)),
     ];
   });
   return [...details, ...moreDetails(alike.length - shown.length)];

@@ -1,0 +1,134 @@
+import type { UpgradeJob, Values } from '../../model/job.js';
+import type { PhaseRecord, UpgradeRecord } from '../../model/record.js';
+import type { Upgrade, UpgradeChange } from '../../model/upgrade.js';
+import { idWithSet, varsOf } from '../../model/values.js';
+import { uniqueBy } from '../../support/collections.js';
+import { withoutKeys } from '../../terraform/address.js';
+import { failedCommandOf } from '../../verdict/commands.js';
+import { judgePhase } from '../../verdict/phase.js';
+import { isSameError } from '../../verdict/same-error.js';
+import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
+import { isDestructive } from '../../verdict/upgrades/upgrade.js';
+import { type Question, runJob } from '../question.js';
+import { ScenarioRuns } from '../scenario-runs.js';
+import { shrinkSet } from './shrink.js';
+import { SetSearch } from './working-sets.js';
+
+/** Each takes some tens of plans. What is destroyed beyond these is told with the whole set that shows it. */
+const MOST_SHRUNK = 3;
+
+/** Runs an upgrade with the retries and the further runs that settle it. */
+export type SettleUpgrade = (runs: ScenarioRuns, job: UpgradeJob) => Question<Upgrade>;
+
+/**
+ * Compares a module's new code with its old under sets of inputs that its callers may have deployed, so they are found
+ * on the old code. Adds to the upgrade what those sets show to be destroyed or replaced, or to fail.
+ */
+export function* exploreUpgrade(
+  runs: ScenarioRuns,
+  record: UpgradeRecord,
+  own: Upgrade,
+  settle: SettleUpgrade,
+): Question<Upgrade> {
+  const { job, phases, breaks, scenario } = record;
+  const [old] = phases;
+  const hasOtherCode = old !== undefined && old.digest !== phases.at(-1)?.digest;
+  if (!runs.explores || job.state || !hasOtherCode || phases.some((phase) => judgePhase(phase).status !== 'pass'))
+    return own;
+
+  const jobFor = (values: Values): UpgradeJob => ({ ...job, id: idWithSet(job.id, values), values, hidden: true });
+  const open = (values: Values): ScenarioRuns => new ScenarioRuns(runs.name, { ...runs, values, keepsValues: true });
+  // A caller who sets one of these has to change the call, which the report says already.
+  const fixed = breaks.filter(({ kind, dir }) => dir === scenario.dir && /^variable-(removed|narrowed)$/.test(kind));
+  const search = new SetSearch(
+    runs,
+    record,
+    jobFor,
+    fixed.map(({ name }) => name),
+  );
+  const { working } = yield* search.find(undefined, false);
+
+  let upgrade: Upgrade = { ...own, explored: working.length };
+  let shrunk = 0;
+  for (const values of working) {
+    const first = search.recordOf(values) as UpgradeRecord;
+    if (!showsMore(judgeUpgrade(first), upgrade) && !errorOf(first) && !dependsOnStoredValues(first)) continue;
+    const whole = open(values);
+    whole.add(first);
+    const found = yield* settle(whole, jobFor(values));
+    while (showsMore(found, upgrade) && shrunk < MOST_SHRUNK) {
+      shrunk++;
+      const [change] = newChanges(found, upgrade);
+      const error = change ? undefined : found.diagnostics[0];
+      const suspected = change ? search.variablesFor(withoutKeys(change.address)) : [];
+      const smaller = yield* shrinkSet(old, whole.values, suspected, function* (some) {
+        const trial = yield* runJob(jobFor(some));
+        const now = errorOf(trial);
+        if (!change) return error !== undefined && now !== undefined && isSameError(now, error, 'heading');
+        return judgeUpgrade(trial).changes.some((other) => isDestructive(other) && keyOf(other) === keyOf(change));
+      });
+      const small = open(smaller);
+      const confirmed = yield* settle(small, jobFor(smaller));
+      if (!showsMore(confirmed, upgrade)) break;
+      upgrade = merge(upgrade, confirmed, small.values);
+    }
+    upgrade = merge(upgrade, found, whole.values);
+  }
+  return upgrade;
+}
+
+/** The first error of a side after the old one. */
+function errorOf({ phases }: UpgradeRecord): Upgrade['diagnostics'][number] | undefined {
+  return phases.slice(1).flatMap((phase) => failedCommandOf(phase)?.errors ?? [])[0];
+}
+
+function dependsOnStoredValues({ phases }: UpgradeRecord): boolean {
+  return phases.some(({ providers }: PhaseRecord) => providers.some(({ mock }) => mock?.assumed?.length));
+}
+
+/** Another set gives the instances of a resource other keys. */
+function keyOf({ address }: UpgradeChange): string {
+  return withoutKeys(address);
+}
+
+/** What a set destroys or replaces, and that is not yet known to be as certain. */
+function newChanges({ changes }: Upgrade, known: Upgrade): UpgradeChange[] {
+  const isKnown = (change: UpgradeChange): boolean =>
+    known.changes.some((old) => isDestructive(old) && keyOf(old) === keyOf(change) && (!old.doubt || !!change.doubt));
+  return changes.filter((change) => isDestructive(change) && !isKnown(change));
+}
+
+function showsMore(found: Upgrade, known: Upgrade): boolean {
+  return newChanges(found, known).length > 0 || (found.status === 'fail' && !known.vars);
+}
+
+/** The graver result leads. A set that is untested for a value of ours shows nothing, and is left out. */
+function merge(known: Upgrade, found: Upgrade, values: Values): Upgrade {
+  const vars = varsOf(values);
+  if (found.status === 'fail' && !known.vars) {
+    const { step, diagnostics, log, repro } = found;
+    return {
+      ...known,
+      status: known.status === 'destroys' ? 'destroys' : 'fail',
+      reason: null,
+      step,
+      diagnostics,
+      log,
+      repro,
+      vars,
+    };
+  }
+  const added = newChanges(found, known).map((change) => ({ ...change, vars }));
+  if (added.length === 0) return known;
+  const isRed = known.status === 'destroys' || known.status === 'fail';
+  const leads = found.status === 'destroys' ? known.status !== 'destroys' : !isRed && known.status !== 'untested';
+  return {
+    ...known,
+    ...(leads && { status: found.status, reason: found.reason, repro: found.repro }),
+    changes: [
+      ...known.changes.filter((old) => !old.doubt || added.every((some) => keyOf(some) !== keyOf(old))),
+      ...added,
+    ],
+    moved: uniqueBy([...known.moved, ...found.moved], ({ dir, text }) => dir + text),
+  };
+}
