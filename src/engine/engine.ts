@@ -1,16 +1,13 @@
 import { Executor } from '../execution/executor.js';
 import type { OpenPhase } from '../execution/open-phase.js';
 import type { PhaseResult } from '../execution/result.js';
-import type { SetChooser } from '../inputs/explore/choose-set.js';
 import type { Listing, ProviderAddress } from '../install/types.js';
 import { readSeed } from '../matrix/prepare.js';
 import type { ValueChange } from '../model/assumption.js';
-import type { InputPlace, InputSet } from '../model/exploration.js';
 import type { Job, UpgradeJob } from '../model/job.js';
 import type { JobRecord, PhaseRecord, RecordOf } from '../model/record.js';
 import { findListing } from '../providers/choose.js';
 import type { Question, Request } from '../questions/question.js';
-import { remember } from '../support/collections.js';
 import { allOnceEnded } from '../support/promises.js';
 import { BEFORE_SOURCES } from '../terraform/capabilities.js';
 import type { Tool } from '../versions/version.js';
@@ -27,7 +24,6 @@ export class Engine {
   readonly #executor: Executor;
   readonly #recorder: Recorder;
   readonly #cells: CellRunner;
-  readonly #choosers = new WeakMap<PhaseRecord, Promise<SetChooser>>();
   #upgrades: Promise<UpgradeRunner> | undefined;
 
   constructor(context: EngineContext) {
@@ -71,10 +67,8 @@ export class Engine {
         return this.#list(request.of);
       case 'suggest':
         return this.#suggest(request);
-      case 'explore':
-        return this.#chooseSet(request);
-      case 'removable':
-        return this.#listRemovable(request);
+      default:
+        return import('./exploring.js').then(({ serveExploring }) => serveExploring(request, this.#recorder));
     }
   }
 
@@ -99,24 +93,15 @@ export class Engine {
     }
   }
 
-  async #chooseSet({ phase, soFar }: Extract<Request, { kind: 'explore' }>): Promise<InputSet | null> {
-    const { SetChooser } = await import('../inputs/explore/choose-set.js');
-    const { view, seed } = this.#recorder.contextOf(phase);
-    const chooser = await remember(this.#choosers, phase, () => SetChooser.create(view, seed, soFar.fixed));
-    return chooser.choose(soFar) ?? null;
-  }
-
-  async #listRemovable({ phase, vars }: Extract<Request, { kind: 'removable' }>): Promise<InputPlace[]> {
-    const { listRemovable } = await import('../inputs/explore/smaller.js');
-    return listRemovable(this.#recorder.contextOf(phase).view.tree.root, vars);
-  }
-
   async #suggest({ purpose, error, values }: Extract<Request, { kind: 'suggest' }>): Promise<ValueChange[]> {
     const traced = this.#recorder.tracedErrorOf(error);
     if (!traced) return [];
     if (purpose === 'control') return (await import('../inputs/control.js')).suggestControl(traced, values);
-    return traced.sources.some(({ assumption }) => assumption.kind === 'missing-file')
-      ? (await import('../inputs/stand-ins.js')).suggestStandIns(traced, values, this.#context)
-      : (await import('../inputs/cures.js')).suggestCures(traced, values);
+    if (traced.sources.some(({ assumption }) => assumption.kind === 'missing-file'))
+      return (await import('../inputs/stand-ins.js')).suggestStandIns(traced, values, this.#context);
+    const exact = values.explored
+      ? await (await import('../inputs/explore/cures.js')).suggestExactCures(traced, values)
+      : [];
+    return [...exact, ...(await (await import('../inputs/cures.js')).suggestCures(traced, values))];
   }
 }

@@ -173,17 +173,22 @@ async function changesShape(slot: Slot, value: Json, error: TracedError, values:
   return slot.type[0] === 'object' || (await isListed(slot, error, values));
 }
 
+/** Whether a slot has one of the values that the module lists. */
+export async function isListed(slot: Slot, error: TracedError, values: Values): Promise<boolean> {
+  const isExplored = Object.hasOwn(values.explored ?? {}, slot.path[1] ?? '');
+  return (
+    (isExplored && isSpelledOut(slot.value, error)) ||
+    (await listedValues(slot, error.view.tree.root)).includes(slot.value)
+  );
+}
+
 /**
- * Whether a slot has one of the values that the module lists. An explored value was chosen for a condition, so there a
- * text that the code spells out counts too, and so does a number, unless it is a provider that refuses it.
+ * An explored value was chosen for a condition, so a text that the code spells out counts as listed. So does a number,
+ * unless it is a provider that refuses it.
  */
-export async function isListed(slot: Slot, { view, isByProvider }: TracedError, values: Values): Promise<boolean> {
-  const { value, path } = slot;
-  const isExplored = Object.hasOwn(values.explored ?? {}, path[1] ?? '');
-  if (isExplored && typeof value === 'number' && !isByProvider) return true;
-  if (isExplored && typeof value === 'string' && view.files.some(({ text }) => text.includes(`"${value}"`)))
-    return true;
-  return (await listedValues(slot, view.tree.root)).includes(value);
+export function isSpelledOut(value: Json, { view, isByProvider }: TracedError): boolean {
+  if (typeof value === 'number') return !isByProvider;
+  return typeof value === 'string' && view.files.some(({ text }) => text.includes(`"${value}"`));
 }
 
 /** The value as the slot takes it, if it can, and if that is a change. */

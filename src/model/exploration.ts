@@ -2,13 +2,12 @@ import type { JsonObject } from '../support/json.js';
 import type { Diagnostic } from './diagnostic.js';
 import type { Values } from './job.js';
 
-/** What a set of inputs was chosen for: a resource block, an outcome of a condition, or a value of an example. */
+/** What a set of inputs was chosen for: a resource block, an outcome of a condition, or an example. */
 export interface Aim {
   /** For a resource block, the id of the block. */
   readonly id: string;
   /** The variables that were changed for it. */
   readonly variables: readonly string[];
-  readonly isBlock: boolean;
 }
 
 /** What the next set of inputs is chosen by. */
@@ -23,6 +22,15 @@ export interface ExploredSoFar {
   readonly planned: readonly string[];
   /** The aims that are not to be tried again. */
   readonly spent: readonly string[];
+  /** The resource blocks that failed whatever was tried. They have to stay off, or they would spoil other sets. */
+  readonly avoided: readonly string[];
+}
+
+/** What is left of a set once the parts that some errors may come from are taken out. */
+export interface Retreat {
+  readonly vars: JsonObject;
+  /** For each error: the resource blocks that are off now because of it. */
+  readonly lost: readonly (readonly string[])[];
 }
 
 export interface InputSet {

@@ -4,6 +4,7 @@ import { sha256 } from '../support/hash.js';
 import type { Json, JsonObject } from '../support/json.js';
 import { isJsonObject, overlay } from '../support/json.js';
 import type { ValueChange } from './assumption.js';
+import type { InputPlace } from './exploration.js';
 import type { Values } from './job.js';
 
 /** In the path of a change: every element of a collection, and the keys of a map. */
@@ -50,4 +51,27 @@ export function varsOf({ explored, vars }: Values): JsonObject {
 export function idWithSet(id: string, { explored }: Values): string {
   const versions = id.replace(/#set-\w+$/, '');
   return explored ? `${versions}#set-${sha256(JSON.stringify(explored)).slice(0, 8)}` : versions;
+}
+
+/** These values with other variables. One that the solver has changed stays among those. */
+export function withVars(values: Values, vars: JsonObject): Values {
+  const solved = Object.entries(vars).filter(([name]) => Object.hasOwn(values.vars, name));
+  return { ...values, explored: vars, vars: Object.fromEntries(solved) };
+}
+
+/** Gives some places in a set the values that they have in `original`, or leaves them out where it has none. */
+export function restorePlaces(vars: JsonObject, places: readonly InputPlace[], original: JsonObject = {}): JsonObject {
+  return restore(vars, places, original) as JsonObject;
+}
+
+function restore(value: Json, places: readonly InputPlace[], original: Json | undefined): Json {
+  if (typeof value !== 'object' || value === null || places.length === 0) return value;
+  const entries = Object.entries(value).flatMap(([key, item]) => {
+    const inner = places.flatMap(([step, ...rest]) => (String(step) === key ? [rest] : []));
+    const old =
+      typeof original === 'object' ? Object.entries(original ?? {}).find(([some]) => some === key)?.[1] : undefined;
+    const now = inner.some(({ length }) => length === 0) ? old : restore(item, inner, old);
+    return now === undefined ? [] : [[key, now] as const];
+  });
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }

@@ -1,6 +1,6 @@
 import type { Listing, ProviderAddress } from '../install/types.js';
 import type { ValueChange } from '../model/assumption.js';
-import type { ExploredSoFar, InputPlace, InputSet } from '../model/exploration.js';
+import type { ExploredSoFar, InputPlace, InputSet, Retreat } from '../model/exploration.js';
 import type { Job, Values } from '../model/job.js';
 import type { PhaseRecord, RecordedDiagnostic, RecordOf } from '../model/record.js';
 import type { JsonObject } from '../support/json.js';
@@ -23,6 +23,12 @@ export type Request =
       readonly values: Values;
     }
   | { readonly kind: 'explore'; readonly phase: PhaseRecord; readonly soFar: ExploredSoFar }
+  | {
+      readonly kind: 'retreat';
+      readonly errors: readonly RecordedDiagnostic[];
+      readonly vars: JsonObject;
+      readonly foundation: JsonObject;
+    }
   | { readonly kind: 'removable'; readonly phase: PhaseRecord; readonly vars: JsonObject };
 
 /** Runs jobs side by side. The records come in the order of the jobs. */
@@ -58,6 +64,15 @@ export function* askForControl(error: RecordedDiagnostic, values: Values): Quest
 /** The next set of inputs to try on the code that a phase ran. Null where nothing more can be reached. */
 export function* askForSet(phase: PhaseRecord, soFar: ExploredSoFar): Question<InputSet | null> {
   return (yield { kind: 'explore', phase, soFar }) as InputSet | null;
+}
+
+/** A set without the parts that these errors may come from. `foundation` is the set that it was built on. */
+export function* askForRetreat(
+  errors: readonly RecordedDiagnostic[],
+  vars: JsonObject,
+  foundation: JsonObject,
+): Question<Retreat> {
+  return (yield { kind: 'retreat', errors, vars, foundation }) as Retreat;
 }
 
 /** The parts of some inputs that the types of a phase's variables allow a caller to leave out. */

@@ -1,19 +1,16 @@
 import type { ScenarioView } from '../../execution/job.js';
-import { constantOf } from '../../hcl/query.js';
 import type { Aim, ExploredSoFar, InputSet } from '../../model/exploration.js';
-import { providerSourcesOf } from '../../module/requirements.js';
-import { type Variable, variablesOf } from '../../module/variables.js';
 import { findMisfit } from '../../providers/mock/rules.js';
 import { remember } from '../../support/collections.js';
-import type { Json, JsonObject } from '../../support/json.js';
+import type { JsonObject } from '../../support/json.js';
 import { type Caller, listCallers } from '../callers.js';
 import { complete } from '../first-values.js';
-import type { ValueStyle } from '../slot.js';
-import { editValue } from './edit.js';
-import { Prediction, type Subject } from './prediction.js';
+import { formatFor, listArguments, PLAIN_TEXT } from './arguments.js';
+import { Prediction } from './prediction.js';
 import type { Need } from './scope.js';
-import { listSites, type Site } from './sites.js';
-import { isFilled, meets, UNKNOWN, type Value } from './value.js';
+import type { Site } from './sites.js';
+import { Subject } from './subject.js';
+import { equalTo, isFilled, meets, partAt, type Value } from './value.js';
 import { workBack } from './work-back.js';
 
 /** The predictions that are made for one aim, and the ways that are tried at each step. */
@@ -28,57 +25,39 @@ interface Search {
   readonly start: Prediction;
   /** The aims that the set has been chosen for so far. */
   readonly kept: ReadonlySet<string>;
+  /** The resource blocks that have to stay off. */
+  readonly avoided: readonly string[];
   /** Whether errors that we predict are left for a run to settle. */
   readonly allowsErrors: boolean;
   readonly seen: Set<string>;
 }
 
+interface Chosen extends Omit<InputSet, 'vars'> {
+  readonly prediction: Prediction;
+}
+
 /** Chooses sets of inputs for one module, by predicting what each would switch on. It runs nothing. */
 export class SetChooser {
   readonly #subject: Subject;
-  readonly #free: ReadonlyMap<string, Variable>;
-  readonly #style: ValueStyle;
   /** What each example and test passes. */
-  readonly #examples: readonly { readonly file: string; readonly vars: JsonObject }[];
+  readonly #examples: readonly JsonObject[];
   readonly #predictions = new Map<string, Prediction>();
 
   static async create(view: ScenarioView, seed: number, fixed: readonly string[]): Promise<SetChooser> {
     return new SetChooser(view, seed, fixed, await listCallers(view.tree.root));
   }
 
-  private constructor(
-    { tree, inputs }: ScenarioView,
-    seed: number,
-    fixed: readonly string[],
-    callers: readonly Caller[],
-  ) {
-    const variables = variablesOf(tree.root);
-    const free = variables.filter(({ name }) => inputs.unset.includes(name) && !fixed.includes(name));
-    // A secret of the user's must not find its way into another variable.
-    const usersValue = (name: string): Value =>
-      Object.hasOwn(inputs.given, name) && !inputs.sensitiveVariables.includes(name)
-        ? (inputs.given[name] ?? null)
-        : UNKNOWN;
-    const users = variables.flatMap(({ name }) => (inputs.unset.includes(name) ? [] : [[name, usersValue(name)]]));
-    this.#free = new Map(free.map((variable) => [variable.name, variable]));
-    this.#style = { owner: 'var', providers: providerSourcesOf(tree).map(({ type }) => type), seed };
-    this.#subject = {
-      root: tree.root,
-      sites: listSites(tree, free),
-      given: { ...inputs.firstGenerated, ...Object.fromEntries(users) },
-    };
-    this.#examples = callers.map(({ values }, index) => {
-      const vars = free.flatMap(({ name, type }) => {
+  private constructor(view: ScenarioView, seed: number, fixed: readonly string[], callers: readonly Caller[]) {
+    this.#subject = new Subject(view, seed, fixed);
+    const { free, style } = this.#subject;
+    this.#examples = callers.map(({ values }) => {
+      const vars = [...free.values()].flatMap(({ name, type }) => {
         if (!Object.hasOwn(values, name)) return [];
-        const value = complete(
-          inputs.sensitiveVariables.includes(name) ? undefined : values[name],
-          name,
-          type,
-          this.#style,
-        );
+        const written = view.inputs.sensitiveVariables.includes(name) ? undefined : values[name];
+        const value = complete(written, name, type, style);
         return findMisfit(value, type, name) === undefined ? [[name, value]] : [];
       });
-      return { file: `example ${index}`, vars: Object.fromEntries(vars) };
+      return Object.fromEntries(vars);
     });
   }
 
@@ -91,67 +70,68 @@ export class SetChooser {
         () => new Prediction(this.#subject, vars, [...this.#predictions.values()].at(-1)),
       ),
     );
-    if (soFar.goal === 'values') return this.#chooseForValues(working, soFar);
-    return this.#chooseForBlocks(working, soFar, false) ?? this.#chooseForBlocks(working, soFar, true);
+    const chosen =
+      soFar.goal === 'values'
+        ? this.#chooseForValues(working, soFar)
+        : (this.#chooseForBlocks(working, soFar, false) ?? this.#chooseForBlocks(working, soFar, true));
+    if (!chosen) return undefined;
+    const { from, prediction, aims } = chosen;
+    return { from, aims, vars: this.#fitToArguments(prediction, working[from] as Prediction) };
   }
 
-  /** Switches on as many unplanned resources as go together. It starts from the newest set that works, whose values are known to be accepted. */
-  #chooseForBlocks(
-    working: readonly Prediction[],
-    { planned, spent }: ExploredSoFar,
-    allowsErrors: boolean,
-  ): InputSet | undefined {
+  /**
+   * Switches on as many unplanned resources as go together. It adds to the scenario's own inputs or to the newest set,
+   * whose values are known to be accepted.
+   */
+  #chooseForBlocks(working: readonly Prediction[], soFar: ExploredSoFar, allowsErrors: boolean): Chosen | undefined {
+    const { planned, spent, avoided } = soFar;
     const done = new Set([...planned, ...spent]);
     const due = this.#subject.sites.filter(({ resource }) => resource !== undefined && !done.has(resource));
     if (due.length === 0) return undefined;
     const sets = [...new Set([working.length - 1, 0])].map((from) => {
       const foundation = working[from] as Prediction;
+      // What we predict to be on already, and no plan has had, depends on something that we cannot predict.
       const isNew = (prediction: Prediction, site: Site): boolean =>
-        isOn(prediction, site) && prediction.outcomes.get(site) !== foundation.outcomes.get(site);
-      const example = this.#chooseExample(
-        foundation,
-        done,
-        (some) => due.filter((site) => isNew(some, site) && !isOn(foundation, site)).length,
-      );
-      let current = example?.prediction ?? foundation;
-      const aims: Aim[] = [...(example?.aims ?? [])];
+        prediction.isOn(site) && prediction.outcomes.get(site) !== foundation.outcomes.get(site);
+      const example = this.#chooseExample(foundation, due, soFar);
+      let prediction = example?.prediction ?? foundation;
+      const aims: Aim[] = [];
       const kept = new Set<string>();
-      for (const site of due.toSorted((a, b) => Number(isNew(current, b)) - Number(isNew(current, a)))) {
+      for (const site of due.toSorted((a, b) => Number(isNew(prediction, b)) - Number(isNew(prediction, a)))) {
         const aim = site.resource as string;
-        const next = kept.has(aim)
-          ? undefined
-          : this.#reach(current, { site, aim, start: current, kept, allowsErrors, seen: new Set() });
+        const search = { site, aim, start: prediction, kept, avoided, allowsErrors, seen: new Set<string>() };
+        const next = kept.has(aim) ? undefined : this.#reach(prediction, search);
         if (!next || !isNew(next, site)) continue;
-        aims.push({ id: aim, variables: next.differencesFrom(current), isBlock: true });
+        aims.push({ id: aim, variables: next.differencesFrom(prediction) });
         kept.add(aim);
-        current = next;
+        prediction = next;
       }
-      return { from, vars: current.vars, aims, count: kept.size };
+      return { from, prediction, aims: [...aims, ...(example ? [example.aim] : [])], count: kept.size };
     });
-    const [best] = sets.sort((a, b) => b.count - a.count);
-    return best?.count ? { from: best.from, vars: best.vars, aims: best.aims } : undefined;
+    return sets.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count)[0];
   }
 
-  /** The example that switches on the most. Each of its variables is an aim, so that one that fails can be left out. */
+  /** The example that switches on the most. Each is tried once. */
   #chooseExample(
     foundation: Prediction,
-    done: ReadonlySet<string>,
-    score: (prediction: Prediction) => number,
-  ): { prediction: Prediction; aims: Aim[] } | undefined {
-    const candidates = this.#examples.map(({ file, vars }) => {
-      const names = Object.keys(vars).filter((name) => !done.has(`${file} ${name}`));
-      const prediction = foundation.with(Object.fromEntries(names.map((name) => [name, vars[name] ?? null])));
-      const aims = names.map((name) => ({ id: `${file} ${name}`, variables: [name], isBlock: false }));
-      return { prediction, aims, score: score(prediction) };
+    due: readonly Site[],
+    { spent, avoided }: ExploredSoFar,
+  ): { prediction: Prediction; aim: Aim } | undefined {
+    const candidates = this.#examples.flatMap((vars, index) => {
+      const aim = { id: `example ${index}`, variables: Object.keys(vars) };
+      if (spent.includes(aim.id)) return [];
+      const prediction = foundation.with(vars);
+      const score = due.filter((site) => prediction.isOn(site) && !foundation.isOn(site)).length;
+      return score > 0 && !prediction.resources.some((id) => avoided.includes(id)) ? { prediction, aim, score } : [];
     });
-    return candidates.filter((some) => some.score > 0).sort((a, b) => b.score - a.score)[0];
+    return candidates.sort((a, b) => b.score - a.score)[0];
   }
 
   /**
    * Packs outcomes that no set has had into the working set that has the most of them within sight. Whatever an edit
    * brings about for the first time is kept, so an object is run with its least value before its attributes are set.
    */
-  #chooseForValues(working: readonly Prediction[], { spent }: ExploredSoFar): InputSet | undefined {
+  #chooseForValues(working: readonly Prediction[], { spent, avoided }: ExploredSoFar): Chosen | undefined {
     const done = new Set([...spent, ...working.flatMap(({ met }) => met)]);
     const openIn = (prediction: Prediction): { site: Site; aim: string; isNull: boolean }[] =>
       [...prediction.outcomes].flatMap(([site, { open }]) =>
@@ -166,27 +146,29 @@ export class SetChooser {
       let current = prediction;
       const aims: Aim[] = [];
       // Its resources stay on, or the values would reach nothing.
-      const kept = new Set(this.#subject.sites.flatMap((site) => (isOn(prediction, site) && site.resource) || []));
+      const kept = new Set(prediction.resources);
       for (const { site, aim } of due.sort((a, b) => Number(a.isNull) - Number(b.isNull))) {
         const next = kept.has(aim)
           ? undefined
-          : this.#reach(current, { site, aim, start: current, kept, allowsErrors: false, seen: new Set() });
+          : this.#reach(current, { site, aim, start: current, kept, avoided, allowsErrors: false, seen: new Set() });
         if (!next || next === current) continue;
-        aims.push({ id: aim, variables: next.differencesFrom(current), isBlock: false });
+        aims.push({ id: aim, variables: next.differencesFrom(current) });
         for (const { now } of next.changesSince(current))
           for (const some of now.met) if (!done.has(some)) kept.add(some);
         current = next;
       }
-      if (aims.length > 0) return { from, vars: current.vars, aims };
+      if (aims.length > 0) return { from, prediction: current, aims };
     }
     return undefined;
   }
 
   /** Edits the inputs one step at a time, until the aim is met and every error that this brings is mended. */
   #reach(current: Prediction, search: Search): Prediction | undefined {
-    const { site, aim, start, kept, allowsErrors, seen } = search;
+    const { site, aim, start, kept, avoided, allowsErrors, seen } = search;
     const changes = current === start ? [] : current.changesSince(start);
     if (changes.some(({ old, now }) => [...old.met].some((some) => kept.has(some) && !now.met.has(some))))
+      return undefined;
+    if (changes.some(({ site: other }) => current.isOn(other) && avoided.includes(other.resource ?? '')))
       return undefined;
     const isMet = current.outcomes.get(site)?.met.has(aim);
     const broken = allowsErrors
@@ -211,22 +193,41 @@ export class SetChooser {
 
   /** A provider is likelier to accept an example's value. The least value is likelier to find a missing check for null. */
   *#waysToMeet(need: Need, { vars }: Prediction, prefersExamples: boolean): Generator<JsonObject> {
-    for (const { variable, path, goal } of workBack(need)) {
-      const { name, type, fallback } = this.#free.get(variable) ?? {};
-      if (name === undefined || type === undefined) continue;
-      const values = { ...this.#subject.given, ...vars } as JsonObject;
-      const value = (Object.hasOwn(values, name) ? values[name] : fallback && constantOf(fallback)) ?? null;
-      const example = this.#examples
-        .map((some) => some.vars[name])
-        .find((some) => some !== undefined && isFilled(some));
+    for (const edit of workBack(need)) {
+      const { variable, path, goal } = edit;
+      const example = this.#examples.map((some) => some[variable]).find((some) => some !== undefined && isFilled(some));
       if (prefersExamples && example !== undefined && path.length === 0 && meets(example, goal))
-        yield { [name]: example };
-      const edited: Json | undefined = editValue({ name, type, value }, path, goal, this.#style);
-      if (edited !== undefined && JSON.stringify(edited) !== JSON.stringify(value)) yield { [name]: edited };
+        yield { [variable]: example };
+      const edited = this.#subject.edit(vars, edit);
+      if (edited !== undefined) yield { [variable]: edited };
     }
   }
-}
 
-function isOn({ outcomes }: Prediction, site: Site): boolean {
-  return site.resource !== undefined && (outcomes.get(site)?.met.has(site.resource) ?? false);
+  /** A value was generated by its variable's name. The argument that it ends up in often says more of its format. */
+  #fitToArguments(prediction: Prediction, foundation: Prediction): JsonObject {
+    const sites = prediction.changesSince(foundation).flatMap(({ site }) => (prediction.isOn(site) ? site : []));
+    const fitted = new Set<Value | undefined>();
+    let current = prediction;
+    for (const argument of listArguments(this.#subject, sites, prediction.vars)) {
+      const { node, scope, path, value } = argument;
+      const format = typeof value === 'string' && !fitted.has(value) ? formatFor(argument, this.#subject) : undefined;
+      const isArn = (text: unknown): boolean => String(text).startsWith('arn:');
+      if (
+        !format ||
+        !(PLAIN_TEXT.test(String(value)) || (/_arns?$/.test(argument.name) && isArn(format) && !isArn(value)))
+      )
+        continue;
+      const [edit] = workBack({ node, scope, path, goal: equalTo(format) });
+      const old = edit && partAt(foundation.vars, [edit.variable, ...edit.path]);
+      const edited =
+        edit && edit.variable in current.vars && old !== value ? this.#subject.edit(current.vars, edit) : undefined;
+      const next = edit && edited !== undefined ? current.with({ [edit.variable]: edited }) : undefined;
+      const isWorse = next
+        ?.changesSince(current)
+        .some(({ old: was, now }) => now.errors.length > was.errors.length || now.met.size < was.met.size);
+      fitted.add(value);
+      if (next && !isWorse) current = next;
+    }
+    return current.vars;
+  }
 }

@@ -1,16 +1,8 @@
-import type { ModuleFolder } from '../../module/tree.js';
 import type { JsonObject } from '../../support/json.js';
 import type { ModuleScope } from './scope.js';
 import { inspectSite, type Outcome, type Site } from './sites.js';
-import { isSame, type Value } from './value.js';
-
-/** What stays the same for every set of inputs of a scenario. */
-export interface Subject {
-  readonly root: ModuleFolder;
-  readonly sites: readonly Site[];
-  /** The user's own values, and the first that we generated. */
-  readonly given: Readonly<Record<string, Value>>;
-}
+import type { Subject } from './subject.js';
+import { isSame } from './value.js';
 
 /** What each site of a module would do with one set of inputs. */
 export class Prediction {
@@ -21,10 +13,9 @@ export class Prediction {
 
   /** A site that read none of the variables which differ from `before` keeps its outcome. */
   constructor(subject: Subject, vars: JsonObject, before?: Prediction) {
-    const evaluation = { inputs: { ...subject.given, ...vars }, reads: new Set<string>() };
     this.vars = vars;
     this.#subject = subject;
-    this.#scope = { evaluation, folder: subject.root, known: new Map(), children: new Map() };
+    this.#scope = subject.scopeWith(vars);
     const changed = before ? this.differencesFrom(before) : [];
     this.outcomes = new Map(
       subject.sites.map((site) => {
@@ -54,6 +45,15 @@ export class Prediction {
       const old = before.outcomes.get(site) as Outcome;
       return old === now ? [] : { site, old, now };
     });
+  }
+
+  isOn(site: Site): boolean {
+    return site.resource !== undefined && (this.outcomes.get(site)?.met.has(site.resource) ?? false);
+  }
+
+  /** The ids of the resource blocks that are on. */
+  get resources(): string[] {
+    return this.#subject.sites.flatMap((site) => (this.isOn(site) && site.resource) || []);
   }
 
   get met(): string[] {

@@ -1,7 +1,7 @@
 import type { Node } from '../../hcl/expression.js';
 import { parseNode } from '../../hcl/expression.js';
 import { blocksOf } from '../../hcl/query.js';
-import type { Block } from '../../hcl/syntax.js';
+import type { Block, Span } from '../../hcl/syntax.js';
 import { idOfBlock } from '../../module/coverage.js';
 import {
   calleeOf,
@@ -66,6 +66,14 @@ export interface Outcome {
   readonly errors: readonly Need[];
 }
 
+/** An argument of one instance of a block, or the `for_each` of a `dynamic` block in it. */
+export interface Argument extends Pick<Span, 'line' | 'endLine'> {
+  readonly name: string;
+  readonly node: Node;
+  readonly scope: Scope;
+  readonly isBlock: boolean;
+}
+
 const MOST_SITES = 4000;
 const MOST_INSTANCES = 3;
 const NOT_EVALUATED = /^(count|for_each|depends_on|providers?|source|version|iterator)$/;
@@ -105,7 +113,7 @@ function idOfAim(site: Site, { node, path, goal }: Need): string {
   return remember(ofNode, key, () => `${site.name} ${sha256(JSON.stringify([node.text, path, goal])).slice(0, 12)}`);
 }
 
-export function inspectSite(site: Site, root: ModuleScope): Outcome {
+export function inspectSite(site: Site, root: ModuleScope, onArgument?: (argument: Argument) => void): Outcome {
   const { evaluation } = root;
   const reads = new Set<string>();
   const met = new Set<string>();
@@ -138,15 +146,28 @@ export function inspectSite(site: Site, root: ModuleScope): Outcome {
   }
 
   function visitBody({ attributes, blocks }: Block, scope: Scope): void {
-    for (const { name, value } of attributes)
-      if (!NOT_EVALUATED.test(name)) guarded(() => evaluate(nodeOf(value), scope));
+    for (const { name, value, line, endLine } of attributes) {
+      if (NOT_EVALUATED.test(name)) continue;
+      onArgument?.({ name, node: nodeOf(value), scope, line, endLine, isBlock: false });
+      guarded(() => evaluate(nodeOf(value), scope));
+    }
     for (const block of blocks) {
       if (block.type === 'lifecycle') checkRules(blocksOf(block, 'precondition'), scope);
-      else if (block.type !== 'dynamic') visitBody(block, scope);
-      else
-        for (const own of enter(block, scope, argumentOf(block, 'iterator')?.text ?? block.labels[0]))
-          for (const content of blocksOf(block, 'content')) visitBody(content, own);
+      else if (block.type === 'dynamic') visitDynamic(block, scope);
+      else visitBody(block, scope);
     }
+  }
+
+  function visitDynamic(block: Block, scope: Scope): void {
+    const {
+      labels: [name = ''],
+      line,
+      endLine,
+    } = block;
+    const node = gateOf(block)?.node;
+    if (node) onArgument?.({ name, node, scope, line, endLine, isBlock: true });
+    for (const own of enter(block, scope, argumentOf(block, 'iterator')?.text ?? name))
+      for (const content of blocksOf(block, 'content')) visitBody(content, own);
   }
 
   /** A resource needs every `count` and `for_each` on the way to it, the outermost first. */

@@ -1,9 +1,8 @@
 import type { InputPlace } from '../../model/exploration.js';
 import type { Values } from '../../model/job.js';
 import type { PhaseRecord } from '../../model/record.js';
-import { varsOf } from '../../model/values.js';
+import { restorePlaces, varsOf, withVars } from '../../model/values.js';
 import { groupBy } from '../../support/collections.js';
-import type { Json, JsonObject } from '../../support/json.js';
 import { askForRemovable, type Question } from '../question.js';
 
 const MOST_TRIES = 24;
@@ -22,6 +21,7 @@ export function* shrinkSet(
   const rankOf = ([name, ...rest]: InputPlace): number =>
     rest.length === 0 && !suspected.includes(String(name)) ? -1 : rest.length;
   const groups = [...groupBy(places, rankOf)].sort(([a], [b]) => a - b).map(([, group]) => group);
+  const without = (some: readonly InputPlace[]): Values => withVars(values, restorePlaces(varsOf(values), some));
   const removed: InputPlace[] = [];
   const isGone = (place: InputPlace): boolean =>
     removed.some((some) => some.every((step, index) => step === place[index]));
@@ -29,23 +29,8 @@ export function* shrinkSet(
     const group = (groups.shift() ?? []).filter((place) => !isGone(place));
     if (group.length === 0) continue;
     tries++;
-    if (yield* stillShows(without(values, [...removed, ...group]))) removed.push(...group);
+    if (yield* stillShows(without([...removed, ...group]))) removed.push(...group);
     else if (group.length > 1) groups.unshift(group.slice(0, group.length >> 1), group.slice(group.length >> 1));
   }
-  return without(values, removed);
-}
-
-function without(values: Values, places: readonly InputPlace[]): Values {
-  const left = Object.entries(remove(varsOf(values), places) as JsonObject);
-  const solved = left.filter(([name]) => Object.hasOwn(values.vars, name));
-  return { ...values, explored: Object.fromEntries(left), vars: Object.fromEntries(solved) };
-}
-
-function remove(value: Json, places: readonly InputPlace[]): Json {
-  if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).flatMap(([key, item]) => {
-    const inner = places.flatMap(([step, ...rest]) => (String(step) === key ? [rest] : []));
-    return inner.some(({ length }) => length === 0) ? [] : [[key, remove(item, inner)] as const];
-  });
-  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+  return without(removed);
 }

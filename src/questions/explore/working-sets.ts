@@ -1,14 +1,15 @@
 import type { Diagnostic } from '../../model/diagnostic.js';
-import type { Aim, ExploredSoFar, FoundSets, InputSet } from '../../model/exploration.js';
+import type { Aim, ExploredSoFar, FoundSets } from '../../model/exploration.js';
 import type { Job, Values } from '../../model/job.js';
 import type { JobRecord, PhaseRecord } from '../../model/record.js';
-import { isSameValues, varsOf } from '../../model/values.js';
-import { isSameJson } from '../../support/json.js';
+import { applyChanges, isSameValues, varsOf, withVars } from '../../model/values.js';
+import { uniqueBy } from '../../support/collections.js';
+import { isSameJson, type JsonObject } from '../../support/json.js';
 import { failedCommandOf, type TracedDiagnostic } from '../../verdict/commands.js';
 import { mayKeep } from '../../verdict/fault/overrides.js';
-import { askForSet, type Question } from '../question.js';
+import { askForRetreat, askForSet, type Question } from '../question.js';
 import { ScenarioRuns } from '../scenario-runs.js';
-import { searchCures, valuesWith } from '../values/search-cures.js';
+import { chooseAttempts, placeOf } from '../values/search-cures.js';
 
 /** The runs that one module may cost, counting one more for each working set on another version. */
 const LEAST_RUNS = 14;
@@ -17,7 +18,12 @@ const MOST_RUNS = 60;
 const MORE_FOR_BLOCKS = 8;
 /** The first set of values is the likeliest to find a fault, so it gets these however many the blocks took. */
 const LEAST_FOR_VALUES = 5;
-const MOST_CURES = { blocks: 5, values: 1 };
+/** For one error of one set. */
+const MOST_CURES = { blocks: 3, values: 1 };
+const MOST_ROUNDS = 9;
+/** How often a block is aimed at, and how often it may fail. The second try is without an example's values. */
+const MOST_CHANCES = 3;
+const MOST_FAILURES = 2;
 const MOST_REFUSED = 2;
 
 /** Finds sets of inputs that work where `start` worked: first to plan every resource block, then to try optional values. */
@@ -30,6 +36,7 @@ export class SetSearch {
   readonly #working: Values[] = [];
   readonly #refused: Values[] = [];
   readonly #planned: Set<string>;
+  readonly #failures = new Map<string, number>();
   readonly #spent = new Set<string>();
   readonly #blockErrors: Record<string, Diagnostic> = {};
 
@@ -80,9 +87,7 @@ export class SetSearch {
   }
 
   *#search(goal: ExploredSoFar['goal'], budget: number): Question<void> {
-    let failed: Values | undefined;
-    // A set that has just lost some aims is worth finishing.
-    while (this.#cost < budget + (failed ? 2 : -1)) {
+    while (this.#cost < budget - 1) {
       const foundations = [this.#start.job.values, ...this.#working];
       const set = yield* askForSet(phaseOf(this.#start), {
         goal,
@@ -90,38 +95,82 @@ export class SetSearch {
         working: foundations.map(varsOf),
         planned: [...this.#planned],
         spent: [...this.#spent],
+        avoided: [...this.#failures].flatMap(([id, count]) =>
+          count >= MOST_FAILURES && !this.#planned.has(id) ? id : [],
+        ),
       });
       if (!set) return;
       this.#aims.push(...set.aims);
-      const record = yield* this.#solve(valuesFor(set, foundations[set.from] as Values, failed), MOST_CURES[goal]);
-      failed = works(record) ? undefined : record.job.values;
-      if (works(record)) this.#keep(record);
-      else this.#noteRefusal(record);
-      const errors = failedCommandOf(phaseOf(record))?.errors ?? [];
-      for (const { aim, error } of works(record)
-        ? set.aims.map((aim) => ({ aim, error: undefined }))
-        : findCulprits(set, errors)) {
-        // An example's value that works can serve later sets too.
-        if (aim.isBlock || goal === 'values' || failed) this.#spent.add(aim.id);
-        if (aim.isBlock && error) this.#blockErrors[aim.id] = withoutTrace(error);
-      }
+      const foundation = foundations[set.from] as Values;
+      const failedBefore = new Map(this.#failures);
+      const isWhole = yield* this.#makeWork(
+        withSet(foundation, set.vars),
+        varsOf(foundation),
+        MOST_CURES[goal],
+        budget,
+      );
+      // A block that was lost with another part of the set gets a second chance.
+      const hasFailed = (id: string): boolean => this.#failures.get(id) !== failedBefore.get(id);
+      for (const { id } of set.aims)
+        if (
+          isWhole ||
+          goal === 'values' ||
+          this.#aims.filter((aim) => aim.id === id).length >= MOST_CHANCES ||
+          (hasFailed(id) && (this.#failures.get(id) ?? 0) >= MOST_FAILURES) ||
+          !id.includes(':')
+        )
+          this.#spent.add(id);
     }
   }
 
-  /** Runs a set, and lets the solver change what is refused. Gives the run with the best values that it found. */
-  *#solve(values: Values, mostTries: number): Question<JobRecord> {
-    const record = yield* this.#run(values);
-    if (!failedCommandOf(phaseOf(record))) return record;
-    const { cures } = yield* searchCures(this.#trials, record, false, mostTries);
-    // Any default is a caller's to set. A file that the repository lacks is not.
-    const kept = cures.filter(
-      ({ change, error }) => change.overrides?.kind === 'default' || mayKeep(change, error.trace),
-    );
-    return yield* this.#run(valuesWith(record, kept));
+  /**
+   * Runs a set until it works. After each run, every error gets the solver's next change, or once it has had enough of
+   * those, the set loses the part that it may come from. Says whether the set has kept all its parts.
+   */
+  *#makeWork(first: Values, foundation: JsonObject, mostCures: number, budget: number): Question<boolean> {
+    const tried = new Set<string>();
+    const cures = new Map<string, number>();
+    let values = first;
+    let isWhole = true;
+    for (let round = 0; round < MOST_ROUNDS && !isSameJson(varsOf(values), foundation); round++) {
+      const record = yield* this.#run(values);
+      if (works(record)) {
+        this.#keep(record);
+        return isWhole;
+      }
+      const errors = uniqueBy(failedCommandOf(phaseOf(record))?.errors ?? [], placeOf);
+      // A crash, or trouble of ours, says nothing of the values.
+      if (errors.length === 0) break;
+      const isHurried = this.#cost >= budget || round >= MOST_ROUNDS - 3;
+      const curable = errors.filter((error) => !isHurried && (cures.get(placeOf(error)) ?? 0) < mostCures);
+      // Any default is a caller's to set. A file that the repository lacks is not.
+      const attempts = (yield* chooseAttempts(curable, values, tried, false)).filter(
+        ({ change, error }) => change.overrides?.kind === 'default' || mayKeep(change, error.trace),
+      );
+      for (const { error } of attempts) cures.set(placeOf(error), (cures.get(placeOf(error)) ?? 0) + 1);
+      const left = errors.filter((error) => !curable.includes(error) || attempts.length === 0);
+      if (left.length === errors.length) this.#noteRefusal(record);
+      values = applyChanges(
+        values,
+        attempts.map(({ change }) => change),
+      );
+      if (left.length === 0) continue;
+
+      const { vars, lost } = yield* askForRetreat(left, varsOf(values), foundation);
+      for (const [index, error] of left.entries())
+        for (const id of lost[index] ?? []) {
+          this.#blockErrors[id] = withoutTrace(error);
+          this.#failures.set(id, (this.#failures.get(id) ?? 0) + 1);
+        }
+      if (attempts.length === 0 && isSameJson(vars, varsOf(values))) break;
+      values = withVars(values, vars);
+      isWhole = false;
+    }
+    return false;
   }
 
   *#run(values: Values): Question<JobRecord> {
-    return this.recordOf(values) ?? ((yield* this.#trials.run([this.#jobFor(values)]))[0] as JobRecord);
+    return (yield* this.#trials.run([this.#jobFor(values)]))[0] as JobRecord;
   }
 
   #keep(record: JobRecord): void {
@@ -148,45 +197,10 @@ function works({ phases: [phase] }: JobRecord): boolean {
   );
 }
 
-/** A set keeps what the solver found for the set that it adds to, and for the last try of it. */
-function valuesFor({ vars: explored }: InputSet, foundation: Values, failed: Values | undefined): Values {
-  const solved = [foundation, ...(failed ? [failed] : [])].flatMap(({ vars, explored: before = {} }) =>
-    Object.entries(vars).filter(([name, value]) =>
-      name in explored ? [value, before[name]].some((old) => isSameJson(old, explored[name])) : !(name in before),
-    ),
-  );
-  return {
-    ...(failed ?? foundation),
-    mocks: { ...foundation.mocks, ...failed?.mocks },
-    explored,
-    vars: Object.fromEntries(solved),
-  };
-}
-
-/**
- * The aims to give up so that the rest of a set may work: for each error the block that it is in, or else the last aim
- * that changed a variable which reaches it. Where the errors show none, half of them.
- */
-function findCulprits(
-  { aims }: InputSet,
-  errors: readonly TracedDiagnostic[],
-): { aim: Aim; error: TracedDiagnostic | undefined }[] {
-  const found = errors.flatMap((error) => {
-    const { block, trace } = error;
-    const reaches = (isUsedOnly: boolean): Aim[] =>
-      aims.filter(({ variables }) =>
-        trace.reachedBy.some(
-          ({ name, isUsed }) => (isUsed || !isUsedOnly) && variables.includes(name.slice('var.'.length)),
-        ),
-      );
-    const own = aims.filter(({ id, isBlock }) => isBlock && block !== undefined && id.endsWith(`:${block}`));
-    // The values of an example, or of a condition, cost less to lose than a block does.
-    const values = reaches(true).filter(({ isBlock }) => !isBlock);
-    const culprits =
-      [values, own, reaches(true).slice(-1), reaches(false).slice(-1)].find(({ length }) => length > 0) ?? [];
-    return culprits.map((aim) => ({ aim, error }));
-  });
-  return found.length > 0 ? found : aims.slice(aims.length >> 1).map((aim) => ({ aim, error: errors[0] }));
+/** What the solver found for the foundation stays the solver's, unless the set has changed it. */
+function withSet(foundation: Values, explored: JsonObject): Values {
+  const solved = Object.entries(foundation.vars).filter(([name, value]) => isSameJson(value, explored[name]));
+  return { ...foundation, explored, vars: Object.fromEntries(solved) };
 }
 
 function withoutTrace({ trace: _, ...error }: TracedDiagnostic): Diagnostic {

@@ -32,19 +32,14 @@ export interface Cures {
  * error is then gone, so each one that is given back was shown to cure an error. `keepsShapes` rules out the choices
  * that are a caller's to make.
  */
-export function* searchCures(
-  runs: ScenarioRuns,
-  record: JobRecord,
-  keepsShapes: boolean,
-  mostTries = MOST_TRIES,
-): Question<Cures> {
+export function* searchCures(runs: ScenarioRuns, record: JobRecord, keepsShapes: boolean): Question<Cures> {
   const phaseIndex = record.phases.findIndex(failedCommandOf);
   const cures: Cure[] = [];
   const byTry: Cure[][] = [];
   // Which changes failed depends on the values that they were added to, so that is forgotten after the search.
   const tried = new Set(runs.spentChanges);
   let errors = errorsOfPhase(record, phaseIndex) ?? [];
-  for (let count = 0; count < mostTries; count++) {
+  for (let count = 0; count < MOST_TRIES; count++) {
     const values = valuesWith(record, cures);
     const attempts = yield* chooseAttempts(errors, values, tried, keepsShapes);
     if (attempts.length === 0) break;
@@ -84,7 +79,7 @@ export function keyOfCure({ error, change }: Cure): string {
 }
 
 /** For each error, the likeliest change that has not been tried. Adds those to `tried`. */
-function* chooseAttempts(
+export function* chooseAttempts(
   errors: readonly TracedDiagnostic[],
   values: Values,
   tried: Set<string>,
@@ -134,7 +129,7 @@ function errorsOfPhase({ phases }: JobRecord, index: number): readonly TracedDia
   return failedCommandOf(phase)?.errors ?? [];
 }
 
-function placeOf({ file, line, block, trace }: TracedDiagnostic): string {
+export function placeOf({ file, line, block, trace }: TracedDiagnostic): string {
   return JSON.stringify([file, line, block, trace.rule]);
 }
 

@@ -27,11 +27,11 @@ export const INSTANCE_VALUES: ValueTable = [
 ];
 
 export const COMMON_VALUES: ValueTable = [
-  [/ipv6_(cidr|prefix|range)(_block)?$/, '2001:db8:{n}00::/56'],
+  [/ipv6_(cidr|prefix|range)(_block)?$|cidr_ipv6$/, '2001:db8:{n}00::/56'],
   [/ipv6(_address)?$/, '2001:db8::{n}'],
   [/[._](master_ipv4_cidr_block)$/, '172.16.{n}.0/28'],
   [/subnet.*[._](cidr(_block|_range)?|address_prefix)$/, '10.0.{n16}.0/20'],
-  [/[._](cidr(_block|_range)?|address_space|address_prefix|ip_range)$/, '10.{i}.0.0/16'],
+  [/[._](cidr(_block|_range|_ipv4)?|address_space|address_prefix|ip_range)$/, '10.{i}.0.0/16'],
   [/(public|external|nat)_ip(_address)?$/, '203.0.113.{n}'],
   [/[._](ip|ipv4|ip_?addr(ess)?|ipv4_address|gateway_address|dns_server)$/, '10.0.0.1{n}'],
   [/[._]mac(_address)?$/, '02:00:00:00:00:0{n}'],
