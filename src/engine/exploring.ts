@@ -15,7 +15,7 @@ export async function serveExploring(
 ): Promise<unknown> {
   if (request.kind === 'retreat') {
     const errors = request.errors.flatMap((error) => recorder.tracedErrorOf(error) ?? []);
-    return retreat(errors, request.vars, request.foundation);
+    return retreat(errors, request.vars, request.foundation, request.isWhole);
   }
   const { view, seed } = recorder.contextOf(request.phase);
   if (request.kind === 'removable') return listRemovable(view.tree.root, request.vars);

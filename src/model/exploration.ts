@@ -8,6 +8,7 @@ export interface Aim {
   readonly id: string;
   /** The variables that were changed for it. */
   readonly variables: readonly string[];
+  readonly isBlock?: boolean;
 }
 
 /** What the next set of inputs is chosen by. */
@@ -47,7 +48,7 @@ export type InputPlace = readonly (string | number)[];
 export interface FoundSets {
   /** Those that plan on the version that they were tried on. */
   readonly working: readonly Values[];
-  /** Some that Terraform itself refused there. Another release may take them. */
+  /** Those that had errors there, before they lost any part. Another version may still have other errors, or none. */
   readonly refused: readonly Values[];
   readonly spent: readonly string[];
   readonly blockErrors: Readonly<Record<string, Diagnostic>>;

@@ -23,13 +23,17 @@ export type Request =
       readonly values: Values;
     }
   | { readonly kind: 'explore'; readonly phase: PhaseRecord; readonly soFar: ExploredSoFar }
-  | {
-      readonly kind: 'retreat';
-      readonly errors: readonly RecordedDiagnostic[];
-      readonly vars: JsonObject;
-      readonly foundation: JsonObject;
-    }
+  | ({ readonly kind: 'retreat' } & RetreatRequest)
   | { readonly kind: 'removable'; readonly phase: PhaseRecord; readonly vars: JsonObject };
+
+export interface RetreatRequest {
+  readonly errors: readonly RecordedDiagnostic[];
+  readonly vars: JsonObject;
+  /** The set that it was built on. */
+  readonly foundation: JsonObject;
+  /** Take out whole variables, which loses more and needs fewer runs. */
+  readonly isWhole: boolean;
+}
 
 /** Runs jobs side by side. The records come in the order of the jobs. */
 export function* runJobs<Ran extends Job>(jobs: readonly Ran[]): Question<RecordOf<Ran>[]> {
@@ -66,13 +70,9 @@ export function* askForSet(phase: PhaseRecord, soFar: ExploredSoFar): Question<I
   return (yield { kind: 'explore', phase, soFar }) as InputSet | null;
 }
 
-/** A set without the parts that these errors may come from. `foundation` is the set that it was built on. */
-export function* askForRetreat(
-  errors: readonly RecordedDiagnostic[],
-  vars: JsonObject,
-  foundation: JsonObject,
-): Question<Retreat> {
-  return (yield { kind: 'retreat', errors, vars, foundation }) as Retreat;
+/** A set without the parts that some errors may come from. */
+export function* askForRetreat(request: RetreatRequest): Question<Retreat> {
+  return (yield { kind: 'retreat', ...request }) as Retreat;
 }
 
 /** The parts of some inputs that the types of a phase's variables allow a caller to leave out. */

@@ -102,7 +102,7 @@ export class SetChooser {
         const search = { site, aim, start: prediction, kept, avoided, allowsErrors, seen: new Set<string>() };
         const next = kept.has(aim) ? undefined : this.#reach(prediction, search);
         if (!next || !isNew(next, site)) continue;
-        aims.push({ id: aim, variables: next.differencesFrom(prediction) });
+        aims.push({ id: aim, variables: next.differencesFrom(prediction), isBlock: true });
         kept.add(aim);
         prediction = next;
       }

@@ -50,7 +50,10 @@ export async function suggestExactCures(error: TracedError, values: Values): Pro
     return texts.flatMap((some) =>
       Number.isNaN(some)
         ? []
-        : { need: need(argument, equalTo(some), path), isShape: type === 'bool' || isSpelledOut(value, error) },
+        : {
+            need: need(argument, equalTo(path.length > 0 ? [some] : some)),
+            isShape: type === 'bool' || isSpelledOut(value, error),
+          },
     );
   });
   const fills = unset.slice(0, MOST_ARGUMENTS).flatMap((argument) => {

@@ -52,7 +52,7 @@ function meetGoal(part: Part, goal: Goal, style: ValueStyle): Json | undefined {
     case 'equal':
       return goal.value === null || findMisfit(goal.value, type, name) === undefined ? goal.value : undefined;
     case 'present':
-      return type === 'bool' ? true : generateAs(name, type, style);
+      return type === 'bool' ? true : least(generateAs(name, type, style), type);
     case 'filled':
       return fill(part, goal.like, style);
     case 'empty':
@@ -77,10 +77,15 @@ function fill({ name, type, value }: Part, like: Value | undefined, style: Value
   // 0.11 has no type for these.
   if (value === 'false' || value === '0') return value === '0' ? '1' : 'true';
   const element = type[0] === 'map' || type[0] === 'list' ? type[1] : type;
-  if (element !== 'dynamic') return generateAs(name, type, style);
+  if (element !== 'dynamic') return least(generateAs(name, type, style), type);
   if (type[0] === 'map' || (type === 'dynamic' && isFields(shape))) return { [FILLER_KEY]: {} };
   if (type[0] === 'list' || isList(shape)) return (generateAs(name, ['list', 'string'], style) as Json[]).slice(0, 1);
   return generateAs(name, typeof shape === 'number' ? 'number' : typeof shape === 'string' ? 'string' : type, style);
+}
+
+/** A generated list has several elements, and one is enough here. */
+function least(value: Json, type: CtyType): Json {
+  return Array.isArray(value) && type[0] !== 'tuple' ? value.slice(0, 1) : value;
 }
 
 function emptyOf({ type, value }: Part): Json {

@@ -15,7 +15,12 @@ const MOST_PLACES = 80;
  * Takes out of a set the least that may rid it of some errors, back to the `foundation` that it was built on. That is
  * the value which an error is about, or else what switches its block on, or else every variable that reaches it.
  */
-export function retreat(errors: readonly TracedError[], vars: JsonObject, foundation: JsonObject): Retreat {
+export function retreat(
+  errors: readonly TracedError[],
+  vars: JsonObject,
+  foundation: JsonObject,
+  isWhole: boolean,
+): Retreat {
   const [first] = errors as [TracedError];
   const subject = new Subject(first.view, first.seed);
   const changed = listRemovable(subject.root, vars).filter(
@@ -55,7 +60,9 @@ export function retreat(errors: readonly TracedError[], vars: JsonObject, founda
   }
 
   const found = errors.map((error) => {
-    const ways = [findValue, findSwitch, (some: TracedError) => findVariables(some, 'used'), findVariables];
+    const ways = isWhole
+      ? [findVariables]
+      : [findValue, findSwitch, (some: TracedError) => findVariables(some, 'used'), findVariables];
     for (const way of ways) {
       const places = way(error);
       if (places.length > 0) return places;

@@ -79,7 +79,7 @@ export function keyOfCure({ error, change }: Cure): string {
 }
 
 /** For each error, the likeliest change that has not been tried. Adds those to `tried`. */
-export function* chooseAttempts(
+function* chooseAttempts(
   errors: readonly TracedDiagnostic[],
   values: Values,
   tried: Set<string>,
@@ -129,7 +129,7 @@ function errorsOfPhase({ phases }: JobRecord, index: number): readonly TracedDia
   return failedCommandOf(phase)?.errors ?? [];
 }
 
-export function placeOf({ file, line, block, trace }: TracedDiagnostic): string {
+function placeOf({ file, line, block, trace }: TracedDiagnostic): string {
   return JSON.stringify([file, line, block, trace.rule]);
 }
 

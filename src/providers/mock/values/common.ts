@@ -52,6 +52,7 @@ export const COMMON_VALUES: ValueTable = [
     /[._](timestamp|date|time|(created|updated|modified|expires)_at|last_modified|not_(before|after))$/,
     '2024-01-01T00:00:00Z',
   ],
+  [/timeouts?\.(create|read|update|delete)$/, '30m'],
   [/[._]version$/, '1.0.{i}'],
   [/[._]port$/, '443'],
   [/[._](count|size|number|capacity)$/, '1'],

@@ -1,0 +1,119 @@
+import type { ValueChange } from '../../model/assumption.js';
+import type { Values } from '../../model/job.js';
+import type { JobRecord } from '../../model/record.js';
+import { applyChanges, overlap, varsOf, withVars } from '../../model/values.js';
+import { uniqueBy } from '../../support/collections.js';
+import { isSameJson, type JsonObject } from '../../support/json.js';
+import { failedCommandOf, type TracedDiagnostic } from '../../verdict/commands.js';
+import { mayKeep } from '../../verdict/fault/overrides.js';
+import { wordsOf } from '../../verdict/same-error.js';
+import { askForCures, askForRetreat, type Question } from '../question.js';
+
+const MOST_ERRORS = 30;
+
+export interface Effort {
+  /** The runs after which no error gets another change. */
+  readonly roundsToCure: number;
+  /** The changes that one error gets. */
+  readonly curesEach: number;
+  /** The runs after which a set loses every variable that reaches an error, and those after which it is given up. */
+  readonly roundsToTrim: number;
+  readonly rounds: number;
+}
+
+export interface Attempted {
+  /** The run in which what is left of the set works. */
+  readonly record: JobRecord | undefined;
+  /** The first run with an error that no change was left for. */
+  readonly refused: JobRecord | undefined;
+  /** The resource blocks that were switched off for an error. */
+  readonly lost: ReadonlyMap<string, TracedDiagnostic>;
+}
+
+/** Whether a run got through its first phase, which of an upgrade is the old side. */
+export function works({ phases: [phase] }: JobRecord): boolean {
+  return (
+    phase?.plannedBlocks !== undefined && !failedCommandOf(phase) && phase.commands.every(({ trouble }) => !trouble)
+  );
+}
+
+/**
+ * Runs a set until it works. After each run, every error gets the solver's next change. Once it has had enough of
+ * those, the set loses the part that the error may come from. No change has to be shown to help, since no verdict
+ * rests on a run that failed here.
+ */
+export function* makeWork(
+  first: Values,
+  foundation: JsonObject,
+  effort: Effort,
+  run: (values: Values) => Question<JobRecord>,
+): Question<Attempted> {
+  const lost = new Map<string, TracedDiagnostic>();
+  const tried = new Map<string, ValueChange[]>();
+  let refused: JobRecord | undefined;
+  let values = first;
+  for (let round = 1; round <= effort.rounds && !isSameJson(varsOf(values), foundation); round++) {
+    const record = yield* run(values);
+    if (works(record)) return { record, refused, lost };
+    const [phase] = record.phases;
+    const errors = uniqueBy((phase && failedCommandOf(phase)?.errors) ?? [], keyOf).slice(0, MOST_ERRORS);
+    // A crash, or trouble of ours, says nothing of the values.
+    if (errors.length === 0) return { record: undefined, refused: refused ?? record, lost };
+
+    const { changes, uncured } = yield* chooseChanges(
+      errors,
+      values,
+      tried,
+      round <= effort.roundsToCure ? effort.curesEach : 0,
+    );
+    values = applyChanges(values, changes);
+    if (uncured.length === 0) continue;
+    refused ??= record;
+    const left = yield* askForRetreat({
+      errors: uncured,
+      vars: varsOf(values),
+      foundation,
+      isWhole: round >= effort.roundsToTrim,
+    });
+    for (const [index, error] of uncured.entries()) for (const id of left.lost[index] ?? []) lost.set(id, error);
+    if (changes.length === 0 && isSameJson(left.vars, varsOf(values))) break;
+    values = withVars(values, left.vars);
+  }
+  return { record: undefined, refused, lost };
+}
+
+/** For each error, the likeliest change that it has not had. `tried` has those by error, and gets the new ones. */
+function* chooseChanges(
+  errors: readonly TracedDiagnostic[],
+  values: Values,
+  tried: Map<string, ValueChange[]>,
+  curesEach: number,
+): Question<{ changes: ValueChange[]; uncured: TracedDiagnostic[] }> {
+  const chosen: { change: ValueChange; error: TracedDiagnostic }[] = [];
+  const uncured: TracedDiagnostic[] = [];
+  for (const error of errors) {
+    const earlier = tried.get(keyOf(error)) ?? [];
+    const change = (earlier.length < curesEach ? yield* askForCures(error, values) : [])
+      // Any default is a caller's to set. A file that the repository lacks is not.
+      .filter((some) => some.overrides?.kind === 'default' || mayKeep(some, error.trace))
+      .find(({ path, value }) => !earlier.some((old) => isSameJson([old.path, old.value], [path, value])));
+    if (!change) {
+      uncured.push(error);
+      continue;
+    }
+    // Two arguments that exclude each other, or of which one is needed, give two errors that one change cures.
+    const isAlike = (other: TracedDiagnostic): boolean =>
+      other.file === error.file &&
+      other.block === error.block &&
+      other.summary === error.summary &&
+      /combination|conflict/i.test(error.summary);
+    if (chosen.some((other) => overlap(other.change, change) || isAlike(other.error))) continue;
+    tried.set(keyOf(error), [...earlier, change]);
+    chosen.push({ change, error });
+  }
+  return { changes: chosen.map(({ change }) => change), uncured };
+}
+
+function keyOf(error: TracedDiagnostic): string {
+  return JSON.stringify([error.file, error.line, error.trace.rule, wordsOf(error, 'wording')]);
+}
