@@ -67,6 +67,8 @@ export const valueChangeSchema = z.object({
   value: jsonValue,
   /** It makes another choice that is a caller's to make: set or null, empty or not, true or false, or another listed value. */
   changesShape: z.boolean(),
+  /** It changes the very argument that the error is about, as working back through the code shows. */
+  isExact: z.boolean().optional(),
   /** What it would override, besides a value that we generated or mocked for the plan. */
   overrides: z
     .discriminatedUnion('kind', [

@@ -87,6 +87,7 @@ export async function suggestExactCures(error: TracedError, values: Values): Pro
         base,
         value,
         changesShape: isShape,
+        isExact: true,
       };
     }
     return [];

@@ -1,13 +1,13 @@
 import type { InputPlace, Retreat } from '../../model/exploration.js';
 import { restorePlaces } from '../../model/values.js';
-import type { Json, JsonObject } from '../../support/json.js';
+import type { JsonObject } from '../../support/json.js';
 import type { TracedError } from '../traced-error.js';
 import { findArgumentsOf, sitesOfError } from './arguments.js';
 import { Prediction } from './prediction.js';
 import { listRemovable } from './smaller.js';
 import { Subject } from './subject.js';
-import { ANY, isKnown, isSame, type Path, partAt } from './value.js';
-import { workBack } from './work-back.js';
+import { ANY, isSame, type Path, partAt } from './value.js';
+import { ANYTHING_ELSE, workBack } from './work-back.js';
 
 const MOST_PLACES = 80;
 
@@ -32,9 +32,8 @@ export function retreat(
     new Prediction(subject, restorePlaces(vars, places, foundation), now);
 
   function findValue(error: TracedError): InputPlace[] {
-    for (const { node, scope, path, value } of findArgumentsOf(error, subject, vars)) {
-      if (!isKnown(value)) continue;
-      for (const edit of workBack({ node, scope, path, goal: { is: 'other', value: value as Json } })) {
+    for (const { node, scope } of findArgumentsOf(error, subject, vars)) {
+      for (const edit of workBack({ node, scope, goal: ANYTHING_ELSE })) {
         const place = changed.findLast((some) => leadsTo(some, [edit.variable, ...edit.path]));
         if (place) return [place];
       }

@@ -1,6 +1,6 @@
 import type { Node } from '../../hcl/expression.js';
 import { parseNode } from '../../hcl/expression.js';
-import { blocksOf } from '../../hcl/query.js';
+import { allAttributes, blocksOf } from '../../hcl/query.js';
 import type { Block, Span } from '../../hcl/syntax.js';
 import { idOfBlock } from '../../module/coverage.js';
 import {
@@ -48,7 +48,7 @@ export interface Site {
   /** For a resource: the id of its block. */
   readonly resource?: string | undefined;
   /** For a variable of the root that we may set. */
-  readonly free?: (Variable & { readonly node: Node }) | undefined;
+  readonly free?: (Variable & { readonly node: Node; readonly isComputedWith: boolean }) | undefined;
   /** The ids of its aims so far. */
   readonly aims: Map<Node, Map<unknown, string>>;
 }
@@ -81,6 +81,7 @@ const NOT_EVALUATED = /^(count|for_each|depends_on|providers?|source|version|ite
 /** Those of the user's own modules. A module that only wraps remote ones has theirs too. */
 export function listSites({ root, folders }: ModuleTree, free: readonly Variable[]): Site[] {
   const hasOwnResources = folders.some((folder) => hasOwnPins(folder) && sitesOf(folder, 'resource').length > 0);
+  const computedWith = findComputedWith(root);
   const sites: Site[] = [];
   const visit = (folder: ModuleFolder, calls: readonly ModuleCall[]): void => {
     if (sites.length > MOST_SITES || (hasOwnResources && !hasOwnPins(folder))) return;
@@ -92,7 +93,7 @@ export function listSites({ root, folders }: ModuleTree, free: readonly Variable
         calls,
         declaration,
         resource: block?.type === 'resource' ? idOfBlock({ folder, block }) : undefined,
-        free: variable && { ...variable, node: parseNode(address) },
+        free: variable && { ...variable, node: parseNode(address), isComputedWith: computedWith.has(variable.name) },
         aims: new Map(),
       });
     }
@@ -103,6 +104,20 @@ export function listSites({ root, folders }: ModuleTree, free: readonly Variable
   };
   visit(root, []);
   return sites;
+}
+
+/** The variables that a module does more with than hand them to a provider or an output. */
+function findComputedWith(folder: ModuleFolder): Set<string> {
+  const texts = folder.files
+    .flatMap(({ blocks }) => blocks)
+    .flatMap((block) =>
+      allAttributes(block).flatMap(({ name, value: { text } }) => {
+        const isHandedOn =
+          /^(resource|data|output)$/.test(block.type) && !NOT_EVALUATED.test(name) && /^var\.[\w-]+$/.test(text);
+        return isHandedOn ? [] : text;
+      }),
+    );
+  return new Set(texts.flatMap((text) => text.match(/(?<=\bvar\.)[\w-]+/g) ?? []));
 }
 
 /** The same text in the same site is the same aim, in any run. Each is hashed once, since a site is inspected very often. */
@@ -205,9 +220,13 @@ export function inspectSite(site: Site, root: ModuleScope, onArgument?: (argumen
   return { reads, met, open, errors };
 }
 
-/** An optional variable, and each optional attribute of what is set, is to be tried both set and null. */
+/**
+ * An optional variable, and each optional attribute of what is set, is to be tried both set and null. A variable that
+ * the module computes with is made null only where a condition asks for that. Otherwise its null would work only by
+ * luck, where `&&` or `||` skips it for another reason, and nearly every module would fail before 1.12.
+ */
 function noteOptionalValues(
-  { node, type, fallback }: NonNullable<Site['free']>,
+  { node, type, fallback, isComputedWith }: NonNullable<Site['free']>,
   scope: Scope,
   note: (need: Need, isMet: boolean) => void,
 ): void {
@@ -216,7 +235,7 @@ function noteOptionalValues(
     if (isOptional) {
       const goal = own[0] === 'object' ? PRESENT : FILLED;
       note({ node, scope, path, goal }, own[0] === 'object' ? value !== null : isFilled(value));
-      note({ node, scope, path, goal: equalTo(null) }, value === null);
+      if (path.length > 0 || !isComputedWith) note({ node, scope, path, goal: equalTo(null) }, value === null);
     }
     if (own[0] === 'object' && isFields(value))
       for (const [key, field] of Object.entries(own[1]))

@@ -35,6 +35,11 @@ const KEEPS_PARTS = /^(try|coalesce(list)?|merge|to[a-z]+|(non)?sensitive|lower|
 /** The result has the elements of its arguments, at other places. */
 const KEEPS_ELEMENTS = /^(concat|compact|distinct|sort|reverse|slice|values|setunion)$/;
 
+const PICKS_PARTS = /^(try|coalesce|merge|lookup|one|element|to[a-z]+)$/;
+
+/** A goal that no value meets. Working back from it gives the parts of the variables that flow into an expression. */
+export const ANYTHING_ELSE: Goal = { is: 'other', value: null };
+
 /**
  * Follows a need back through locals, loops and module calls to the root's variables. Each edit is one step that may
  * bring it nearer, the likeliest first. A condition with several parts takes several steps.
@@ -46,7 +51,7 @@ export function* workBack(need: Need): Generator<Edit> {
     if (!next) return;
     const { node, scope, goal, path = [] } = next;
     const value = partAt(predict(node, scope), path);
-    if (meets(value, goal)) continue;
+    if (goal !== ANYTHING_ELSE && meets(value, goal)) continue;
     const [, declared] = findDeclared(node, scope) ?? [];
     if (declared?.kind === 'variable' && !scope.module.caller) yield { variable: declared.name, path, goal };
     else pending.push(...needsOf(node, scope, goal, path).reverse());
@@ -68,6 +73,7 @@ function needsOf(node: Node, scope: Scope, goal: Goal, path: Path): Need[] {
       const isTrue = toBool(predict(node.test, scope)) ?? true;
       const [taken, other] = isTrue ? [node.ifTrue, node.ifFalse] : [node.ifFalse, node.ifTrue];
       const stay = { node: taken, scope, goal, path };
+      if (goal === ANYTHING_ELSE) return [stay];
       const flip = { node: node.test, scope, goal: equalTo(!isTrue) };
       if (meets(partAt(predict(other, scope), path), goal)) return [flip, stay];
       return other.kind === 'literal' ? [stay] : [stay, flip];
@@ -81,10 +87,14 @@ function needsOf(node: Node, scope: Scope, goal: Goal, path: Path): Need[] {
         step === ANY || step === predict(key, scope) ? { node: item, scope, goal, path: rest } : [],
       );
     case 'template':
-      return goal.is === 'filled' ? node.items.map((item) => ({ node: item, scope, goal })) : [];
+      return goal.is === 'filled' || goal === ANYTHING_ELSE
+        ? node.items.map((item) => ({ node: item, scope, goal }))
+        : [];
     case 'for':
       return needsOfLoop(node, scope, goal, path);
     case 'call':
+      if (goal === ANYTHING_ELSE && !PICKS_PARTS.test(node.name))
+        return node.items.map((item) => ({ node: item, scope, goal }));
       return [...needsOfCondition(node, scope, goal), ...needsOfCall(node, scope, goal, path)];
     default:
       return [];

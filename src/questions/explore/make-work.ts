@@ -96,6 +96,8 @@ function* chooseChanges(
     const change = (earlier.length < curesEach ? yield* askForCures(error, values) : [])
       // Any default is a caller's to set. A file that the repository lacks is not.
       .filter((some) => some.overrides?.kind === 'default' || mayKeep(some, error.trace))
+      // A guess at which part of a variable a provider means mostly spoils another part.
+      .filter(({ isExact, path }, _, all) => isExact || path[0] !== 'vars' || !all.some((some) => some.isExact))
       .find(({ path, value }) => !earlier.some((old) => isSameJson([old.path, old.value], [path, value])));
     if (!change) {
       uncured.push(error);

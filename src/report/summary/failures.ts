@@ -2,6 +2,7 @@ import type { Cell } from '../../model/cell.js';
 import type { Finding, PinReport, Report } from '../../model/report.js';
 import { uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
+import { STEPS_BEFORE_PLAN } from '../../terraform/steps/choice.js';
 import { inStepOrder } from '../../terraform/steps/step.js';
 import { blamedVersionsOf, cures } from '../../verdict/blame.js';
 import { FINDINGS } from '../../verdict/findings/kinds.js';
@@ -22,7 +23,7 @@ export function failureItem(group: FailureGroup, report: Report): Item {
   const advice = kind === 'admitted' ? [...pinDetails(group, report), ...suspectDetails(sample, report)] : [];
   const details = [
     ...errorDetails(sample, kind !== 'admitted'),
-    ...inputDetails(isProbe(sample) ? sample.vars : undefined),
+    ...inputDetails(isProbe(sample) && !STEPS_BEFORE_PLAN.includes(sample.step ?? 'init') ? sample.vars : undefined),
     ...advice,
     ...reproDetails(sample),
   ];
