@@ -8,6 +8,7 @@ import type { Question } from '../question.js';
 import type { ScenarioRuns } from '../scenario-runs.js';
 import { Comparison, jobForSet } from './compare.js';
 import { findEnds } from './ends.js';
+import { findLastPassingReleases } from './widen.js';
 import { SetSearch } from './working-sets.js';
 
 /**
@@ -24,8 +25,7 @@ export function* explore(runs: ScenarioRuns, beyondPins: boolean): Question<void
   // Every shard has to choose the same versions.
   yield* runs.run(runs.withValues(runs.reserveJobs));
   const passing = currentCells(runs).filter(isUsable);
-  const ends = findEnds(runs, passing);
-  const [start] = ends;
+  const [start] = findEnds(runs, passing);
   if (!start) return;
 
   // Tests set their own variables.
@@ -36,6 +36,10 @@ export function* explore(runs: ScenarioRuns, beyondPins: boolean): Question<void
   const { earlierSets } = runs;
   const found = yield* search.find(earlierSets?.found, earlierSets?.digest === start.scenario.digest);
   const sets = [...found.working, ...found.refused];
+  // `pin` has searched the releases already.
+  if (sets.length > 0 && !beyondPins) yield* findLastPassingReleases(runs, passing);
+  const others = findEnds(runs, currentCells(runs).filter(isUsable));
+  const ends = [start, ...others.filter((record) => record !== start)];
   const known =
     toPlan.length < steps.length ? [] : sets.flatMap((values) => search.recordOf(values) ?? []).filter(isCellRecord);
   const comparison = new Comparison(runs, ends, steps);
