@@ -46,11 +46,12 @@ export type InputPlace = readonly (string | number)[];
 
 /** What a search for sets found. It is plain JSON, so that the next run can start from it. */
 export interface FoundSets {
+  /** The versions of the tool and the providers that they were tried on. */
+  readonly triedOn: string;
   /** Those that plan on the version that they were tried on. */
   readonly working: readonly Values[];
   /** Those that had errors there, before they lost any part. Another version may still have other errors, or none. */
   readonly refused: readonly Values[];
-  readonly spent: readonly string[];
   readonly blockErrors: Readonly<Record<string, Diagnostic>>;
 }
 

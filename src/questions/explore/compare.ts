@@ -3,30 +3,32 @@ import type { CellJob, Values } from '../../model/job.js';
 import type { Step } from '../../model/names.js';
 import type { CellRecord, PhaseRecord } from '../../model/record.js';
 import { idWithSet, isSameValues } from '../../model/values.js';
-import { compareText, uniqueBy } from '../../support/collections.js';
+import { uniqueBy } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
-import { failedCommandOf, type TracedDiagnostic } from '../../verdict/commands.js';
-import { isOfMock } from '../../verdict/fault/fault.js';
 import type { ScenarioRecords } from '../../verdict/observe.js';
-import { isSameErrorInSameCode } from '../../verdict/same-error.js';
 import { isFailure } from '../../verdict/status.js';
 import { isolate } from '../blame.js';
 import { type Question, runJobs } from '../question.js';
 import { keepSteady } from '../repeats.js';
 import { ScenarioRuns } from '../scenario-runs.js';
 import { runAndRetry, startJobs, withWorkingValues } from '../values/working-values.js';
+import {
+  type Difference,
+  errorsOf,
+  findDifferences,
+  hasError,
+  isByProvider,
+  isCoveredBy,
+  passes,
+} from './differences.js';
 import { findEnds } from './ends.js';
+import { hasTrouble } from './make-work.js';
 import { shrinkSet } from './shrink.js';
 
 /** Each takes some tens of runs. The versions that a pin has to exclude are mostly known after these. */
-const MOST_DIFFERENCES = 6;
-
-/** A set fails on some versions, with an error that it lacks on others. A crash may have no error. */
-interface Difference {
-  readonly bad: CellRecord;
-  readonly good: CellRecord;
-  readonly error: TracedDiagnostic | undefined;
-}
+const MOST_FAULTS = 6;
+/** Of the differences between two failures, those that may lead to nothing. */
+const MOST_FALSE_ALARMS = 6;
 
 /** The job that runs a set on the versions of one of the scenario's own runs. */
 export function jobForSet({ job }: CellRecord, values: Values, steps: readonly Step[]): CellJob {
@@ -44,6 +46,8 @@ export class Comparison {
   /** Once a set has failed on a version, the later ones go to the nearest version that it works on. */
   #ends: readonly CellRecord[];
   readonly #seen: Difference[] = [];
+  #faults = 0;
+  #falseAlarms = 0;
 
   constructor(runs: ScenarioRuns, ends: readonly CellRecord[], steps: readonly Step[]) {
     this.#runs = runs;
@@ -65,11 +69,16 @@ export class Comparison {
       const { values } = runs;
       const first = runs.shown.filter((record) => passes(runs, record));
       yield* this.#lookInto(runs);
-      if (first.length === 0) continue;
       // With other values the set may have stopped working, and its blocks were planned all the same.
       if (runs.values !== values) this.sets.push({ values, records: first });
-      this.sets.push({ values: runs.values, records: runs.shown.filter((record) => !errorsOf(record)) });
+      this.#keepWithoutFailures(runs);
     }
+  }
+
+  /** A run that we could not finish is kept too, so that the report says what was not tested. */
+  #keepWithoutFailures(runs: ScenarioRuns): void {
+    const records = runs.shown.filter((record) => !record.job.repeat && !errorsOf(record));
+    if (records.length > 0) this.sets.push({ values: runs.values, records });
   }
 
   #open(values: Values): ScenarioRuns {
@@ -84,66 +93,48 @@ export class Comparison {
       .map((end) => jobForSet(end, values, this.#steps));
   }
 
-  /** One fault can hide another, so the set runs again beyond the boundary of each. */
+  /**
+   * Goes through a set's errors, since a version may have several faults. One can also hide another, so the set runs
+   * again beyond the boundary of each.
+   */
   *#lookInto(runs: ScenarioRuns): Question<void> {
-    while (this.#seen.length < MOST_DIFFERENCES) {
-      let records = yield* startJobs([runs], this.#jobsOf(runs));
-      let found = this.#findDifference(runs, records);
+    while (this.#faults < MOST_FAULTS) {
+      yield* startJobs([runs], this.#jobsOf(runs));
+      let found = this.#listDue(runs)[0];
       // An old provider mostly refuses a value that we generated, and another one costs less to find than a smaller set.
-      if (found?.error?.trace.raisedBy === 'provider') {
-        records = yield* this.#settle(runs, this.#ends);
-        found = this.#findDifference(runs, records, true);
+      if (found && isByProvider(found)) {
+        yield* this.#settle(runs);
+        found = this.#listDue(runs).find((some) => !isByProvider(some) || isFailure(runs.judge(some.bad)));
       }
       if (!found) return;
       this.#seen.push(found);
-      yield* this.#confirm(yield* this.#shrink(found), found);
+      if (yield* this.#confirm(yield* this.#shrink(found), found)) this.#faults++;
+      // An error of ours can hide one of the module's too.
+      else if (found.passesElsewhere) yield* this.#settle(runs);
+      else this.#falseAlarms++;
     }
   }
 
-  /**
-   * An error that one version has and another lacks. Where a provider refuses a set everywhere, Terraform may still
-   * have got far enough to differ, and a smaller set then settles it.
-   */
-  #findDifference(runs: ScenarioRuns, records: readonly CellRecord[], isSettled = false): Difference | undefined {
-    const pairs = records.flatMap((bad) =>
-      records
-        .filter((good) => good !== bad && errorsOf(bad) && (passes(runs, good) || errorsOf(good)))
-        .sort((a, b) => Number(b.job.tool === bad.job.tool) - Number(a.job.tool === bad.job.tool))
-        .map((good) => ({ bad, good })),
+  /** The differences that are still to be looked into. One with a pass beside it is never given up for those without. */
+  #listDue(runs: ScenarioRuns): Difference[] {
+    return findDifferences(runs, runs.shown).filter(
+      (some) =>
+        (some.passesElsewhere || this.#falseAlarms < MOST_FALSE_ALARMS) &&
+        !this.#seen.some((old) => isCoveredBy(some, old)),
     );
-    const differences = pairs.flatMap(({ bad, good }): Difference[] => {
-      const errors = (errorsOf(bad) ?? []).toSorted((a, b) =>
-        compareText(`${a.file}:${a.line}`, `${b.file}:${b.line}`),
-      );
-      const isPassing = passes(runs, good);
-      if (errors.length === 0) return isPassing ? [{ bad, good, error: undefined }] : [];
-      // What the newest provider refuses of ours is no fault of the module's, even if an older one lacks the check.
-      const counts = ({ trace }: TracedDiagnostic): boolean =>
-        trace.raisedBy === 'provider'
-          ? isPassing && bad !== records[0] && (!isSettled || isFailure(runs.judge(bad)))
-          : !trace.reachedBy.some(isOfMock) && (isPassing || bad.job.version !== good.job.version);
-      return errors.filter((error) => counts(error) && !hasError(good, error)).map((error) => ({ bad, good, error }));
-    });
-    const isSeen = ({ bad, error }: Difference): boolean =>
-      this.#seen.some(
-        (old) =>
-          versionsIn(old.bad) === versionsIn(bad) &&
-          (!error || (!!old.error && isSameErrorInSameCode(old.error, error, 'heading'))),
-      );
-    return differences.find((difference) => !isSeen(difference));
   }
 
-  /** Runs a set on some versions, with the retries that the fault rule needs. */
-  #settle(runs: ScenarioRuns, ends: readonly CellRecord[]): Question<CellRecord[]> {
-    return withWorkingValues([runs], () => runAndRetry([runs], this.#jobsOf(runs, ends)));
+  /** Runs a set with the retries that the fault rule needs, which may give it other values. */
+  #settle(runs: ScenarioRuns): Question<CellRecord[]> {
+    return withWorkingValues([runs], () => runAndRetry([runs], this.#jobsOf(runs)));
   }
 
   /** The smallest set with which the bad versions have the error, and the good ones do no worse than they did. */
-  *#shrink({ bad, good, error }: Difference): Question<Values> {
+  *#shrink({ bad, good, error, passesElsewhere }: Difference): Question<Values> {
     const suspected = error?.trace.reachedBy.map(({ name }) => name.slice('var.'.length)) ?? [];
     const steps = this.#steps;
     const runs = this.#runs;
-    let mustPass = passes(runs, good);
+    let mustPass = passesElsewhere;
     return yield* shrinkSet(bad.phases[0] as PhaseRecord, bad.job.values, suspected, function* (values) {
       const jobs = [bad, good].map((end): CellJob => ({ ...jobForSet(end, values, steps), hidden: true }));
       const [onBad, onGood] = (yield* runJobs(jobs)) as [CellRecord, CellRecord];
@@ -156,38 +147,30 @@ export class Comparison {
   }
 
   /** Puts a difference to the fault rule. If it is the module's and repeats, finds the versions at which it starts. */
-  *#confirm(values: Values, { bad, good }: Difference): Question<void> {
+  *#confirm(values: Values, { bad, good }: Difference): Question<boolean> {
     const runs = this.#open(values);
-    const settle = (): Question<CellRecord[]> => runAndRetry([runs], this.#jobsOf(runs, [bad, good]));
+    const jobs = this.#jobsOf(runs, [bad, good]);
     const others = this.#runs.shown.map((record) => this.#runs.judge(record));
     const isFault = yield* withWorkingValues([runs], function* () {
-      const [failure, pass] = yield* settle();
+      const [failure, pass] = yield* runAndRetry([runs], jobs);
       if (!failure || !pass || !isFailure(runs.judge(failure)) || !passes(runs, pass)) return false;
       if ((yield* keepSteady(runs, [failure])).length === 0) return false;
       yield* isolate(runs, failure, pass, others);
       return true;
     });
-    if (!isFault) return;
+    if (!isFault) {
+      if (runs.shown.some(hasTrouble)) this.#keepWithoutFailures(runs);
+      return false;
+    }
     this.sets.push(runs);
+    this.#seen.push(...findDifferences(runs, runs.shown));
     const working = runs.shown.filter((record) => !record.job.repeat && passes(runs, record));
     const left = this.#ends.filter((end) => versionsIn(end) !== versionsIn(bad));
     this.#ends = uniqueBy([...left, ...findEnds(runs, working)], versionsIn);
+    return true;
   }
 }
 
 function versionsIn({ job }: CellRecord): string {
   return idWithSet(job.id, FIRST_VALUES);
-}
-
-function hasError(record: CellRecord, error: TracedDiagnostic): boolean {
-  return errorsOf(record)?.some((some) => isSameErrorInSameCode(some, error, 'heading')) ?? false;
-}
-
-function passes(runs: ScenarioRuns, record: CellRecord): boolean {
-  return runs.judge(record).status === 'pass';
-}
-
-/** Undefined for a run that did not fail. A crash may have none. */
-function errorsOf({ phases: [phase] }: CellRecord): readonly TracedDiagnostic[] | undefined {
-  return phase && failedCommandOf(phase)?.errors;
 }

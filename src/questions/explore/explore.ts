@@ -33,8 +33,7 @@ export function* explore(runs: ScenarioRuns, beyondPins: boolean): Question<void
   const toPlan = stepsUpToPlan(steps);
   const trial = (values: CellJob['values']): CellJob => ({ ...jobForSet(start, values, toPlan), hidden: true });
   const search = new SetSearch(runs, start, trial);
-  const { earlierSets } = runs;
-  const found = yield* search.find(earlierSets?.found, earlierSets?.digest === start.scenario.digest);
+  const found = yield* search.find(runs.earlierSets);
   const sets = [...found.working, ...found.refused];
   // `pin` has searched the releases already.
   if (sets.length > 0 && !beyondPins) yield* findLastPassingReleases(runs, passing);
@@ -44,6 +43,6 @@ export function* explore(runs: ScenarioRuns, beyondPins: boolean): Question<void
     toPlan.length < steps.length ? [] : sets.flatMap((values) => search.recordOf(values) ?? []).filter(isCellRecord);
   const comparison = new Comparison(runs, ends, steps);
   yield* comparison.compare(ends.length > 1 ? sets : found.working, known);
-  runs.foundSets = found;
+  if (!search.hadTrouble) runs.foundSets = found;
   runs.exploration = { sets: comparison.sets, blockErrors: new Map(Object.entries(found.blockErrors)) };
 }

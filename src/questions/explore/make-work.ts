@@ -26,6 +26,8 @@ export interface Attempted {
   readonly record: JobRecord | undefined;
   /** The first run with an error that no change was left for. */
   readonly refused: JobRecord | undefined;
+  /** The first run with an error of Terraform's own that a change avoided, as by switching its block off. */
+  readonly avoided: JobRecord | undefined;
   /** The resource blocks that were switched off for an error. */
   readonly lost: ReadonlyMap<string, TracedDiagnostic>;
 }
@@ -35,6 +37,11 @@ export function works({ phases: [phase] }: JobRecord): boolean {
   return (
     phase?.plannedBlocks !== undefined && !failedCommandOf(phase) && phase.commands.every(({ trouble }) => !trouble)
   );
+}
+
+/** Whether a run was cut short by trouble of ours, such as a timeout. */
+export function hasTrouble({ trouble, phases }: JobRecord): boolean {
+  return Boolean(trouble) || phases.some(({ commands }) => commands.some((command) => command.trouble));
 }
 
 /**
@@ -51,22 +58,27 @@ export function* makeWork(
   const lost = new Map<string, TracedDiagnostic>();
   const tried = new Map<string, ValueChange[]>();
   let refused: JobRecord | undefined;
+  let avoided: JobRecord | undefined;
   let values = first;
   for (let round = 1; round <= effort.rounds && !isSameJson(varsOf(values), foundation); round++) {
     const record = yield* run(values);
-    if (works(record)) return { record, refused, lost };
+    if (works(record)) return { record, refused, avoided, lost };
     const [phase] = record.phases;
     const errors = uniqueBy((phase && failedCommandOf(phase)?.errors) ?? [], keyOf).slice(0, MOST_ERRORS);
     // A crash, or trouble of ours, says nothing of the values.
-    if (errors.length === 0) return { record: undefined, refused: refused ?? record, lost };
+    if (errors.length === 0) return { record: undefined, refused: refused ?? record, avoided, lost };
 
-    const { changes, uncured } = yield* chooseChanges(
+    const { chosen, uncured } = yield* chooseChanges(
       errors,
       values,
       tried,
       round <= effort.roundsToCure ? effort.curesEach : 0,
     );
-    values = applyChanges(values, changes);
+    if (chosen.some(avoidsError)) avoided ??= record;
+    values = applyChanges(
+      values,
+      chosen.map(({ change }) => change),
+    );
     if (uncured.length === 0) continue;
     refused ??= record;
     const left = yield* askForRetreat({
@@ -76,10 +88,21 @@ export function* makeWork(
       isWhole: round >= effort.roundsToTrim,
     });
     for (const [index, error] of uncured.entries()) for (const id of left.lost[index] ?? []) lost.set(id, error);
-    if (changes.length === 0 && isSameJson(left.vars, varsOf(values))) break;
+    if (chosen.length === 0 && isSameJson(left.vars, varsOf(values))) break;
     values = withVars(values, left.vars);
   }
-  return { record: undefined, refused, lost };
+  return { record: undefined, refused, avoided, lost };
+}
+
+interface Chosen {
+  readonly change: ValueChange;
+  readonly error: TracedDiagnostic;
+}
+
+/** A change of shape, or of a value that only switches the code on, leaves an error that a caller can still get. */
+function avoidsError({ change, error: { trace } }: Chosen): boolean {
+  const isUsed = trace.reachedBy.some(({ name, isUsed }) => isUsed && name === change.assumption);
+  return trace.raisedBy === 'terraform' && (change.changesShape || !isUsed);
 }
 
 /** For each error, the likeliest change that it has not had. `tried` has those by error, and gets the new ones. */
@@ -88,8 +111,8 @@ function* chooseChanges(
   values: Values,
   tried: Map<string, ValueChange[]>,
   curesEach: number,
-): Question<{ changes: ValueChange[]; uncured: TracedDiagnostic[] }> {
-  const chosen: { change: ValueChange; error: TracedDiagnostic }[] = [];
+): Question<{ chosen: Chosen[]; uncured: TracedDiagnostic[] }> {
+  const chosen: Chosen[] = [];
   const uncured: TracedDiagnostic[] = [];
   for (const error of errors) {
     const earlier = tried.get(keyOf(error)) ?? [];
@@ -113,7 +136,7 @@ function* chooseChanges(
     tried.set(keyOf(error), [...earlier, change]);
     chosen.push({ change, error });
   }
-  return { changes: chosen.map(({ change }) => change), uncured };
+  return { chosen, uncured };
 }
 
 function keyOf(error: TracedDiagnostic): string {

@@ -46,7 +46,7 @@ export function* exploreUpgrade(
     jobFor,
     fixed.map(({ name }) => name),
   );
-  const { working } = yield* search.find(undefined, false);
+  const { working } = yield* search.find();
 
   let upgrade: Upgrade = { ...own, explored: working.length };
   let shrunk = 0;

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../model/diagnostic.js';
-import type { Aim, ExploredSoFar, FoundSets, InputSet } from '../../model/exploration.js';
+import type { Aim, ExploredSoFar, FoundSets, InputSet, StoredSets } from '../../model/exploration.js';
 import type { Job, Values } from '../../model/job.js';
 import type { JobRecord, PhaseRecord } from '../../model/record.js';
 import { isSameValues, varsOf } from '../../model/values.js';
@@ -7,7 +7,7 @@ import { isSameJson, type JsonObject } from '../../support/json.js';
 import type { TracedDiagnostic } from '../../verdict/commands.js';
 import { askForSet, type Question } from '../question.js';
 import { ScenarioRuns } from '../scenario-runs.js';
-import { type Attempted, type Effort, makeWork, works } from './make-work.js';
+import { type Attempted, type Effort, hasTrouble, makeWork, works } from './make-work.js';
 
 /** Each set gets this much. Planning a block matters more than trying a value. */
 const EFFORT: Readonly<Record<ExploredSoFar['goal'], Effort>> = {
@@ -56,25 +56,35 @@ export class SetSearch {
     return this.#aims.filter(({ id }) => id.endsWith(`:${block}`)).flatMap(({ variables }) => variables);
   }
 
-  /** The sets of an earlier run are tried first. With `isSameCode` and all of them working, nothing more is sought. */
-  *find(earlier: FoundSets | undefined, isSameCode: boolean): Question<FoundSets> {
+  /** Whether trouble of ours, such as a timeout, cost the search a run. Another search may then find more. */
+  get hadTrouble(): boolean {
+    return this.#trials.records.some(hasTrouble);
+  }
+
+  /**
+   * The sets of an earlier run are tried first. If they were found for the same code and versions, and all still work,
+   * nothing more is sought. Otherwise whatever they miss is sought again, since an edit may have put it within reach.
+   */
+  *find(earlier?: StoredSets): Question<FoundSets> {
+    const { release, providers } = phaseOf(this.#start);
+    const triedOn = [
+      release.tool,
+      release.version,
+      ...providers.map(({ name, version }) => `${name}@${version}`),
+    ].join();
     if (earlier) {
-      const records = yield* this.#trials.run(earlier.working.map(this.#jobFor));
-      if (isSameCode && records.every(works)) return earlier;
-      for (const record of records.filter(works)) this.#keep(record);
-      this.#refused.push(...earlier.refused, ...records.flatMap((record) => (works(record) ? [] : record.job.values)));
-      // A block may have been mended since.
-      for (const id of earlier.spent) if (!Object.hasOwn(earlier.blockErrors, id)) this.#spent.add(id);
+      const records = yield* this.#trials.run(earlier.found.working.map(this.#jobFor));
+      const isSame = earlier.digest === this.#start.scenario.digest && earlier.found.triedOn === triedOn;
+      if (isSame && records.every(works)) return earlier.found;
+      for (const record of records) {
+        if (works(record)) this.#keep(record);
+        else this.#refused.push(record.job.values);
+      }
     }
     yield* this.#search('blocks');
     yield* this.#search('values');
     const blockErrors = Object.entries(this.#blockErrors).filter(([id]) => !this.#planned.has(id));
-    return {
-      working: this.#working,
-      refused: this.#refused,
-      spent: [...this.#spent],
-      blockErrors: Object.fromEntries(blockErrors),
-    };
+    return { triedOn, working: this.#working, refused: this.#refused, blockErrors: Object.fromEntries(blockErrors) };
   }
 
   get #cost(): number {
@@ -103,9 +113,9 @@ export class SetSearch {
     }
   }
 
-  #note({ aims }: InputSet, { record, refused, lost }: Attempted, goal: ExploredSoFar['goal']): void {
+  #note({ aims }: InputSet, { record, refused, avoided, lost }: Attempted, goal: ExploredSoFar['goal']): void {
     if (record) this.#keep(record);
-    if (refused) this.#refused.push(refused.job.values);
+    for (const failed of new Set([avoided, refused])) if (failed) this.#refused.push(failed.job.values);
     for (const [id, error] of lost) {
       this.#blockErrors[id] = withoutTrace(error);
       this.#failures.set(id, (this.#failures.get(id) ?? 0) + 1);
