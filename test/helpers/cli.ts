@@ -50,3 +50,9 @@ export function verdicts(report) {
 }
 
 export const firstError = (cell) => cell.diagnostics.find(({ severity }) => severity === 'error');
+
+/** Runs a `tfmatrix` command that a report printed, as a shell reads it. */
+export function runPrinted(command, options) {
+  const script = `node=$0 main=$1; tfmatrix() { "$node" "$main" "$@"; }; ${command}`;
+  return cli([], { ...options, wrapper: ['sh', '-c', script] });
+}
