@@ -1,5 +1,8 @@
+import { remember } from '../support/collections.js';
 import { readString } from './strings.js';
-import { endOfInterpolation, MAX_DEPTH, type Token, tokenize } from './tokens.js';
+import type { Expression } from './syntax.js';
+import { splitTemplate, type TemplatePiece } from './template.js';
+import { MAX_DEPTH, type Token, tokenize } from './tokens.js';
 
 /** An expression, taken apart in full. `text` is its source. */
 export type Node = { readonly text: string } & (
@@ -30,6 +33,8 @@ export interface Loop {
   readonly groups?: boolean;
 }
 
+type LoopHead = Pick<Loop, 'keyName' | 'valueName' | 'collection'>;
+
 /** The function by which a splat makes a list of a single value, and the name of its element. */
 export const SPLAT = '[*]';
 
@@ -43,10 +48,45 @@ const KEYWORDS = new Map([
 
 class Unparsed extends Error {}
 
-/** Parses either dialect. It never throws. */
-export function parseNode(text: string, depth = 0): Node {
+const nodes = new WeakMap<Expression, Node>();
+
+/** Parses either dialect. It never throws, and no result is nested too deep to walk by recursion. */
+export function parseNode(text: string): Node {
+  const node = orUnparsed(text, () => new ExpressionParser(text, 0).whole());
+  let level = [node];
+  for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++) level = level.flatMap(childrenOf);
+  return level.length === 0 ? node : { kind: 'unparsed', text };
+}
+
+/** Parses what the scanner found, once. */
+export function nodeOf(expression: Expression): Node {
+  const { text } = expression;
+  return remember(
+    nodes,
+    expression,
+    (): Node => (expression.kind === 'literal' ? { kind: 'literal', value: expression.value, text } : parseNode(text)),
+  );
+}
+
+/** The expressions directly inside one. */
+export function childrenOf(node: Node): readonly Node[] {
+  switch (node.kind) {
+    case 'get':
+      return [node.of, node.key];
+    case 'conditional':
+      return [node.test, node.ifTrue, node.ifFalse];
+    case 'object':
+      return node.entries.flat();
+    case 'for':
+      return [node.collection, node.key ?? [], node.value, node.filter ?? []].flat();
+    default:
+      return 'items' in node ? node.items : [];
+  }
+}
+
+function orUnparsed(text: string, parse: () => Node): Node {
   try {
-    return new ExpressionParser(text, depth).whole();
+    return parse();
   } catch (error) {
     if (error instanceof Unparsed) return { kind: 'unparsed', text };
     throw error;
@@ -78,6 +118,13 @@ class ExpressionParser {
     return node;
   }
 
+  /** What follows the word `for` in a template's directive. */
+  wholeLoopHead(): LoopHead {
+    const head = this.#loopHead();
+    if (this.#peek() !== '') throw new Unparsed();
+    return head;
+  }
+
   #expression(): Node {
     if (++this.#depth > MAX_DEPTH) throw new Unparsed();
     const start = this.#start();
@@ -97,10 +144,9 @@ class ExpressionParser {
     if (!symbols) return this.#unary();
     const start = this.#start();
     let left = this.#binary(level + 1);
-    for (let count = 0; ; count++) {
+    for (;;) {
       const name = symbols.find((symbol) => this.#take(symbol));
       if (name === undefined) return left;
-      if (count > MAX_DEPTH) throw new Unparsed();
       left = { kind: 'call', name, items: [left, this.#binary(level + 1)], text: this.#since(start) };
     }
   }
@@ -124,21 +170,23 @@ class ExpressionParser {
     const get = (key: Node): Node => ({ kind: 'get', of: node, key, text: this.#since(start) });
     const splat = (isFull: boolean): Node => {
       const collection: Node = { kind: 'call', name: SPLAT, items: [node], text: node.text };
+      if (++this.#depth > MAX_DEPTH) throw new Unparsed();
       const value = this.#steps({ kind: 'name', name: SPLAT, text: node.text }, start, isFull);
+      this.#depth--;
       return { kind: 'for', keyName: undefined, valueName: SPLAT, collection, value, text: this.#since(start) };
     };
-    for (let count = 0; count < MAX_DEPTH; count++) {
+    for (;;) {
       if (this.#sees('...')) return node;
       if (this.#take('.*')) node = splat(false);
       else if (takesIndexes && this.#take('[*]')) node = splat(true);
       else if (this.#take('.')) {
         const { kind, text } = this.#next();
+        if (kind !== 'word' && kind !== 'number') throw new Unparsed();
         // `a.0.1` has one number token.
         for (const key of kind === 'number' ? text.split('.').map(Number) : [text]) node = get(literalNode(key));
       } else if (takesIndexes && this.#take('[')) node = get(this.#inside(']', () => this.#expression()));
       else return node;
     }
-    throw new Unparsed();
   }
 
   #term(): Node {
@@ -178,7 +226,7 @@ class ExpressionParser {
     const entries: [Node, Node][] = [];
     while (this.#peek() !== '}') {
       const isBare = this.#peek() !== '(';
-      const key = this.#binary(0);
+      const key = this.#expression();
       if (!this.#take('=')) this.#expect(':');
       this.#peek();
       this.#endsAtLine = true;
@@ -190,20 +238,31 @@ class ExpressionParser {
   }
 
   #loop(hasKey: boolean): Node | undefined {
-    if (this.#peek() !== 'for' || this.#tokens[this.#at + 1]?.kind !== 'word') return undefined;
-    this.#next();
-    const first = this.#next().text;
-    const second = this.#take(',') ? this.#next().text : undefined;
-    this.#expect('in');
-    const collection = this.#expression();
+    const start = this.#at;
+    // 0.11 allows `for` as a key.
+    if (!this.#take('for') || !/^[\p{L}_]/u.test(this.#peek())) {
+      this.#at = start;
+      return undefined;
+    }
+    const head = this.#loopHead();
     this.#expect(':');
     const key = hasKey ? this.#expression() : undefined;
     if (hasKey) this.#expect('=>');
     const value = this.#expression();
     const groups = this.#take('...');
     const filter = this.#take('if') ? this.#expression() : undefined;
-    const names = { keyName: second === undefined ? undefined : first, valueName: second ?? first };
-    return { kind: 'for', ...names, collection, key, value, groups, filter, text: '' };
+    return { kind: 'for', ...head, key, value, groups, filter, text: '' };
+  }
+
+  #loopHead(): LoopHead {
+    const first = this.#next().text;
+    const second = this.#take(',') ? this.#next().text : undefined;
+    this.#expect('in');
+    return {
+      keyName: second === undefined ? undefined : first,
+      valueName: second ?? first,
+      collection: this.#expression(),
+    };
   }
 
   /** Reads what stands between an opening bracket, which has been taken, and its closer. */
@@ -254,29 +313,47 @@ class ExpressionParser {
   }
 }
 
-/** A string that is nothing but one `${}` is the expression in it. A directive's tag is unparsed, and its text stays. */
+/** A string that is nothing but one `${}` is the expression in it. */
 function parseString(token: Token, depth: number): Node {
-  const { text, kind } = token;
+  const { text } = token;
   const read = readString(token);
   if (read.kind === 'literal') return { kind: 'literal', value: read.value, text };
-  const body = kind === 'heredoc' ? read.value : text.slice(1, -1);
-  const items: Node[] = [];
-  const addText = (piece: string): void => {
-    if (piece !== '')
-      items.push(literalNode(kind === 'heredoc' ? piece : readString({ kind, text: `"${piece}"` }).value));
+  const pieces = splitTemplate(token, depth);
+  const isWrapper = pieces.length === 1 && pieces[0]?.kind === 'value';
+  return orUnparsed(text, () => {
+    const rest = pieces.toReversed();
+    const items = parseTemplateItems(rest, depth + 1);
+    if (rest.length > 0) throw new Unparsed();
+    return isWrapper && items[0] ? items[0] : { kind: 'template', items, text };
+  });
+}
+
+/** Takes pieces off the end of `rest`, up to a directive that closes something. `if` becomes a conditional, and `for` a `join`. */
+function parseTemplateItems(rest: TemplatePiece[], depth: number): Node[] {
+  if (depth > MAX_DEPTH) throw new Unparsed();
+  const take = (...kinds: TemplatePiece['kind'][]): TemplatePiece | undefined =>
+    kinds.some((kind) => kind === rest.at(-1)?.kind) ? rest.pop() : undefined;
+  const parse = (text: string): Node => orUnparsed(text, () => new ExpressionParser(text, depth).whole());
+  const body = (): Node => {
+    const items = parseTemplateItems(rest, depth + 1);
+    return items.length > 0 ? { kind: 'template', items, text: '' } : literalNode('');
   };
-  const opening = /(?<!\$)\$\{|(?<!%)%\{/g;
-  let done = 0;
-  for (let found = opening.exec(body); found; found = opening.exec(body)) {
-    addText(body.slice(done, found.index));
-    // 0.11 allows escaped quotes inside `${}`.
-    const hasEscapedQuotes = /^[^"}]*\\"/.test(body.slice(found.index));
-    done = endOfInterpolation(body, found.index + 2, depth);
-    const inner = body.slice(found.index + 2, done - 1).replace(/^~|~$/g, '');
-    const source = hasEscapedQuotes ? inner.replaceAll('\\"', '"') : inner;
-    items.push(found[0] === '${' ? parseNode(source, depth + 1) : { kind: 'unparsed', text: '' });
-    opening.lastIndex = done;
+  const items: Node[] = [];
+  for (;;) {
+    const piece = take('text', 'value', 'if', 'for');
+    if (!piece) return items;
+    const { kind, text } = piece;
+    if (kind === 'text') items.push(literalNode(text));
+    else if (kind === 'value') items.push(parse(text));
+    else if (kind === 'if') {
+      const ifTrue = body();
+      const ifFalse = take('else') ? body() : literalNode('');
+      if (!take('endif')) throw new Unparsed();
+      items.push({ kind: 'conditional', test: parse(text), ifTrue, ifFalse, text: '' });
+    } else {
+      const loop: Node = { kind: 'for', ...new ExpressionParser(text, depth).wholeLoopHead(), value: body(), text: '' };
+      if (!take('endfor')) throw new Unparsed();
+      items.push({ kind: 'call', name: 'join', items: [literalNode(''), loop], text: '' });
+    }
   }
-  addText(body.slice(done));
-  return items.length === 1 && items[0] ? items[0] : { kind: 'template', items, text };
 }

@@ -25,7 +25,7 @@ export function readString({ kind, text }: Pick<Token, 'kind' | 'text'>): String
   return { kind: 'literal', value: decode(written.replace(/([$%])\1\{/g, '$1{')) };
 }
 
-function decodeEscapes(text: string): string {
+export function decodeEscapes(text: string): string {
   return text.replace(
     /\\(?:u([0-9a-fA-F]{4})|U(00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|(.))/g,
     (whole, short, long, char) =>

@@ -75,9 +75,7 @@ async function gatherHints(
   slots: readonly Slot[],
   fromExamples: ReadonlyMap<Slot, Json>,
 ): Promise<Weighted[]> {
-  const read = await Promise.all(
-    expressions.slice(0, MOST_EXPRESSIONS).map(({ text, folder }) => readExpression(text, folder)),
-  );
+  const read = expressions.slice(0, MOST_EXPRESSIONS).map(({ text, folder }) => readExpression(text, folder));
   const argument = diagnostic.argument?.split('.').at(-1);
   const keys = /^Invalid index/.test(message) ? slots.filter(({ name }) => name === 'key') : [];
 
@@ -177,8 +175,7 @@ async function changesShape(slot: Slot, value: Json, error: TracedError, values:
 export async function isListed(slot: Slot, error: TracedError, values: Values): Promise<boolean> {
   const isExplored = Object.hasOwn(values.explored ?? {}, slot.path[1] ?? '');
   return (
-    (isExplored && isSpelledOut(slot.value, error)) ||
-    (await listedValues(slot, error.view.tree.root)).includes(slot.value)
+    (isExplored && isSpelledOut(slot.value, error)) || listedValues(slot, error.view.tree.root).includes(slot.value)
   );
 }
 

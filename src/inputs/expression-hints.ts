@@ -1,4 +1,4 @@
-import { type Ast, parseExpression } from '../hcl/ast.js';
+import { childrenOf, type Node, parseNode } from '../hcl/expression.js';
 import { allAttributes, constantOf } from '../hcl/query.js';
 import { scanExpression } from '../hcl/scan.js';
 import type { Expression } from '../hcl/syntax.js';
@@ -25,33 +25,39 @@ const SHAPES: readonly (readonly [RegExp, string])[] = [
 ];
 /** Round a bound, the numbers that may meet it. */
 const OFFSETS: Readonly<Record<string, readonly number[]>> = {
-  equal: [0],
-  greaterThanOrEqual: [0],
-  lessThanOrEqual: [0],
-  greaterThan: [1, -1],
-  lessThan: [-1, 1],
-  notEqual: [1],
+  '==': [0],
+  '>=': [0],
+  '<=': [0],
+  '>': [1, -1],
+  '<': [-1, 1],
+  '!=': [1],
 };
 
 /** What the parts of an expression ask of the values that they read. */
-export async function readExpression(text: string, folder: ModuleFolder): Promise<Hint[]> {
-  const scanned = scanExpression(text);
-  const all = (ast: Ast): Ast[] =>
-    ast.name === 'logicalNot' && ast.items[0]?.name === 'contains' ? [] : [ast, ...ast.items.flatMap(all)];
-  const parts = scanned ? all(await parseExpression(scanned)) : [];
-  const hints = await Promise.all(parts.map((ast) => readPart(ast, folder)));
-  return [...hints.flat(), ...readTraversals(text, folder)];
+export function readExpression(text: string, folder: ModuleFolder): Hint[] {
+  const all = (node: Node): Node[] =>
+    isCall(node, '!') && isCall(node.items[0], 'contains') ? [] : [node, ...childrenOf(node).flatMap(all)];
+  return [...all(parseNode(text)).flatMap((node) => readPart(node, folder)), ...readTraversals(text, folder)];
 }
 
-async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promise<Hint[]> {
+function isCall(node: Node | undefined, name: string): node is Node & { kind: 'call' } {
+  return node?.kind === 'call' && node.name === name;
+}
+
+function readPart(node: Node, folder: ModuleFolder): Hint[] {
+  // A key that is written out is read with the traversals.
+  const isIndex = node.kind === 'get' && node.key.kind !== 'literal';
+  if (node.kind !== 'call' && !isIndex) return [];
+  const name = node.kind === 'call' ? node.name : '';
+  const items = childrenOf(node);
   const [first, second] = items;
-  const about = (ast: Ast | undefined, values: Candidates): Hint[] =>
-    ast ? [{ subject: subjectOf(ast), values }] : [];
-  const [left, right] = [first, second].map((ast) => {
-    const written = ast && follow(ast.scanned, folder);
+  const about = (part: Node | undefined, values: Candidates): Hint[] =>
+    part ? [{ subject: subjectOf(part), values }] : [];
+  const [left, right] = [first, second].map((part) => {
+    const written = part && follow(scanExpression(part.text), folder);
     return written && constantOf(written);
   });
-  if (type === 'index' || name === 'lookup' || name === 'contains') {
+  if (isIndex || name === 'lookup' || name === 'contains') {
     const choices = choicesIn(first, folder, name !== 'contains');
     return [
       ...about(second, () => choices),
@@ -59,18 +65,14 @@ async function readPart({ type, name, items }: Ast, folder: ModuleFolder): Promi
       ...(typeof right === 'string' && items.length === 2 ? about(first, holding(right)) : []),
     ];
   }
-  if (type === 'binaryOp' && Object.hasOwn(OFFSETS, name)) {
-    const isRight = second?.scanned?.kind === 'literal' || left === undefined;
+  if (Object.hasOwn(OFFSETS, name)) {
+    const isRight = second?.kind === 'literal' || left === undefined;
     const [other, bound] = isRight ? [first, right] : [second, left];
     if (typeof bound !== 'number')
-      return bound === undefined || bound === null || name !== 'equal' ? [] : about(other, () => [bound]);
+      return bound === undefined || bound === null || name !== '==' ? [] : about(other, () => [bound]);
     const near = (OFFSETS[name] ?? []).map((offset) => bound + offset);
-    return about(
-      other,
-      other?.name === 'length' ? (slot) => near.flatMap((length) => sized(length)(slot)) : () => near,
-    );
+    return about(other, isCall(other, 'length') ? (slot) => near.flatMap((length) => sized(length)(slot)) : () => near);
   }
-  if (type !== 'function') return [];
   if (/^regex(all)?$/.test(name) && typeof left === 'string') return about(second, () => matching(left));
   if (/^(startswith|endswith|strcontains)$/.test(name) && typeof right === 'string')
     return about(first, ({ value }) => [
@@ -139,12 +141,14 @@ function readTraversals(text: string, { files }: ModuleFolder): Hint[] {
   );
 }
 
-function subjectOf(ast: Ast): string | undefined {
-  return /^[\w.-]+$/.test(ast.name) && ast.items.length === 0
-    ? ast.name.split('.').at(-1)
-    : ast.items[0] && (ast.items.length === 1 || /^(try|coalesce)$/.test(ast.name))
-      ? subjectOf(ast.items[0])
-      : undefined;
+/** The last name of the reference that an expression is about. */
+function subjectOf(node: Node): string | undefined {
+  if (node.kind === 'name') return node.name;
+  if (node.kind === 'get' && /^[\w.-]+$/.test(node.text)) return node.text.split('.').at(-1);
+  if (node.kind === 'get')
+    return node.key.kind === 'literal' && node.of.kind === 'call' ? subjectOf(node.of) : undefined;
+  const [first, second] = childrenOf(node);
+  return first && (!second || isCall(node, 'try') || isCall(node, 'coalesce')) ? subjectOf(first) : undefined;
 }
 
 /** What a local or a variable's default is written as. */
@@ -154,10 +158,10 @@ function follow(expression: Expression | undefined, folder: ModuleFolder, depth 
 }
 
 /** The elements of a list, or the keys of a map. */
-function choicesIn(ast: Ast | undefined, folder: ModuleFolder, isKeyed: boolean): Json[] {
-  if (ast?.type === 'function' && ast.items.length === 1)
-    return choicesIn(ast.items[0], folder, isKeyed || ast.name === 'keys');
-  const written = follow(ast?.scanned, folder);
+function choicesIn(node: Node | undefined, folder: ModuleFolder, isKeyed: boolean): Json[] {
+  if (node?.kind === 'call' && node.items.length === 1)
+    return choicesIn(node.items[0], folder, isKeyed || node.name === 'keys');
+  const written = node && follow(scanExpression(node.text), folder);
   if (written?.kind === 'object') return written.items.map(({ name }) => name);
   const list = written && !isKeyed ? constantOf(written) : undefined;
   return Array.isArray(list) ? list : [];

@@ -35,9 +35,7 @@ export async function generateFirstValues(
     const generated = generateAs(name, type === 'dynamic' && isReadAsText(name, tree.root) ? 'string' : type, style);
     const slot: Slot = { ...style, assumption: `var.${name}`, path: [], base: generated, name, type, value: generated };
     values[name] =
-      taken !== undefined && !findMisfit(taken, type, name)
-        ? taken
-        : ((await listedValues(slot, tree.root))[0] ?? generated);
+      taken !== undefined && !findMisfit(taken, type, name) ? taken : (listedValues(slot, tree.root)[0] ?? generated);
   }
   return { values, takenFrom: caller && relative(baseDir, caller.file) };
 }
@@ -58,12 +56,12 @@ export function complete(value: Partly, name: string, type: CtyType, style: Valu
 }
 
 /** The values that a variable's validation lists for the slot, where that holds a string, a number or a bool. */
-export async function listedValues(slot: Slot, root: ModuleFolder): Promise<readonly Json[]> {
+export function listedValues(slot: Slot, root: ModuleFolder): readonly Json[] {
   const [condition] = sitesOf(root, 'variable')
     .flatMap(({ block }) => (`var.${block.labels[0]}` === slot.assumption ? blocksOf(block, 'validation') : []))
     .flatMap((rule) => attributeOf(rule, 'condition')?.value.text ?? [])
     .filter((text) => /(?<!!\s*)\bcontains\(/.test(text) && text.includes(slot.name));
-  const hints = condition === undefined || typeof slot.value === 'object' ? [] : await readExpression(condition, root);
+  const hints = condition === undefined || typeof slot.value === 'object' ? [] : readExpression(condition, root);
   return hints.find(({ subject }) => subject === slot.name)?.values(slot) ?? [];
 }
 

@@ -104,7 +104,7 @@ export async function loadTree(
   ): Promise<CallTarget> {
     const written = argumentOf(call, 'source');
     const version = argumentOf(call, 'version');
-    const source = await staticString(
+    const source = staticString(
       written,
       caller.files,
       callers.length === 1

@@ -1,4 +1,4 @@
-import { type Ast, parseExpression } from '../hcl/ast.js';
+import { type Node, nodeOf } from '../hcl/expression.js';
 import type { Expression, HclFile } from '../hcl/syntax.js';
 import { definitionsOf } from './variables.js';
 
@@ -7,25 +7,32 @@ const MAX_LOOKUPS = 20;
 const CONVERTIBLE = /^(true|false|[-+.\de]+)$/i;
 
 /** The string that an expression gives from literals, locals and variables alone, as a module's `source` may. */
-export async function staticString(
+export function staticString(
   expression: Expression | undefined,
   files: readonly HclFile[],
   given: Readonly<Record<string, unknown>>,
-): Promise<string | undefined> {
+): string | undefined {
   let lookups = 0;
-  const read = async (value: Expression | undefined): Promise<unknown> =>
-    value && lookups++ <= MAX_LOOKUPS ? evaluate(await parseExpression(value)) : undefined;
-  async function evaluate({ type, name, scanned, items }: Ast): Promise<unknown> {
-    if (name.startsWith('var.') && Object.hasOwn(given, name.slice(4))) return given[name.slice(4)];
-    if (items.length === 0 && scanned?.kind === 'literal') return scanned.value;
-    if (items.length === 0) return read(definitionsOf(name, files).at(-1));
-    const values = await Promise.all(items.map(evaluate));
-    if (type === 'conditional') return { true: values[1], false: values[2] }[String(values[0])];
+  const read = (value: Expression | undefined): unknown =>
+    value && lookups++ <= MAX_LOOKUPS ? evaluate(nodeOf(value)) : undefined;
+  function evaluate(node: Node): unknown {
+    const { kind, text } = node;
+    if (kind === 'literal') return node.value;
+    if (kind === 'get') {
+      const isGiven = text.startsWith('var.') && Object.hasOwn(given, text.slice(4));
+      return isGiven ? given[text.slice(4)] : read(definitionsOf(text, files).at(-1));
+    }
+    if (kind === 'conditional') {
+      const test = String(evaluate(node.test));
+      return test === 'true' ? evaluate(node.ifTrue) : test === 'false' ? evaluate(node.ifFalse) : undefined;
+    }
+    if (kind !== 'template' && !(kind === 'call' && /^[=!]=$/.test(node.name))) return undefined;
+    const values = node.items.map(evaluate);
     if (values.some((value) => value === undefined || typeof value === 'object')) return undefined;
-    if (type === 'template') return values.join('');
+    if (kind === 'template') return values.join('');
     const comparable = values.some((value) => !CONVERTIBLE.test(String(value)));
-    return comparable && /^(equal|notEqual)$/.test(name) ? (values[0] === values[1]) === (name === 'equal') : undefined;
+    return comparable ? (values[0] === values[1]) === (node.name === '==') : undefined;
   }
-  const value = await read(expression);
+  const value = read(expression);
   return typeof value === 'string' ? value : undefined;
 }

@@ -34,6 +34,7 @@ beforeAll(async () => {
 
 test.each([
   ['hcl', ['a.tf', 'a.tf.json', 'm/main.tf']],
+  ['expressions', []],
   ['constraints', []],
   ['gob', ['0.11.14']],
   ['yamux', []],

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { fromBufferPromise } from 'yauzl';
 import { ZipFile } from 'yazl';
+import { parseNode } from '../../dist/hcl/expression.js';
 import { scanExpression, scanHcl } from '../../dist/hcl/scan.js';
 import { findTraversals } from '../../dist/hcl/traversals.js';
 import { decodeGob } from '../../dist/support/wire/gob-decode.js';
@@ -80,6 +81,13 @@ const PARSERS = {
       const text = bytes.toString();
       return [scanExpression(text), findTraversals(text), scanHcl(files[index], text).error].at(-1);
     },
+  },
+  expressions: {
+    samples: [
+      '{ for k, v in var.a[*].b : "${k}-%{ if !v }c%{ else }d%{ endif }" => f(v.*.e, [-1.5]...)... if v.0 >= 2 }',
+      'a ? { b = (1 + 2) * 3\n"c": p::q::r(null) } : <<-A\n  %{ for d in e ~}${d}%{ endfor }\n  A',
+    ].map((text) => Buffer.from(text)),
+    read: (bytes) => parseNode(bytes.toString()).kind === 'unparsed',
   },
   constraints: {
     samples: ['>= 1.2.3, < 2.0.0-rc1+a, != 1.5', '~> 0.11.14', 'v1'].map((text) => Buffer.from(text)),

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readExpression } from '../../src/inputs/expression-hints.js';
-import { matching } from '../../src/inputs/hint.js';
+import { matching } from '../../src/inputs/matching.js';
 import { readMessage } from '../../src/inputs/message-hints.js';
 import { partsOf } from '../../src/inputs/slot.js';
 import { applyChanges } from '../../src/model/values.js';
@@ -35,7 +35,7 @@ test.each([
   const { root } = await treeOf({ 'main.tf': 'locals {\n tiers = ["gold"]\n sizes = { s = var.b }\n}' });
   expect(
     first(
-      (await readExpression(text, root)).filter(({ subject }) => subject === 'a'),
+      readExpression(text, root).filter(({ subject }) => subject === 'a'),
       some,
     ),
   ).toEqual(value);
@@ -60,10 +60,10 @@ test.each([
   '^arn:aws:iam::\\d{12}:role/.+$',
   '^gs://',
   '^(25[0-5]|1?\\d?\\d)(\\.\\d{1,3}){3}$',
-])('a text is made for %s', async (pattern) => expect((await matching(pattern))()[0]).toMatch(new RegExp(pattern)));
+])('a text is made for %s', (pattern) => expect(matching(pattern)[0]).toMatch(new RegExp(pattern)));
 
-test.each(['((a{999}){999}){999}', '(', 'a{99999999}'])('none is made for %s', async (pattern) =>
-  expect((await matching(pattern))()).toEqual([]),
+test.each(['((a{999}){999}){999}', '(', 'a{99999999}'])('none is made for %s', (pattern) =>
+  expect(matching(pattern)).toEqual([]),
 );
 
 test('each part of a value can be changed alone, an optional attribute and a key too', () => {

@@ -38,8 +38,8 @@ test.each([
   ['var.flavour != "full" ? "./a" : "./b"', './a'],
   ['"./a%{ if var.on }/b%{ endif }"', './a/b'],
   ['"./a%{ if var.flavour == "full" }/b%{ endif }"', './a'],
-])('%s gives %s', async (text, value) => {
-  expect(await read(text)).toBe(value);
+])('%s gives %s', (text, value) => {
+  expect(read(text)).toBe(value);
 });
 
 test.each([
@@ -62,28 +62,28 @@ test.each([
   'var.flavour ? "./a" : "./b"',
   'var.none == "a" ? "./a" : "./b"',
   '"./a" +',
-])('%s gives no string', async (text) => {
-  expect(await read(text)).toBeUndefined();
+])('%s gives no string', (text) => {
+  expect(read(text)).toBeUndefined();
 });
 
-test('no expression gives no string', async () => {
-  expect(await staticString(undefined, FILES, {})).toBeUndefined();
+test('no expression gives no string', () => {
+  expect(staticString(undefined, FILES, {})).toBeUndefined();
 });
 
-test('a given value wins over the default, whatever its type', async () => {
-  expect(await read('local.path', { flavour: 'full' })).toBe('./modules/full');
-  expect(await read('"./v${var.major}"', { major: 3 })).toBe('./v3');
-  expect(await read('var.flavour', { flavour: null })).toBeUndefined();
-  for (const on of [false, 'false']) expect(await read('var.on ? "./a" : "./b"', { on })).toBe('./b');
-  expect(await read('var.flavour ? "./a" : "./b"', { flavour: 'constructor' })).toBeUndefined();
+test('a given value wins over the default, whatever its type', () => {
+  expect(read('local.path', { flavour: 'full' })).toBe('./modules/full');
+  expect(read('"./v${var.major}"', { major: 3 })).toBe('./v3');
+  expect(read('var.flavour', { flavour: null })).toBeUndefined();
+  for (const on of [false, 'false']) expect(read('var.on ? "./a" : "./b"', { on })).toBe('./b');
+  expect(read('var.flavour ? "./a" : "./b"', { flavour: 'constructor' })).toBeUndefined();
 });
 
-test("a comparison that turns on the variable's type is left to Terraform", async () => {
-  expect(await read('var.major == 2 ? "./a" : "./b"', { major: '2' })).toBeUndefined();
-  expect(await read('var.on == "true" ? "./a" : "./b"', { on: 'true' })).toBeUndefined();
+test("a comparison that turns on the variable's type is left to Terraform", () => {
+  expect(read('var.major == 2 ? "./a" : "./b"', { major: '2' })).toBeUndefined();
+  expect(read('var.on == "true" ? "./a" : "./b"', { on: 'true' })).toBeUndefined();
 });
 
-test('reads a template in JSON', async () => {
+test('reads a template in JSON', () => {
   const file = scanHcl('a.tf.json', JSON.stringify({ module: { a: { source: './${var.on ? "a" : "b"}' } } }));
-  expect(await staticString(attributeOf(file.blocks[0], 'source').value, FILES, {})).toBe('./a');
+  expect(staticString(attributeOf(file.blocks[0], 'source').value, FILES, {})).toBe('./a');
 });

@@ -1,10 +1,10 @@
-import type { Node } from '../../hcl/expression.js';
+import { type Node, nodeOf } from '../../hcl/expression.js';
 import { isTestFile } from '../../hcl/file-names.js';
 import { attributeOf } from '../../hcl/query.js';
 import type { Block } from '../../hcl/syntax.js';
 import type { ModuleCall, ModuleFolder } from '../../module/tree.js';
 import { remember } from '../../support/collections.js';
-import { nodeOf, type Scope } from './scope.js';
+import type { Scope } from './scope.js';
 
 /** What a reference such as `var.a`, `local.b` or `data.c.d` names. */
 export type Declaration =

@@ -1,7 +1,5 @@
-import { type Node, parseNode } from '../../hcl/expression.js';
-import type { Expression } from '../../hcl/syntax.js';
+import type { Node } from '../../hcl/expression.js';
 import type { ModuleCall, ModuleFolder } from '../../module/tree.js';
-import { remember } from '../../support/collections.js';
 import type { Goal, Path, Value } from './value.js';
 
 /** One evaluation of a module tree, with one set of inputs. */
@@ -55,7 +53,6 @@ export class Failure {
 }
 
 const NO_NAMES: Scope['names'] = new Map();
-const nodes = new WeakMap<Expression, Node>();
 
 export function topOf(module: ModuleScope): Scope {
   return { module, names: NO_NAMES };
@@ -63,8 +60,4 @@ export function topOf(module: ModuleScope): Scope {
 
 export function withNames({ module, names }: Scope, more: readonly (readonly [string, Binding])[]): Scope {
   return { module, names: new Map([...names, ...more]) };
-}
-
-export function nodeOf(expression: Expression): Node {
-  return remember(nodes, expression, () => parseNode(expression.text));
 }

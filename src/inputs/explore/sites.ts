@@ -1,5 +1,5 @@
 import type { Node } from '../../hcl/expression.js';
-import { parseNode } from '../../hcl/expression.js';
+import { nodeOf, parseNode } from '../../hcl/expression.js';
 import { allAttributes, blocksOf } from '../../hcl/query.js';
 import type { Block, Span } from '../../hcl/syntax.js';
 import { idOfBlock } from '../../module/coverage.js';
@@ -26,7 +26,7 @@ import {
   instancesOf,
   predict,
 } from './evaluate.js';
-import { Failure, type ModuleScope, type Need, nodeOf, type Scope, topOf } from './scope.js';
+import { Failure, type ModuleScope, type Need, type Scope, topOf } from './scope.js';
 import {
   entriesOf,
   equalTo,

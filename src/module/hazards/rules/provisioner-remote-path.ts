@@ -5,8 +5,6 @@ import { stringsOf } from '../strings-of.js';
 
 /** A leading `~`, a variable or a command: what a shell would replace. */
 const EXPANDED = /^~|\$[A-Za-z_{(]/;
-/** Without one of these in its folder no path can match, and the parser need not be loaded. */
-const MAY_BE_EXPANDED = /~(?!>)|\$[A-Za-z_$(]/;
 
 export const provisionerRemotePath: HazardRule = {
   id: 'provisioner-remote-path',
@@ -21,14 +19,12 @@ export const provisionerRemotePath: HazardRule = {
           ? (attributeOf(provisioner, 'destination') ?? [])
           : connections.flatMap((block) => attributeOf(block, 'script_path') ?? []).slice(0, 1),
       );
-    if (paths.length === 0 || !folder.some(({ text }) => MAY_BE_EXPANDED.test(text))) return [];
-    const places = [...new Set(paths)].map(async ({ name, value, line }) => {
-      const path = (await stringsOf(value, folder)).find((candidate) => EXPANDED.test(candidate));
+    return [...new Set(paths)].flatMap(({ name, value, line }) => {
+      const path = stringsOf(value, folder).find((candidate) => EXPANDED.test(candidate));
       if (path === undefined) return [];
       const message = `From 1.1, no shell expands the ${name} ${quote(path)}, so ${describeEffect(name, path)}. A relative path starts in the home folder.`;
       return [{ line, message }];
     });
-    return (await Promise.all(places)).flat();
   },
 };
 
