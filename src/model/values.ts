@@ -47,10 +47,12 @@ export function varsOf({ explored, vars }: Values): JsonObject {
   return { ...explored, ...vars };
 }
 
-/** The id of a job on the same versions with these values. Each explored set has a mark of its own. */
-export function idWithSet(id: string, { explored }: Values): string {
+/** The id of a job on the same versions with these values. Each explored set has a mark of its own, which a cure changes. */
+export function idWithSet(id: string, values: Values): string {
   const versions = id.replace(/#set-\w+$/, '');
-  return explored ? `${versions}#set-${sha256(JSON.stringify(explored)).slice(0, 8)}` : versions;
+  if (!values.explored) return versions;
+  const mark = sha256(JSON.stringify({ ...values, explored: undefined, vars: varsOf(values) }));
+  return `${versions}#set-${mark.slice(0, 8)}`;
 }
 
 /** These values with other variables. One that the solver has changed stays among those. */

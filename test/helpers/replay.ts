@@ -11,7 +11,7 @@ import { answer } from './questions.js';
  * keys replace its arguments, and `settings` the run's. For what no real binary gives on demand:
  * - `instead(job)` gives fields of another job, whose record then answers for this one
  * - `edit(record)` changes a record before the question gets it
- * - `lookUp(request, recorded)` answers a `list` or a `suggest`, where `recorded()` is the real answer
+ * - `lookUp(request, recorded)` answers any other request than `run`, where `recorded()` is the real answer
  */
 export function replay(name, { settings, instead, edit, lookUp = (_, recorded) => recorded(), ...chosen } = {}) {
   const { given, asks, records, lookups } = readRecording(name);

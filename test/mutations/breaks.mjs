@@ -27,7 +27,7 @@ export const BREAKS = [
   {
     rule: 'A pass counts only if it had the same code and variables',
     file: 'verdict/fault/fault.ts',
-    text: 'return other.digest === phase.digest && values.every(had);',
+    text: 'return isComparable && values.every(had);',
     replacement: 'return true;',
   },
   {

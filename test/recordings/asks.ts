@@ -8,8 +8,11 @@ import { runJob } from '../../src/questions/question.js';
 import { ScenarioRuns } from '../../src/questions/scenario-runs.js';
 import { checkUpgrades } from '../../src/questions/upgrades/upgrade.js';
 
-const openRuns = ({ scenario, settings }, { triesValues = true, values } = {}) =>
-  new ScenarioRuns(scenario.name, { proposed: settings.proposed, triesValues, values });
+const openRuns = ({ scenario, settings }, { triesValues = true, values, explores = false, earlierSets } = {}) =>
+  Object.assign(new ScenarioRuns(scenario.name, { proposed: settings.proposed, triesValues, values }), {
+    explores,
+    earlierSets,
+  });
 
 const jobsOn = ({ jobs }, releases) => jobs.filter(({ version }) => releases?.includes(version) ?? true);
 
@@ -31,8 +34,8 @@ export const ASKS = {
     yield* checkMatrix([runs], jobsOn(given, only), { probes });
     return { runs };
   },
-  *pinSearch(given, { allPatches = false, probes = false, ...plan }) {
-    const runs = openRuns(given);
+  *pinSearch(given, { allPatches = false, probes = false, explores, ...plan }) {
+    const runs = openRuns(given, { explores });
     yield* searchPins([runs], [planOf(given, plan)], { allPatches, probes });
     return { runs };
   },

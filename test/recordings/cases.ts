@@ -87,6 +87,23 @@ const CELLS = { ask: 'matrix' };
 /** Also repeats, blame and minimum versions. */
 const PROBES = { ask: 'matrix', probes: true };
 const UPGRADES = { ask: 'upgrades' };
+const EXPLORE = { ...PROBES, explores: true };
+const EXPLORE_UPGRADES = { ...UPGRADES, explores: true };
+
+const variable = (name, type, fallback) =>
+  `variable "${name}" {\n  type = ${type}\n  default = ${fallback}\n  nullable = ${fallback === 'null'}\n}`;
+const flag = (name) => variable(name, 'bool', 'false');
+/** Only a plan with an instance evaluates the input. */
+const gated = (name, condition, input = '1') => `resource "terraform_data" "${name}" {
+  count = ${condition} ? 1 : 0
+  input = [for _ in range(count.index + 1) : ${input}]
+}`;
+/** Before Terraform 1.12. */
+const BOTH_SIDES = 'true || [][0]';
+const TWO_ENDS = on('1.9.8', '1.15.5');
+const reusable = (...parts) => main(requires('>= 1.9.8'), DATA, ...parts);
+const behindFlags = (...parts) => main(DATA, flag('on'), flag('more'), ...parts);
+const FROM_V1 = { from: 'terraform=1.9.8,ref=v1' };
 
 /**
  * What `npm run record` runs. A case is a git repository with `files` or a copy of a `folder` of test/, and `old` under
@@ -449,6 +466,80 @@ export const CASES = {
     files: main(DATA.replace('"a"', '"b"')),
     options: { from: 'terraform=1.9.8,ref=v1' },
     asks: [UPGRADES],
+  },
+  'explore-old-fails': {
+    files: reusable(
+      ...['on', 'more', 'other'].map(flag),
+      gated('first', 'var.on', BOTH_SIDES),
+      gated('second', 'var.more', BOTH_SIDES),
+      gated('sound', 'var.other'),
+    ),
+    options: TWO_ENDS,
+    asks: [EXPLORE, { ...EXPLORE, only: ['1.15.5'], reserve: ['1.9.8'] }, { ...EXPLORE, only: ['1.15.5'] }],
+  },
+  'explore-new-fails': {
+    files: reusable(
+      variable('size', 'number', '0'),
+      gated('b', 'var.size == 7', 'yamldecode("quota: 25_000").quota + 1'),
+    ),
+    options: TWO_ENDS,
+    asks: [EXPLORE],
+  },
+  'explore-our-text': {
+    files: reusable(
+      variable('text', 'string', 'null'),
+      gated('b', 'var.text != null', 'true || tonumber(var.text) > 0'),
+    ),
+    options: TWO_ENDS,
+    asks: [EXPLORE],
+  },
+  'explore-fails-everywhere': {
+    files: reusable(flag('on'), flag('more'), gated('broken', 'var.on', '[][0]'), gated('b', 'var.more', BOTH_SIDES)),
+    options: TWO_ENDS,
+    asks: [EXPLORE],
+  },
+  'explore-old-provider': {
+    files: main(
+      requires('>= 1.9.8', { tls: '>= 3.1.0, <= 4.0.4' }),
+      flag('on'),
+      'resource "tls_private_key" "a" {\n  count = var.on ? 1 : 0\n  algorithm = var.on ? "ED25519" : "RSA"\n}',
+    ),
+    options: { ...on('1.9.8'), apply: true },
+    asks: [EXPLORE],
+  },
+  'explore-new-provider': {
+    files: main(
+      requires('>= 1.9.8', { tls: '>= 3.1.0, <= 4.0.4' }),
+      DATA,
+      flag('on'),
+      'resource "tls_private_key" "a" {\n  count = var.on ? 1 : 0\n  algorithm = var.on ? "other" : "RSA"\n}',
+    ),
+    options: on('1.9.8'),
+    asks: [EXPLORE],
+  },
+  'explore-upgrade-rename': {
+    old: behindFlags(gated('b', 'var.on'), gated('kept', 'var.more')),
+    files: behindFlags(gated('c', 'var.on'), gated('kept', 'var.more')),
+    options: FROM_V1,
+    asks: [EXPLORE_UPGRADES],
+  },
+  'explore-upgrade-fails': {
+    old: behindFlags(gated('b', 'var.on'), gated('kept', 'var.more')),
+    files: behindFlags(gated('b', 'var.on', '[][0]'), gated('kept', 'var.more')),
+    options: FROM_V1,
+    asks: [EXPLORE_UPGRADES],
+  },
+  'explore-upgrade-our-text': {
+    old: main(DATA, variable('text', 'string', 'null'), gated('b', 'var.text != null')),
+    files: main(DATA, variable('text', 'string', 'null'), gated('b', 'var.text != null', '{ x = 1 }[md5(var.text)]')),
+    options: FROM_V1,
+    asks: [EXPLORE_UPGRADES],
+  },
+  'explore-upgrade-clean': {
+    old: behindFlags(gated('b', 'var.on'), gated('gone', 'var.more')),
+    files: main(DATA, flag('on'), gated('b', 'var.on', '2')),
+    options: FROM_V1,
+    asks: [EXPLORE_UPGRADES],
   },
   'upgrade-given-state': {
     files: { ...main(NULL_RESOURCE), 'state.json': stateWith('a', 'gone') },

@@ -17,9 +17,16 @@ export function keyOfJob({ id, probe, hidden, selectors, fresh, ...job }) {
   return sorted({ ...job, fresh: fresh || undefined });
 }
 
-/** For a `list` or a `suggest` request. */
-export function keyOfLookup({ error, ...request }) {
-  return sorted({ ...request, error: error && [error.file, error.line, error.block, error.summary, error.detail] });
+const keyOfError = ({ file, line, block, summary, detail }) => [file, line, block, summary, detail];
+
+/** For every request but `run` and `all`. A phase stands for its code. */
+export function keyOfLookup({ error, errors, phase, ...request }) {
+  return sorted({
+    ...request,
+    error: error && keyOfError(error),
+    errors: errors?.map(keyOfError),
+    phase: phase?.digest,
+  });
 }
 
 const mapParts = (value, change) =>

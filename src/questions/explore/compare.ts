@@ -149,10 +149,10 @@ export class Comparison {
   /** Puts a difference to the fault rule. If it is the module's and repeats, finds the versions at which it starts. */
   *#confirm(values: Values, { bad, good }: Difference): Question<boolean> {
     const runs = this.#open(values);
-    const jobs = this.#jobsOf(runs, [bad, good]);
+    const jobsNow = (): CellJob[] => this.#jobsOf(runs, [bad, good]);
     const others = this.#runs.shown.map((record) => this.#runs.judge(record));
     const isFault = yield* withWorkingValues([runs], function* () {
-      const [failure, pass] = yield* runAndRetry([runs], jobs);
+      const [failure, pass] = yield* runAndRetry([runs], jobsNow());
       if (!failure || !pass || !isFailure(runs.judge(failure)) || !passes(runs, pass)) return false;
       if ((yield* keepSteady(runs, [failure])).length === 0) return false;
       yield* isolate(runs, failure, pass, others);

@@ -11,6 +11,7 @@ import { judgeUpgrade } from '../../verdict/upgrades/judge-upgrade.js';
 import { isDestructive } from '../../verdict/upgrades/upgrade.js';
 import { type Question, runJob } from '../question.js';
 import { ScenarioRuns } from '../scenario-runs.js';
+import { hasTrouble } from './make-work.js';
 import { shrinkSet } from './shrink.js';
 import { SetSearch } from './working-sets.js';
 
@@ -49,10 +50,12 @@ export function* exploreUpgrade(
   const { working } = yield* search.find();
 
   let upgrade: Upgrade = { ...own, explored: working.length };
+  let unsettled: Upgrade | undefined;
   let shrunk = 0;
   for (const values of working) {
     const first = search.recordOf(values) as UpgradeRecord;
-    if (!showsMore(judgeUpgrade(first), upgrade) && !errorOf(first) && !dependsOnStoredValues(first)) continue;
+    const isInDoubt = errorOf(first) !== undefined || hasTrouble(first) || dependsOnStoredValues(first);
+    if (!isInDoubt && !showsMore(judgeUpgrade(first), upgrade)) continue;
     const whole = open(values);
     whole.add(first);
     const found = yield* settle(whole, jobFor(values));
@@ -73,8 +76,12 @@ export function* exploreUpgrade(
       upgrade = merge(upgrade, confirmed, small.values);
     }
     upgrade = merge(upgrade, found, whole.values);
+    if (found.status === 'untested' && (found.reason?.code === 'needs-input' || hasTrouble(first))) unsettled ??= found;
   }
-  return upgrade;
+  // The old code took these inputs, and we could not see what the new code does with them.
+  if (!unsettled || (upgrade.status !== 'clean' && upgrade.status !== 'changes')) return upgrade;
+  const { status, reason, step, diagnostics, suspects, log, repro } = unsettled;
+  return { ...upgrade, status, reason, step, diagnostics, suspects, log, repro };
 }
 
 /** The first error of a side after the old one. */
@@ -102,7 +109,7 @@ function showsMore(found: Upgrade, known: Upgrade): boolean {
   return newChanges(found, known).length > 0 || (found.status === 'fail' && !known.vars);
 }
 
-/** The graver result leads. A set that is untested for a value of ours shows nothing, and is left out. */
+/** The graver result leads. */
 function merge(known: Upgrade, found: Upgrade, values: Values): Upgrade {
   const vars = varsOf(values);
   if (found.status === 'fail' && !known.vars) {

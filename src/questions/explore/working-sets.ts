@@ -115,7 +115,9 @@ export class SetSearch {
 
   #note({ aims }: InputSet, { record, refused, avoided, lost }: Attempted, goal: ExploredSoFar['goal']): void {
     if (record) this.#keep(record);
-    for (const failed of new Set([avoided, refused])) if (failed) this.#refused.push(failed.job.values);
+    for (const failed of [avoided, refused])
+      if (failed && !this.#refused.some((values) => isSameValues(values, failed.job.values)))
+        this.#refused.push(failed.job.values);
     for (const [id, error] of lost) {
       this.#blockErrors[id] = withoutTrace(error);
       this.#failures.set(id, (this.#failures.get(id) ?? 0) + 1);

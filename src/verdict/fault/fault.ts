@@ -78,11 +78,15 @@ function mayBeCleared(
   return values.every(({ isUsed }) => !isUsed) || evidence.passes.some((other) => hadSameValues(other, phase, values));
 }
 
-/** Another tool may not read the file that declares a variable, and another side of an upgrade may be other code. */
+/**
+ * Another tool may not read the file that declares a variable. Another side of an upgrade may be other code, which may
+ * want a text of another form, but has to take a mere shape that it took before.
+ */
 function hadSameValues(other: PhaseRecord, phase: PhaseRecord, values: readonly Reaching[]): boolean {
   const had = ({ kind, name }: Assumption): boolean =>
     kind !== 'variable' || other.assumptions.some((some) => some.name === name);
-  return other.digest === phase.digest && values.every(had);
+  const isComparable = other.digest === phase.digest || values.every((value) => !value.isUsed || isOnlyShape(value));
+  return isComparable && values.every(had);
 }
 
 function staysTheSame(error: TracedDiagnostic, values: readonly Reaching[], evidence: Evidence): boolean {
