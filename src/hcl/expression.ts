@@ -46,15 +46,22 @@ const KEYWORDS = new Map([
   ['null', null],
 ]);
 
+const MOST_NODES = 50_000;
+
 class Unparsed extends Error {}
 
 const nodes = new WeakMap<Expression, Node>();
 
-/** Parses either dialect. It never throws, and no result is nested too deep to walk by recursion. */
+/** Parses either dialect. It never throws, and no result is too large or too deep to walk by recursion. */
 export function parseNode(text: string): Node {
   const node = orUnparsed(text, () => new ExpressionParser(text, 0).whole());
   let level = [node];
-  for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++) level = level.flatMap(childrenOf);
+  let count = 0;
+  for (let depth = 0; depth <= MAX_DEPTH && level.length > 0; depth++) {
+    count += level.length;
+    if (count > MOST_NODES) break;
+    level = level.flatMap(childrenOf);
+  }
   return level.length === 0 ? node : { kind: 'unparsed', text };
 }
 

@@ -72,6 +72,7 @@ test.each([
   ['a long chain of splats', `a${'[*]'.repeat(20_000)}`],
   ['a long chain of old splats', `a${'.*'.repeat(20_000)}`],
   ['a long chain of operators', `a${' + a'.repeat(20_000)}`],
+  ['a huge list', `[${'a,'.repeat(60_000)}]`],
   ['chains inside each other', `${'('.repeat(100)}a${`${'.b'.repeat(150)})`.repeat(100)}`],
   ['directives inside each other', `"${'%{if a}'.repeat(10_000)}${'%{endif}'.repeat(10_000)}"`],
 ])('%s stays whole', (_, text) => {

@@ -1,9 +1,11 @@
-import { type Loop, literalNode, type Node } from '../../hcl/expression.js';
+import { type Loop, literalNode, type Node, SPLAT } from '../../hcl/expression.js';
 import type { Block } from '../../hcl/syntax.js';
 import { calleeOf, type ModuleCall } from '../../module/tree.js';
 import { mapValues, remember } from '../../support/collections.js';
+import { MOST_SIZE, sizeOf } from './budget.js';
 import { argumentOf, type Declaration, declarationsOf, findDeclared, gateOf } from './declarations.js';
-import { FUNCTIONS, TAKES_NULL } from './functions.js';
+import { FUNCTIONS, joinTexts, TAKES_NULL, takesCount, typedLike } from './functions.js';
+import { findMatches } from './patterns.js';
 import { type Binding, Failure, type ModuleScope, type Scope, topOf, withNames } from './scope.js';
 import {
   entriesOf,
@@ -14,36 +16,68 @@ import {
   isKnown,
   isList,
   isSame,
+  kindOf,
   PRESENT,
   partAt,
   toBool,
+  toList,
+  toMap,
+  toNumber,
   toSet,
+  toText,
   UNKNOWN,
+  unify,
   type Value,
 } from './value.js';
 
-const MOST_ELEMENTS = 64;
+/** Of a loop, of a block's instances, and of a function's arguments. */
+const MOST_ELEMENTS = 256;
+/** Of the instances and the listed values that are looked at. */
+const MOST_LISTED = 64;
+/** Inside this many repeated blocks, the first instance stands for all. Their numbers multiply. */
+const MOST_REPEATED = 4;
 
 /** Predicts an expression's value, as the newest release would work it out. Throws `Failure` for an error. */
 export function evaluate(node: Node, scope: Scope): Value {
+  const { budget } = scope.module.evaluation;
+  try {
+    const value = budget.enter() ? evaluateNode(node, scope) : UNKNOWN;
+    return sizeOf(value) > MOST_SIZE ? UNKNOWN : value;
+  } finally {
+    budget.leave();
+  }
+}
+
+/** Pays for going through some values. False where the budget does not allow it. */
+function payFor(values: readonly Value[], { module }: Scope): boolean {
+  return module.evaluation.budget.spend(values.reduce((sum: number, value) => sum + sizeOf(value), 0));
+}
+
+function evaluateNode(node: Node, scope: Scope): Value {
   switch (node.kind) {
     case 'literal':
-      return node.value;
+      // Terraform keeps every digit of a long number.
+      return typeof node.value === 'number' && Math.abs(node.value) > Number.MAX_SAFE_INTEGER ? UNKNOWN : node.value;
     case 'unparsed':
       return UNKNOWN;
     case 'name':
       return scope.names.has(node.name) ? (scope.names.get(node.name) as Binding).value : UNKNOWN;
     case 'template': {
       const parts = node.items.map((item) => evaluatePresent(item, scope));
-      return parts.every((part) => part !== UNKNOWN && typeof part !== 'object') ? parts.join('') : UNKNOWN;
+      return payFor(parts, scope) ? joinTexts(parts, '') : UNKNOWN;
     }
     case 'tuple':
       return node.items.map((item) => evaluate(item, scope));
     case 'object':
-      return toObject(node.entries.map(([key, value]) => [evaluate(key, scope), evaluate(value, scope)]));
+      return toObject(node.entries.map(([key, value]) => [evaluatePresent(key, scope), evaluate(value, scope)]));
     case 'conditional': {
       const test = evaluateCondition(node.test, scope);
-      return test === undefined ? UNKNOWN : evaluate(test ? node.ifTrue : node.ifFalse, scope);
+      if (test === undefined) return UNKNOWN;
+      const value = evaluate(test ? node.ifTrue : node.ifFalse, scope);
+      // Both results have one type. The other is not evaluated, so only a text that is written out counts.
+      const other = test ? node.ifFalse : node.ifTrue;
+      const isText = other.kind === 'template' || (other.kind === 'literal' && typeof other.value === 'string');
+      return isText && typeof value !== 'object' ? toText(value) : value;
     }
     case 'for':
       return evaluateLoop(node, scope);
@@ -89,8 +123,8 @@ export function evaluateCondition(node: Node, scope: Scope): boolean | undefined
 }
 
 function toObject(entries: readonly (readonly Value[])[]): Value {
-  if (entries.some(([key]) => key === UNKNOWN)) return UNKNOWN;
-  return Object.fromEntries(entries.map(([key, value = null]) => [String(key), value]));
+  const named = entries.map(([key, value = null]) => [toText(key), value] as const);
+  return named.some(([key]) => key === UNKNOWN) ? UNKNOWN : Object.fromEntries(named);
 }
 
 function evaluateGet(node: Node & { kind: 'get' }, scope: Scope): Value {
@@ -100,8 +134,9 @@ function evaluateGet(node: Node & { kind: 'get' }, scope: Scope): Value {
   if (output) return evaluateDeclared(output.address, output.declaration, output.module);
   const whole = evaluatePresent(node.of, scope);
   const key = evaluatePresent(node.key, scope);
-  if (whole === UNKNOWN || key === UNKNOWN) return UNKNOWN;
-  const part = partAt(whole, [String(key)]);
+  const name = toText(isList(whole) && toNumber(key) !== UNKNOWN ? toNumber(key) : key);
+  if (whole === UNKNOWN || name === UNKNOWN) return UNKNOWN;
+  const part = kindOf(whole) === 'set' ? undefined : partAt(whole, [name]);
   return part === undefined ? fail(node, scope, PRESENT) : part;
 }
 
@@ -136,7 +171,7 @@ function evaluateDeclared(address: string, declaration: Declaration, module: Mod
     evaluation.onCondition = undefined;
     // It may refer to itself.
     known.set(address, { value: UNKNOWN, reads: evaluation.reads });
-    const value = attempt(() => evaluateDeclaration(declaration, module));
+    const value = evaluation.budget.separately(() => attempt(() => evaluateDeclaration(declaration, module)));
     known.set(address, { value: value instanceof Failure ? UNKNOWN : value, reads: evaluation.reads });
     Object.assign(evaluation, { reads, onCondition });
   }
@@ -152,12 +187,15 @@ export function evaluateDeclaration(declaration: Declaration, module: ModuleScop
   const gate = gateOf(declaration.block);
   const value = gate ? evaluatePresent(gate.node, scope) : UNKNOWN;
   if (value === UNKNOWN) return UNKNOWN;
-  if (gate?.isCount) return Array.from({ length: countOf(value) }, () => UNKNOWN);
-  return toObject(entriesOf(value).map(([key]) => [key, UNKNOWN]));
+  if (!gate?.isCount)
+    return payFor([value], scope) ? toObject(entriesOf(value).map(([key]) => [key, UNKNOWN])) : UNKNOWN;
+  const length = countOf(value);
+  return length > MOST_ELEMENTS ? UNKNOWN : Array.from({ length }, () => UNKNOWN);
 }
 
 function countOf(value: Value): number {
-  return Math.min(MOST_ELEMENTS, toBool(value) ? 1 : Math.max(0, Math.floor(Number(value)) || 0));
+  const count = toNumber(toBool(value) ?? value);
+  return count === UNKNOWN ? 0 : Math.max(0, Math.floor(count));
 }
 
 /** The argument that a module's caller gives a variable. */
@@ -180,9 +218,18 @@ function evaluateVariable(name: string, block: Block, module: ModuleScope): Valu
 /** Converts a value to a variable's type, which gives each optional attribute its default. */
 function convert(value: Value, type: Node | undefined, scope: Scope): Value {
   if (value === null || value === UNKNOWN || !type) return value;
+  const { budget } = scope.module.evaluation;
+  try {
+    return budget.enter() ? convertKnown(value, type, scope) : UNKNOWN;
+  } finally {
+    budget.leave();
+  }
+}
+
+function convertKnown(value: Value, type: Node, scope: Scope): Value {
   if (type.kind === 'name' && typeof value !== 'object') {
-    if (type.name === 'string') return String(value);
-    return type.name === 'number' ? Number(value) : type.name === 'bool' ? (toBool(value) ?? value) : value;
+    if (type.name === 'string') return toText(value);
+    return type.name === 'number' ? toNumber(value) : type.name === 'bool' ? (toBool(value) ?? value) : value;
   }
   if (type.kind !== 'call') return value;
   const [inner] = type.items;
@@ -190,13 +237,17 @@ function convert(value: Value, type: Node | undefined, scope: Scope): Value {
     return toObject(
       inner.entries.map(([key, own]) => {
         const [ownType, fallback] = own.kind === 'call' && own.name === 'optional' ? own.items : [own];
-        const name = String(evaluate(key, scope));
+        const name = key.kind === 'literal' ? String(key.value) : '';
         return [name, convert(partAt(value, [name]) ?? (fallback ? evaluate(fallback, scope) : null), ownType, scope)];
       }),
     );
-  if (isFields(value)) return mapValues(value, (item) => convert(item, inner, scope));
-  const items = isList(value) && type.name !== 'tuple' ? value.map((item) => convert(item, inner, scope)) : value;
-  return type.name === 'set' && isList(items) ? toSet(items) : items;
+  if (isFields(value)) return toMap(mapValues(value, (item) => convert(item, inner, scope)));
+  if (!isList(value)) return value;
+  if (type.name === 'tuple')
+    return value.map((item, index) => convert(item, inner?.kind === 'tuple' ? inner.items[index] : undefined, scope));
+  const items = value.map((item) => convert(item, inner, scope));
+  if (type.name !== 'set') return toList(items);
+  return payFor(items, scope) ? toSet(items) : UNKNOWN;
 }
 
 /** A scope for each instance of a block, or of a `dynamic` block whose iterator has this name. An unknown number gives one. */
@@ -206,25 +257,32 @@ export function instancesOf(block: Block, scope: Scope, name = 'each'): Scope[] 
   const { node, isCount } = gate;
   const value = evaluatePresent(node, scope);
   if (value === UNKNOWN) return [withNames(scope, [[isCount ? 'count' : name, { value: UNKNOWN }]])];
+  const most = scope.depth < MOST_REPEATED ? MOST_LISTED : 1;
   if (isCount)
-    return Array.from({ length: countOf(value) }, (_, index) => withNames(scope, [['count', { value: { index } }]]));
-  return elementsOf(value).map(({ key, element, path }) =>
-    withNames(scope, [[name, { value: { key, value: element }, from: { node, scope, path, isPair: true } }]]),
-  );
+    return Array.from({ length: Math.min(most, countOf(value)) }, (_, index) =>
+      withNames(scope, [['count', { value: { index } }]]),
+    );
+  return elementsOf(value, scope)
+    .slice(0, most)
+    .map(({ key, element, path }) =>
+      withNames(scope, [[name, { value: { key, value: element }, from: { node, scope, path, isPair: true } }]]),
+    );
 }
 
-function elementsOf(collection: Value): { key: Value; element: Value; path: (string | number)[] }[] {
-  return entriesOf(collection)
-    .slice(0, MOST_ELEMENTS)
-    .map(([key, element], index) => ({ key, element, path: [isList(collection) ? index : String(key)] }));
+function elementsOf(collection: Value, { module }: Scope): { key: Value; element: Value; path: (string | number)[] }[] {
+  const entries = entriesOf(collection);
+  module.evaluation.budget.spend(entries.length);
+  return entries.map(([key, element], index) => ({ key, element, path: [isList(collection) ? index : String(key)] }));
 }
 
-/** A scope for each element of a loop's collection. Undefined where that is unknown. */
+/** A scope for each element of a loop's collection. Undefined where that is unknown, or too long. */
 export function iterationsOf({ collection: node, keyName, valueName }: Loop, scope: Scope): Scope[] | undefined {
   const collection = evaluatePresent(node, scope);
   if (collection === UNKNOWN) return undefined;
   if (typeof collection !== 'object') fail(node, scope, { is: 'equal', value: {} });
-  return elementsOf(collection).map(({ key, element, path }) =>
+  const elements = elementsOf(collection, scope);
+  if (elements.length > MOST_ELEMENTS) return undefined;
+  return elements.map(({ key, element, path }) =>
     withNames(scope, [
       [keyName ?? '', { value: key }],
       [valueName, { value: element, from: { node, scope, path, isPair: false } }],
@@ -238,15 +296,20 @@ function evaluateLoop(loop: Loop, scope: Scope): Value {
   const outcomes = all?.map((own) => (filter ? evaluateCondition(filter, own) : true));
   if (!all || outcomes?.includes(undefined)) return UNKNOWN;
   const kept = all.filter((_, index) => outcomes?.[index]);
-  if (!key) return kept.map((own) => evaluate(value, own));
-  // A key that we cannot work out still makes an element.
-  const keyOf = (own: Scope, index: number): Value => {
-    const text = evaluatePresent(key, own);
-    return text === UNKNOWN ? `unknown-${index}` : text;
-  };
-  return toObject(
-    kept.map((own, index) => [keyOf(own, index), groups ? [evaluate(value, own)] : evaluate(value, own)]),
-  );
+  if (!key) {
+    const items = kept.map((own) => evaluate(value, own));
+    // A splat of a list is a list.
+    return loop.valueName === SPLAT ? typedLike([evaluate(loop.collection, scope)], items) : items;
+  }
+  const grouped = new Map<string, Value[]>();
+  for (const [index, own] of kept.entries()) {
+    const text = toText(evaluatePresent(key, own));
+    // A key that we cannot work out still makes an element.
+    const group = remember(grouped, text === UNKNOWN ? `unknown-${index}` : text, () => []);
+    if (group.length > 0 && !groups) fail(key, own, { is: 'other', value: String(text) });
+    group.push(evaluate(value, own));
+  }
+  return Object.fromEntries([...grouped].map(([name, group]) => [name, groups ? group : (group[0] ?? null)]));
 }
 
 function evaluateCall(node: Node & { kind: 'call' }, scope: Scope): Value {
@@ -266,21 +329,31 @@ function evaluateCall(node: Node & { kind: 'call' }, scope: Scope): Value {
     }
     case 'can': {
       const value = predict(first, scope);
-      return value === UNKNOWN ? UNKNOWN : value !== undefined;
+      if (value === undefined) return false;
+      return payFor([value], scope) && isKnown(value) ? true : UNKNOWN;
     }
-    case 'try':
+    case 'try': {
+      let failure: Failure | undefined;
       for (const item of items) {
-        const value = predict(item, scope);
-        if (value !== undefined) return value;
+        const value = attempt(() => evaluate(item, scope));
+        if (!(value instanceof Failure)) return value;
+        failure ??= value;
       }
-      return evaluate(first, scope);
+      if (failure) throw failure;
+      return UNKNOWN;
+    }
     case 'lookup': {
       const map = evaluatePresent(first, scope);
-      const key = evaluatePresent(second, scope);
+      const key = toText(evaluatePresent(second, scope));
+      // An error in the default is an error even where the key is there.
+      const fallback = third && evaluate(third, scope);
       if (map === UNKNOWN || key === UNKNOWN) return UNKNOWN;
       if (!isFields(map)) fail(first, scope, equalTo({}));
-      const part = partAt(map, [String(key)]);
-      return part !== undefined ? part : third ? evaluate(third, scope) : fail(node, scope, PRESENT);
+      const part = partAt(map, [key]);
+      if (part !== undefined) return part;
+      if (fallback === undefined) fail(node, scope, PRESENT);
+      if (!kindOf(map)) return fallback;
+      return payFor([map], scope) ? (unify([fallback, ...Object.values(map)])[0] ?? null) : UNKNOWN;
     }
     default:
       return callFunction(node, scope);
@@ -292,16 +365,32 @@ function callFunction(node: Node & { kind: 'call' }, scope: Scope): Value {
   const values = items.map((item) => (TAKES_NULL.test(name) ? evaluate(item, scope) : evaluatePresent(item, scope)));
   const last = values.at(-1);
   const args = spreads && isList(last) ? [...values.slice(0, -1), ...last] : values;
-  if (name === 'contains') tellListedValues(items[1], args, scope);
-  if (!Object.hasOwn(FUNCTIONS, name) || args.includes(UNKNOWN)) return UNKNOWN;
-  const result = FUNCTIONS[name]?.(...args);
+  if (args.length > MOST_ELEMENTS || (spreads && !isList(last))) return UNKNOWN;
+  if (name === 'contains' && payFor(args, scope)) tellListedValues(items[1], args, scope);
+  const result = args.includes(UNKNOWN) ? UNKNOWN : applyFunction(name, args, scope);
   return result === undefined ? fail(node, scope, FILLED) : result;
+}
+
+/** Undefined for an error. */
+function applyFunction(name: string, args: readonly Value[], scope: Scope): Value | undefined {
+  if (name === 'regex' || name === 'regexall') {
+    const [pattern, text] = args.map(toText);
+    if (typeof pattern !== 'string' || typeof text !== 'string') return UNKNOWN;
+    const found = findMatches(pattern, text, name === 'regex' ? 1 : MOST_SIZE, scope.module.evaluation.budget);
+    return !isList(found) ? found : name === 'regex' ? found[0] : toList(found);
+  }
+  const work = Object.hasOwn(FUNCTIONS, name) ? FUNCTIONS[name] : undefined;
+  if (!work || !takesCount(work, args.length)) return UNKNOWN;
+  // A test for null does not go through the other value.
+  if (!(/^[=!]=$/.test(name) && args.includes(null)) && !payFor(args, scope)) return UNKNOWN;
+  const result = work(...args);
+  return result === undefined || payFor([result], scope) ? result : UNKNOWN;
 }
 
 /** Each value of a list that is written out is worth a try. */
 function tellListedValues(node: Node | undefined, [list, value]: readonly Value[], scope: Scope): void {
   const { onCondition } = scope.module.evaluation;
   if (!node || !onCondition || !isList(list) || !isKnown(value)) return;
-  for (const item of list.slice(0, MOST_ELEMENTS))
+  for (const item of list.slice(0, MOST_LISTED))
     if (isKnown(item)) onCondition({ node, scope, goal: equalTo(item) }, isSame(item, value));
 }

@@ -1,11 +1,14 @@
 import type { Node } from '../../hcl/expression.js';
 import type { ModuleCall, ModuleFolder } from '../../module/tree.js';
+import type { Budget } from './budget.js';
 import type { Goal, Path, Value } from './value.js';
 
 /** One evaluation of a module tree, with one set of inputs. */
 export interface Evaluation {
   /** The root's variables that have a value. The others have their defaults. */
   readonly inputs: Readonly<Record<string, Value>>;
+  /** Shared by all evaluations of the tree. */
+  readonly budget: Budget;
   /** Collects the root's variables that are read. */
   reads: Set<string>;
   /** Told of each condition that is evaluated, and of each list that a value is looked up in. */
@@ -33,6 +36,8 @@ export interface Binding {
 export interface Scope {
   readonly module: ModuleScope;
   readonly names: ReadonlyMap<string, Binding>;
+  /** The number of loops and repeated blocks around it. */
+  readonly depth: number;
 }
 
 /** That an expression, or a part of its value, should meet a goal. */
@@ -55,9 +60,9 @@ export class Failure {
 const NO_NAMES: Scope['names'] = new Map();
 
 export function topOf(module: ModuleScope): Scope {
-  return { module, names: NO_NAMES };
+  return { module, names: NO_NAMES, depth: 0 };
 }
 
-export function withNames({ module, names }: Scope, more: readonly (readonly [string, Binding])[]): Scope {
-  return { module, names: new Map([...names, ...more]) };
+export function withNames({ module, names, depth }: Scope, more: readonly (readonly [string, Binding])[]): Scope {
+  return { module, names: new Map([...names, ...more]), depth: depth + 1 };
 }

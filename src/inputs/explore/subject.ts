@@ -5,6 +5,7 @@ import type { ModuleFolder } from '../../module/tree.js';
 import { type Variable, variablesOf } from '../../module/variables.js';
 import { isSameJson, type Json, type JsonObject } from '../../support/json.js';
 import type { ValueStyle } from '../slot.js';
+import { Budget } from './budget.js';
 import { editValue } from './edit.js';
 import type { ModuleScope } from './scope.js';
 import { listSites, type Site } from './sites.js';
@@ -20,6 +21,7 @@ export class Subject {
   readonly style: ValueStyle;
   /** The user's own values, and the first that we generated. */
   readonly #given: Readonly<Record<string, Value>>;
+  readonly #budget = new Budget();
 
   constructor({ tree, inputs }: ScenarioView, seed: number, fixed: readonly string[] = []) {
     const variables = variablesOf(tree.root);
@@ -40,7 +42,7 @@ export class Subject {
   }
 
   scopeWith(vars: JsonObject): ModuleScope {
-    const evaluation = { inputs: { ...this.#given, ...vars }, reads: new Set<string>() };
+    const evaluation = { inputs: { ...this.#given, ...vars }, budget: this.#budget, reads: new Set<string>() };
     return { evaluation, folder: this.root, known: new Map(), children: new Map() };
   }
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { compareText, uniqueBy } from '../../support/collections.js';
 import type { Json } from '../../support/json.js';
 
 /** What only Terraform can work out, such as a resource's attribute or the result of a function that we lack. */
@@ -30,17 +31,62 @@ export function equalTo(value: Json): Goal {
   return { is: 'equal', value };
 }
 
-/** A set is a list whose keys are its elements. */
-const sets = new WeakSet<readonly Value[]>();
+/** The values that are a list, a set or a map to Terraform. Any other is a tuple or an object. */
+const kinds = new WeakMap<object, 'list' | 'set' | 'map'>();
 
+export function kindOf(value: Value | undefined): 'list' | 'set' | 'map' | undefined {
+  return typeof value === 'object' && value !== null ? kinds.get(value) : undefined;
+}
+
+export function toList(items: readonly Value[]): readonly Value[] {
+  const list = [...unify(items)];
+  kinds.set(list, 'list');
+  return list;
+}
+
+export function toMap(fields: Fields): Fields {
+  const values = unify(Object.values(fields));
+  const map = Object.fromEntries(
+    Object.keys(fields).map((key, index): [string, Value] => [key, values[index] ?? null]),
+  );
+  kinds.set(map, 'map');
+  return map;
+}
+
+/** A set's keys are its elements. Texts and numbers are sorted, as Terraform has them. */
 export function toSet(items: readonly Value[]): readonly Value[] {
-  const set = withoutRepeats(items);
-  sets.add(set);
+  const set = withoutRepeats(unify(items));
+  if (set.every((item) => typeof item === 'string')) set.sort(compareText);
+  else if (set.every((item) => typeof item === 'number')) set.sort((a, b) => a - b);
+  kinds.set(set, 'set');
   return set;
 }
 
+/** Where values have to be of one type, a text among them makes texts of the numbers and bools. */
+export function unify(items: readonly Value[]): readonly Value[] {
+  const hasText = items.some((item) => typeof item === 'string');
+  return hasText ? items.map((item) => (typeof item === 'object' ? item : toText(item))) : items;
+}
+
 export function withoutRepeats(items: readonly Value[]): Value[] {
-  return items.filter((item, index) => !isKnown(item) || items.findIndex((some) => isSame(some, item)) === index);
+  return uniqueBy(items, (item) => (isKnown(item) ? keyOf(item) : {}));
+}
+
+/** The same text for known values with the same contents. */
+export function keyOf(value: Value): string {
+  return JSON.stringify(value, (_, part: Value) => (isFields(part) ? Object.fromEntries(entriesOf(part)) : part));
+}
+
+/** Unknown for a collection, and for a number of which Terraform keeps more digits than we do. */
+export function toText(value: Value | undefined): string | typeof UNKNOWN {
+  if (typeof value === 'number') return /^[-\d.]{1,15}$/.test(String(value)) ? String(value) : UNKNOWN;
+  return typeof value === 'string' || typeof value === 'boolean' ? String(value) : UNKNOWN;
+}
+
+/** Unknown for what is not plainly a number. 0.11 also counts with bools. */
+export function toNumber(value: Value | undefined): number | typeof UNKNOWN {
+  if (typeof value === 'number' || typeof value === 'boolean') return Number(value);
+  return typeof value === 'string' && /^-?\d{1,15}(\.\d{1,15})?$/.test(value) ? Number(value) : UNKNOWN;
 }
 
 export function isList(value: Value | undefined): value is readonly Value[] {
@@ -62,16 +108,19 @@ export function isSame(a: Value | undefined, b: Value | undefined): boolean {
 
 /** The keys and elements of a collection, in Terraform's order. */
 export function entriesOf(value: Value | undefined): (readonly [key: Value, element: Value])[] {
-  if (isList(value)) return value.map((item, index) => [sets.has(value) ? item : index, item]);
+  const isSet = kindOf(value) === 'set';
+  if (isList(value)) return value.map((item, index) => [isSet ? item : index, item]);
   return isFields(value) ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) : [];
 }
 
 /** Undefined where there is no such part. */
-export function partAt(value: Value | undefined, [step, ...rest]: Path): Value | undefined {
-  if (step === undefined || value === UNKNOWN) return value;
-  if (step === ANY) return partAt(entriesOf(value)[0]?.[1], rest);
-  if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
-  return partAt((value as Fields)[step], rest);
+export function partAt(value: Value | undefined, [key, ...rest]: Path): Value | undefined {
+  if (key === undefined || value === UNKNOWN) return value;
+  if (key === ANY) return partAt(entriesOf(value)[0]?.[1], rest);
+  // A list has a `length` too.
+  if (typeof value !== 'object' || value === null || !Object.prototype.propertyIsEnumerable.call(value, key))
+    return undefined;
+  return partAt((value as Fields)[key], rest);
 }
 
 /** Terraform reads "true", and 0.11 also 1 and "1", as true. */
