@@ -1,7 +1,10 @@
 import { isList, type Value } from './value.js';
 
-/** The steps for one expression, not counting the declarations that it reads, and for all predictions of one module. */
-const MOST_STEPS = { expression: 100_000, module: 30_000_000 };
+/**
+ * The steps for one expression, not counting the declarations that it reads, and for all predictions of one module.
+ * Large public modules take up to 15 million.
+ */
+const MOST_STEPS = { expression: 100_000, module: 100_000_000 };
 /** Of expressions that wait for each other's value, which is what fills the stack. */
 const MOST_DEPTH = 300;
 /** Of a value, where an element counts as one. */
