@@ -133,7 +133,7 @@ function overState(name: string, size: number): Side {
     '. --state s.json --from terraform=1.9.8 --to terraform=1.15.5'.split(' '),
     'upgrade',
   );
-  return { name, prepare: () => ({ ...side.prepare(), exitCode: 1 }) };
+  return { name, prepare: () => ({ ...side.prepare(), exitCodes: [1] }) };
 }
 
 export const CONTESTS: Readonly<Record<string, () => Promise<Contest>>> = {

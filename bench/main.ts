@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { CONTESTS, type Target } from './contests.js';
+import { measureExploring } from './exploring.js';
 import { measure, medianOf, type Sample } from './measure.js';
 import { onPublicModule } from './public-module.js';
 import { JOBS, projectDir, type Side, workDir } from './sides.js';
@@ -12,6 +13,7 @@ const { values, positionals } = parseArgs({
   options: {
     rounds: { type: 'string', default: '3' },
     module: { type: 'string', multiple: true, default: [] },
+    explore: { type: 'string', multiple: true, default: [] },
     'var-file': { type: 'string', default: join(projectDir, 'bench/vpc.tfvars') },
   },
 });
@@ -51,13 +53,15 @@ const contests = {
   ...CONTESTS,
 };
 const named = [...values.module, ...positionals];
+const names = named.length + values.explore.length > 0 ? named : Object.keys(CONTESTS);
 
 try {
   console.log(`${cpus()[0]?.model}, ${JOBS} cores, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`);
-  console.log(
-    '| work | wall / CPU / memory | against | wall / CPU / memory | result | target |\n|---|---|---|---|---|---|',
-  );
-  for (const name of named.length > 0 ? named : Object.keys(CONTESTS)) {
+  if (names.length > 0)
+    console.log(
+      '| work | wall / CPU / memory | against | wall / CPU / memory | result | target |\n|---|---|---|---|---|---|',
+    );
+  for (const name of names) {
     const setUp = contests[name];
     if (!setUp) throw new Error(`"${name}" is not one of ${Object.keys(CONTESTS).join(', ')}`);
     const { targets, check, rounds = Number(values.rounds) } = await setUp();
@@ -84,6 +88,10 @@ try {
         `| ${[target.ours.name, describe(ours), target.theirs.name, describe(theirs), ...judge(target, ours, theirs)].join(' | ')} |`,
       );
     }
+  }
+  for (const dir of values.explore) {
+    console.log('\n| work | plans / CPU | against | plans / CPU | result | target |\n|---|---|---|---|---|---|');
+    for (const row of await measureExploring(dir, Number(values.rounds))) console.log(`| ${row.join(' | ')} |`);
   }
 } finally {
   rmSync(workDir, { recursive: true, force: true });

@@ -8,6 +8,10 @@ export interface Sample {
   readonly cpuSeconds: number;
   /** Of a command that was started with `REPORT_CPU`, without its children. */
   readonly ownCpuSeconds: number;
+  /** Of the command and the children that it waited for, outside a sandbox. */
+  readonly treeCpuSeconds: number;
+  /** The `plan` commands that a command with `REPORT_CPU` started. */
+  readonly plans: number;
   /** Resident memory of the whole process tree, and of the command's own process. 0 when too brief to sample. */
   readonly treeMegabytes: number;
   readonly ownMegabytes: number;
@@ -16,22 +20,32 @@ export interface Sample {
 export interface Invocation {
   readonly words: readonly string[];
   readonly cwd: string;
-  /** The one that it must exit with, if not 0. */
-  readonly exitCode?: number;
+  /** Those that it may exit with, if not just 0. */
+  readonly exitCodes?: readonly number[];
   readonly env?: Readonly<Record<string, string>>;
 }
 
 const SAMPLE_MS = 100;
+/** The unit of the times in /proc. */
+const TICKS_A_SECOND = 100;
+const REPORTER = `
+  import { subscribe } from 'node:diagnostics_channel';
+  let plans = 0;
+  subscribe('child_process', ({ process: child }) => child.on('spawn', () => (plans += child.spawnargs.includes('plan'))));
+  process.on('exit', () => {
+    const { user, system } = process.cpuUsage();
+    process.stderr.write('plans=' + plans + ' cpu=' + (user + system));
+  });`;
 /** A flag for Node. */
-export const REPORT_CPU =
-  "--import=data:text/javascript,process.on('exit',()=>{const{user,system}=process.cpuUsage();process.stderr.write('cpu='+(user+system))})";
+export const REPORT_CPU = `--import=data:text/javascript,${encodeURIComponent(REPORTER)}`;
 
 /** Runs a command to its end, and rejects unless it exits as expected. Linux only, as memory is read from /proc. */
-export function measure({ words, cwd, env, exitCode = 0 }: Invocation): Promise<Sample> {
+export function measure({ words, cwd, env, exitCodes = [0] }: Invocation): Promise<Sample> {
   return new Promise((resolve, reject) => {
     const [program = '', ...args] = words;
     const started = performance.now();
     const busy = busySeconds();
+    const ofChildren = childrenCpuSeconds();
     const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
     let [output, treeMegabytes, ownMegabytes] = ['', 0, 0];
     child.stdout.resume();
@@ -48,17 +62,27 @@ export function measure({ words, cwd, env, exitCode = 0 }: Invocation): Promise<
       clearInterval(sampler);
       const cpuSeconds = busySeconds() - busy;
       const ownCpuSeconds = Number(/cpu=(\d+)$/.exec(output)?.[1]) / 1e6;
-      if (code === exitCode)
+      if (code !== null && exitCodes.includes(code))
         resolve({
           wallSeconds: (performance.now() - started) / 1000,
           cpuSeconds,
           ownCpuSeconds,
+          treeCpuSeconds: childrenCpuSeconds() - ofChildren,
+          plans: Number(/plans=(\d+) cpu=\d+$/.exec(output)?.[1]),
           treeMegabytes,
           ownMegabytes,
         });
       else reject(new Error(`${words.join(' ')} exited ${code}:\n${output}`));
     });
   });
+}
+
+/** Of our children that have ended. After the name, the fields 14 and 15 are their user and system time. */
+function childrenCpuSeconds(): number {
+  const fields = readFileSync('/proc/self/stat', 'utf8')
+    .replace(/^.*\) /, '')
+    .split(' ');
+  return (Number(fields[13]) + Number(fields[14])) / TICKS_A_SECOND;
 }
 
 function busySeconds(): number {
@@ -76,6 +100,8 @@ export function medianOf(samples: readonly Sample[]): Sample {
     wallSeconds: median('wallSeconds'),
     cpuSeconds: median('cpuSeconds'),
     ownCpuSeconds: median('ownCpuSeconds'),
+    treeCpuSeconds: median('treeCpuSeconds'),
+    plans: median('plans'),
     treeMegabytes: median('treeMegabytes'),
     ownMegabytes: median('ownMegabytes'),
   };

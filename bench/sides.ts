@@ -1,5 +1,14 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -32,11 +41,19 @@ export function writeFiles(
   return dir;
 }
 
-export function tfmatrix(name: string, cwd: string, args: readonly string[], command = 'run'): Side {
+/** Only the rows on exploring explore, so that the others measure the cells that they name. */
+export function tfmatrix(
+  name: string,
+  cwd: string,
+  args: readonly string[],
+  command = 'run',
+  { explores = false } = {},
+): Side {
+  const flags = explores ? args : [...args, '--no-explore'];
   return {
     name,
     prepare: () => ({
-      words: [process.execPath, REPORT_CPU, cliPath, command, '--jobs', JOBS, ...args],
+      words: [process.execPath, REPORT_CPU, cliPath, command, '--jobs', JOBS, ...flags],
       cwd,
       env: { TFMATRIX_CACHE_DIR: cacheDir },
     }),
@@ -59,16 +76,24 @@ export function warmUp(side: Side): Report {
 
 /** The same with the binaries at hand, and nothing that a provider has answered. */
 export function withoutAnswers(side: Side): Side {
-  return {
-    ...side,
-    prepare() {
-      const dir = writeFiles({});
-      mkdirSync(join(dir, 'tfmatrix-v1'));
-      for (const area of readdirSync(join(cacheDir, 'tfmatrix-v1')).filter((name) => name !== 'schemas'))
-        symlinkSync(join(cacheDir, 'tfmatrix-v1', area), join(dir, 'tfmatrix-v1', area));
-      return { ...side.prepare(), env: { TFMATRIX_CACHE_DIR: dir } };
-    },
-  };
+  return { ...side, prepare: () => ({ ...side.prepare(), env: { TFMATRIX_CACHE_DIR: cacheWithout('schemas') } }) };
+}
+
+/** A new cache folder that shares all but one area with the usual one. */
+export function cacheWithout(leftOut: 'schemas' | 'results'): string {
+  const dir = writeFiles({});
+  mkdirSync(join(dir, 'tfmatrix-v1'));
+  for (const area of new Set(['binaries', 'providers', 'schemas', ...namesIn(join(cacheDir, 'tfmatrix-v1'))])) {
+    if (area === leftOut) continue;
+    const shared = join(cacheDir, 'tfmatrix-v1', area);
+    if (!existsSync(shared)) mkdirSync(shared, { recursive: true });
+    symlinkSync(shared, join(dir, 'tfmatrix-v1', area));
+  }
+  return dir;
+}
+
+function namesIn(dir: string): string[] {
+  return existsSync(dir) ? readdirSync(dir) : [];
 }
 
 function storedPath(sha256: string | null | undefined): string {
