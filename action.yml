@@ -38,6 +38,9 @@ inputs:
   args:
     description: More flags. Quotes group words; nothing is expanded.
     default: ""
+  verbose:
+    description: Print every detail in the log.
+    default: "false"
   only-new:
     description: Fail only for what is new since the baseline.
     default: "false"
@@ -179,6 +182,7 @@ runs:
         TOKEN: ${{ inputs.comment == 'true' && inputs.token || '' }}
         ID: ${{ steps.setup.outputs.id }}
         TRUST_CONFIG: ${{ inputs.trust-config }}
+        VERBOSE: ${{ inputs.verbose }}
         ONLY_NEW: ${{ inputs.only-new }}
         SHARDS: ${{ inputs.shards }}
         SHARD: ${{ inputs.shard }}
@@ -191,6 +195,7 @@ runs:
         }
         [[ $COMMAND =~ ^(run|upgrade|list|report)$ ]] || refuse "The command input must be run, upgrade, list or report."
         [[ $ONLY_NEW =~ ^(true|false)$ ]] || refuse "The only-new input must be true or false."
+        [[ $VERBOSE =~ ^(true|false)$ ]] || refuse "The verbose input must be true or false."
         [[ $COMMENT =~ ^(true|false)$ ]] || refuse "The comment input must be true or false."
         [[ $TRUST_CONFIG =~ ^(true|false)$ ]] || refuse "The trust-config input must be true or false."
         [[ $APPLY,$TEST =~ ^(true|false),(true|false)$ ]] || refuse "The apply and test inputs must be true or false."
@@ -202,6 +207,7 @@ runs:
         [[ $COMMAND != run || $TEST == false ]] || words+=(--test)
         [[ -z $CHANGED || ! $COMMAND =~ ^(run|list)$ ]] || words+=(--changed "$CHANGED")
         [[ $COMMAND == report || $TRUST_CONFIG == false ]] || words+=(--trust-config)
+        [[ $COMMAND == list || $VERBOSE == false ]] || words+=(--verbose)
         [[ -z $FROM ]] || words+=(--from "$FROM")
         while read -r side; do [[ -z $side ]] || words+=(--via "$side"); done <<< "$VIA"
         while read -r side; do [[ -z $side ]] || words+=(--to "$side"); done <<< "$TO"

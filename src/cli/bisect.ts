@@ -18,7 +18,7 @@ export function addBisect(program: Command): void {
     .option('--error <text>', "follow this text instead of the bad release's own error")
     .option('--output <name>', 'follow the value of this output instead of an error')
     .option('--json [file]', 'write the result as JSON; default: standard output');
-  withFlags(command, [...CELL_FLAGS, ...RUNNING_FLAGS, 'noConfig', 'terraform', 'tofu', 'keepPins']);
+  withFlags(command, [...CELL_FLAGS, ...RUNNING_FLAGS, 'noConfig', 'terraform', 'tofu', 'keepPins', 'verbose']);
   withExamples(command, [
     'bisect . --good 1.3.9 --bad 1.10.0',
     'bisect . --good 1.9.8 --bad latest --output quota',

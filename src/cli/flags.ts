@@ -62,6 +62,7 @@ const FLAGS = {
   minCoverage: ['--min-coverage <percent>', 'fail if fewer of the resource blocks are planned or tested', VERDICT],
   baseline: ['--baseline <file>', 'an earlier JSON report to compare with', VERDICT],
   onlyNew: ['--only-new', 'fail only for what the baseline did not have', VERDICT],
+  verbose: ['--verbose', 'print every detail, and a line for each run', OUTPUT],
   json: ['--json <file>', 'the full report', OUTPUT],
   junit: ['--junit <file>', 'JUnit XML', OUTPUT],
   markdown: ['--markdown <file>', 'the evidence for a pull request', OUTPUT],
@@ -111,6 +112,7 @@ export const RUNNING_FLAGS: readonly FlagName[] = ['steps', 'apply', 'test', 'jo
 export const REPORT_FLAGS: readonly FlagName[] = [
   'allowMissing',
   'failOn',
+  'verbose',
   'json',
   'junit',
   'markdown',

@@ -9,7 +9,11 @@ import { splitSelectorList } from '../versions/selector.js';
 import type { Flags } from './flags.js';
 
 /** The library's options for the flags that most commands share. Those of one name and type pass as they are. */
-export function readFlags({ baseline: _file, ...flags }: Flags): RunOptions & { readonly noConfig: boolean } {
+export function readFlags({
+  baseline: _file,
+  verbose: _verbose,
+  ...flags
+}: Flags): RunOptions & { readonly noConfig: boolean } {
   const providers = groupBy(pairsOf('--provider', flags.provider, 'aws=5.100.0'), ([name]) => name);
   return {
     ...flags,

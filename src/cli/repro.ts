@@ -37,6 +37,7 @@ export function addRepro(program: Command): void {
     'via',
     'to',
     'state',
+    'verbose',
   ]);
   withExamples(command, [
     'repro complete 1.10.0',
@@ -104,7 +105,7 @@ async function reproduce(words: string[], flags: ReproFlags, command: Command): 
     if (sides) {
       const { report, ...files } = await reproUpgrade({ ...options, ...sides, bundle: flags.bundle });
       process.stdout.write('\n');
-      await publish(report, {}, {});
+      await publish(report, { verbose: flags.verbose }, {});
       process.stdout.write(renderFiles(files));
       return;
     }
