@@ -31,8 +31,9 @@ export function addBisect(program: Command): void {
     const { searched, rest } = takeSearchedProvider(flags);
     const { good, bad, error, output } = flags;
     checkOutputs(flags);
-    const bisection = await withProgress((watch) =>
-      bisect({ ...readFlags(rest), ...watch, target, good, bad, error, output, searchProvider: searched }),
+    const bisection = await withProgress(
+      (watch) => bisect({ ...readFlags(rest), ...watch, target, good, bad, error, output, searchProvider: searched }),
+      flags,
     );
     humanStream(flags).write(renderBisection(bisection));
     if (flags.json !== undefined) writeOutput(flags.json, toJson(bisection));

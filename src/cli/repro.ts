@@ -112,5 +112,5 @@ async function reproduce(words: string[], flags: ReproFlags, command: Command): 
     const reproduction = await repro({ ...options, bundle: flags.bundle });
     process.stdout.write(renderReproduction(reproduction));
     process.exitCode = reproduction.cell.status === 'pass' ? 0 : reproduction.cell.reason ? 3 : 1;
-  });
+  }, flags);
 }

@@ -34,8 +34,9 @@ export function addRun(program: Command): void {
     const { checkOutputs, publish, readBaseline, readFlags, withProgress } = await import('./toolkit.js');
     const options = readFlags(flags);
     checkOutputs(flags);
-    const report = await withProgress(async (watch) =>
-      run({ ...options, ...watch, dirs, baseline: await readBaseline(flags, watch.onEvent) }),
+    const report = await withProgress(
+      async (watch) => run({ ...options, ...watch, dirs, baseline: await readBaseline(flags, watch.onEvent) }),
+      flags,
     );
     await publish(report, flags, dirs.length > 0 && !flags.config ? { baseDir: '.' } : {});
   });

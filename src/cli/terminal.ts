@@ -1,4 +1,5 @@
 import type { Emit } from '../model/events.js';
+import type { Flags } from './flags.js';
 import { interruption, watchSignals } from './interruption.js';
 import { createProgress } from './progress/create.js';
 
@@ -14,10 +15,14 @@ export interface Watch {
 }
 
 /** Shows a job's progress on standard error, and lets signals end it. `stop` clears what is live. */
-export async function withProgress<Result>(job: (watch: Watch, stop: () => void) => Promise<Result>): Promise<Result> {
+export async function withProgress<Result>(
+  job: (watch: Watch, stop: () => void) => Promise<Result>,
+  { verbose }: Pick<Flags, 'verbose'> = {},
+): Promise<Result> {
   const { stderr, env } = process;
   const progress = createProgress(stderr, {
     live: stderr.isTTY === true && env.TERM !== 'dumb' && !env.CI,
+    verbose,
     color: usesColor(stderr),
   });
   watchSignals();

@@ -35,8 +35,9 @@ export function addUpgrade(program: Command): void {
     const { checkOutputs, publish, readBaseline, readFlags, withProgress } = await import('./toolkit.js');
     const options = { ...readFlags(flags), from: flags.from };
     checkOutputs(flags);
-    const report = await withProgress(async (watch) =>
-      upgrade({ ...options, ...watch, dirs, baseline: await readBaseline(flags, watch.onEvent) }),
+    const report = await withProgress(
+      async (watch) => upgrade({ ...options, ...watch, dirs, baseline: await readBaseline(flags, watch.onEvent) }),
+      flags,
     );
     await publish(report, flags, dirs.length > 0 && !flags.config ? { baseDir: '.' } : {});
   });

@@ -19,7 +19,7 @@ const planned = (cells) => ({
 });
 
 /** Progress on an emulated terminal. `screen` gives its scrollback too, where a frame that is too large leaves traces. */
-function start(live, columns = 80, rows = 24) {
+function start(live, columns = 80, rows = 24, verbose = false) {
   const terminal = new xterm.Terminal({ cols: columns, rows, convertEol: true, allowProposedApi: true });
   const writes = [];
   const write = (text) => terminal.write(text, void writes.push(text));
@@ -34,11 +34,77 @@ function start(live, columns = 80, rows = 24) {
     stream.columns = narrower;
     terminal.resize(narrower, rows);
   };
-  return { ...createProgress(stream, { live, color: live }), writes, screen, resize };
+  return { ...createProgress(stream, { live, verbose, color: live }), writes, screen, resize };
 }
 
-test('plain progress is a line for each notice, download and cell', () => {
-  const { emit, writes } = start(false);
+const download = (emit, label, ok) => {
+  emit({ type: 'download', label, received: 0, total: 2e7 });
+  emit({ type: 'download-end', label, ok });
+};
+
+test('a log of a fully cached run is empty', () => {
+  const { emit, stop, writes } = start(false);
+  const cells = ['1.3.9', '1.9.8'].map((version) => makeCell('vpc', version, { cached: true }));
+  emit(planned(cells));
+  for (const cell of cells) emit({ type: 'cell', cell });
+  stop();
+  expect(writes).toEqual([]);
+});
+
+test('a log has one line for the runs, and one for the downloads', () => {
+  const { emit, stop, writes } = start(false);
+  const cells = Array.from({ length: 6 }, (_, minor) => makeCell('vpc', `1.${minor}.0`));
+  emit(planned(cells));
+  download(emit, 'terraform 1.0.0', false);
+  download(emit, 'tofu 1.9.1', false);
+  for (const cell of cells) {
+    download(emit, `terraform ${cell.version}`, true);
+    emit({ type: 'step', id: cell.id, step: 'init' });
+    emit({ type: 'cell', cell });
+  }
+  stop();
+  stop();
+  expect(writes).toEqual([
+    'Starting 6 runs.\n',
+    'Downloaded terraform 1.0.0, terraform 1.1.0, terraform 1.2.0 and 3 more (120.0 MB).\n',
+    'Could not download tofu 1.9.1.\n',
+  ]);
+});
+
+test('a long run shows a sign of life, at least every five minutes, until it stops', () => {
+  const { emit, stop, writes } = start(false);
+  const cells = ['1.3.9', '1.9.8'].map((version) => makeCell('vpc', version));
+  vi.advanceTimersByTime(30_000);
+  emit(planned(cells));
+  emit({ type: 'download', label: 'terraform 1.9.8', received: 1, total: null });
+  vi.advanceTimersByTime(30_000);
+  emit({ type: 'download-end', label: 'terraform 1.9.8', ok: true });
+  emit({ type: 'cell', cell: cells[0] });
+  emit({ type: 'probe', probe: { ...cells[0], asks: 'floor' } });
+  vi.advanceTimersByTime(19 * 60_000);
+  expect(writes).toEqual([
+    'Still running after 30 s.\n',
+    'Still running after 1 min: 0 of 2 runs done, downloading terraform 1.9.8.\n',
+    ...[2, 4, 8, 13, 18].map((minutes) => `Still running after ${minutes} min: 1 of 2 runs done, 1 extra run done.\n`),
+  ]);
+  stop();
+  writes.length = 0;
+  vi.advanceTimersByTime(3_600_000);
+  expect(writes).toEqual([]);
+});
+
+test.each([
+  [true, false],
+  [false, false],
+  [false, true],
+])('a notice is shown once when live is %s and verbose is %s', async (live, verbose) => {
+  const { emit, screen } = start(live, 80, 24, verbose);
+  for (const message of ['One.', 'Two.', 'One.']) emit({ type: 'notice', message });
+  expect(await screen()).toBe('Note: One.\nNote: Two.');
+});
+
+test('a verbose log has a line for each notice, download and cell', () => {
+  const { emit, writes } = start(false, 80, 24, true);
   const cells = [makeCell('vpc', '1.9.8', failing('No')), makeCell('vpc', 'tofu@1.11.5', { cached: true })];
   emit({ type: 'notice', message: 'The site is down.' });
   emit(planned(cells));
@@ -109,12 +175,16 @@ test.each([
   },
 );
 
-test.each([true, false])("users' text stays text when live is %s", async (live) => {
-  const { emit, screen, writes } = start(live, 200);
+test.each([
+  [true, false],
+  [false, false],
+  [false, true],
+])("users' text stays text when live is %s and verbose is %s", async (live, verbose) => {
+  const { emit, screen, writes } = start(live, 200, 24, verbose);
   emit({ type: 'notice', message: AWKWARD });
   emit({ type: 'download', label: AWKWARD, received: 1, total: 2 });
   emit({ type: 'cell', cell: makeCell(AWKWARD, '1.9.8') });
-  vi.advanceTimersByTime(200);
+  vi.advanceTimersByTime(30_000);
   expect(writes.join('')).not.toContain('\x07');
   expect(await screen()).toContain('\\x1b[31mred');
   expect(await screen()).not.toMatch(/^\s*::|##\[/m);

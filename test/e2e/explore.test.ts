@@ -95,7 +95,7 @@ test('a root, --no-explore, explore: false and --no-probes cost no explored run'
   ];
   for (const [files, words] of cases) {
     const cwd = writeTree({ ...FAULTY, ...files });
-    const { code, report, stderr } = await cliJson(['run', ...words, '--terraform', '1.13.5'], { cwd });
+    const { code, report, stderr } = await cliJson(['run', ...words, '--terraform', '1.13.5', '--verbose'], { cwd });
     expect([code, report.probes, report.scenarios[0].coverage], words.join()).toEqual([
       0,
       [],

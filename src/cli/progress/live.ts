@@ -1,13 +1,7 @@
-import type { Emit, RunEvent } from '../../model/events.js';
+import type { RunEvent } from '../../model/events.js';
 import { type Paint, widthOf, wrap } from '../../report/terminal/layout.js';
 import { drawFrame, type RunState } from '../../report/terminal/live-frame.js';
-import { drawNotice } from './plain.js';
-
-export interface Progress {
-  readonly emit: Emit;
-  /** Erases what is live. It may be called more than once, and notices are still shown afterwards. */
-  stop(): void;
-}
+import { drawNotice, type Progress } from './progress.js';
 
 const FRAME_MS = 120;
 

@@ -1,4 +1,4 @@
-import type { Cell } from '../../model/cell.js';
+import type { Cell, Probe } from '../../model/cell.js';
 import type { Emit } from '../../model/events.js';
 import { cellName } from '../../report/grid.js';
 import { markOf } from '../../report/marks.js';
@@ -6,14 +6,25 @@ import { shownStatusOf } from '../../report/summary/upgrade-sides.js';
 import { nameUpgrade } from '../../report/summary/upgrades.js';
 import type { Paint } from '../../report/terminal/layout.js';
 import { formatBytes, formatDuration, oneLine, plainText } from '../../report/text.js';
+import { drawNotice, type Progress } from './progress.js';
 
-/** One line for each notice, download, and finished cell, probe or upgrade, for logs. */
-export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): Emit {
+/** Why an extra run was made. */
+const PURPOSES: Readonly<Record<Probe['asks'], string>> = {
+  floor: 'minimum version',
+  blame: 'find the cause',
+  repeat: 'repeat',
+  mocks: 'other mocked values',
+  inputs: 'other inputs',
+  explore: 'explore',
+};
+
+/** For a log under `--verbose`: one line for each notice, download, and finished cell, probe or upgrade. */
+export function createDetailedProgress(stream: NodeJS.WriteStream, paint: Paint): Progress {
   const planned = new Set<string>();
   const finished = new Set<string>();
   const downloads = new Set<string>();
   const write = (line: string): void => void stream.write(`${line}\n`);
-  return (event) => {
+  const emit: Emit = (event) => {
     switch (event.type) {
       case 'notice':
         return write(drawNotice(event.message, paint));
@@ -31,7 +42,7 @@ export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): E
       case 'probe':
         // Finding and shrinking a set of inputs takes many runs that tell a reader nothing.
         if (event.probe.vars && event.probe.asks !== 'explore') return;
-        return write(`${paint('quiet', `[${event.probe.asks}]`)} ${drawCell(event.probe, paint)}`);
+        return write(`${paint('quiet', `[${PURPOSES[event.probe.asks]}]`)} ${drawCell(event.probe, paint)}`);
       case 'upgrade':
         return write(
           `${paint('quiet', '[upgrade]')} ${plainText(oneLine(`${nameUpgrade(event.upgrade)}: ${shownStatusOf(event.upgrade)}`))}`,
@@ -43,10 +54,7 @@ export function createPlainProgress(stream: NodeJS.WriteStream, paint: Paint): E
       }
     }
   };
-}
-
-export function drawNotice(message: string, paint: Paint): string {
-  return `${paint('warn', 'Note:')} ${plainText(message)}`;
+  return { emit, stop() {} };
 }
 
 function drawCell(cell: Cell, paint: Paint): string {
