@@ -84,8 +84,9 @@ test('a cell that reads from a folder outside is not cached', async () => {
   const cwd = writeTree({
     'main.tf': `variable "dir" { default = "${outside}" }\noutput "a" { value = tonumber(file("\${var.dir}/n.txt")) }\n`,
   });
-  const status = async () =>
-    (await cliJson(['run', '.', '--terraform', '1.9.8'], { cwd, cache: true })).report.cells[0].status;
+  // The sandbox would hide the folder.
+  const args = ['run', '.', '--terraform', '1.9.8', '--sandbox', 'off'];
+  const status = async () => (await cliJson(args, { cwd, cache: true })).report.cells[0].status;
   expect(await status()).toBe('pass');
   writeTree({ 'n.txt': 'x' }, outside);
   expect(await status()).toBe('fail');

@@ -70,7 +70,7 @@ async function withOpenSsh(version) {
   const sandbox = await findSandbox(process.env, new AbortController().signal);
   const readable = [binary.path, provider.path, process.execPath, dirname(server.socket)];
   const wrapper = [
-    ...confine({ ...sandbox, readable, writable: [cwd], network: false }),
+    ...confine({ ...sandbox, readable, writable: [cwd], hidden: [], network: false }),
     ...relayInside(2222, server.socket),
   ];
   const env = { HOME: cwd, TMPDIR: '/dev/shm', CHECKPOINT_DISABLE: '1' };

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { cachePath } from '../../src/support/cache-layout.js';
 import { cli, cliJson, firstError } from '../helpers/cli.js';
 import { projectDir, sharedCacheDir, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
@@ -201,9 +202,9 @@ describe('--state', () => {
       expect([text, ...formats.map((name) => readFileSync(join(cwd, name), 'utf8'))].join()).not.toContain('CANARY');
       expect(readFileSync(join(cwd, 'pulled.json'), 'utf8')).toBe(state);
     }
-    const written = readdirSync(sharedCacheDir, { recursive: true })
-      .map((path) => join(sharedCacheDir, path))
-      .filter((path) => /\/(results|schemas)\//.test(path))
+    const written = [cachePath(sharedCacheDir, 'results'), cachePath(sharedCacheDir, 'schemas')]
+      .filter((dir) => existsSync(dir))
+      .flatMap((dir) => readdirSync(dir, { recursive: true }).map((path) => join(dir, path)))
       .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile() && statSync(path).mtimeMs >= started);
     expect(written.filter((path) => readFileSync(path).includes(canary))).toEqual([]);
   });

@@ -40,5 +40,5 @@ test('a written value reads back the same', () => {
 });
 
 test('null is an empty string for 0.11, at any depth', () => {
-  expect(writeHclValue({ a: [null, 1] }, true)).toBe('{ "a" = ["", 1] }');
+  expect(writeHclValue({ a: [null, 1] }, true)).toBe('{ a = ["", 1] }');
 });

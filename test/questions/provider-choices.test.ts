@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { FIRST_VALUES } from '../../src/matrix/cell-job.js';
 import { downloadMinimum } from '../../src/questions/versions/provider-choices.js';
 import { answer } from '../helpers/questions.js';
 
@@ -7,7 +8,7 @@ const ALLOWED = Array.from({ length: 200 }, (_, minor) => `1.${minor}.0`);
 /** Searches among versions of which those below `firstUsable` speak too old a protocol. */
 function search(firstUsable, unavailable = null) {
   const recordOf = (version, reason) => ({
-    job: { id: 'a', scenario: '.', terraform: '1.9.8', providers: {}, selectors: {} },
+    job: { id: 'a', scenario: '.', terraform: '1.9.8', providers: {}, selectors: {}, values: FIRST_VALUES },
     phases: [
       { release: { tool: 'terraform', version: '1.9.8' }, providers: [{ name: 'p', version, unavailable: reason }] },
     ],

@@ -97,9 +97,9 @@ export async function suggestExactCures(error: TracedError, values: Values): Pro
 
 /** The smallest part that differs, so that changes to other parts of the variable can be made in the same run. */
 function narrowDown(before: Json | undefined, after: Json): { path: string[]; value: Json } {
-  const within = (step: string, old: Json | undefined, now: Json | undefined): { path: string[]; value: Json } => {
+  const within = (segment: string, old: Json | undefined, now: Json | undefined): { path: string[]; value: Json } => {
     const { path, value } = narrowDown(old, now ?? null);
-    return { path: [step, ...path], value };
+    return { path: [segment, ...path], value };
   };
   if (Array.isArray(before) && Array.isArray(after) && before.length === 1 && after.length === 1)
     return within(EACH, before[0], after[0]);

@@ -17,15 +17,15 @@ export interface Part {
  * The value with the least change that makes a part of it meet a goal. What is missing on the way is generated, with
  * its required attributes only. Undefined where the type does not allow it.
  */
-export function editValue(part: Part, [step, ...rest]: Path, goal: Goal, style: ValueStyle): Json | undefined {
-  if (step === undefined) return meetGoal(part, goal, style);
+export function editValue(part: Part, [segment, ...rest]: Path, goal: Goal, style: ValueStyle): Json | undefined {
+  if (segment === undefined) return meetGoal(part, goal, style);
   const { name, type, value } = part;
   const kind = typeof type === 'string' ? type : type[0];
-  const isAnyList = kind === 'dynamic' && typeof step !== 'string' && (step !== ANY || !isJsonObject(value));
+  const isAnyList = kind === 'dynamic' && typeof segment !== 'string' && (segment !== ANY || !isJsonObject(value));
   if (kind === 'list' || kind === 'set' || kind === 'tuple' || isAnyList) {
     const items: readonly Json[] =
       Array.isArray(value) && value.length > 0 ? value : (fill({ ...part, value: [] }, undefined, style) as Json[]);
-    const index = typeof step === 'number' && step < items.length ? step : 0;
+    const index = typeof segment === 'number' && segment < items.length ? segment : 0;
     const element = { name, type: typeOfPart(type, String(index)), value: items[index] ?? null };
     const edited = editValue(element, rest, goal, style);
     return edited === undefined ? undefined : items.with(index, edited);
@@ -34,7 +34,7 @@ export function editValue(part: Part, [step, ...rest]: Path, goal: Goal, style: 
 
   const fields = isJsonObject(value) ? value : kind === 'object' ? (generateAs(name, type, style) as JsonObject) : {};
   const names = Object.keys(type[0] === 'object' ? type[1] : fields);
-  const key = step === ANY ? (names[0] ?? FILLER_KEY) : String(step);
+  const key = segment === ANY ? (names[0] ?? FILLER_KEY) : String(segment);
   if (kind === 'object' && !names.includes(key)) return undefined;
   const ownName = key === FILLER_KEY ? name : `${name}.${key}`;
   const field = {

@@ -83,5 +83,5 @@ export function retreat(
 }
 
 function leadsTo(place: InputPlace, path: Path): boolean {
-  return place.every((step, index) => path[index] === ANY || String(step) === String(path[index] ?? ''));
+  return place.every((segment, index) => path[index] === ANY || String(segment) === String(path[index] ?? ''));
 }

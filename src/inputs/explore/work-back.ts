@@ -60,11 +60,11 @@ export function* workBack(need: Need): Generator<Edit> {
 
 /** What the parts of an expression could do to meet a goal. */
 function needsOf(node: Node, scope: Scope, goal: Goal, path: Path): Need[] {
-  const [step, ...rest] = path;
+  const [segment, ...rest] = path;
   switch (node.kind) {
     case 'name': {
       const { from } = scope.names.get(node.name) ?? {};
-      if (!from || (from.isPair && step !== 'value')) return [];
+      if (!from || (from.isPair && segment !== 'value')) return [];
       return [{ ...from, goal, path: [...from.path, ...(from.isPair ? rest : path)] }];
     }
     case 'get':
@@ -80,11 +80,11 @@ function needsOf(node: Node, scope: Scope, goal: Goal, path: Path): Need[] {
     }
     case 'tuple':
       return node.items.flatMap((item, index) =>
-        step === ANY || step === index ? { node: item, scope, goal, path: rest } : [],
+        segment === ANY || segment === index ? { node: item, scope, goal, path: rest } : [],
       );
     case 'object':
       return node.entries.flatMap(([key, item]) =>
-        step === ANY || step === predict(key, scope) ? { node: item, scope, goal, path: rest } : [],
+        segment === ANY || segment === predict(key, scope) ? { node: item, scope, goal, path: rest } : [],
       );
     case 'template':
       return goal.is === 'filled' || goal === ANYTHING_ELSE
@@ -124,11 +124,11 @@ function needsOfLookup(collection: Node, keyNode: Node, scope: Scope, goal: Goal
     ([own, part]) =>
       isKnown(own) && meets(partAt(part, path), goal) ? { node: keyNode, scope, goal: equalTo(own) } : [],
   );
-  const step = typeof key === 'string' || typeof key === 'number' ? key : ANY;
-  return [...others, { node: collection, scope, goal, path: [step, ...path] }];
+  const segment = typeof key === 'string' || typeof key === 'number' ? key : ANY;
+  return [...others, { node: collection, scope, goal, path: [segment, ...path] }];
 }
 
-function needsOfLoop(loop: Node & Loop, scope: Scope, goal: Goal, [step, ...rest]: Path): Need[] {
+function needsOfLoop(loop: Node & Loop, scope: Scope, goal: Goal, [segment, ...rest]: Path): Need[] {
   const { collection, filter, key, value, groups } = loop;
   const all = attempt(() => iterationsOf(loop, scope) ?? []);
   if (all instanceof Failure) return [{ node: collection, scope, goal: FILLED }, all.need];
@@ -136,11 +136,12 @@ function needsOfLoop(loop: Node & Loop, scope: Scope, goal: Goal, [step, ...rest
   const [first] = kept;
   const ofFilter = (own: Scope | undefined, wanted: boolean): Need[] =>
     filter && own ? [{ node: filter, scope: own, goal: equalTo(wanted) }] : [];
-  if (step === undefined && goal.is === 'empty') return [...ofFilter(first, false), { node: collection, scope, goal }];
+  if (segment === undefined && goal.is === 'empty')
+    return [...ofFilter(first, false), { node: collection, scope, goal }];
   if (!first)
     return all.length === 0 ? [{ node: collection, scope, goal: FILLED }] : all.flatMap((own) => ofFilter(own, true));
-  if (step !== undefined) {
-    const own = kept.find((some, index) => step === (key ? predict(key, some) : index)) ?? first;
+  if (segment !== undefined) {
+    const own = kept.find((some, index) => segment === (key ? predict(key, some) : index)) ?? first;
     return [{ node: value, scope: own, goal, path: rest.slice(groups ? 1 : 0) }];
   }
   const failure = attempt(() => evaluate(loop, scope));

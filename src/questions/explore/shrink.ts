@@ -24,7 +24,7 @@ export function* shrinkSet(
   const without = (some: readonly InputPlace[]): Values => withVars(values, restorePlaces(varsOf(values), some));
   const removed: InputPlace[] = [];
   const isGone = (place: InputPlace): boolean =>
-    removed.some((some) => some.every((step, index) => step === place[index]));
+    removed.some((some) => some.every((segment, index) => segment === place[index]));
   for (let tries = 0; tries < MOST_TRIES && groups.length > 0; ) {
     const group = (groups.shift() ?? []).filter((place) => !isGone(place));
     if (group.length === 0) continue;
