@@ -1,0 +1,36 @@
+import { boundsOf, numbersOf, termsOf } from '../../pins/bounds.js';
+import { FORK_POINT } from '../../terraform/capabilities.js';
+import { satisfies } from '../../versions/constraint.js';
+import { type Release, toVersion } from '../../versions/version.js';
+import type { Change } from './change.js';
+
+/** The range of a change's failing releases that holds this release, if one does. */
+export function failingRangeOf(change: Change, { tool, version }: Release): string | undefined {
+  const own = change[tool];
+  return (own ?? change.terraform).find((range) => satisfies(range, own ? numbersOf(version) : FORK_POINT.version));
+}
+
+/** "Before Terraform 1.12", "From Terraform 1.1" or "In Terraform 1.7 to 1.9", for a release that fails. */
+export function describeFailingRange(change: Change, release: Release): string {
+  const name = change[release.tool] && release.tool === 'tofu' ? 'OpenTofu' : 'Terraform';
+  const words = describeRange(name, failingRangeOf(change, release) ?? '');
+  return change[release.tool] ? words : `In OpenTofu, as ${words.charAt(0).toLowerCase()}${words.slice(1)}`;
+}
+
+function describeRange(name: string, range: string): string {
+  const { minimum, maximum } = boundsOf(termsOf([range]), 'classic');
+  const first = minimum?.version === '0.0.0' ? undefined : minimum?.version;
+  if (!maximum) return first ? `From ${name} ${shorten(first)}` : `In ${name}`;
+  if (!first) return `Before ${name} ${shorten(maximum.version)}`;
+  const [from, to] = maximum.inclusive ? [first, maximum.version] : [shorten(first), seriesBefore(maximum.version)];
+  return from === to ? `In ${name} ${from}` : `In ${name} ${from} to ${to}`;
+}
+
+function shorten(version: string): string {
+  return version.replace(/\.0$/, '');
+}
+
+function seriesBefore(version: string): string {
+  const [major, minor = 0] = toVersion(version).segments;
+  return `${major}.${minor - 1}`;
+}
