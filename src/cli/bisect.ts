@@ -35,7 +35,7 @@ export function addBisect(program: Command): void {
       (watch) => bisect({ ...readFlags(rest), ...watch, target, good, bad, error, output, searchProvider: searched }),
       flags,
     );
-    humanStream(flags).write(renderBisection(bisection));
+    humanStream(flags).write(renderBisection(bisection, flags));
     if (flags.json !== undefined) writeOutput(flags.json, toJson(bisection));
   });
 }

@@ -11,12 +11,8 @@ export function addInit(program: Command): void {
   withExamples(command, ['init', 'init ../terraform-aws-network']).action(async (dir: string, flags: Flags) => {
     const { initMatrix } = await import('../commands/init.js');
     const { readFlags, withProgress } = await import('./toolkit.js');
-    const { count, listSome, plainText } = await import('../report/text.js');
+    const { renderFirstMatrix } = await import('../report/commands/init.js');
     const { file, scenarios } = await withProgress((watch) => initMatrix(dir, { ...readFlags(flags), ...watch }));
-    process.stdout.write(
-      plainText(
-        `Wrote ${relative('.', file)} with ${count(scenarios.length, 'scenario')}: ${listSome(scenarios, 8)}\nNext: tfmatrix run\n`,
-      ),
-    );
+    process.stdout.write(renderFirstMatrix(relative('.', file), scenarios));
   });
 }

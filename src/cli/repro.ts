@@ -85,6 +85,7 @@ async function reproduce(words: string[], flags: ReproFlags, command: Command): 
       release,
       from,
       keep: flags.keep,
+      verbose: flags.verbose,
       log: flags.log,
       onOutput,
       onListed: (contents: BundleContents) => onOutput(renderBundleList(contents), 'stdout'),

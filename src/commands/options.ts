@@ -153,6 +153,8 @@ export interface WatchOptions {
   readonly keep?: boolean | undefined;
   /** Save Terraform's own log at this level. */
   readonly log?: string | undefined;
-  /** Gets each exact command, then Terraform's own output. */
+  /** Show the folder, the environment and each exact command. */
+  readonly verbose?: boolean | undefined;
+  /** Gets each command, then Terraform's own output. */
   readonly onOutput?: ((text: string | Uint8Array, stream: 'stdout' | 'stderr') => void) | undefined;
 }

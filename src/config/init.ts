@@ -24,7 +24,7 @@ export async function writeFirstMatrix(
   const existing = CONFIG_NAMES.map((name) => join(root, name)).find((path) =>
     lstatSync(path, { throwIfNoEntry: false }),
   );
-  if (existing) throw new UsageError(`${existing} already exists, and is left as it is.`);
+  if (existing) throw new UsageError(`${existing} already exists. Edit it, or delete it and run init again.`);
   const layout = await discover(realpathSync(root));
   if (layout.wanted.length === 0)
     throw new UsageError(`There are no Terraform files in ${root} or its folders.${explainTerragrunt(root)}`);
@@ -38,7 +38,7 @@ export async function writeFirstMatrix(
       globs.length > 0 ? { eachVarFile: globs.length > 1 ? `{${globs.join()}}` : globs[0] } : inputs.get(path);
     const text = stringify([more ? { path, ...more } : path], { lineWidth: 0 });
     return inputs.has(path)
-      ? `# These inputs were made up, and plan. Review them: what fails with them is now the module's failure.\n${text}`
+      ? `# These inputs were generated, and the plan passes with them. Review them: a failure with them now counts.\n${text}`
       : text;
   });
   const file = join(root, CONFIG_NAMES[0]);
@@ -105,7 +105,7 @@ version: 1
 # Also apply, plan again and destroy. No cloud is reached, and no provisioner runs.
 apply: true
 
-# With no list, the releases at the edges of required_version are run, and the latest.
+# With no list, the releases on both sides of required_version's limits are run, and the latest.
 # terraform: [0.13, 1.5.7, ">= 1.9", latest]
 # tofu: [latest]
 

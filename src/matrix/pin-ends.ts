@@ -38,7 +38,7 @@ export function resolveEnd(
     if (taken !== end)
       emit({
         type: 'notice',
-        message: `${subject} ${selector.text} is ${taken}, standing in for ${end}, which cannot be had here.`,
+        message: `${subject} ${selector.text} is ${taken}, used instead of ${end}, which is unavailable.`,
       });
     return taken === undefined ? [] : [taken];
   });

@@ -64,7 +64,8 @@ export class Selection {
       ) {
         this.#run.emit({
           type: 'notice',
-          message: `${subject} ${selector.text} is ${taken}, the newest that can be had here${taken === newest ? '' : ` (${newest} is out)`}.`,
+          minor: true,
+          message: `${subject} ${selector.text} is ${taken}, the newest available${taken === newest ? '' : ` (${newest} is released, but unavailable)`}.`,
         });
       }
       return versions;

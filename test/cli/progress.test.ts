@@ -103,6 +103,15 @@ test.each([
   expect(await screen()).toBe('Note: One.\nNote: Two.');
 });
 
+test('a minor notice is shown only when verbose', () => {
+  const shown = [false, true].map((verbose) => {
+    const { emit, writes } = start(false, 80, 24, verbose);
+    emit({ type: 'notice', message: 'Small.', minor: true });
+    return writes;
+  });
+  expect(shown).toEqual([[], ['Note: Small.\n']]);
+});
+
 test('a verbose log has a line for each notice, download and cell', () => {
   const { emit, writes } = start(false, 80, 24, true);
   const cells = [makeCell('vpc', '1.9.8', failing('No')), makeCell('vpc', 'tofu@1.11.5', { cached: true })];

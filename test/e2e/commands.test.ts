@@ -78,9 +78,9 @@ slowTest('init, fetch, an offline run and prune work together', async () => {
   );
   expect((await call('run', '--terraform', '0.11.14', '--offline')).text).toContain('2 passed');
   // The release, and the newest null that it speaks to. With no pin, null has no minimum version to fetch.
-  expect((await call('cache', 'verify')).stdout).toBe('2 executables intact, 0 damaged.\n');
+  expect((await call('cache', 'verify')).stdout).toBe('✓ 2 executables intact, 0 damaged.\n');
   await call('cache', 'prune');
-  expect((await call('cache', 'ls')).stdout).toMatch(/^terraform +0\.11\.14/m);
+  expect((await call('cache', 'ls')).stdout).toMatch(/^ +terraform +0\.11\.14/m);
   await call('cache', 'prune', '--all');
   expect((await call('cache', 'ls')).stdout).toContain('holds nothing');
   expect(readFileSync(join(env.TFMATRIX_CACHE_DIR, 'mine.txt'), 'utf8')).toBe('kept');

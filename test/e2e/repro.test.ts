@@ -17,7 +17,22 @@ test("a report's command pastes into a shell and shows the failure", async () =>
   const script = `tfmatrix() { "${process.execPath}" "${cliPath}" "$@"; }; ${report.cells[0].repro} 2>&1; echo "exit $?"`;
   const output = execFileSync('sh', ['-c', script], { cwd, env: cliEnvironment(), encoding: 'utf8' });
   expect(output).toMatch(
-    /^\$ \S+tofu plan -input=false[\s\S]*Error: Error in function call[\s\S]*fails at plan[\s\S]*exit 1\n$/m,
+    /^\$ tofu plan -out=plan [\s\S]*Error: Error in function call[\s\S]*fails at plan[\s\S]*exit 1\n$/m,
+  );
+});
+
+test('the folder, the environment and the exact commands are shown only with --verbose', async () => {
+  const cwd = writeTree({ 'm/main.tf': BROKEN });
+  const ownLines = async (...flags) =>
+    (await cli(['repro', 'm', '1.9.8', '--sandbox', 'off', ...flags], { cwd })).stdout.match(/^[#$] .*/gm);
+  expect(await ownLines()).toEqual([
+    '# Terraform 1.9.8, in a copy of m',
+    '$ terraform init',
+    '$ terraform validate',
+    '$ terraform plan -out=plan',
+  ]);
+  expect((await ownLines('--verbose')).join('\n')).toMatch(
+    /^\$ cd \/.*\n\$ export HOME=.*\n\$ \/\S+terraform init -input=false/m,
   );
 });
 

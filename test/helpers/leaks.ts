@@ -32,7 +32,12 @@ export async function findLeaks(cwd, commands, env = {}, wrapper = []) {
       ...env,
     };
     const bundle = command === 'repro' ? ['--log', 'trace', '--bundle', join(out, 'b.tgz')] : [];
-    const { code, stdout, stderr } = await cli([command, ...words, ...flags, ...bundle], { cwd, env: more, wrapper });
+    const verbose = command === 'repro' || (formats > 0 && command !== 'list') ? ['--verbose'] : [];
+    const { code, stdout, stderr } = await cli([command, ...words, ...flags, ...bundle, ...verbose], {
+      cwd,
+      env: more,
+      wrapper,
+    });
     codes.push(code);
     printed.push(stdout + stderr);
     // `repro` shows Terraform's own output as it is, to the one who has the secrets.

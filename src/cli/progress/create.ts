@@ -7,7 +7,7 @@ import type { Progress } from './progress.js';
 export interface ProgressOptions {
   /** Redraw a grid in place, which only a terminal can do. */
   readonly live: boolean;
-  /** In a log, write a line for each run and download. */
+  /** Show minor notices too, and in a log a line for each run and download. */
   readonly verbose?: boolean | undefined;
   readonly color: boolean;
 }
@@ -20,7 +20,7 @@ export function createProgress(stream: NodeJS.WriteStream, { live, verbose, colo
   return {
     emit(event) {
       if (event.type === 'notice') {
-        if (shown.has(event.message)) return;
+        if (shown.has(event.message) || (event.minor && !verbose)) return;
         shown.add(event.message);
       }
       emit(event);

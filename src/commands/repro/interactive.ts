@@ -16,6 +16,7 @@ import type { Session } from '../session.js';
 import type { SideOptions } from '../upgrade-jobs.js';
 import { withCell } from './cell.js';
 import type { ReproTarget } from './earlier-run.js';
+import { echoCommand } from './echo.js';
 import { giveUp, type HandOver, runVerbose, saveLogs } from './run-verbose.js';
 import { withUpgrade } from './upgrade.js';
 
@@ -54,9 +55,9 @@ export function reproInteractively(options: InteractiveOptions): Promise<{ exitC
       const command = options.args ? terraformCommand(session, open, options.args) : shellIn(session, open, refusal);
       if (!options.args)
         notice(
-          `"terraform" is now ${release.tool} ${release.version}, in a copy of the module. ${refusal ? `apply, destroy and test are refused: ${refusal}` : 'Its provisioners are disarmed, but one that you add would run'}. Leave with "exit".`,
+          `"terraform" is now ${release.tool} ${release.version}, in a copy of the module. ${refusal ? `apply, destroy and test are refused: ${refusal}` : 'Its provisioners run no commands, but one that you add would'}. Leave with "exit".`,
         );
-      else onOutput(`$ ${open.secrets.mask(shellCommand([command.file, ...command.args]))}\n`);
+      else onOutput(open.secrets.mask(echoCommand(open, options.args, options.verbose ?? false)));
       session.signal.throwIfAborted();
       options.onAttach?.();
       exitCode = await runAttached(command, session.signal);

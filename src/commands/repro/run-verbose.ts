@@ -10,12 +10,12 @@ import type { RecordOf } from '../../model/record.js';
 import { originOfMisfit } from '../../providers/mock/rules.js';
 import { Trouble } from '../../support/errors.js';
 import type { Mask } from '../../support/secrets.js';
-import { shellCommand } from '../../support/shell.js';
 import { endingOf } from '../../terraform/steps/ending.js';
 import { describeFallbacks } from '../../verdict/notices.js';
 import { judgePhase, type Outcome } from '../../verdict/phase.js';
 import { checkChoice, type WatchOptions } from '../options.js';
 import type { Session } from '../session.js';
+import { echoCommand, echoStart } from './echo.js';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error'] as const;
 const MOST_CHUNKS = 4096;
@@ -41,13 +41,13 @@ export interface VerboseHooks extends Pick<Watching, 'selectPhases'> {
 export async function runVerbose<Ran extends Job>(
   session: Session,
   job: Ran,
-  { log, onOutput, keep = false }: WatchOptions,
+  { log, onOutput, keep = false, verbose = false }: WatchOptions,
   { handOver, onOpen, selectPhases }: VerboseHooks,
 ): Promise<{ record: RecordOf<Ran>; watched: WatchedPhase | undefined }> {
   const level = log === undefined ? undefined : checkChoice('--log', log, LOG_LEVELS).toUpperCase();
   const masks = new Set<Mask>();
   const mask = (text: string): string => [...masks].reduce((some, own) => own(some), text);
-  const show = (words: readonly string[]): void => onOutput?.(`$ ${mask(shellCommand(words))}\n`, 'stdout');
+  const show = (text: string): void => onOutput?.(mask(text), 'stdout');
   const printerFor = (stream: 'stdout' | 'stderr'): LinePrinter =>
     createLinePrinter((lines) => onOutput?.(mask(lines), stream));
   const printers = { stdout: printerFor('stdout'), stderr: printerFor('stderr') };
@@ -55,7 +55,7 @@ export async function runVerbose<Ran extends Job>(
     for (const printer of Object.values(printers)) printer.flush();
   };
   const notice = (message: string): void => session.emit({ type: 'notice', message });
-  let binary = '';
+  let current: OpenPhase | undefined;
   let chunks: Uint8Array[] = [];
   let watched: WatchedPhase | undefined;
   let handedOver: Promise<void> | undefined;
@@ -66,7 +66,7 @@ export async function runVerbose<Ran extends Job>(
     onStep(_step, args) {
       flush();
       chunks = [];
-      show([binary, ...args]);
+      if (current) show(echoCommand(current, args, verbose));
     },
     onOutput(chunk, stream) {
       if (chunks.length < MOST_CHUNKS) chunks.push(chunk);
@@ -75,18 +75,16 @@ export async function runVerbose<Ran extends Job>(
     async around(built, runSteps, isLast) {
       const logFile = join(built.copy.home, 'terraform.log');
       const open = level ? { ...built, env: { ...built.env, TF_LOG: level, TF_LOG_PATH: logFile } } : built;
-      binary = open.binary.path;
+      current = open;
       masks.add(open.secrets.mask);
       onOpen?.(open);
-      if (keep) notice(`The working copy is kept in ${open.copy.cwd}. Its mocks end with this command.`);
+      if (keep)
+        notice(
+          `The working copy is kept in ${open.copy.cwd}. Its mocked providers stop with this command: use --shell to work with them.`,
+        );
       for (const part of open.misfits)
         notice(`A part of ${originOfMisfit(part, open.phase.prepared.rules)} is left out: ${part.message}`);
-      if (open.sandbox) notice('Terraform runs in a sandbox (see --sandbox).');
-      show(['cd', open.copy.cwd]);
-      show([
-        'export',
-        ...Object.entries(open.env).flatMap(([name, value]) => (name === 'PATH' ? [] : `${name}=${value}`)),
-      ]);
+      show(echoStart(open, verbose));
       const receiver = isLast ? handOver : undefined;
       const phase = await runSteps({
         ...open,

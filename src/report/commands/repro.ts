@@ -10,10 +10,9 @@ import { errorsOf } from '../failures.js';
 import { cellName } from '../grid.js';
 import { joinBlocks } from '../markdown/document.js';
 import { escapeText, writeFenced } from '../markdown/inline.js';
-import { placeName } from '../summary/item.js';
 import { describeUpgrade, nameUpgrade } from '../summary/upgrades.js';
 import { count, oneLine } from '../text.js';
-import { joinLines } from './lines.js';
+import { describeError, joinLines } from './lines.js';
 
 function describeResult(cell: Cell): string {
   const result = cell.reason
@@ -29,19 +28,19 @@ export function renderSavedLogs(logs: readonly string[]): string {
 }
 
 export function renderReproduction({ cell, ...files }: Reproduction): string {
-  const errors = errorsOf(cell).map(
-    (error) => `    ${oneLine([placeName(error), headlineOf(error)].filter(Boolean).join('  '))}`,
-  );
+  const errors = errorsOf(cell).flatMap(describeError);
   const supply = (cell.suspects.length > 0 ? writeAdvice(undefined, cell.suspects).split('\n') : []).map(
     (line) => `    ${line}`,
   );
-  const result = `${cell.reason ? '?' : isFailure(cell) ? '✗' : '✓'} ${describeResult(cell)}${cell.pin === 'excludes' ? ' (the pin excludes it)' : ''}`;
+  const result = `${cell.reason ? '?' : isFailure(cell) ? '✗' : '✓'} ${describeResult(cell)}${cell.pin === 'excludes' ? ' (the pin already excludes this version)' : ''}`;
   return (
     joinLines([
       '',
       result,
       ...errors,
-      ...(supply.length > 0 ? ['To supply it, under the scenario in matrix.yml:', ...supply] : []),
+      ...(supply.length > 0
+        ? ['To test it, add this under the scenario in matrix.yml, with your own values:', ...supply]
+        : []),
     ]) + renderFiles(files)
   );
 }
@@ -57,7 +56,7 @@ export function renderBundleList({ packed, leftOut }: BundleContents): string {
 
 export function renderFiles({ bundle, logs }: Omit<Reproduction, 'cell'>): string {
   const packed = bundle
-    ? [`Packed ${count(bundle.packed.length, 'file')} into ${bundle.file}. Read them before you share it.`]
+    ? [`Packed ${count(bundle.packed.length, 'file')} into ${bundle.file}. Read them before you share the bundle.`]
     : [];
   return joinLines(packed) + renderSavedLogs(logs);
 }
@@ -103,7 +102,7 @@ function writeReadme(title: string, facts: readonly string[], log: string, comma
     '## To reproduce',
     'In this folder, with no account or credentials:',
     writeFenced(command, 'sh').join('\n'),
-    `The configuration is under \`module/\` and its inputs are in \`matrix.yml\`. Sensitive values are masked.${keepPins ? '' : ' Version pins are lifted for the run.'}`,
+    `The configuration is under \`module/\` and its inputs are in \`matrix.yml\`. Sensitive values are masked.${keepPins ? '' : ' Version pins are ignored for the run.'}`,
   ]);
 }
 

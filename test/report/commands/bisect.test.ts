@@ -11,8 +11,8 @@ const BASE = {
   output: null,
   releaseNotes: {},
 };
-const linesOf = (more) =>
-  renderBisection({ ...BASE, ...more })
+const linesOf = (more, options) =>
+  renderBisection({ ...BASE, ...more }, options)
     .split('\n')
     .map((line) => line.trim().replace(/ +/g, ' '))
     .filter(Boolean);
@@ -20,7 +20,7 @@ const linesOf = (more) =>
 test('a break names its release, error and notes, and how to see it', () => {
   const cells = [cell('m', '1.0.0'), cell('m', '1.3.0', 'crash', { repro: 'repro new' })];
   expect(linesOf({ change: 'broke', error: 'Boom', releaseNotes: { '1.3.0': 'notes' }, cells })).toEqual([
-    'It broke in Terraform 1.3.0.',
+    'm starts to fail in Terraform 1.3.0.',
     'Boom',
     '1.0.0 passes',
     '1.3.0 crashes at plan notes',
@@ -31,7 +31,7 @@ test('a break names its release, error and notes, and how to see it', () => {
 test("a provider's fix is shown on the version that fails", () => {
   const cells = [cell('m', '1.9.8 aws@1.0.0', 'fail', { repro: 'repro old' }), cell('m', '1.9.8 aws@1.3.0')];
   expect(linesOf({ subject: 'aws', change: 'fixed', cells })).toEqual([
-    'It was fixed in provider aws 1.3.0.',
+    'm starts to pass in provider aws 1.3.0.',
     '1.0.0 fails at plan',
     '1.3.0 passes',
     'See it: repro old',
@@ -42,11 +42,24 @@ test('skipped releases widen the answer, and each says why', () => {
   const cells = [untested('m', '1.1.0', 'unavailable'), cell('m', '1.2.0'), cell('m', '1.2.1', 'fail')];
   const output = { name: 'a', from: '1', to: 1 };
   expect(linesOf({ change: 'changed', output, skipped: ['1.1.0', '1.2.0', '1.2.1'], cells })).toEqual([
-    'Output "a" changed after Terraform 1.0.0, and no later than 1.3.0.',
+    'Output "a" changes after Terraform 1.0.0, and no later than 1.3.0.',
     '1.0.0 "1"',
     '1.1.0 skipped: unavailable',
     '1.2.0 skipped: another value',
     '1.2.1 skipped: another failure',
     '1.3.0 1',
   ]);
+});
+
+test('neighbours that were skipped for one reason share a line, unless verbose', () => {
+  const skipped = ['1.1.0', '1.1.1', '1.2.0'];
+  const cells = [
+    cell('m', '1.0.0'),
+    ...skipped.map((one) => untested('m', one, 'unavailable')),
+    cell('m', '1.3.0', 'fail'),
+  ];
+  const shown = (options) =>
+    linesOf({ change: 'broke', skipped, cells }, options).filter((line) => line.includes('skipped'));
+  expect(shown()).toEqual(['1.1.0 to 1.2.0 skipped: unavailable']);
+  expect(shown({ verbose: true })).toEqual(skipped.map((version) => `${version} skipped: unavailable`));
 });

@@ -16,7 +16,7 @@ const areas = [
 
 test('a listing has each executable, and sums the areas in use', () => {
   expect(renderCacheListing({ root: 'DIR', entries: [entry], areas })).toMatch(
-    /^tofu +1\.9\.1 +official +2(\.0)? MB +used 2026-03-04\nDIR holds 3(\.0)? MB \(binaries 1, results 7\)\.\n$/,
+    /^DIR holds 3(\.0)? MB: 1 release, 7 results\.\n {2}tofu +1\.9\.1 +official +2(\.0)? MB +used 2026-03-04\n$/,
   );
 });
 
@@ -26,7 +26,7 @@ test('a damaged entry is named by its folder when its record is gone', () => {
     { dir: 'B', entry: null },
   ];
   expect(renderCacheCheck({ intact: [entry], removed })).toMatch(
-    /^✗ tofu 1\.9\.1 .*\n✗ B .*\n1 executable intact, 2 damaged\.\n$/,
+    /^✗ 1 executable intact, 2 damaged\.\n {2}Removed tofu 1\.9\.1\. .*\n {2}Removed B\. .*\n$/,
   );
 });
 

@@ -16,14 +16,21 @@ test('scenarios with the same releases share a line, which says what each select
     planned('b', '7', null, { aws: '5.0.0' }),
   ];
   expect(renderCellList(cells).split('\n')).toEqual([
+    '5 runs of 2 scenarios.',
+    '',
     'a',
     'b',
-    '    1.5.7, 1.9.8 (latest)',
+    '  on 1.5.7, 1.9.8 (latest)',
+    '',
     'b with aws 5.0.0',
-    '    7 (no such release)',
-    '5 cells in 2 scenarios.',
+    '  on 7 (no such release)',
     '',
   ]);
+});
+
+test('a range is not repeated beside each of its releases', () => {
+  const cells = ['1.9.0', '1.9.1'].map((version) => planned('a', '>= 1.9', version));
+  expect(renderCellList(cells)).toContain('  on 1.9.0, 1.9.1\n');
 });
 
 test('fetch gives the source of each item, or why it has none', () => {
@@ -31,6 +38,8 @@ test('fetch gives the source of each item, or why it has none', () => {
     { name: 'a', source: 'official', reason: null },
     { name: 'b', source: null, reason: { code: 'unavailable', message: 'gone' } },
   ];
-  expect(renderFetched(items)).toBe('✓  a  official\n?  b  gone\n1 at hand, 1 not to be had.\n');
-  expect(renderFetched(items.slice(0, 1))).toMatch(/\n1 at hand\.\n$/);
+  expect(renderFetched(items)).toBe(
+    '? 1 cached, 1 unavailable. Runs that need it will be untested.\n\n  ✓  a  from official\n  ?  b  gone\n',
+  );
+  expect(renderFetched(items.slice(0, 1))).toMatch(/^✓ 1 cached\./);
 });
