@@ -3,11 +3,15 @@ import type { Report } from '../model/report.js';
 import { writeCellPanel } from './html/cell-panel.js';
 import { writeGrid } from './html/grid.js';
 import { html, type Markup, trusted } from './html/markup.js';
+import { findNewFailures } from './html/news.js';
 import { SCRIPT } from './html/script.js';
-import { writePaste, writeSection } from './html/sections.js';
+import { writeAlert, writeCauses, writeMinorSection, writePaste } from './html/sections.js';
 import { writeSource } from './html/source.js';
 import { STYLE } from './html/style.js';
+import type { Tone } from './marks.js';
 import { remark, type Section } from './summary/item.js';
+import { profilesSection } from './summary/profiles.js';
+import { sandboxSection } from './summary/sandbox.js';
 import { buildOpening, buildSections } from './summary/sections.js';
 import { totalsOf, verdictOf } from './summary/verdict.js';
 
@@ -17,10 +21,9 @@ const MOST_DIFFERENCES = 200;
 export function renderHtml(report: Report): string {
   const { symbol, tone, meaning, notes } = verdictOf(report);
   const policy = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}; base-uri 'none'; form-action 'none'`;
-  const indexes = new Map(report.cells.map(({ id }, index) => [id, index]));
-  const write = (section: Section): Markup => writeSection(section, indexes);
+  const runs = { indexes: new Map(report.cells.map(({ id }, index) => [id, index])), news: findNewFailures(report) };
   const { origin } = report;
-  const sections = buildSections(report, { allPins: true, mostDifferences: MOST_DIFFERENCES });
+  const { alerts, causes, minor } = arrangeSections(report, tone);
   const notices = { heading: 'Notices', items: report.notices.map((notice) => remark([notice])) };
   const started = report.startedAt.replace(/^(.{10})T(.{5}).*Z$/, '$1 $2 UTC');
   return html`<!doctype html>
@@ -35,25 +38,40 @@ export function renderHtml(report: Report): string {
 </head>
 <body>
 <header>
-<p class="quiet">${origin && html`<strong>${origin.repository}</strong>${origin.commit && html` at <code>${origin.commit}</code>`}, folder <code>${origin.folder}</code> · `}tfmatrix ${report.tfmatrix}${started && ` · ${started}`}</p>
 <h1><span class="${tone}" aria-hidden="true">${symbol}</span> ${meaning}</h1>
 ${notes.map((note) => html`<p>${note}</p>`)}
-<p>${totalsOf(report)}</p>
+<p class="quiet">${totalsOf(report)}</p>
+<p class="quiet">${origin && html`<strong>${origin.repository}</strong>${origin.commit && html` at <code>${origin.commit}</code>`}, folder <code>${origin.folder}</code> · `}tfmatrix ${report.tfmatrix}${started && ` · ${started}`}</p>
 </header>
 <main>
-${buildOpening(report).map(write)}
-${report.cells.length > 0 && writeGrid(report)}
-${sections.map(write)}
+${alerts.map(writeAlert)}
+${report.cells.length > 0 && writeGrid(report, runs.news)}
+${causes.map((section) => writeCauses(section, runs))}
+${minor.map((section) => writeMinorSection(section, runs))}
 ${writeSource(report)}
-${notices.items.length > 0 && write(notices)}
+${notices.items.length > 0 && writeMinorSection(notices, runs)}
 ${report.command && html`<section><h2>Repeat this run</h2>${writePaste(report.command)}</section>`}
 </main>
 ${writeDialog()}
-${report.cells.map((cell, index) => html`<template id="cell-${index}">${writeCellPanel(cell, report)}</template>\n`)}
+${report.cells.map((cell, index) => html`<template id="cell-${index}">${writeCellPanel(cell, report, runs.news)}</template>\n`)}
 <script>${trusted(SCRIPT)}</script>
 </body>
 </html>
 `.markup;
+}
+
+/** Short alerts go above the grid. Below it come the causes of the verdict, and then all the rest. */
+function arrangeSections(report: Report, verdict: Tone): Record<'alerts' | 'causes' | 'minor', Section[]> {
+  const alerts = [sandboxSection(report), profilesSection(report)].flatMap((section) => section ?? []);
+  const overviews = buildOpening(report).filter(({ heading }) => !alerts.some((alert) => alert.heading === heading));
+  const sections = buildSections(report, { allPins: true, mostDifferences: MOST_DIFFERENCES });
+  const causes = sections.filter(
+    ({ items }, index) =>
+      // A report of upgrades alone has no grid, so its first section is its result.
+      (index === 0 && report.cells.length === 0) ||
+      (verdict !== 'good' && items.some(({ tone, known }) => tone === verdict && !known)),
+  );
+  return { alerts, causes, minor: [...overviews, ...sections.filter((section) => !causes.includes(section))] };
 }
 
 function writeDialog(): Markup {

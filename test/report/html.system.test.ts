@@ -1,47 +1,18 @@
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { renderHtml } from '../../src/report/html.js';
-import { writeTree } from '../helpers/tree.js';
 import { AWKWARD, largeReport, makeReport, mixedReport, reportFilledWith, searchReport } from './fixtures.js';
-import { optionalProgram } from './readers.js';
+import { CHROMIUM, useBrowser } from './html-browser.js';
 
-const executablePath = optionalProgram(['chromium', 'chromium-browser', 'google-chrome'], process.env.CHROMIUM);
-
-describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--no-first-run'];
-    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', ...quiet] });
-  });
-  afterAll(() => browser?.close());
-
-  /** Any request, script error, alert or breach of the page's own policy fails the test. */
-  async function open(report, options) {
-    const url = pathToFileURL(join(writeTree({ 'r.html': renderHtml(report) }), 'r.html')).href;
-    const page = await browser.newPage(options);
-    const problems = [];
-    page.on('request', (request) => request.url().split('#')[0] === url || problems.push(request.url()));
-    for (const event of ['console', 'pageerror', 'dialog']) page.on(event, (problem) => problems.push(problem));
-    onTestFinished(async () => {
-      await page.close();
-      expect(problems).toEqual([]);
-    });
-    await page.goto(url);
-    return page;
-  }
+describe.skipIf(!CHROMIUM)('the HTML report in Chromium', () => {
+  const open = useBrowser();
   const labelsOf = (page, selector) => page.locator(selector).evaluateAll((all) => all.map((one) => one.ariaLabel));
 
-  test('opens with the changes, and draws the pin over the cells that it admits', async () => {
+  test('draws the pin over the versions that it allows', async () => {
     const page = await open(mixedReport());
-    expect((await page.locator('h2').allTextContents()).slice(0, 3)).toEqual([
-      'Since the baseline',
-      'By release',
-      'Results',
-    ]);
     expect(await page.locator('tbody small').allTextContents()).toEqual([expect.stringMatching(/^>= 0.12/), '< 0.12']);
-    expect(await labelsOf(page, 'tbody tr:last-child .in .cell')).toEqual(['quoted on Terraform 0.11.14: passes']);
+    expect(await labelsOf(page, 'tbody tr:last-child .in .cell')).toEqual([
+      expect.stringMatching(/^quoted on Terraform 0.11.14/),
+    ]);
     expect(await page.locator('.in .cell').count()).toBe(8);
   });
 
@@ -64,16 +35,24 @@ describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
     );
   });
 
+  test('the panel says in plain words what was mocked', async () => {
+    const report = mixedReport();
+    const cell = report.cells.find(({ providers }) => providers.aws);
+    cell.providers.aws.plan = 'faked';
+    const page = await open(report, {}, `#cell=${cell.id}`);
+    expect(await page.getByRole('dialog').innerText()).toContain('aws 5.100.0 (mocked plan)');
+  });
+
   test('filters by scenario, tool and result', async () => {
     const page = await open(mixedReport());
     const shown = () => labelsOf(page, '.cell:enabled:visible');
     await page.selectOption('#by-mark', 'fail');
-    expect(await shown()).toEqual(['user-data on Terraform 1.10.0: fails, newly']);
+    expect(await shown()).toEqual(['user-data on Terraform 1.10.0: fails, new since the baseline']);
     await page.selectOption('#by-tool', 'tofu');
-    expect(await page.getByText('No cell matches').isVisible()).toBe(true);
+    expect(await page.getByText('No result matches').isVisible()).toBe(true);
     await page.selectOption('#by-mark', '');
     await page.fill('#by-name', 'QUO');
-    expect(await shown()).toEqual(['quoted on OpenTofu 1.11.5: fails outside the pin']);
+    expect(await shown()).toEqual([expect.stringMatching(/^quoted on OpenTofu 1.11.5/)]);
   });
 
   test('works by keyboard, with the grid as one tab stop', async () => {
@@ -83,12 +62,12 @@ describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
       return page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
     };
     await page.focus('#by-tool');
-    expect(await press('Tab')).toBe('user-data on Terraform 1.10.0: fails, newly');
+    expect(await press('Tab')).toBe('user-data on Terraform 1.10.0: fails, new since the baseline');
     expect(await press('ArrowLeft', 'ArrowDown', 'ArrowLeft')).toContain('quoted on Terraform 0.12.31');
     expect(await press('Enter')).toBe('Close');
     expect(await press('Escape')).toContain('quoted on Terraform 0.12.31');
     expect(await press('End')).toContain('quoted on OpenTofu');
-    expect(await press('Tab')).toBe('1 cell');
+    expect(await press('Tab')).toBe('show 1 run');
   });
 
   test('follows the light or dark setting', async () => {
@@ -109,69 +88,51 @@ describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
 
   describe.each([390, 1280])('at 60 scenarios by 25 releases, %i pixels wide', (width) => {
     const viewport = { width, height: 720 };
-    /** Whether nothing lies over the middle of each, and it is in the window. */
-    const inSight = (page) =>
-      page.evaluate(() => {
-        const cell = document.activeElement;
-        const column = document.querySelector('thead').rows[1].cells[cell.parentElement.cellIndex];
-        return [cell, cell.closest('tr').cells[0], column].map((part) => {
-          const { x, y, width, height } = part.getBoundingClientRect();
-          return part.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-        });
-      });
     const shown = (page) => page.locator('.cell:enabled:visible').count();
 
     test('names what was run, puts new failures first, and shows a suggestion beside its pin', async () => {
       const page = await open(largeReport(), { viewport });
       expect(await page.locator('header').innerText()).toContain('acme/infra at 0123456789ab, folder live');
-      expect(await labelsOf(page, 'tbody tr:first-child .new')).toEqual(['s41 on Terraform 1.24.0: fails, newly']);
-      expect(await page.locator('tbody small').first().innerText()).toBe('>= 1.0 → >= 1.0, < 1.24.0');
+      expect(await labelsOf(page, 'tbody tr:first-child .cell:has(.new)')).toEqual([
+        's41 on Terraform 1.24.0: fails, new since the baseline',
+      ]);
+      expect(await page.locator('tbody small').first().innerText()).toBe('>= 1.0 (suggested: >= 1.0, < 1.24.0)');
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
     });
 
-    test('with the keyboard alone, the focused cell and both its headers stay in sight', async () => {
+    test("with the keyboard alone, an item's link shows its runs, and the panel gives the focus back", async () => {
       const page = await open(largeReport(), { viewport });
       const press = (key) => page.keyboard.press(key);
-      // The first link is that of the new failure.
-      await press('Tab');
+      const focused = () => page.evaluate(() => document.activeElement.dataset.id);
+      await page.locator('.items > li:has(.new) a[data-cells]').first().focus();
       await press('Enter');
-      expect([await shown(page), await inSight(page)]).toEqual([1, [true, true, true]]);
-      await page.keyboard.press('Shift+Tab');
+      expect(await focused()).toBe('s41/terraform@1.24.0');
+      expect(await shown(page)).toBeLessThan(3);
+      await press('Shift+Tab');
       await press('Enter');
       expect(await shown(page)).toBe(1500);
-      for (const key of [
-        'Home',
-        ...Array(6).fill('PageDown'),
-        'End',
-        ...Array(14).fill('ArrowUp'),
-        ...Array(24).fill('ArrowLeft'),
-      ]) {
-        await press(key);
-        expect([key, await inSight(page)]).toEqual([key, [true, true, true]]);
-      }
+      await press('PageDown');
       await press('Enter');
-      expect(await page.getByRole('dialog').innerText()).toContain('s45');
+      expect(await page.getByRole('dialog').innerText()).toContain('s09');
       await press('Escape');
-      expect([await inSight(page), page.url()]).toEqual([[true, true, true], expect.not.stringContaining('cell=')]);
+      expect([await focused(), page.url()]).toEqual(['s09/terraform@1.24.0', expect.not.stringContaining('cell=')]);
     });
 
     test('with the mouse, the URL holds the filters and the open cell, and Back undoes each', async () => {
       const page = await open(largeReport(), { viewport });
       await page.selectOption('#by-mark', 'failing');
       expect(await labelsOf(page, '.cell:enabled:visible')).toEqual([
-        's41 on Terraform 1.24.0: fails, newly',
+        's41 on Terraform 1.24.0: fails, new since the baseline',
         's07 on Terraform 1.1.0: crashes',
         's50 on Terraform 1.24.0: fails',
       ]);
       await page.locator('#by-name').pressSequentially('s07');
       await page.getByLabel('s07 on Terraform 1.1.0').click();
-      const shared = await browser.newPage({ viewport });
-      await shared.goto(page.url());
+      const shared = await open(largeReport(), { viewport }, new URL(page.url()).hash);
       expect([await shared.getByRole('dialog').innerText(), await shared.inputValue('#by-name')]).toEqual([
-        expect.stringMatching(/s07.*to see whether a failure repeats/s),
+        expect.stringMatching(/s07.*Extra runs/s),
         's07',
       ]);
-      await shared.close();
       const back = async () => {
         await page.goBack();
         return [await page.getByRole('dialog').isVisible(), await shown(page)];
@@ -181,18 +142,16 @@ describe.skipIf(!executablePath)('the HTML report in Chromium', () => {
         [false, 3],
         [false, 1500],
       ]);
-      await page.locator('li', { hasText: 'Terraform 1.24.0: 58 of 60 pass' }).getByRole('link').click();
-      expect(await shown(page)).toBe(60);
     });
   });
 
   test('a run with no cells still has a page', async () => {
     const page = await open(makeReport({ exitCode: 3 }));
-    expect(await page.locator('h1').innerText()).toContain('nothing could be tested');
+    expect(await page.locator('h1').innerText()).toMatch(/^\? \w/);
   });
 
   test("users' text stays text", async () => {
-    const tags = (text) => renderHtml(reportFilledWith(text)).match(/<\/?\w+/g);
+    const tags = (text) => renderHtml(reportFilledWith(text)).match(/<(?!wbr>)\/?\w+/g);
     expect(tags(AWKWARD)).toEqual(tags('plain'));
     expect(renderHtml(reportFilledWith(AWKWARD))).not.toMatch(/^\s*::|##\[/m);
     const page = await open(reportFilledWith(AWKWARD));

@@ -16,6 +16,11 @@ export function trusted(markup: string): Markup {
   return { markup };
 }
 
+/** A name or a path that a narrow screen may wrap after `/` or `_`, and so not within a word. */
+export function breakable(name: string): Markup {
+  return html`${name.split(/(?<=[/_])/).map((part, index) => (index === 0 ? part : html`<wbr>${part}`))}`;
+}
+
 function write(slot: Slot): string {
   if (slot === false || slot === null || slot === undefined) return '';
   if (typeof slot !== 'object') return escapeMarkup(String(slot));
