@@ -114,10 +114,18 @@ describe.skipIf(!CHROMIUM)('the HTML report in Chromium', () => {
   describe('the panel', () => {
     const isOpen = (page) => page.getByRole('dialog').isVisible();
 
-    test.each([DESKTOP, PHONE])('stays open after a double click on a cell, $width pixels wide', async (viewport) => {
-      const page = await open(nightlyReport(), { viewport });
+    test('stays open after a double click on a cell', async () => {
+      const page = await open(nightlyReport(), { viewport: DESKTOP });
       await cellOf(page, OLD_FAILURE).dblclick();
       expect(await isOpen(page)).toBe(true);
+    });
+
+    test('on a phone, stays open after a double click on a cell that Close then covers', async () => {
+      const page = await open(nightlyReport(), { viewport: PHONE });
+      const { x, y } = await cellOf(page, NEW_FAILURE).boundingBox();
+      await page.evaluate((by) => scrollBy(0, by), y - 15);
+      await page.mouse.dblclick(x + 10, 30);
+      expect(await page.evaluate((at) => document.elementFromPoint(at, 30).textContent, x + 10)).toBe('Close');
     });
 
     test('stays open while text is selected, and closes at a click beside it', async () => {
