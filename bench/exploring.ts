@@ -44,11 +44,9 @@ export async function measureExploring(checkout: string, rounds: number): Promis
   appendFileSync(join(dir, 'main.tf'), '\n# An edit that leaves the variables alone.\n');
   const edited = await run(dir, [], cache);
 
-  const solved = Object.entries(report.scenarios[0]?.solved?.vars ?? {});
-  const oneCell = [
-    ...ONE_RELEASE,
-    ...solved.flatMap(([key, value]) => ['--var-json', `${key}=${JSON.stringify(value)}`]),
-  ];
+  // With --no-probes no input is solved.
+  const solved = writeFiles({ 'solved.tfvars.json': JSON.stringify(report.scenarios[0]?.solved?.vars ?? {}) });
+  const oneCell = [...ONE_RELEASE, '--var-file', join(solved, 'solved.tfvars.json')];
   const plan = await medianOver(() => run(dir, [...oneCell, '--no-probes']));
   const unexplored = await medianOver(() => run(dir, ['--no-explore']));
   const first = await medianOver(() => run(dir, []));

@@ -13,6 +13,7 @@ import { BEFORE_SOURCES } from '../terraform/capabilities.js';
 import type { Tool } from '../versions/version.js';
 import { CellRunner } from './cell-runner.js';
 import type { EngineContext, Watching } from './context.js';
+import type { Predictor } from './exploring.js';
 import { Recorder } from './records/recorder.js';
 import { Scenarios } from './scenarios.js';
 import type { UpgradeRunner } from './upgrades/runner.js';
@@ -25,6 +26,7 @@ export class Engine {
   readonly #recorder: Recorder;
   readonly #cells: CellRunner;
   #upgrades: Promise<UpgradeRunner> | undefined;
+  #predictor: Promise<Predictor> | undefined;
 
   constructor(context: EngineContext) {
     this.#context = context;
@@ -68,8 +70,19 @@ export class Engine {
       case 'suggest':
         return this.#suggest(request);
       default:
-        return import('./exploring.js').then(({ serveExploring }) => serveExploring(request, this.#recorder));
+        return this.#loadPredictor().then((predictor) => predictor.serve(request));
     }
+  }
+
+  #loadPredictor(): Promise<Predictor> {
+    const onCrash = (notice: string): void => {
+      const message = this.#context.scenarios.reduce((text, prepared) => prepared.mask(text), notice);
+      this.#context.emit({ type: 'notice', message });
+      // A later run would take a search that was cut short for a whole one.
+      this.scenarios.savesSets = false;
+    };
+    this.#predictor ??= import('./exploring.js').then(({ Predictor }) => new Predictor(this.#recorder, onCrash));
+    return this.#predictor;
   }
 
   /** The jobs of one request are all cells or all upgrades. */
@@ -99,9 +112,7 @@ export class Engine {
     if (purpose === 'control') return (await import('../inputs/control.js')).suggestControl(traced, values);
     if (traced.sources.some(({ assumption }) => assumption.kind === 'missing-file'))
       return (await import('../inputs/stand-ins.js')).suggestStandIns(traced, values, this.#context);
-    const exact = values.explored
-      ? await (await import('../inputs/explore/cures.js')).suggestExactCures(traced, values)
-      : [];
+    const exact = values.explored ? await (await this.#loadPredictor()).suggestCures(traced, values) : [];
     return [...exact, ...(await (await import('../inputs/cures.js')).suggestCures(traced, values))];
   }
 }

@@ -10,6 +10,7 @@ import type { EngineContext } from './context.js';
 
 /** The scenarios of a command, each read once for every set of values that it runs with. */
 export class Scenarios {
+  savesSets = true;
   readonly #context: EngineContext;
   readonly #cache: ResultCache;
   readonly #first: ReadonlyMap<string, PreparedScenario>;
@@ -46,7 +47,7 @@ export class Scenarios {
 
   saveSets(name: string, purpose: string, found: FoundSets): void {
     const prepared = this.#named(name);
-    this.#cache.saveSets(prepared, purpose, { found, digest: prepared.info.digest });
+    if (this.savesSets) this.#cache.saveSets(prepared, purpose, { found, digest: prepared.info.digest });
   }
 
   #named(name: string): PreparedScenario {

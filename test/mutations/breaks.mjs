@@ -252,4 +252,34 @@ export const BREAKS = [
     text: "&& change.action !== 'replace'",
     replacement: '',
   },
+  {
+    rule: "An explored set's failure counts only if the fault rule makes it the module's",
+    file: 'questions/explore/compare.ts',
+    text: '|| !isFailure(runs.judge(failure)) ',
+    replacement: '',
+  },
+  {
+    rule: "An explored set's failure counts only if it repeats",
+    file: 'questions/explore/compare.ts',
+    text: 'if ((yield* keepSteady(runs, [failure])).length === 0) return false;',
+    replacement: 'yield* keepSteady(runs, [failure]);',
+  },
+  {
+    rule: 'What a newer provider refuses of an explored set is no fault',
+    file: 'questions/explore/differences.ts',
+    text: ' && !hasNewerProvider(bad, good)',
+    replacement: '',
+  },
+  {
+    rule: 'Explored sets run on the last release that passes, where the end of a pin fails',
+    file: 'questions/explore/explore.ts',
+    text: 'if (sets.length > 0 && !beyondPins)',
+    replacement: 'if (false)',
+  },
+  {
+    rule: 'An upgrade is untested where the new code refuses an explored set for a generated text',
+    file: 'questions/explore/upgrades.ts',
+    text: 'unsettled ??= found;',
+    replacement: 'continue;',
+  },
 ];

@@ -498,6 +498,17 @@ export const CASES = {
     options: TWO_ENDS,
     asks: [EXPLORE],
   },
+  // issensitive() is from 1.8.
+  'explore-end-fails': {
+    files: main(requires('>= 1.5.7'), DATA, output('issensitive("a")'), flag('on'), gated('b', 'var.on', BOTH_SIDES)),
+    options: on('1.5.7', '1.15.5'),
+    asks: [EXPLORE],
+  },
+  'explore-beyond-pin': {
+    files: main(requires('>= 1.15.5'), DATA, flag('on'), gated('b', 'var.on', BOTH_SIDES)),
+    options: TWO_ENDS,
+    asks: [EXPLORE, { ask: 'pinSearch', versions: ['1.9.8', '1.15.5'], probes: true, explores: true }],
+  },
   'explore-old-provider': {
     files: main(
       requires('>= 1.9.8', { tls: '>= 3.1.0, <= 4.0.4' }),
