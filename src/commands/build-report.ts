@@ -32,7 +32,7 @@ export async function buildReport(
     command: session.command,
     settings,
     scenarios: withCoverage(prepared, scenarios),
-    releases: await listKnownReleases(session, [...observed.cells, ...observed.probes]),
+    ...(await listKnownReleases(session, [...observed.cells, ...observed.probes])),
     ...observed,
     notices: [...session.notices],
     outages: uniqueBy(outages, ({ subject, selector }) => `${subject} ${selector}`),
@@ -69,18 +69,25 @@ function maskCommands(report: Report, { matrix, engine }: Session): Report {
 }
 
 /** The stable releases of each tool that ran, and of each provider whose version a run chose. */
-async function listKnownReleases({ catalog, scenarios }: Session, runs: readonly Cell[]): Promise<Report['releases']> {
+async function listKnownReleases(
+  { catalog, scenarios }: Session,
+  runs: readonly Cell[],
+): Promise<Pick<Report, 'releases' | 'fullyListed'>> {
   const releases = new Map<string, readonly string[]>();
+  const fullyListed: string[] = [];
   for (const { tool, providers } of runs) {
     if (!releases.has(tool)) releases.set(tool, catalog.knownReleases(tool));
     for (const [name, { listed }] of Object.entries(providers)) {
       if (!listed || releases.has(name)) continue;
       const [list] = scenarios.flatMap((prepared) => providerLister(prepared, name, catalog) ?? []);
       // Without the list, the suggestion rests on the versions that ran.
-      releases.set(name, (await list?.().catch(() => undefined))?.released ?? []);
+      const listing = await list?.().catch(() => undefined);
+      releases.set(name, listing?.released ?? []);
+      if (listing?.official === 'answered' && !listing.partial) fullyListed.push(name);
     }
   }
-  return mapValues(Object.fromEntries(releases), (versions) =>
+  const stable = mapValues(Object.fromEntries(releases), (versions) =>
     sortVersions(versions).filter((version) => !isPrerelease(version)),
   );
+  return { releases: stable, ...(fullyListed.length > 0 && { fullyListed: fullyListed.sort() }) };
 }

@@ -31,7 +31,8 @@ export async function buildListing(supply: Supply, known: () => string[]): Promi
   if (official && !(official instanceof Unreachable)) {
     if (official.unknown) return { released: obtainable, obtainable, official: 'unknown', protocols: {} };
     const released = tidyVersions(subject, official.released ?? []);
-    return { released, obtainable, official: 'answered', protocols: official.protocols ?? {} };
+    const { protocols = {}, partial } = official;
+    return { released, obtainable, official: 'answered', protocols, ...(partial && { partial }) };
   }
   const conda = replies.get('conda-forge');
   // An empty list would read as "no source has this provider", which nobody knows.

@@ -11,6 +11,8 @@ export interface Offer {
   readonly obtainable: readonly string[];
   /** From an official list: every version, on any platform. */
   readonly released?: readonly string[];
+  /** From a mirror, which lists only what was copied into it. */
+  readonly partial?: true;
   readonly protocols?: Listing['protocols'];
   /** A registry's "no such provider". */
   readonly unknown?: boolean;

@@ -37,6 +37,8 @@ export interface Listing extends VersionPool {
    * `unknown` is a registry's "no such provider".
    */
   readonly official: 'answered' | 'unknown' | 'unreachable' | 'left-out';
+  /** Only mirrors answered in place of the registry, so `released` may lack some. */
+  readonly partial?: true;
   /** The major plugin protocol versions of each provider version, where a registry gives them. */
   readonly protocols: Readonly<Record<string, readonly number[]>>;
 }

@@ -46,9 +46,15 @@ const pinReportSchema = z.object({
   declared: z.array(declaredPinSchema).describe("The folder's own pins, then those of the local modules that it calls"),
   suggested: z.string().nullable().describe('Null when the runs support none, or OpenTofu needs no pin of its own'),
   gap: z
-    .object({ above: versionText, upTo: versionText })
+    .object({
+      above: versionText.describe('It fails'),
+      upTo: versionText.describe('It passes'),
+      olderPass: versionText
+        .optional()
+        .describe('An older version that the pin allows passes too, so this is no minimum'),
+    })
     .optional()
-    .describe('In place of a suggestion: the minimum version lies between these two'),
+    .describe('In place of a suggestion: the failures end between these two versions. It says nothing of newer ones'),
   notRun: z.array(versionText).describe('Releases that the suggestion allows and that were not run'),
   standing: z.enum(PIN_STANDINGS).default('no-evidence').describe('Of the proposed pin, or else of those declared'),
   alternatives: listOrEmpty(z.string()).describe('Other passing ranges, which one constraint cannot also hold'),
@@ -93,6 +99,7 @@ export const reportSchema = z
     settings: settingsSchema.prefault({}),
     scenarios: listOrEmpty(scenarioSchema),
     releases: z.record(z.string(), z.array(versionText)).default({}).describe('Known stable releases, oldest first'),
+    fullyListed: stringList.optional().describe('The providers whose registry listed all of their releases'),
     cells: z.array(cellSchema).describe('Exactly what the matrix asks for'),
     probes: listOrEmpty(probeSchema).describe('Runs that tfmatrix added to settle a question'),
     upgrades: z.array(upgradeSchema).optional().describe('What each new side does to what the old side deployed'),

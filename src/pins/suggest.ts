@@ -12,6 +12,8 @@ export const LONGEST_HOLE = 5;
 export interface PinEvidence {
   /** Every known stable release. */
   readonly releases: readonly string[];
+  /** Whether `releases` lacks none up to its newest. By default, true of a tool and false of a provider. */
+  readonly fullyListed?: boolean;
   readonly passes: readonly string[];
   /** A release in both lists fails. */
   readonly failures: readonly string[];
@@ -38,7 +40,7 @@ export interface Suggestion {
   /** Passing ranges that it leaves out, newest first. */
   readonly alternatives: readonly string[];
   /** The results on either side of its minimum version, where that excludes releases which the pin allows and nobody ran. */
-  readonly gap?: { readonly above: string; readonly upTo: string };
+  readonly gap?: { readonly above: string; readonly upTo: string; readonly olderPass?: string };
 }
 
 /** Stand-ins for releases that no list has, so that a pin's open ends are kept too. */
@@ -48,7 +50,7 @@ const HIGHEST = '99999.0.0';
 /** The simplest constraint that allows the passes and no failure. */
 export function suggestConstraint(evidence: PinEvidence): Suggestion {
   const { declared = [], inherited = [], lacking = [], masked = [], subject = 'terraform' } = evidence;
-  const { dialect = isTool(subject) ? 'classic' : 'modern' } = evidence;
+  const { dialect = isTool(subject) ? 'classic' : 'modern', fullyListed = isTool(subject) } = evidence;
   const allowsFor = (...constraints: string[]): Allows => createAllowsTest(constraints, subject, dialect);
   const results = resultsOf({ ...evidence, failures: [...evidence.failures, ...lacking] }, subject);
   const known = sortVersions([...evidence.releases, ...results.keys()]);
@@ -102,7 +104,8 @@ export function suggestConstraint(evidence: PinEvidence): Suggestion {
     }),
   );
   const ranges = findRanges(points, LONGEST_HOLE);
-  const former: Former = { bounds, limit, sound, newest, wholeList: isTool(subject) };
+  const listedUpTo = fullyListed ? sortVersions(evidence.releases).at(-1) : undefined;
+  const former: Former = { bounds, limit, sound, newest, listedUpTo };
   const word = (range: Range): string => exclude(wordEnds(range, former), range.holes);
   const passing = ranges.filter(({ allowed }) => allowed.some(({ version }) => passes.includes(version))).reverse();
   const chosen = sound ? ranges.find((range) => range.allowed.some(({ kept }) => kept)) : passing[0];
@@ -118,7 +121,8 @@ export function suggestConstraint(evidence: PinEvidence): Suggestion {
   const lost = below
     .slice(below.indexOf(above) + 1)
     .filter((one) => (!bounds || allows(one)) && !masked.includes(one) && !capped.has(one) && !named.includes(one));
-  return lost.length > 0 ? { ...suggestion, gap: { above, upTo } } : suggestion;
+  const olderPass = below.findLast((one) => passes.includes(one) && (!bounds || allows(one)));
+  return lost.length > 0 ? { ...suggestion, gap: { above, upTo, ...(olderPass && { olderPass }) } } : suggestion;
 }
 
 /** A prerelease binary answers to the pins as its stable release does, so it counts only where that has no result. */

@@ -1,4 +1,4 @@
-import { compareVersions, lineOf } from '../versions/version.js';
+import { compareVersions } from '../versions/version.js';
 import { type Bound, type Bounds, isUnder, nextMajor, nextMinor } from './bounds.js';
 import type { Range } from './ranges.js';
 
@@ -9,8 +9,8 @@ export interface Former {
   readonly limit: Bound | undefined;
   readonly sound: boolean;
   readonly newest: string;
-  /** Whether no release lies between two that are known. */
-  readonly wholeList: boolean;
+  /** Every release up to this one is known. Undefined for a list that may lack some, as a mirror's does. */
+  readonly listedUpTo: string | undefined;
 }
 
 /** A range's minimum version and maximum version as a constraint, without its holes. */
@@ -32,17 +32,27 @@ function minimumOf({ allowed, below }: Range, { bounds }: Former): string {
   return stays ? `${minimum.inclusive ? '>=' : '>'} ${minimum.version}` : `>= ${oldest}`;
 }
 
-function maximumOf({ allowed, above }: Range, { bounds, limit, sound, newest, wholeList }: Former): string | undefined {
+function maximumOf(
+  { allowed, above }: Range,
+  { bounds, limit, sound, newest, listedUpTo }: Former,
+): string | undefined {
   const last = allowed.at(-1)?.version ?? newest;
   const rises = !isUnder(last, limit);
   if (limit && !rises && (above === undefined || !isUnder(above, limit)))
     return `${limit.inclusive ? '<=' : '<'} ${limit.version}`;
   if (above !== undefined) {
     if (sound && limit && !rises) return `< ${above}`;
-    if (lineOf(last) === lineOf(above) || (rises && !wholeList)) return `<= ${last}`;
-    return `< ${above === nextMajor(last) ? above : nextMinor(last)}`;
+    return roundedMaximum(last, above, listedUpTo);
   }
   if (rises) return `<= ${last}`;
   const major = nextMajor(allowed.findLast(({ result }) => result === 'pass')?.version ?? last);
   return !bounds && compareVersions(newest, major) >= 0 ? `< ${major}` : undefined;
+}
+
+/** Allows `last` and not the next known release: up to the next major or minor, unless an unlisted release could lie there. */
+function roundedMaximum(last: string, next: string, listedUpTo: string | undefined): string {
+  // A release may be newer than the list, and then only the start of the very next minor is known to follow.
+  const isNextRelease = listedUpTo !== undefined && (compareVersions(last, listedUpTo) < 0 || next === nextMinor(last));
+  const round = [nextMajor(last), nextMinor(last)].find((version) => compareVersions(version, next) <= 0);
+  return isNextRelease && round ? `< ${round}` : `<= ${last}`;
 }

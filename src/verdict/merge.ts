@@ -24,6 +24,7 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
   const settings = mergeSettings(reports, first.settings, shards.length > 0);
 
   const positions = new Map(shards[0]?.cellIds.map((id, index) => [id, index]));
+  const fullyListed = [...new Set(reports.flatMap((report) => report.fullyListed ?? []))].sort();
   const solved = findSolvedInputs(reports);
   // A shard that never met the error which other inputs cure has kept the first ones, and so plans other values.
   const hasOtherInputs = ({ scenarios }: Report, name: string): boolean =>
@@ -67,6 +68,7 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
     releases: Object.fromEntries(
       [...releases].map(([subject, lists]) => [subject, sortVersions(lists.flatMap(([, versions]) => versions))]),
     ),
+    ...(fullyListed.length > 0 && { fullyListed }),
     cells,
     probes: uniqueBy(
       reports.flatMap(({ probes }) => probes),

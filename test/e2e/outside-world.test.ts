@@ -40,7 +40,7 @@ const closing = async (starting) => {
 };
 
 /** Whether the bare binary's `init` accepts a module, and our verdict on it, from the same home and environment. */
-async function compare(main, { rc = '', home: files = {}, env: more = {}, tool = 'terraform' } = {}) {
+async function compare(main, { rc = '', home: files = {}, env: more = {}, tool = 'terraform', flags = [] } = {}) {
   // Whatever is not on loopback goes to this, which has nothing.
   const dead = await closing(startFileServer());
   const home = writeTree({ '.terraformrc': rc, 'ca.pem': tls.cert, ...files });
@@ -75,11 +75,15 @@ async function compare(main, { rc = '', home: files = {}, env: more = {}, tool =
   symlinkSync(join(sharedCacheDir, 'tfmatrix-v1/binaries'), join(cache, 'tfmatrix-v1/binaries'));
   // With no conda client on PATH, what is cached of that source is still used.
   const ours = { ...env, PATH: '/usr/bin:/bin', TFMATRIX_CACHE_DIR: cache, TFMATRIX_SOURCE: `${testSource},official` };
-  const { report } = await cliJson(['run', '.', `--${tool}`, VERSIONS[tool], '--no-probes'], {
+  const { report } = await cliJson(['run', '.', `--${tool}`, VERSIONS[tool], '--no-probes', ...flags], {
     cwd: writeTree({ 'main.tf': main }),
     env: ours,
   });
-  return { both: [bare, ...Object.values(verdicts(report))], why: report.cells[0].reason?.message };
+  return {
+    both: [bare, ...Object.values(verdicts(report))],
+    why: report.cells[0].reason?.message,
+    fullyListed: report.fullyListed,
+  };
 }
 const AGREED = ['accepted', 'pass'];
 
@@ -214,7 +218,10 @@ test.each(
   mirror.files.set(`${base}/3.2.0.json`, JSON.stringify({ archives: { [PLATFORM]: { url: 'p.zip', hashes } } }));
   guard(mirror, '.json', 'Bearer t0', 401);
   const rc = `provider_installation {\n network_mirror {\n url = "${mirror.url}/m/"\n }\n}\ncredentials "127.0.0.1:${mirror.port}" {\n token = "t0"\n}\n`;
-  expect((await compare(PROVIDER, { rc })).both).toEqual(expected);
+  const { both, fullyListed } = await compare(PROVIDER, { rc, flags: ['--provider', 'null=3.2.0'] });
+  expect(both).toEqual(expected);
+  // A mirror may lack releases, so no pin is rounded on its word.
+  expect(fullyListed).toBeUndefined();
 });
 
 describe('a module source that a binary fetches for us', () => {

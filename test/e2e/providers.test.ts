@@ -108,7 +108,12 @@ test("a registry's provider runs, its unknown one fails, and its outage is untes
   const { report } = await cliJson(['run', 'known', 'unknown', '--terraform', '0.13.7'], { cwd, env });
   expect(statuses(report)).toEqual(['pass', 'fail at init']);
   expect(report.cells[0].providers.null).toMatchObject({ version: '2.1.2', plan: 'real', source: 'official' });
+  const fullyListed = async () =>
+    (await cliJson(['run', 'known', '--terraform', '0.13.7', '--provider', 'null=2.1.2'], { cwd, env })).report
+      .fullyListed;
+  expect(await fullyListed()).toEqual(['null']);
   await registry.close();
+  expect(await fullyListed()).toBeUndefined();
   const stale = await cliJson(['run', 'known', '--terraform', '0.13.7'], { cwd, env });
   expect([stale.code, ...statuses(stale.report), stale.report.outages]).toMatchObject([
     3,

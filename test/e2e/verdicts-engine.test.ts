@@ -86,13 +86,16 @@ describe('the rows of "verdicts/"', () => {
     ]);
     expect(pinOf(result, 'azurerm')).toMatchObject({
       standing: 'too-loose',
-      suggested: expect.stringMatching(/^>= 2\.99\.0, </),
+      suggested: expect.stringMatching(/^(>= 2\.99\.0, < 3\.0\.0|= 2\.99\.0)$/),
     });
   });
 
   test('floor-jumps-to-only-pass', async () => {
     const result = await run(fault('floor-jumps-to-only-pass'), '. --terraform 1.15.5');
-    expect([result.code, pinOf(result, 'aws').suggested]).toEqual([1, '>= 4.0.0, < 6.0.0']);
+    expect([result.code, pinOf(result, 'aws').suggested]).toEqual([
+      1,
+      expect.stringMatching(/^>= 4\.0\.0, (< 6\.0\.0|<= 5\.100\.0)$/),
+    ]);
     for (const error of ['"vpc" in aws_eip.egress', 'Invalid resource type (aws_s3_bucket_versioning.logs)'])
       expect(result.text).toContain(error);
   });

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { nextMajor } from '../../src/pins/bounds.js';
 import { suggestConstraint } from '../../src/pins/suggest.js';
 import { satisfies } from '../../src/versions/constraint.js';
+import { compareVersions, sortVersions } from '../../src/versions/version.js';
 import { RECORDED, RELEASED } from '../helpers/recorded.js';
 import { TERRAFORM, TOFU } from '../verdict/fixtures.js';
 
@@ -50,6 +52,49 @@ test("a provider's suggestion stops at a major that was not run", () => {
     notRun: ['1.13.3'],
   });
   expect(suggest('1.10.0 !1.11.0 1.11.1', ['~> 1.10.0'], more).constraint).toBe('>= 1.10.0, <= 1.11.1, != 1.11.0');
+});
+
+test.each([
+  ['2.99.0 !3.0.1', ['>= 2.0'], true, '>= 2.0.0, < 3.0.0'],
+  ['2.99.0 !3.0.1', ['>= 2.0'], false, '>= 2.0.0, <= 2.99.0'],
+  ['2.98.1 !2.99.0', ['>= 2.0'], true, '>= 2.0.0, < 2.99.0'],
+  ['2.98.1 !2.99.0', ['>= 2.0'], false, '>= 2.0.0, <= 2.98.1'],
+  ['2.98.0 !2.98.1', ['>= 2.0'], true, '>= 2.0.0, <= 2.98.0'],
+  ['2.98.0 2.99.0', ['~> 2.98.0'], true, '>= 2.98.0, < 3.0.0'],
+  ['2.98.0 2.99.0', ['~> 2.98.0'], false, '>= 2.98.0, <= 2.99.0'],
+  ['3.0.1 !5.0.0', ['>= 3.0.1'], true, '= 3.0.1'],
+])('a provider with %s and %j, fully listed: %s, gets %s', (results, declared, fullyListed, constraint) => {
+  const more = { subject: 'azurerm', releases: ['2.98.0', '2.98.1', '2.99.0', '3.0.1'], fullyListed };
+  expect(suggest(results, declared, more).constraint).toBe(constraint);
+});
+
+test('a rounded maximum allows the same known releases, and none that a partial list lacks', () => {
+  const version = fc.tuple(fc.integer({ min: 1, max: 4 }), fc.nat(3), fc.nat(2)).map((parts) => parts.join('.'));
+  const pattern = fc.record({
+    released: fc.uniqueArray(version, { minLength: 2, maxLength: 20 }).map(sortVersions),
+    unlisted: fc.uniqueArray(version, { maxLength: 30 }),
+    breaksAt: fc.nat(),
+    declared: fc.constantFrom([], ['>= 1.0'], ['~> 1.0.0'], ['>= 1.0, < 9.0']),
+  });
+  let rounded = 0;
+  const property = fc.property(pattern, ({ released, unlisted, breaksAt, declared }) => {
+    const firstBroken = 1 + (breaksAt % (released.length - 1));
+    const passes = released.slice(0, firstBroken);
+    const failures = released.slice(firstBroken);
+    const suggestFor = (fullyListed) =>
+      suggestConstraint({ subject: 'aws', releases: released, passes, failures, declared, fullyListed }).constraint;
+    const full = suggestFor(true);
+    const partial = suggestFor(false);
+    if (full !== partial) rounded++;
+    for (const pin of [full, partial]) expect(released.filter((one) => satisfies(pin, one))).toEqual(passes);
+    const wasAllowed = (one) => declared[0] === '~> 1.0.0' && satisfies(declared[0], one);
+    const untested = unlisted.filter((one) => compareVersions(one, passes.at(-1)) > 0 && !wasAllowed(one));
+    expect(untested.filter((one) => satisfies(partial, one))).toEqual([]);
+    const major = nextMajor(passes.at(-1));
+    if (compareVersions(major, failures[0]) <= 0 && declared[0] !== '~> 1.0.0') expect(full).toContain(`< ${major}`);
+  });
+  fc.assert(property, { seed: 27, numRuns: 1000 });
+  expect(rounded).toBeGreaterThan(500);
 });
 
 /** The suggestion for each case and tool, none of which may admit a failing release. */

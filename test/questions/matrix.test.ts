@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { UsageError } from '../../src/support/errors.js';
+import { conclude } from '../../src/verdict/conclude.js';
 import { errorKinds, pinOf, replay, timeOut, verdictOf, verdicts } from '../helpers/replay.js';
 
 const probesOf = ({ report }, question) => report.probes.filter(({ asks }) => asks === question);
@@ -103,12 +104,14 @@ describe('blame', () => {
     const result = replay('blame-provider');
     expect(blameOf(result)).toEqual([['tls'], ['too-loose'], 1]);
     expect(describeProbes(result, 'blame')).toContain('1.5.7/tls@4.0.4: fail at validate');
-    expect(pinOf(result, 'tls').suggested).toMatch(/^>= 3\.1\.0, < (3\.\d+|4\.0)\.0$/);
+    expect(pinOf(result, 'tls').suggested).toBe('= 3.1.0');
+    const fullyListed = conclude({ ...result.report, fullyListed: ['tls'] });
+    expect(pinOf({ report: fullyListed }, 'tls').suggested).toBe('>= 3.1.0, < 4.0.0');
     expect(pinOf(result, 'terraform').standing).toBe('backed');
   });
 
   test('gives no lower bound to a provider that had none', () =>
-    expect(pinOf(replay('blame-provider-without-minimum'), 'tls').suggested).toMatch(/^< [\d.]+$/));
+    expect(pinOf(replay('blame-provider-without-minimum'), 'tls').suggested).toBe('<= 3.1.0'));
 
   test('falls on both, where each fails in good company', () => {
     const result = replay('blame-both');

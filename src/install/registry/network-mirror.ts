@@ -65,7 +65,7 @@ export function openNetworkMirror(
     async list() {
       const found = await read('index.json').catch(rejectAsOutage);
       const versions = Object.keys(found?.json.versions ?? {}).filter(isReleaseNumber);
-      return { obtainable: versions, released: versions, unknown: !found };
+      return { obtainable: versions, released: versions, partial: true, unknown: !found };
     },
     async find(version) {
       const found = await read(`${version}.json`).catch(rejectAsOutage);
@@ -91,6 +91,7 @@ export function joinSources(sources: readonly [SubjectSource, ...SubjectSource[]
       return {
         obtainable: offers.flatMap(({ obtainable }) => obtainable),
         released: offers.flatMap(({ released = [] }) => released),
+        ...(offers.every(({ partial, unknown }) => partial || unknown) && { partial: true }),
         protocols: Object.assign({}, ...offers.map(({ protocols }) => protocols)),
         unknown: offers.every(({ unknown }) => unknown),
       };

@@ -35,7 +35,10 @@ export function withoutGuessedMinimum(
   if (suggestion.constraint === null || oldestPass === undefined || settings.searched) return suggestion;
   const failsBelow = [...failures, ...unexplained].some((version) => compareVersions(version, oldestPass) < 0);
   if (!isChosenByProbes(evidence, settings) || !allows('0.0.0') || failsBelow) return suggestion;
-  const terms = suggestion.constraint.split(', ').filter((term) => !term.startsWith('>'));
+  const terms = suggestion.constraint
+    .split(', ')
+    .filter((term) => !term.startsWith('>'))
+    .map((term) => term.replace(/^= (?=[\d.]+$)/, '<= '));
   const older = (releases[evidence.subject] ?? []).filter((version) => compareVersions(version, oldestPass) < 0);
   return terms.length === 0
     ? { ...suggestion, constraint: null, notRun: [] }

@@ -6,7 +6,7 @@ import { citePin } from '../../pins/pin.js';
 import type { Suggestion } from '../../pins/suggest.js';
 import { groupBy, remember } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
-import { isTool } from '../../versions/version.js';
+import { compareVersions, isTool } from '../../versions/version.js';
 import { isAffected } from '../hazards.js';
 import { labelOf } from '../words.js';
 import type { Caps } from './caps.js';
@@ -59,7 +59,7 @@ export function describeEvidence(
   if (unsettled.length > 0) {
     notes.push(`No pin is suggested: no version is shown to cause the failure on ${listOf(unsettled)}.`);
   } else if (gap) {
-    notes.push(`No pin is suggested: the floor lies between ${gap.above} and ${gap.upTo}, where nothing was tested.`);
+    notes.push(`No pin is suggested: ${describeGap(gap, judged)}`);
   } else if (passes.length === 0) {
     const why = failures.length > 0 ? `every version with a result fails (${listOf(failures)})` : 'nothing passed';
     notes.push(`No pin is suggested: ${why}.`);
@@ -75,6 +75,18 @@ export function describeEvidence(
     notes.push('A constraint has no OR, so it leaves out other releases that pass.');
   }
   return notes;
+}
+
+/** It speaks of a minimum version only where no older version passes, and says when a minimum would not be enough. */
+function describeGap(
+  { above, upTo, olderPass }: NonNullable<Suggestion['gap']>,
+  { failures, allows }: JudgedPin,
+): string {
+  const where = olderPass
+    ? `${olderPass} passes, ${above} fails and ${upTo} passes again, and nothing between the last two was tested.`
+    : `the minimum version lies between ${above} and ${upTo}, where nothing was tested.`;
+  const newer = failures.filter((version) => compareVersions(version, upTo) > 0 && allows(version));
+  return newer.length > 0 ? `${where} The pin must also exclude ${listOf(newer)}, which no minimum does.` : where;
 }
 
 /** The passes that a hazard keeps out of the suggestion. */

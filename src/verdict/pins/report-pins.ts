@@ -40,7 +40,8 @@ export function reportPins(
     const caps = findCaps(judged, hazards, releases);
     const unsafe = new Set([...caps.lacking, ...caps.capped, ...judged.unexplained]);
     const tofu = subject === 'tofu' ? adviseTofu(judged, forTerraform.get(dir) ?? null, unsafe) : undefined;
-    const question = { ...questionOf(judged), lacking: caps.lacking, capped: caps.capped };
+    const fullyListed = isTool(subject) || (observations.fullyListed?.includes(subject) ?? false);
+    const question = { ...questionOf(judged), fullyListed, lacking: caps.lacking, capped: caps.capped };
     // Changing a pin would hide a failure that it is not known to cause.
     const unsettled = judged.unexplained.filter(judged.allows);
     const standing = standingOf(judged, caps.lacking, unsafe, reaches, evidence, releases);

@@ -93,6 +93,17 @@ test('a floor in a gap is not guessed, unless a search left the gap or nothing i
   expect(judge('>= 1.15', '!1.5.7 1.9.8').pins[0].suggested).toBe('>= 1.9.8');
 });
 
+test('a gap is called a minimum only where nothing older passes, and does not explain a newer failure', () => {
+  const [hole] = judge('>= 1.3', '1.3.9 !1.5.7 1.15.5').pins;
+  expect(hole.gap).toEqual({ above: '1.5.7', upTo: '1.15.5', olderPass: '1.3.9' });
+  expect(hole.notes.join()).toMatch(/1\.3\.9 passes, 1\.5\.7 fails and 1\.15\.5 passes again/);
+  expect(hole.notes.join()).not.toContain('minimum');
+  expect(judge('>= 1.5', '1.3.9 !1.5.7 1.15.5').pins[0].gap).toEqual({ above: '1.5.7', upTo: '1.15.5' });
+  expect(judge('>= 1.5', '!1.5.7 1.9.8 !1.15.5').pins[0].notes.join()).toMatch(
+    /minimum version lies between 1\.5\.7 and 1\.9\.8.* must also exclude 1\.15\.5/,
+  );
+});
+
 const AWS = ['4.0.0', '4.1.0', '4.1.1', '4.2.0', '5.0.0', '5.0.1', '5.1.0', '5.2.0', '5.3.0', '5.4.0', '6.0.0'];
 
 test.each([
