@@ -1,75 +1,75 @@
 name: tfmatrix
-description: Run a Terraform module on many Terraform and OpenTofu releases, with no credentials, and check its version pins.
+description: Test a Terraform module on many versions, with no cloud and no credentials.
 branding:
   icon: grid
   color: purple
 
 inputs:
   command:
-    description: "run; upgrade; list, to split a matrix into shards; or report, to merge their reports."
+    description: run, upgrade, list (split a matrix into shards) or report (merge their reports).
     default: run
   working-directory:
-    description: Where tfmatrix starts, relative to the workspace.
+    description: The folder to run in.
     default: .
   paths:
-    description: Module folders, one a line, to run without a matrix.yml. For report, the folder that holds the shards' artifacts.
+    description: Module folders to test, one per line. For report, the folder with the shards' artifacts.
     default: ""
   terraform:
-    description: Terraform selectors, in place of those in matrix.yml.
+    description: Terraform versions, such as 1.5,latest. Overrides matrix.yml.
     default: ""
   tofu:
-    description: OpenTofu selectors, in place of those in matrix.yml.
+    description: OpenTofu versions. Overrides matrix.yml.
     default: ""
   apply:
-    description: Also apply, plan again and destroy, with no cloud.
+    description: Also apply and destroy, with no cloud.
     default: "false"
   test:
-    description: Also run the module's own test files.
+    description: Also run the module's own tests.
     default: "false"
   from:
-    description: For upgrade, what is deployed, such as ref=last-tag. A ref needs fetch-depth 0 in actions/checkout.
+    description: Upgrade from these versions, such as ref=last-tag. A ref needs fetch-depth 0.
     default: ""
   via:
-    description: For upgrade, the sides to apply on the way, one a line.
+    description: Versions to apply on the way, one set per line.
     default: ""
   to:
-    description: For upgrade, the sides to plan, one a line. Empty is the working tree.
+    description: Upgrade to these versions, one set per line. Empty means the checked-out files.
     default: ""
   args:
-    description: More flags. Quotes group words; nothing is expanded.
+    description: More flags. Quotes work; nothing is expanded.
     default: ""
   verbose:
     description: Print every detail in the log.
     default: "false"
   only-new:
-    description: Fail only for what is new since the baseline.
+    description: Fail only for what is new since the default branch's last run.
     default: "false"
   changed:
-    description: A git ref, such as the base of a pull request. Only the scenarios that a change since then can reach are run.
+    description: Test only what changed since this git ref.
     default: ""
   comment:
-    description: Keep one comment on the pull request. It needs the permission pull-requests write.
+    description: Keep one comment on the pull request. Needs pull-requests write.
     default: "false"
   token:
     description: The token for the comment.
     default: ${{ github.token }}
   trust-config:
-    description: On a pull request or with a comment, honour the keys of matrix.yml that reach outside a cell. Only where you trust everyone who can open one.
+    description: Let a pull request's matrix.yml reach outside the sandbox. Only if you trust everyone who can open one.
     default: "false"
   shards:
     description: For list, the number of jobs.
     default: "3"
   shard:
-    description: For run, the shard value of one job of that list.
+    description: This job's shard, from the matrix output of list.
     default: ""
   resolved:
-    description: For run, the resolved value of one job of that list.
+    description: This job's resolved, from the same output.
     default: ""
   cache:
-    description: Keep binaries and results between runs.
+    description: Cache downloads and results between runs.
     default: "true"
   artifact:
-    description: How the name of the uploaded reports starts. It must differ between uses in one workflow. Empty uploads nothing.
+    description: Name prefix of the uploaded reports, unique in a workflow. Empty uploads nothing.
     default: tfmatrix
 
 outputs:
@@ -80,16 +80,16 @@ outputs:
     description: The exit code of tfmatrix.
     value: ${{ steps.run.outputs.exit-code }}
   suggested-pin:
-    description: The required_version that the evidence supports for the root module, or for the only scenario. Else empty.
+    description: The suggested required_version of the root module or the only scenario, if any.
     value: ${{ steps.read.outputs.suggested-pin }}
   pins:
     description: Every pin as JSON, each with dir, subject, standing and suggested.
     value: ${{ steps.read.outputs.pins }}
   reports:
-    description: The folder that holds report.json, report.html, report.md, table.md, junit.xml and, but for an upgrade, lcov.info.
+    description: The folder with report.json, report.html, report.md, table.md, junit.xml and (except for upgrade) lcov.info.
     value: ${{ steps.setup.outputs.dir }}/reports
   matrix:
-    description: From list, the jobs, for strategy.matrix.
+    description: The jobs from list, for strategy.matrix.
     value: ${{ steps.run.outputs.matrix }}
 
 runs:

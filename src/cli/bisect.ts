@@ -11,13 +11,13 @@ interface BisectFlags extends Flags {
 export function addBisect(program: Command): void {
   const command = program
     .command('bisect')
-    .description('find the release where a result changes')
-    .argument('[dir]', "a module's folder or a scenario; default: the working directory")
-    .requiredOption('--good <version>', 'a release that passes, such as 1.3.9 or tofu@1.9.1')
-    .requiredOption('--bad <version>', 'a release that fails, older or newer')
-    .option('--error <text>', "follow this text instead of the bad release's own error")
-    .option('--output <name>', 'follow the value of this output instead of an error')
-    .option('--json [file]', 'write the result as JSON; default: standard output');
+    .description('find the release that broke or fixed a module')
+    .argument('[dir]', 'a module folder or a scenario; default: .')
+    .requiredOption('--good <version>', 'it passes, such as 1.3.9 or tofu@1.9.1')
+    .requiredOption('--bad <version>', 'it fails; may be older or newer')
+    .option('--error <text>', 'look for this error text')
+    .option('--output <name>', 'look for a change in this output')
+    .option('--json [file]', 'write the result as JSON');
   withFlags(command, [...CELL_FLAGS, ...RUNNING_FLAGS, 'noConfig', 'terraform', 'tofu', 'keepPins', 'verbose']);
   withExamples(command, [
     'bisect . --good 1.3.9 --bad 1.10.0',

@@ -7,7 +7,7 @@ interface PruneFlags extends Flags {
 }
 
 export function addCache(program: Command): void {
-  const cache = program.command('cache').description('list, verify or prune the cache');
+  const cache = program.command('cache').description('list, verify or prune downloads and cached results');
   withExamples(cache, ['cache ls', 'cache verify', 'cache prune --older-than 7']);
   const add = (name: string, description: string, ...examples: string[]): Command =>
     withExamples(withFlags(cache.command(name).description(description), ['config', 'cacheDir']), [
@@ -20,7 +20,7 @@ export function addCache(program: Command): void {
     process.stdout.write(renderCacheListing(listCache(dir)));
   });
 
-  add('verify', 'hash every executable again, and remove the damaged ones').action(async (flags: Flags) => {
+  add('verify', 'check each download, and remove damaged ones').action(async (flags: Flags) => {
     const { dir, verifyCache, renderCacheCheck } = await open(flags);
     const check = await verifyCache(dir);
     process.stdout.write(renderCacheCheck(check));
@@ -28,7 +28,7 @@ export function addCache(program: Command): void {
   });
 
   add('prune', 'remove what has not been used lately', 'cache prune --all')
-    .option('--older-than <days>', 'remove what was last used longer ago', '30')
+    .option('--older-than <days>', 'remove what has been unused this long', '30')
     .addOption(new Option('--all', 'remove everything').conflicts('olderThan'))
     .action(async (flags: PruneFlags, command: Command) => {
       if (!/^\d+(\.\d+)?$/.test(flags.olderThan)) command.error('error: --older-than takes a number of days');

@@ -4,8 +4,8 @@ import { type Flags, MATRIX_FLAGS, withExamples, withFlags } from './flags.js';
 export function addFetch(program: Command): void {
   const command = program
     .command('fetch')
-    .description('download what run would need, so that it can run offline')
-    .argument('[dir...]', 'module folders');
+    .description('download what "run" needs, to run offline later')
+    .argument('[dir...]', 'module folders; default: those in matrix.yml');
   withFlags(command, [...MATRIX_FLAGS, 'shard', 'resolved', 'allowMissing', 'noProbes']);
   withExamples(command, ['fetch', 'fetch . --terraform 0.12,latest']).action(async (dirs: string[], flags: Flags) => {
     const { fetchAll } = await import('../commands/fetch.js');

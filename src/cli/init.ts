@@ -5,7 +5,7 @@ import { type Flags, withExamples, withFlags } from './flags.js';
 export function addInit(program: Command): void {
   const command = program
     .command('init')
-    .description("write a matrix.yml for a repository's roots, modules and examples")
+    .description('write a first matrix.yml for a repository')
     .argument('[dir]', "the repository's root", '.');
   withFlags(command, ['noProbes', 'source', 'cacheDir', 'offline', 'sandbox', 'trustConfig']);
   withExamples(command, ['init', 'init ../terraform-aws-network']).action(async (dir: string, flags: Flags) => {

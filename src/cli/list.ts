@@ -11,11 +11,11 @@ const MOST_GITHUB_JOBS = 256;
 export function addList(program: Command): void {
   const command = program
     .command('list')
-    .description('show the cells that run would run')
-    .argument('[dir...]', 'module folders')
-    .option('--json [file]', 'write the cells as JSON; default: standard output')
-    .addOption(new Option('--github-matrix', 'print the jobs of a GitHub Actions matrix').conflicts(['json', 'shard']))
-    .option('--shards <n>', 'how many jobs; default: one for each binary');
+    .description('list the versions that "run" would test')
+    .argument('[dir...]', 'module folders; default: those in matrix.yml')
+    .option('--json [file]', 'write the list as JSON')
+    .addOption(new Option('--github-matrix', 'print a GitHub Actions job matrix').conflicts(['json', 'shard']))
+    .option('--shards <n>', 'how many jobs; default: one per release');
   withFlags(command, [...MATRIX_FLAGS, 'changed', 'shard', 'resolved']);
   withExamples(command, ['list', "list . --terraform '>= 1.3, < 1.6'", 'list --github-matrix --shards 3']).action(
     async (dirs: string[], flags: ListFlags) => {

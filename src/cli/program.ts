@@ -16,12 +16,12 @@ import { addUpgrade } from './upgrade.js';
 
 // Each command imports its work only when it runs, which keeps --help and --version quick.
 const program = new Command('tfmatrix')
-  .description(
-    'Run a Terraform module on many Terraform and OpenTofu releases, with mocked providers, and check its pins.',
-  )
-  .version(VERSION)
+  .description('Test a Terraform module on many versions, with no cloud and no credentials.')
+  .version(VERSION, '-V, --version', 'show the version')
+  .helpOption('-h, --help', 'show this help')
+  .helpCommand('help [command]', "show a command's help")
   .option('--debug', 'show stack traces')
-  .configureHelp({ showGlobalOptions: true })
+  .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
   .hook('preAction', refuseWindows)
   .exitOverride();
 for (const add of [addRun, addUpgrade, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache])

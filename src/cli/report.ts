@@ -4,7 +4,7 @@ import { type Flags, REPORT_FLAGS, withExamples, withFlags } from './flags.js';
 export function addReport(program: Command): void {
   const command = program
     .command('report')
-    .description('merge shards, convert a report, or compare it with a baseline')
+    .description('merge, convert or compare JSON reports')
     .argument('<file.json...>', 'JSON reports');
   withFlags(command, [...REPORT_FLAGS, 'coverage', 'minCoverage', 'baseline', 'onlyNew']);
   withExamples(command, [

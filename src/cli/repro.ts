@@ -14,14 +14,14 @@ interface ReproFlags extends Flags {
 export function addRepro(program: Command): void {
   const command = program
     .command('repro')
-    .description("run one cell or upgrade in the open, with each command and Terraform's own output")
+    .description("rerun one version or upgrade, and show Terraform's output")
     .usage('[options] <scenario|dir> [version] [-- terraform arguments]')
     .argument('[words...]')
-    .addOption(new Option('--shell', 'open a shell in the working copy, with the mocks alive').conflicts('bundle'))
-    .option('--keep', 'leave the working copy')
-    .option('--log <level>', "save Terraform's log: trace, debug, info, warn or error")
-    .option('--from <report|side>', 'a JSON report to take the exact versions from, or the old side of an upgrade')
-    .option('--bundle <file.tgz>', 'pack the module, its inputs and the logs for a bug report');
+    .addOption(new Option('--shell', 'open a shell with the mocked providers').conflicts('bundle'))
+    .option('--keep', 'keep the working copy')
+    .option('--log <level>', "save Terraform's log, as TF_LOG would")
+    .option('--from <report|versions>', "a JSON report to repeat, or an upgrade's old versions")
+    .option('--bundle <file.tgz>', 'pack it all for a bug report');
   withFlags(command, [
     ...CELL_FLAGS,
     'noConfig',

@@ -4,8 +4,8 @@ import { type Flags, MATRIX_FLAGS, REPORT_FLAGS, RUNNING_FLAGS, withExamples, wi
 export function addRun(program: Command): void {
   const command = program
     .command('run')
-    .description('run matrix.yml, or these folders with no config')
-    .argument('[dir...]', 'module folders');
+    .description('test modules on many versions, and check their version pins')
+    .argument('[dir...]', 'module folders; default: those in matrix.yml');
   withFlags(command, [
     ...MATRIX_FLAGS,
     ...RUNNING_FLAGS,

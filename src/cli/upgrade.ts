@@ -4,8 +4,8 @@ import { CELL_FLAGS, type Flags, REPORT_FLAGS, withExamples, withFlags } from '.
 export function addUpgrade(program: Command): void {
   const command = program
     .command('upgrade')
-    .description('show what a new Terraform, provider or module version does to what is already deployed')
-    .argument('[dir...]', 'module folders');
+    .description('see what a new version would do to deployed resources')
+    .argument('[dir...]', 'module folders; default: those in matrix.yml');
   withFlags(command, [
     ...CELL_FLAGS.filter((name) => name !== 'provider'),
     ...REPORT_FLAGS,
