@@ -6,6 +6,7 @@ import { type PinEdit, planPinEdits } from '../pins/write/edits.js';
 import { uniqueBy } from '../support/collections.js';
 import { hazardsInRange, hazardsOf } from '../verdict/hazards.js';
 import { hazardsWithin } from '../verdict/pins/caps.js';
+import { isExampleFolder } from '../verdict/pins/examples.js';
 import { rejudge } from '../verdict/rejudge.js';
 import { isTool } from '../versions/version.js';
 import type { PinSearch } from './pin.js';
@@ -65,7 +66,7 @@ export function planPinChange({ report, dir, baseDir, subjects, unlisted = [] }:
       const allowed = moved.cells.filter(
         (cell) => names.includes(cell.scenario) && cell.pin === 'allows' && cell.status !== 'not-applicable',
       );
-      if (!/(^|\/)(examples?|tests?)(\/|$)/.test(posix.relative(dir, caller.dir)))
+      if (!isExampleFolder(posix.relative(dir, caller.dir)))
         leave(caller.folders[0], 'it is no example');
       else if (allowed.length === 0 || allowed.some(({ status }) => status !== 'pass'))
         leave(caller.folders[0], "it does not pass on all that the module's pin admits");

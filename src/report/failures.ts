@@ -1,47 +1,17 @@
 import type { Cell } from '../model/cell.js';
 import type { Diagnostic, TestRun } from '../model/diagnostic.js';
 import type { Report } from '../model/report.js';
-import { compareText, groupBy, uniqueBy } from '../support/collections.js';
-import { inputsOf } from '../verdict/blame.js';
+import { compareText, uniqueBy } from '../support/collections.js';
 import { errorKey } from '../verdict/same-error.js';
-import { isFailure, isProbe } from '../verdict/status.js';
+import { isFailure } from '../verdict/status.js';
 
-/** `admitted` breaks the pin's promise, `expected` is a known failure, and the pin excludes a `justified` one. */
-export type FailureKind = 'admitted' | 'expected' | 'justified';
-
-/** Cells of one scenario that fail in the same way. */
-export interface FailureGroup {
-  readonly kind: FailureKind;
-  readonly cells: readonly Cell[];
-  /** The cell whose errors and repro command stand for the group. */
-  readonly sample: Cell;
-}
+/** An `allowed` failure breaks the pin's promise, an `expected` one is listed in matrix.yml, and the pin rules out an `excluded` one. */
+export type FailureKind = 'allowed' | 'expected' | 'excluded';
 
 export function failureKindOf(cell: Cell): FailureKind | null {
   if (!isFailure(cell)) return null;
-  if (cell.pin === 'excludes') return 'justified';
-  return cell.expected ? 'expected' : 'admitted';
-}
-
-export function groupFailures(cells: readonly Cell[]): FailureGroup[] {
-  const groups = groupBy(cells, (cell) => {
-    const kind = failureKindOf(cell);
-    // One reason is enough for a failure that needs no action.
-    const errors = errorsOf(cell).slice(0, kind === 'admitted' ? undefined : 1);
-    return JSON.stringify([
-      cell.scenario,
-      kind,
-      cell.status,
-      cell.pin,
-      kind === 'admitted' && [cell.blame, isProbe(cell), inputsOf(cell)],
-      errors.map(errorKey),
-    ]);
-  });
-  return [...groups.values()].flatMap((group) => {
-    const [sample] = group;
-    const kind = sample && failureKindOf(sample);
-    return sample && kind ? [{ kind, cells: group, sample }] : [];
-  });
+  if (cell.pin === 'excludes') return 'excluded';
+  return cell.expected ? 'expected' : 'allowed';
 }
 
 /** A cell's distinct errors by position, since Terraform reports them in no fixed order. */

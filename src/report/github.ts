@@ -1,9 +1,7 @@
 import { posix } from 'node:path';
 import type { Report } from '../model/report.js';
-import { writeDocument } from './markdown/document.js';
-import { changesSection } from './summary/changes.js';
+import { type MarkdownOptions, writeDocument } from './markdown/document.js';
 import { type Item, type Place, textOf, textOfDetails } from './summary/item.js';
-import { profilesSection } from './summary/profiles.js';
 import { buildSections } from './summary/sections.js';
 import { count, plainText, shorten } from './text.js';
 
@@ -22,27 +20,26 @@ export interface AnnotationOptions {
 
 /** Workflow commands, one a line. Empty when there is nothing to look at. */
 export function renderAnnotations(report: Report, { pathPrefix }: AnnotationOptions): string {
-  const changes = (changesSection(report)?.items ?? []).filter((item) => item.symbol !== '·');
-  const sections = buildSections(report, { allPins: false, mostDifferences: Number.POSITIVE_INFINITY });
-  const items = [profilesSection(report) ?? [], sections]
-    .flat()
+  const { alerts, news, causes, remarks } = buildSections(report, { most: Number.POSITIVE_INFINITY });
+  const changes = news.flatMap(({ items }) => items).filter((item) => item.symbol !== '·');
+  const items = [...alerts, ...causes, ...remarks]
     .flatMap((section) => section.items.map((item) => ({ heading: section.heading, item })))
-    .filter(({ item }) => (item.tone === 'bad' || item.tone === 'warn') && !item.known && !item.repeats);
+    .filter(({ item }) => (item.tone === 'bad' || item.tone === 'warn') && !item.known);
   const isError = ({ item }: { item: Item }): boolean => item.tone === 'bad' && report.exitCode !== 0;
   const write = (level: string, all: typeof items): string[] => {
     const shown = all.slice(0, all.length > MOST_ANNOTATIONS ? MOST_ANNOTATIONS - 1 : undefined);
     const rest = `${count(all.length - shown.length, `more ${level}`)}; see the job summary.`;
     return [
       ...shown.map(({ heading, item }) => {
-        const message = [textOf(item.title), ...textOfDetails(item.details)].join('\n');
+        const message = [textOf(item.title), ...textOfDetails(item.details.filter(({ minor }) => !minor))].join('\n');
         return command(level, { title: `tfmatrix: ${heading}`, ...positionOf(item.place, pathPrefix) }, message);
       }),
       ...(shown.length < all.length ? [command(level, { title: 'tfmatrix' }, rest)] : []),
     ];
   };
-  const news = changes.map((item) => textOf(item.title)).join('\n');
+  const changed = changes.map((item) => textOf(item.title)).join('\n');
   return [
-    ...(news === '' ? [] : [command('notice', { title: 'tfmatrix: Since the baseline' }, news)]),
+    ...(changed === '' ? [] : [command('notice', { title: 'tfmatrix: Since the baseline' }, changed)]),
     ...write('error', items.filter(isError)),
     ...write(
       'warning',
@@ -52,15 +49,15 @@ export function renderAnnotations(report: Report, { pathPrefix }: AnnotationOpti
 }
 
 /** Markdown for GITHUB_STEP_SUMMARY. A report that is too large loses whole rows and items, evenly, and says so. */
-export function renderJobSummary(report: Report): string {
-  return writeWithin(MOST_SUMMARY_BYTES, (most) => writeDocument(report, false, most));
+export function renderJobSummary(report: Report, options: MarkdownOptions = {}): string {
+  return writeWithin(MOST_SUMMARY_BYTES, (most) => writeDocument(report, options, most));
 }
 
 /** The same for a pull request, where a module's text must not notify a person or link to an issue. */
-export function renderComment(report: Report): string {
+export function renderComment(report: Report, options: MarkdownOptions = {}): string {
   const defuse = (text: string): string => (/^(@|\\#)$/.test(text) ? `${text}<!-- -->` : text);
   return writeWithin(MOST_COMMENT_BYTES, (most) =>
-    writeDocument(report, false, most).replace(/\\.|(`+)[\s\S]*?(?<!`)\1(?!`)|@/g, defuse),
+    writeDocument(report, options, most).replace(/\\.|(`+)[\s\S]*?(?<!`)\1(?!`)|@/g, defuse),
   );
 }
 

@@ -9,6 +9,8 @@ export interface Column {
   readonly tool: Tool;
   /** The version, or the selector that matched none. */
   readonly label: string;
+  /** The releases after it that behave alike, and share its column. */
+  readonly alike?: readonly string[];
 }
 
 export interface Row<Entry> {
@@ -34,12 +36,12 @@ export function subjectName(subject: string): string {
 /** Past this many versions of its providers, a scenario reads better as ranges than as rows. */
 const MOST_AXIS_ROWS = 16;
 
-export function buildGrid<Entry extends Placed>(entries: readonly Entry[]): Grid<Entry> {
+export function buildGrid<Entry extends Placed>(entries: readonly Entry[], labelOf: (entry: Entry) => string = axisOf): Grid<Entry> {
   const columns = uniqueBy(entries.map(columnOf), releaseName).sort(
     (a, b) => TOOLS.indexOf(a.tool) - TOOLS.indexOf(b.tool) || compareLabels(a.label, b.label),
   );
   const rows = [...groupBy(entries, (entry) => entry.scenario)].flatMap(([scenario, ofScenario]) =>
-    [...groupBy(ofScenario.toSorted(compareAxes), axisOf)].map(([axis, ofRow]) => {
+    [...groupBy(ofScenario.toSorted(compareAxes), labelOf)].map(([axis, ofRow]) => {
       const byRelease = new Map(ofRow.map((entry) => [releaseName(columnOf(entry)), entry]));
       return { scenario, axis, entries: columns.map((column) => byRelease.get(releaseName(column))) };
     }),
@@ -55,9 +57,14 @@ export function columnOf(entry: Placed): Column {
   return { tool: entry.tool, label: entry.version ?? entry.selector };
 }
 
+/** `1.5.7`, `1.5.7, 1.9.8`, or with more releases `1.5.7 to 1.15.5 (4)`. */
+export function versionsName({ label, alike = [] }: Column): string {
+  return alike.length < 2 ? [label, ...alike].join(', ') : `${label} to ${alike.at(-1)} (${alike.length + 1})`;
+}
+
 /** `1.5.7` or `tofu 1.9.1`. */
-export function releaseName({ tool, label }: Column): string {
-  return tool === 'tofu' ? `tofu ${label}` : label;
+export function releaseName(column: Column): string {
+  return `${column.tool === 'tofu' ? 'tofu ' : ''}${versionsName(column)}`;
 }
 
 /** The names and versions on a cell's provider axis. */

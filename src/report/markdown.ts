@@ -1,7 +1,7 @@
 import type { Report } from '../model/report.js';
-import { writeDocument } from './markdown/document.js';
+import { type MarkdownOptions, writeDocument } from './markdown/document.js';
 
-/** The evidence for a pull request. */
-export function renderMarkdown(report: Report): string {
-  return writeDocument(report, true, Number.POSITIVE_INFINITY);
+/** The report for a pull request. */
+export function renderMarkdown(report: Report, options: MarkdownOptions = {}): string {
+  return writeDocument(report, options, Number.POSITIVE_INFINITY);
 }

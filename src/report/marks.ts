@@ -52,3 +52,8 @@ export function isPartlyCached(cells: readonly Cell[]): boolean {
 export function legendOf(cells: readonly Cell[], markCached: boolean): Mark[] {
   return [...groupByMark(cells).map(({ mark }) => mark), ...(markCached ? [CACHED] : [])];
 }
+
+/** Whether a legend has only the marks that need none. */
+export function isObvious(legend: readonly Mark[]): boolean {
+  return legend.every((mark) => mark === MARKS.pass || mark === MARKS.fail);
+}

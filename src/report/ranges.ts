@@ -1,6 +1,6 @@
 import type { Cell } from '../model/cell.js';
-import { groupBy } from '../support/collections.js';
-import { parseVersion, TOOLS } from '../versions/version.js';
+import { groupBy, mapValues } from '../support/collections.js';
+import { isTool, parseVersion, TOOLS } from '../versions/version.js';
 import { axisOf, columnOf, compareLabels, listedProviders } from './grid.js';
 import { groupByMark, type Mark } from './marks.js';
 import { listSome } from './text.js';
@@ -46,6 +46,26 @@ export function describeReleases(cells: readonly Cell[], all: readonly Cell[]): 
     .join('; ');
 }
 
+/** The same for failures, each named only by the versions that it counts against: `1.9.8`, or `aws 4.0.0`. */
+export function describeBlamed(failures: readonly Cell[], all: readonly Cell[]): string {
+  const narrowed = failures.map((run): Cell => {
+    if (!run.blame?.length) return run;
+    return {
+      ...run,
+      providers: mapValues(run.providers, (some, name) => ({ ...some, listed: run.blame?.includes(name) === true })),
+    };
+  });
+  const ofProviders = narrowed.filter(({ blame }) => blame?.length && !blame.some(isTool));
+  const ofReleases = narrowed.filter((run) => !ofProviders.includes(run));
+  const peers = all.filter(({ scenario }) => failures.some((run) => run.scenario === scenario));
+  return [
+    describeReleases(ofReleases, peers),
+    ...[...groupBy(ofProviders, ({ blame }) => String(blame)).values()].map((alike) => describeAxes(alike, peers)),
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
 /** `vpc, eks on 1.10.0`, once for each set of scenarios that share their releases. */
 export function describeCells(cells: readonly Cell[], all: readonly Cell[]): string[] {
   const scenarios = [...groupBy(cells, (cell) => cell.scenario)];
@@ -56,7 +76,7 @@ export function describeCells(cells: readonly Cell[], all: readonly Cell[]): str
   });
 }
 
-/** The stand-in for a grid too large to read: each scenario's results, with the releases that gave them. */
+/** In place of a grid too large to read: each scenario's results, with the releases that gave them. */
 export function listOutcomes(all: readonly Cell[]): { scenario: string; outcomes: { mark: Mark; where: string }[] }[] {
   return [...groupBy(all, (cell) => cell.scenario)].map(([scenario, own]) => ({
     scenario,

@@ -3,10 +3,11 @@ import type { Upgrade } from '../model/upgrade.js';
 import { joinBlocks, writeSection } from './markdown/document.js';
 import { writePhrase } from './markdown/inline.js';
 import { writeResults } from './markdown/results.js';
+import { buildOverview } from './overview.js';
 import { changesSection } from './summary/changes.js';
 import { describeCoverage } from './summary/coverage.js';
-import { hasApplied, nameProviders } from './summary/limits.js';
-import { listGaps } from './summary/shown.js';
+import { hasApplied, nameProviders, stepsRun } from './summary/limits.js';
+import { listGaps } from './summary/closing.js';
 import { listVersions } from './summary/upgrade-sides.js';
 import { describeUpgrade, nameUpgrade } from './summary/upgrades.js';
 
@@ -16,13 +17,13 @@ import { describeUpgrade, nameUpgrade } from './summary/upgrades.js';
  */
 export function renderTable(report: Report): string {
   const hasChanges = Object.values(report.changes ?? {}).some((ids) => ids?.length);
-  const faked = nameProviders(report.cells, ({ mode }) => mode !== 'real');
-  const scope = `Checked by tfmatrix with ${report.settings.steps.join(', ')}${hasApplied(report) ? '' : '; not with apply'}.`;
+  const mocked = nameProviders(report.cells, ({ mode }) => mode !== 'real').join(', ');
+  const scope = `Checked by tfmatrix with ${stepsRun(report).join(', ') || 'no step'}${hasApplied(report) ? '' : '; not with apply'}.`;
   const coverage = describeCoverage(report);
-  const gaps = listGaps(report).join(', ');
+  const gaps = listGaps(report).join('; ');
   return joinBlocks([
     ...writeSection(hasChanges ? changesSection(report) : null, Number.POSITIVE_INFINITY),
-    ...writeResults(report.cells, false, Number.POSITIVE_INFINITY),
+    ...writeResults(buildOverview(report, true), false, Number.POSITIVE_INFINITY),
     ...(report.upgrades
       ? [
           report.upgrades
@@ -33,7 +34,7 @@ export function renderTable(report: Report): string {
     writePhrase(
       report.upgrades && report.cells.length === 0
         ? ['Checked by tfmatrix, with no cloud.']
-        : [scope, coverage && ` ${coverage}`, gaps && ` Not shown: ${gaps}.`, faked && ` Mocked providers: ${faked}.`],
+        : [scope, coverage && ` ${coverage}`, gaps && ` Not tested: ${gaps}.`, mocked && ` Mocked providers: ${mocked}.`],
     ),
   ]);
 }

@@ -1,11 +1,10 @@
 import type { Cell } from '../model/cell.js';
 import type { Report } from '../model/report.js';
-import { buildGrid } from './grid.js';
-import { CACHED, isPartlyCached, legendOf, type Mark, markOf } from './marks.js';
+import { CACHED, isObvious, isPartlyCached, legendOf, type Mark, markOf } from './marks.js';
+import type { Overview } from './overview.js';
 import { listOutcomes } from './ranges.js';
 import { code, type Detail, type Item, type Section } from './summary/item.js';
-import { buildOpening, buildSections } from './summary/sections.js';
-import { totalsOf, verdictOf } from './summary/verdict.js';
+import { buildSummary } from './summary/summary.js';
 import { drawGrid } from './terminal/grid.js';
 import { createPaint, fit, type Paint, pad, wrap } from './terminal/layout.js';
 import { plainText } from './text.js';
@@ -13,8 +12,12 @@ import { plainText } from './text.js';
 export interface TerminalOptions {
   readonly columns: number;
   readonly color: boolean;
-  /** Every pin with its notes, and not only those that call for a change. */
-  readonly allPins: boolean;
+  /** Also the pins that are right, and not only those that call for a change. */
+  readonly allPins?: boolean;
+  /** Every section that the short report leaves out. */
+  readonly verbose?: boolean;
+  /** In place of the report's own verdict, where a command has acted on it. */
+  readonly verdict?: Mark;
 }
 
 interface Canvas {
@@ -25,46 +28,48 @@ interface Canvas {
 /** Prose is hard to read in longer lines, however wide the window is. */
 const WIDEST_PROSE = 120;
 const NARROWEST = 40;
-const LABEL_WIDTH = 9;
+const LABEL_WIDTH = 7;
 const MOST_DIFFERENCES = 10;
+/** The first line of a longer report has scrolled out of view by its end. */
+const ONE_SCREEN = 25;
+/** More items than this go without blank lines between them. */
+const MOST_SPACED = 10;
 
-/** The summary of a run, ending in a line break. */
-export function renderTerminal(report: Report, { columns, color, allPins }: TerminalOptions): string {
+/** The report of a run, ending in a line break. */
+export function renderTerminal(report: Report, options: TerminalOptions): string {
+  const { columns, color, allPins = false, verbose = false } = options;
   const window: Canvas = { columns: Math.max(NARROWEST, columns || 80), paint: createPaint(color) };
   const prose: Canvas = { ...window, columns: Math.min(window.columns, WIDEST_PROSE) };
-  const { symbol, tone, meaning, notes } = verdictOf(report);
+  const summary = buildSummary(report, { allPins, verbose, most: verbose ? 5 * MOST_DIFFERENCES : MOST_DIFFERENCES });
+  const verdict = drawVerdict(options.verdict ?? summary.verdict, prose);
+  const notes = summary.verdict.notes.flatMap((note) => hang('  ', 2, wrap([note], prose.columns - 2)));
   const blocks = [
-    ...buildOpening(report).map((part) => drawSection(part, prose)),
-    drawResults(report.cells, window),
-    ...buildSections(report, { allPins, mostDifferences: MOST_DIFFERENCES }).map((part) => drawSection(part, prose)),
-    [
-      ...wrap([totalsOf(report)], prose.columns),
-      ...hang(`${symbol} `, 2, wrap([meaning], prose.columns - 2)).map((line) =>
-        prose.paint('bold', prose.paint(tone, line)),
-      ),
-      ...notes.flatMap((note) => hang('  ', 2, wrap([note], prose.columns - 2))),
-    ],
-  ];
-  return `${blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n')}\n`;
+    [...verdict, ...notes],
+    ...summary.beforeGrid.map((section) => drawSection(section, prose)),
+    drawResults(summary.grid, verbose, window),
+    ...summary.afterGrid.map((section) => drawSection(section, prose)),
+    summary.closing.flatMap((sentence) => wrap([sentence], prose.columns)),
+  ].filter((block) => block.length > 0);
+  const lines = blocks.flatMap((block, index) => (index === 0 ? block : ['', ...block]));
+  return `${[...lines, ...(lines.length > ONE_SCREEN ? ['', ...verdict] : [])].join('\n')}\n`;
 }
 
-function drawResults(cells: readonly Cell[], canvas: Canvas): string[] {
-  if (cells.length === 0) return [];
-  const starred = isPartlyCached(cells);
+function drawVerdict({ symbol, tone, meaning }: Mark, { columns, paint }: Canvas): string[] {
+  return hang(`${symbol} `, 2, wrap([meaning], columns - 2)).map((line) => paint('bold', paint(tone, line)));
+}
+
+function drawResults({ grid, runs, note }: Overview, verbose: boolean, canvas: Canvas): string[] {
+  if (runs.length === 0) return [];
+  const starred = verbose && isPartlyCached(runs);
   const starredMark = (cell: Cell): Mark => {
     const mark = markOf(cell);
     return starred && cell.cached ? { ...mark, symbol: mark.symbol + CACHED.symbol } : mark;
   };
-  const grid = drawGrid(buildGrid(cells), { ...canvas, markOf: starredMark });
-  const legend = legendOf(cells, starred && grid !== null).flatMap((mark) => [
-    code(`${mark.symbol} ${mark.meaning}  `),
-    ' ',
-  ]);
-  const lines = wrap(legend, canvas.columns).map((line) => canvas.paint('quiet', line.trimEnd()));
-  return [...(grid ?? drawOutcomes(cells, canvas)), '', ...lines];
+  const drawn = drawGrid(grid, { ...canvas, markOf: starredMark });
+  const marks = legendOf(runs, starred && drawn !== null);
+  const legend = isObvious(marks) ? [] : marks.flatMap((mark) => [code(`${mark.symbol} ${mark.meaning}  `), ' ']);
+  const foot = [legend, [note]].flatMap((text) => wrap(text, canvas.columns)).filter((line) => line !== '');
+  return [...(drawn ?? drawOutcomes(runs, canvas)), ...foot.map((line) => canvas.paint('quiet', line.trimEnd()))];
 }
 
 function drawOutcomes(cells: readonly Cell[], { columns, paint }: Canvas): string[] {
@@ -77,10 +82,10 @@ function drawOutcomes(cells: readonly Cell[], { columns, paint }: Canvas): strin
 }
 
 function drawSection({ heading, items }: Section, canvas: Canvas): string[] {
-  const title = wrap([heading], canvas.columns).map((line) => canvas.paint('bold', line));
+  const title = (heading === '' ? [] : wrap([heading], canvas.columns)).map((line) => canvas.paint('bold', line));
   const drawn = items.map((item) => drawItem(item, canvas));
   // Long items need air between them; a list of short ones reads better without.
-  const gap = items.some((item) => item.details.length > 3) ? [''] : [];
+  const gap = items.length <= MOST_SPACED && items.some((item) => item.details.length > 2) ? [''] : [];
   return [...title, ...drawn.flatMap((lines, index) => (index === 0 ? lines : [...gap, ...lines]))];
 }
 

@@ -5,11 +5,12 @@ import { headlineOf } from '../../terraform/diagnostics.js';
 import { errorsOf, errorsOfRun, failureKindOf, isExcused } from '../failures.js';
 import { cellName } from '../grid.js';
 import { markOf } from '../marks.js';
-import { changesSection } from '../summary/changes.js';
+import { closingOf } from '../summary/closing.js';
+import { isProbe } from '../../verdict/status.js';
 import { type Item, type Section, textOf, textOfDetails } from '../summary/item.js';
-import { profilesSection } from '../summary/profiles.js';
 import { buildSections } from '../summary/sections.js';
-import { totalsOf, verdictOf } from '../summary/verdict.js';
+import { totalsOf } from '../summary/totals.js';
+import { verdictOf } from '../summary/verdict.js';
 import { shorten } from '../text.js';
 
 export type Outcome = 'passed' | 'failure' | 'error' | 'skipped';
@@ -33,20 +34,21 @@ const LONGEST_NAME = 200;
 
 /** Changes, a suite for each scenario, then what concerns no single cell. */
 export function buildSuites(report: Report): Suite[] {
-  const changes = changesSection(report);
-  const sections = buildSections(report, { allPins: false, mostDifferences: MOST_DIFFERENCES });
-  const items = sections.flatMap((section) => section.items);
-  const itemOf = new Map(items.flatMap((item) => (item.cells ?? []).map((cell) => [cell, item])));
-  const profiles = profilesSection(report);
+  const { alerts, news, causes, remarks } = buildSections(report, { most: MOST_DIFFERENCES });
+  const sections = [...causes, ...remarks];
+  const itemsOf = groupBy(
+    sections.flatMap(({ items }) => items).flatMap((item) => (item.cells ?? []).map((cell) => ({ cell, item }))),
+    ({ cell }) => cell.id,
+  );
   const suites = [
-    ...(profiles ? [sectionSuite(profiles, () => 'skipped')] : []),
-    ...(changes
-      ? [sectionSuite({ ...changes, items: changes.items.map(({ cells: _, ...item }) => item) }, () => 'passed')]
-      : []),
+    ...alerts.map((section) => sectionSuite(section, () => 'skipped')),
+    ...news.map(({ heading, items }) =>
+      sectionSuite({ heading, items: items.map(({ cells: _, ...item }) => item) }, () => 'passed'),
+    ),
     ...[...groupBy(report.cells, (cell) => cell.scenario)].map(([name, cells]) => ({
       name,
       cases: cells.flatMap((cell) => {
-        const own = cellCase(cell, itemOf.get(cell), report);
+        const own = cellCase(cell, itemsOf.get(cell.id)?.map(({ item }) => item) ?? [], report);
         return [own, ...runCases(cell, own)];
       }),
     })),
@@ -55,15 +57,15 @@ export function buildSuites(report: Report): Suite[] {
   return [...suites, verdictSuite(report, suites)];
 }
 
-function cellCase(cell: Cell, item: Item | undefined, report: Report): TestCase {
+function cellCase(cell: Cell, items: readonly Item[], report: Report): TestCase {
   const base = { name: cellName(cell), durationMs: cell.durationMs };
-  if (!item) return { ...base, outcome: 'passed', message: '', text: '' };
+  if (items.length === 0) return { ...base, outcome: 'passed', message: '', text: '' };
   const summary = cell.reason?.message ?? errorsOf(cell).map(headlineOf)[0];
   return {
     ...base,
-    outcome: cellOutcome(cell, item, report),
+    outcome: items.every(({ known }) => known) ? 'skipped' : cellOutcome(cell, report),
     message: [markOf(cell).meaning, ...(summary ? [summary] : [])].join(': '),
-    text: [textOf(item.title), ...textOfDetails(item.details)].join('\n'),
+    text: items.map((item) => [textOf(item.title), ...textOfDetails(item.details)].join('\n')).join('\n\n'),
     log: cell.log,
   };
 }
@@ -84,9 +86,9 @@ function runCases(cell: Cell, { name, outcome }: TestCase): TestCase[] {
   });
 }
 
-function cellOutcome(cell: Cell, item: Item, report: Report): Outcome {
-  if (report.exitCode === 0 || item.known) return 'skipped';
-  if (failureKindOf(cell) === 'admitted') return report.exitCode === 3 ? 'skipped' : 'failure';
+function cellOutcome(cell: Cell, report: Report): Outcome {
+  if (report.exitCode === 0) return 'skipped';
+  if (failureKindOf(cell) === 'allowed') return report.exitCode === 3 ? 'skipped' : 'failure';
   return cell.status === 'untested' && !isExcused(cell, report) ? 'error' : 'skipped';
 }
 
@@ -101,7 +103,8 @@ function itemOutcome({ tone, symbol, known }: Item, { exitCode }: Report): Outco
 
 function sectionSuite({ heading, items }: Section, outcomeOf: (item: Item) => Outcome): Suite {
   const cases = items
-    .filter((item) => item.cells === undefined)
+    // A cell has a case of its own, and an extra run has none.
+    .filter((item) => item.cells?.every(isProbe) ?? true)
     .map((item) => {
       const message = textOf(item.title);
       const text = [message, ...textOfDetails(item.details)].join('\n');
@@ -122,6 +125,6 @@ function verdictSuite(report: Report, suites: readonly Suite[]): Suite {
   const outcome = report.exitCode === 0 ? 'passed' : isTold ? 'skipped' : red;
   return {
     name: 'tfmatrix',
-    cases: [{ name: 'Verdict', outcome, message: meaning, text: [meaning, ...notes, totalsOf(report)].join('\n') }],
+    cases: [{ name: 'Verdict', outcome, message: meaning, text: [meaning, ...notes, ...closingOf(report), totalsOf(report)].join('\n') }],
   };
 }

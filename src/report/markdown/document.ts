@@ -1,29 +1,32 @@
 import type { Report } from '../../model/report.js';
 import { isPartlyCached } from '../marks.js';
-import type { Detail, Item, Section } from '../summary/item.js';
-import { buildOpening, buildSections } from '../summary/sections.js';
-import { totalsOf, verdictOf } from '../summary/verdict.js';
+import { code, type Detail, type Item, type Phrase, phrase, type Section } from '../summary/item.js';
+import { buildSummary } from '../summary/summary.js';
 import { count } from '../text.js';
 import { escapeText, writeFenced, writePhrase } from './inline.js';
 import { writeResults } from './results.js';
 
 const MOST_DIFFERENCES = 25;
 
-/** The whole report, with at most `most` rows in its table and `most` items in each section. */
-export function writeDocument(report: Report, allPins: boolean, most: number): string {
-  const { symbol, meaning, notes } = verdictOf(report);
-  const results = writeResults(report.cells, isPartlyCached(report.cells), most);
-  const sections = buildSections(report, { allPins, mostDifferences: MOST_DIFFERENCES });
-  const repeat = report.command === '' || most === 0 ? [] : [writeFenced(report.command, 'sh').join('\n')];
+export interface MarkdownOptions {
+  /** Every section that the short report leaves out. */
+  readonly verbose?: boolean;
+}
+
+/** The report, with at most `most` rows in its table and `most` items in each section. */
+export function writeDocument(report: Report, { verbose = false }: MarkdownOptions, most: number): string {
+  const allPins = report.settings.searched ?? false;
+  const summary = buildSummary(report, { verbose, allPins, most: MOST_DIFFERENCES });
+  const { symbol, meaning, notes } = summary.verdict;
+  const repeat = report.command === '' || most === 0 ? [] : phrase` Repeat with tfmatrix ${report.tfmatrix}: ${code(report.command)}`;
+  const closing = writePhrase([summary.closing.join(' '), ...repeat]);
   return joinBlocks([
     `## ${symbol} ${escapeText(meaning)}`,
     ...notes.map(escapeText),
-    ...buildOpening(report).flatMap((section) => writeSection(section, most)),
-    '### Results',
-    ...results,
-    `${totalsOf(report)}.`,
-    ...sections.flatMap((section) => writeSection(section, most)),
-    ...(repeat.length > 0 ? [`### Repeat this run with tfmatrix ${escapeText(report.tfmatrix)}`, ...repeat] : []),
+    ...summary.beforeGrid.flatMap((section) => writeSection(section, most)),
+    ...writeResults(summary.grid, verbose && isPartlyCached(report.cells), most),
+    ...summary.afterGrid.flatMap((section) => writeSection(section, most)),
+    ...(closing === '' ? [] : [closing]),
   ]);
 }
 
@@ -32,7 +35,7 @@ export function writeSection(section: Section | null, most: number): string[] {
   const rest = section.items.length - most;
   const lines = section.items.slice(0, most).flatMap(writeItem);
   const cut = rest > 0 ? [`- ${count(rest, 'more item')} left out; the JSON report has them all.`] : [];
-  return [`### ${section.heading}`, [...lines, ...cut].join('\n')];
+  return [...(section.heading === '' ? [] : [`### ${section.heading}`]), [...lines, ...cut].join('\n')];
 }
 
 export function joinBlocks(blocks: readonly string[]): string {
@@ -47,7 +50,9 @@ function writeDetail(detail: Detail, index: number, details: readonly Detail[]):
   const label = detail.label === '' ? '' : `**${detail.label}:**`;
   // A detail without a label continues the labelled one before it.
   const continues = label === '' && details.slice(0, index).some((earlier) => earlier.label !== '');
-  if ('text' in detail) return [`${continues ? '    ' : '  '}- ${`${label} ${writePhrase(detail.text)}`.trim()}`];
+  const inline = (text: Phrase): string[] => [`${continues ? '    ' : '  '}- ${`${label} ${writePhrase(text)}`.trim()}`];
+  if ('text' in detail) return inline(detail.text);
+  if (!/[\n\t]/.test(detail.paste)) return inline([code(detail.paste)]);
   const indent = label === '' && index === 0 ? '  ' : '    ';
   const block = writeFenced(detail.paste, detail.language).map((line) => indent + line);
   return label === '' ? block : [`  - ${label}`, ...block];

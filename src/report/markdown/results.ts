@@ -1,6 +1,6 @@
-import type { Cell } from '../../model/cell.js';
-import { buildGrid, hasLongAxis, releaseName } from '../grid.js';
-import { CACHED, legendOf, markOf } from '../marks.js';
+import type { Overview } from '../overview.js';
+import { hasLongAxis, releaseName } from '../grid.js';
+import { CACHED, isObvious, legendOf, markOf } from '../marks.js';
 import { listOutcomes } from '../ranges.js';
 import { count } from '../text.js';
 import { escapeText } from './inline.js';
@@ -9,9 +9,8 @@ import { escapeText } from './inline.js';
 const MOST_COLUMNS = 14;
 
 /** The grid with its legend, or for a large one a table of ranges. */
-export function writeResults(cells: readonly Cell[], markCached: boolean, mostRows: number): string[] {
+export function writeResults({ grid, runs: cells, note }: Overview, markCached: boolean, mostRows: number): string[] {
   if (cells.length === 0) return [];
-  const grid = buildGrid(cells);
   if (grid.columns.length > MOST_COLUMNS || hasLongAxis(grid)) {
     const rows = listOutcomes(cells).flatMap(({ scenario, outcomes }) =>
       outcomes.map(({ mark, where }, index) => [index === 0 ? scenario : '', `${mark.symbol} ${mark.meaning}`, where]),
@@ -19,13 +18,15 @@ export function writeResults(cells: readonly Cell[], markCached: boolean, mostRo
     return writeTable(['Scenario', 'Result', 'Releases'], '---', rows, mostRows);
   }
   const rows = grid.rows.map(({ scenario, axis, entries }) => [
-    axis === '' ? scenario : `${scenario} with ${axis}`,
+    axis === '' ? scenario : `${scenario} with ${axis.replace(/^with /, '')}`,
     ...entries.map((cell) => (cell ? markOf(cell).symbol + (markCached && cell.cached ? CACHED.symbol : '') : '')),
   ]);
-  const legend = legendOf(cells, markCached).map(({ symbol, meaning }) => `${symbol} ${meaning}`);
+  const marks = legendOf(cells, markCached);
+  const legend = isObvious(marks) ? [] : marks.map(({ symbol, meaning }) => `${symbol} ${meaning}`);
+  const foot = [...legend, note].filter(Boolean).join(' · ');
   return [
     ...writeTable(['Scenario', ...grid.columns.map(releaseName)], ':-:', rows, mostRows),
-    escapeText(legend.join(' · ')),
+    ...(foot === '' ? [] : [escapeText(foot)]),
   ];
 }
 

@@ -1,11 +1,13 @@
 import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
+import { FINDINGS } from '../../verdict/findings/kinds.js';
+import { failsInsidePins } from '../../verdict/status.js';
 import { MARKS, type Mark } from '../marks.js';
 import { describeCells, describeReleases } from '../ranges.js';
-import { type Item, remark, type Section } from './item.js';
+import { asMinor, type Item, remark, type Section } from './item.js';
 import { nameUpgrade } from './upgrades.js';
-import { tallyCells } from './verdict.js';
+import { tallyCells } from './totals.js';
 
 const HEADING = 'Since the baseline';
 
@@ -30,28 +32,53 @@ export function changesSection({
         cells: own,
       })),
     );
-  const floors = probes.filter(({ id, asks }) => asks === 'floor' && changes.newlyFailingProbes?.includes(id));
+  const minimums = probes.filter(({ id, asks }) => asks === 'floor' && changes.newlyFailingProbes?.includes(id));
   const ofUpgrades = (label: string, { symbol, tone }: Mark, ids: readonly string[] = []): Item[] =>
     upgrades.flatMap((some) =>
       ids.includes(some.id)
         ? { symbol, tone, title: [`${label}: the upgrade of ${nameUpgrade(some)}`], details: [] }
         : [],
     );
+  const failing = find(changes.newlyFailing);
   const items = [
-    ...describe('Newly failing', find(changes.newlyFailing), MARKS.fail),
-    ...describe('Newly failing at a provider floor', floors, MARKS.fail),
-    ...ofUpgrades('Newly failing', MARKS.fail, changes.newlyFailingUpgrades),
+    // The short report tells these with their causes.
+    ...asMinor([
+      ...describe('Newly failing', failing.filter(failsInsidePins), MARKS.fail),
+      ...describe("Newly failing on a provider's minimum version", minimums, MARKS.fail),
+      ...ofUpgrades('Newly failing', MARKS.fail, changes.newlyFailingUpgrades),
+      ...ofUpgrades('Newly untested', MARKS.untested, changes.newlyUntestedUpgrades),
+      ...describe('Newly untested', find(changes.newlyUntested), MARKS.untested),
+    ]),
+    ...describe(
+      'Newly failing outside the pins',
+      failing.filter((cell) => !failsInsidePins(cell)),
+      MARKS['excluded-fail'],
+    ),
     ...ofUpgrades('Fixed', MARKS.pass, changes.fixedUpgrades),
-    ...ofUpgrades('Newly untested', MARKS.untested, changes.newlyUntestedUpgrades),
     ...describe('Fixed', find(changes.fixed), MARKS.pass),
     ...describeNewReleases(find(changes.newlyReleased), all),
-    ...describe('Newly untested', find(changes.newlyUntested), MARKS.untested),
   ];
-  return { heading: HEADING, items: items.length > 0 ? items : [remark(['Nothing has changed.'])] };
+  return { heading: HEADING, items: items.length > 0 ? items : asMinor([remark(['Nothing has changed.'])]) };
 }
 
 function describeNewReleases(cells: readonly Cell[], all: readonly Cell[]): Item[] {
   if (cells.length === 0) return [];
   const title = `Newly released: ${describeReleases(cells, all)} (${tallyCells(cells)})`;
   return [{ symbol: '+', tone: 'quiet', title: [title], details: [], cells }];
+}
+
+/** Whether a run passes, and has a baseline that it does not differ from. */
+export function isUnchanged({ changes, exitCode }: Report): boolean {
+  return exitCode === 0 && changes !== null && Object.values(changes).every((ids) => !ids?.length);
+}
+
+/** Without a baseline, every failure is new. So is one that a malformed pin neither allows nor excludes. */
+export function isNewFailure(failure: Cell, { changes }: Report): boolean {
+  if (changes === null || failure.pin === 'malformed') return true;
+  return changes.newlyFailing.includes(failure.id) || (changes.newlyFailingProbes?.includes(failure.id) ?? false);
+}
+
+/** Under --only-new, the finding on a failure that the baseline already had is only a warning. */
+export function isExcusedByBaseline({ id }: Cell, { findings }: Report): boolean {
+  return findings.some(({ kind, severity, cells }) => FINDINGS[kind].isOnFailure && severity === 'warning' && cells.includes(id));
 }

@@ -1,12 +1,11 @@
 import type { ResourceBlock } from '../../model/coverage.js';
 import type { Report } from '../../model/report.js';
-import { blocksOf, isReached } from '../../verdict/coverage.js';
+import { blocksOf, isNoneReached, isReached } from '../../verdict/coverage.js';
 import { count, listSome } from '../text.js';
-import { errorDetails } from './errors.js';
-import { code, type Item, phrase, remark } from './item.js';
+import { describeError, MOST_ERRORS, wholeErrorDetails } from './errors.js';
+import { asMinor, code, type Item, phrase, remark } from './item.js';
 
-const MOST_NAMED = 3;
-const MOST_ERRORS = 5;
+const MOST_NAMED = 30;
 
 /** The blocks to tell of. None where no run got as far as a plan, as the failure then says it all. */
 export function measuredBlocks({ scenarios }: Report): ResourceBlock[] {
@@ -28,27 +27,33 @@ export function describeCoverage(report: Report): string {
   return planned === null ? '' : `Planned ${planned}.`;
 }
 
+/** The blocks that no run reached. */
+export function nameUnplanned(report: Report): string[] {
+  const blocks = measuredBlocks(report);
+  return blocks.filter((block) => !isReached(block)).map((block) => nameOf(block, blocks));
+}
+
 /** The blocks that were not planned, and the last error of each that failed under every set of inputs. */
 export function coverageItems(report: Report): Item[] {
   const blocks = measuredBlocks(report);
-  const left = blocks.filter((block) => !isReached(block));
-  // The last lines of a pass give the figure.
-  if (blocks.length === 0 || (left.length === 0 && report.exitCode === 0)) return [];
-  const hasFolders = new Set(blocks.map(({ dir }) => dir)).size > 1;
-  const nameOf = ({ dir, address }: ResourceBlock): string =>
-    hasFolders && dir !== '.' ? `${address} in ${dir}` : address;
-  const names = left.length > 0 ? ` Not planned: ${listSome(left.map(nameOf), MOST_NAMED)}.` : '';
-  const failed = left.flatMap((block): Item[] => {
+  const left = nameUnplanned(report);
+  if (left.length === 0) return [];
+  const failed = blocks.flatMap((block): Item[] => {
     const { error } = block;
-    if (!error) return [];
-    const title = phrase`${code(nameOf(block))} failed with every set of inputs that was tried.`;
-    const details = errorDetails({ diagnostics: [error] }, false);
-    return [{ symbol: '·', tone: 'warn', title, details, place: error.file === null ? block : error }];
+    if (!error || isReached(block)) return [];
+    const title = phrase`${code(nameOf(block, blocks))} failed with every input that was tried: ${describeError(error)}`;
+    const place = error.file === null ? block : error;
+    return [{ symbol: '·', tone: 'warn', title, details: wholeErrorDetails(error), place }];
   });
-  const rest = failed.length - MOST_ERRORS;
+  // Where nothing was planned, these errors are the reason for the verdict.
+  const shown = isNoneReached(blocks) ? MOST_ERRORS : 0;
   return [
-    remark([describeCoverage(report) + names]),
-    ...failed.slice(0, MOST_ERRORS),
-    ...(rest > 0 ? [remark([`and ${count(rest, 'more block')} that failed, in the JSON and HTML reports`])] : []),
+    ...asMinor([remark([`Not planned: ${listSome(left, MOST_NAMED)}.`])]),
+    ...failed.slice(0, shown),
+    ...asMinor(failed.slice(shown)),
   ];
+}
+
+function nameOf({ dir, address }: ResourceBlock, all: readonly ResourceBlock[]): string {
+  return dir !== '.' && all.some((block) => block.dir !== dir) ? `${address} in ${dir}` : address;
 }

@@ -3,49 +3,60 @@ import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
 import type { JsonObject } from '../../support/json.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
+import type { Diagnostic } from '../../model/diagnostic.js';
+import { explainingLine } from '../../verdict/why/explain.js';
 import { writeAdvice } from '../advice.js';
 import { errorsOf } from '../failures.js';
 import { count, shorten } from '../text.js';
-import { code, type Detail, joinPhrases, located, phrase } from './item.js';
+import { code, type Detail, joinPhrases, located, type Phrase, type Place, phrase, placeName } from './item.js';
 
-const MOST_ERRORS = 3;
-const LONGEST_MESSAGE = 320;
+export const MOST_ERRORS = 3;
+const LONGEST_SUMMARY = 240;
+const LONGEST_DETAIL = 600;
 
-/** Terraform's errors: the first few with their explanations, or in brief only the first one's summary. */
+/** Where an error is, and the line that explains it. */
+export function describeError(error: Diagnostic): Phrase {
+  const summary = shorten(error.summary, LONGEST_SUMMARY);
+  const line = explainingLine(error);
+  const text = line === '' ? headlineOf({ ...error, summary }) : `${summary.replace(/[.:]$/, '')}: ${line}`;
+  return located(error, error.test ? `${text} (in run "${error.test.run}")` : text);
+}
+
+/** For the full report: all that Terraform says of an error, where that is more than its explaining line. */
+export function wholeErrorDetails(error: Diagnostic): Detail[] {
+  const detail = error.detail.trim();
+  if (detail.replace(/\.$/, '') === explainingLine(error).replace(/\.$/, '')) return [];
+  return [{ label: 'says', text: [shorten(detail, LONGEST_DETAIL)], minor: true }];
+}
+
+/** Terraform's first few errors, or in brief only the first. */
 export function errorDetails(cell: Pick<Cell, 'diagnostics'>, brief: boolean): Detail[] {
   const errors = errorsOf(cell);
   const shown = errors.slice(0, brief ? 1 : MOST_ERRORS);
-  const details = shown.flatMap((error, index): Detail[] => {
-    const summary = {
-      label: 'error',
-      text: located(error, headlineOf({ ...error, summary: shorten(error.summary, LONGEST_MESSAGE) })),
-    };
-    if (error.test) summary.text = [...summary.text, ` in run "${error.test.run}"`];
-    const repeated = shown.findIndex((other) => other.detail === error.detail) < index;
-    if (brief || repeated || error.detail.trim() === '') return [summary];
-    return [summary, { label: '', text: [shorten(error.detail.trim(), LONGEST_MESSAGE)] }];
-  });
+  const details = shown.flatMap((error): Detail[] => [
+    { label: 'error', text: describeError(error) },
+    ...(brief ? [] : wholeErrorDetails(error)),
+  ]);
   const rest = errors.length - shown.length;
   return brief || rest === 0 ? details : [...details, { label: '', text: [`and ${count(rest, 'more error')}`] }];
 }
 
-/** The invented inputs that an error may come from, and the lines that replace them. */
+/** The values of ours that an error may come from, and the lines that replace them. */
 export function suspectDetails(
   { suspects, scenario }: Pick<Cell, 'suspects' | 'scenario'>,
   { scenarios }: Report,
 ): Detail[] {
   if (suspects.length === 0) return [];
-  const kinds = { variable: 'made up', unset: 'not set', mock: 'mocked', file: 'missing' };
+  const kinds = { variable: 'generated', unset: 'not set', mock: 'mocked', file: 'missing' };
   const names = suspects.map(({ kind, name }) => phrase`${code(name)} (${kinds[kind]})`);
   return [
-    { label: 'suspect', text: joinPhrases(names, ', ') },
-    { label: 'supply', text: ['in matrix.yml:'] },
+    { label: 'fix', text: phrase`Give a real value for ${joinPhrases(names, ', ')}, in matrix.yml:` },
     { label: '', paste: writeAdvice(scenarios.find(({ name }) => name === scenario)?.dir, suspects), language: 'yaml' },
   ];
 }
 
 export function reproDetails({ repro }: Cell): Detail[] {
-  return repro === null ? [] : [{ label: 'see it', paste: repro, language: 'sh' }];
+  return repro === null ? [] : [{ label: 'try', paste: repro, language: 'sh' }];
 }
 
 const MOST_INPUTS = 8;
@@ -56,4 +67,18 @@ export function inputDetails(vars: JsonObject = {}): Detail[] {
   const rest = lines.length > MOST_INPUTS ? [`# and ${lines.length - MOST_INPUTS} more`] : [];
   const paste = [...lines.slice(0, MOST_INPUTS), ...rest].join('\n');
   return lines.length > 0 ? [{ label: 'with', paste, language: 'hcl' }] : [];
+}
+
+const MOST_PLACES = 3;
+
+/** The other places with the same trouble. The full report names them all. */
+export function otherPlaceDetails(places: readonly Place[]): Detail[] {
+  if (places.length === 0) return [];
+  const names = places.map((place): Phrase => [code(placeName(place))]);
+  const rest = names.splice(MOST_PLACES);
+  const more = rest.length > 0 ? ` and ${rest.length} more` : '';
+  return [
+    { label: 'also at', text: phrase`${joinPhrases(names, ', ')}${more}` },
+    ...(rest.length > 0 ? [{ label: '', text: joinPhrases(rest, ', '), minor: true }] : []),
+  ];
 }

@@ -9,28 +9,28 @@ import { TOOL_NAMES } from '../grid.js';
 import type { Mark } from '../marks.js';
 import { describeReleases } from '../ranges.js';
 import { count, shorten } from '../text.js';
+import { otherPlaceDetails } from './errors.js';
 import { code, type Detail, type Item, located, phrase, placeName, remark } from './item.js';
 
 const LONGEST_VALUE = 160;
-const MOST_PLACES = 12;
 
 /** Findings of one severity. Those on a failure are told with it instead, and an untested scenario with the untested cells. */
 export function findingItems(report: Report, severity: Finding['severity']): Item[] {
   return report.findings
     .filter((finding) => finding.severity === severity && !FINDINGS[finding.kind].isOnFailure && !isUnplanned(finding))
-    .map(findingItem);
+    .map((finding) => findingItem(finding, report.changes !== null));
 }
 
 /** The scenarios that are untested, as none of their resources was planned. */
 export function unplannedItems({ findings }: Report): Item[] {
-  return findings.filter(isUnplanned).map((finding) => ({ ...findingItem(finding), tone: 'warn' }));
+  return findings.filter(isUnplanned).map((finding) => ({ ...findingItem(finding, false), tone: 'warn' }));
 }
 
 export function isUnplanned({ kind, severity }: Finding): boolean {
   return kind === 'no-resources' && severity === 'error';
 }
 
-function findingItem(finding: Finding): Item {
+function findingItem(finding: Finding, isOld: boolean): Item {
   const { kind, severity, scenario, message } = finding;
   const prefix = scenario === null || (kind !== 'no-resources' && message.includes(scenario)) ? '' : `${scenario}: `;
   const isPlaced = finding.file === null || message.includes(placeName(finding));
@@ -40,6 +40,8 @@ function findingItem(finding: Finding): Item {
     title: isPlaced ? [prefix, message] : located(finding, `${prefix}${message}`),
     details: [],
     place: finding,
+    // A run that planned nothing passes for that reason alone, so the reader has to hear of it.
+    minor: severity === 'warning' && (kind !== 'no-resources' || isOld),
   };
 }
 
@@ -73,7 +75,7 @@ export function hazardHeading({ hazards }: Report): string {
 }
 
 /** One item for each rule or unknown function, with every place that it hits. */
-export function hazardItems(report: Report, allPlaces: boolean): Item[] {
+export function hazardItems(report: Report): Item[] {
   const kindOf = (hazard: Hazard): string =>
     [hazard.id, toolOf(hazard), hazard.affects, hazard.id === UNKNOWN_FUNCTION && hazard.message].join(' ');
   const groups = groupBy(
@@ -83,15 +85,12 @@ export function hazardItems(report: Report, allPlaces: boolean): Item[] {
   return [...groups.values()].flatMap((hazards): Item[] => {
     const [first] = hazards;
     if (!first) return [];
-    const places = hazards.map(placeName);
-    const shown = allPlaces ? places : places.slice(0, MOST_PLACES);
-    const rest = shown.length < places.length ? [` and ${places.length - shown.length} more`] : [];
-    const varies = hazards.some(({ message }) => message !== first.message);
-    const title = [first.message, varies ? ` Likewise in ${count(hazards.length - 1, 'more place')}.` : ''];
+    const affects = phrase`${TOOL_NAMES[toolOf(first)]} ${code(first.affects)}`;
+    const title = phrase`${located(first, first.message)} (${affects})`;
     const details: Detail[] = [
-      { label: 'where', text: [...shown.flatMap((place) => [', ', code(place)]).slice(1), ...rest] },
-      { label: 'affects', text: phrase`${TOOL_NAMES[toolOf(first)]} ${code(first.affects)} (${first.id})` },
-      ...(first.source === '' ? [] : [{ label: 'source', text: [{ link: first.source }] }]),
+      ...otherPlaceDetails(hazards.slice(1)),
+      { label: 'rule', text: [first.id], minor: true },
+      ...(first.source === '' ? [] : [{ label: 'source', text: [{ link: first.source }], minor: true }]),
     ];
     return [{ symbol: '▲', tone: toneOf('hazards', report), title, details, place: first }];
   });

@@ -11,9 +11,11 @@ export interface Place {
 }
 
 /** A line under an item: a phrase, or text to paste, which no format may wrap. */
-export type Detail =
-  | { readonly label: string; readonly text: Phrase }
-  | { readonly label: string; readonly paste: string; readonly language: 'sh' | 'yaml' | 'hcl' };
+export type Detail = {
+  readonly label: string;
+  /** The short report leaves it out. */
+  readonly minor?: boolean;
+} & ({ readonly text: Phrase } | { readonly paste: string; readonly language: 'sh' | 'yaml' | 'hcl' });
 
 /** One thing to tell the reader, worded once for every format. */
 export interface Item {
@@ -22,14 +24,14 @@ export interface Item {
   readonly title: Phrase;
   readonly details: readonly Detail[];
   readonly place?: Place;
-  /** The cells that it explains. */
+  /** The cells and probes that it explains. */
   readonly cells?: readonly Cell[];
   /** Of a job that has no cell, for the formats that have room. */
   readonly log?: string;
   /** Known, accepted or told elsewhere, so CI should not call attention to it. */
   readonly known?: boolean;
-  /** It is among the failures too, and has its annotation there. */
-  readonly repeats?: boolean;
+  /** The short report leaves it out. */
+  readonly minor?: boolean;
 }
 
 export interface Section {
@@ -80,4 +82,15 @@ export function located(place: Place, message: string): Phrase {
 
 export function remark(title: Phrase, details: readonly Detail[] = []): Item {
   return { symbol: '·', tone: 'quiet', title, details };
+}
+
+/** The same items or details, for the full report only. */
+export function asMinor<Part extends Item | Detail>(parts: readonly Part[], minor = true): Part[] {
+  return parts.map((part) => (minor ? { ...part, minor } : part));
+}
+
+/** With a capital letter, unless it starts with code. */
+export function asSentence([first, ...rest]: Phrase): Phrase {
+  if (first === undefined) return [];
+  return [typeof first === 'string' ? first.charAt(0).toUpperCase() + first.slice(1) : first, ...rest];
 }

@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import type { Cell, CellProvider } from '../../model/cell.js';
-import { DEFAULT_STEPS } from '../../model/names.js';
+import { DEFAULT_STEPS, type Step } from '../../model/names.js';
 import type { Report } from '../../model/report.js';
-import { applies, chooseSteps } from '../../terraform/steps/choice.js';
+import { listOf } from '../../support/words.js';
+import { applies, chooseSteps, runsTests } from '../../terraform/steps/choice.js';
+import { inStepOrder, isLaterStep } from '../../terraform/steps/step.js';
 import { hasVerdict, planKindOf, stepsIn } from '../../verdict/status.js';
 import { listedProviders, subjectName } from '../grid.js';
 import { count, listSome } from '../text.js';
@@ -12,7 +14,7 @@ import { describeUntestedProbes } from './probes.js';
 const UPGRADE_LIMIT =
   'No cloud was read, so an upgrade shows no drift, and nothing that only a real refresh or apply would.';
 
-/** What the run does not show, however green it is. */
+/** In full, what the run does not show, however green it is. */
 export function limitItems(report: Report): Item[] {
   const ofUpgrades = report.upgrades ? [remark([UPGRADE_LIMIT])] : [];
   if (report.upgrades && report.cells.length === 0) return ofUpgrades;
@@ -20,14 +22,15 @@ export function limitItems(report: Report): Item[] {
   const ran = report.cells.filter(hasVerdict);
   const steps = stepsNotRun(report);
   const tests = testFilesOf(report);
-  const offline = nameProviders(ran, (some) => some.mode === 'mock' && planKindOf(some) !== 'faked');
-  // A cell that fails early has asked no provider to plan, whatever its mode.
+  // A run that fails early has asked no provider to plan, whatever its mode.
+  const planned = ran.filter((cell) => cell.status === 'pass' || Object.values(cell.providers).some(({ plan }) => plan));
+  const offline = nameProviders(planned, (some) => some.mode === 'mock' && planKindOf(some) !== 'faked').join(', ');
   const mocked = nameProviders(
-    offline ? ran.filter(({ status }) => status === 'pass') : ran,
+    planned,
     (some) => some.mode !== 'inferred' && planKindOf(some) === 'faked' && !some.faked,
-  );
-  const inferred = nameProviders(ran, ({ mode }) => mode === 'inferred');
-  const faked = ran.flatMap((cell) => Object.values(cell.providers)).flatMap((some) => some.faked ?? []);
+  ).join(', ');
+  const inferred = nameProviders(ran, ({ mode }) => mode === 'inferred').join(', ');
+  const mockedTypes = ran.flatMap((cell) => Object.values(cell.providers)).flatMap((some) => some.faked ?? []);
   const releases = releasesNotRun(report, [...ran, ...report.probes.filter(hasVerdict)]);
   const redirected = [...new Set(report.scenarios.flatMap((scenario) => scenario.redirected))].join(', ');
   const checked = ran.some((cell) => cell.unchecked);
@@ -45,7 +48,7 @@ export function limitItems(report: Report): Item[] {
     ...describeUntestedProbes(report),
     releases && `Releases not run: ${releases}.`,
     offline && `Planned by the real provider, but with no cloud: ${offline}.`,
-    faked.length > 0 && `Types with faked values: ${listSome([...new Set(faked)].sort(), 5)}.`,
+    mockedTypes.length > 0 && `Types with mocked values: ${listSome([...new Set(mockedTypes)].sort(), 5)}.`,
     mocked && `Mocked, so not planned by the real provider: ${mocked}.`,
     inferred && `Mocked from an inferred schema, so arguments go unchecked: ${inferred}.`,
     redirected && `Pointed at local state, so their ${checked ? 'values' : 'settings'} go unchecked: ${redirected}.`,
@@ -72,26 +75,43 @@ function describeInputs({ name, madeUp, takenFrom, solved }: Report['scenarios']
   const changed = [...vars.map((key) => `var.${key}`), ...mocks];
   return [
     madeUp.length > 0 &&
-      `Variables made up for ${name}${takenFrom ? `, with values from ${takenFrom}` : ''}: ${listSome(madeUp, 8)}.`,
-    changed.length > 0 && `Set or changed to cure an error of ${name}: ${listSome(changed, 8)}.`,
-    files.length > 0 && `Missing, so ${name} got a stand-in file: ${listSome(files, 8)}.`,
+      `Variables generated for ${name}${takenFrom ? `, with values from ${takenFrom}` : ''}: ${listSome(madeUp, 8)}.`,
+    changed.length > 0 && `Set or changed to get past an error of ${name}: ${listSome(changed, 8)}.`,
+    files.length > 0 && `Missing, so ${name} got a generated file: ${listSome(files, 8)}.`,
   ].flatMap((line) => line || []);
 }
 
+/** The steps that were not asked for, and those that no run got as far as. */
 export function stepsNotRun(report: Report): string[] {
   const { settings, scenarios } = report;
   const unapplied = scenarios.filter(({ name }) => !applies(stepsIn(report, name))).length;
   const share = unapplied < scenarios.length ? ` for ${unapplied} of ${count(scenarios.length, 'scenario')}` : '';
+  const run = stepsRun(report);
+  const unreached = settings.steps.filter((step) => !run.includes(step) && !runsTests([step]));
   return [
+    ...(unreached.length > 0 ? [`${listOf(unreached)} (no run got that far)`] : []),
     ...DEFAULT_STEPS.filter((step) => !settings.steps.includes(step)),
     ...(applies(settings.steps)
       ? chooseSteps({ steps: [], apply: true }).filter((step) => !settings.steps.includes(step))
-      : [`apply${share} (--apply)`]),
+      : unapplied > 0 || scenarios.length === 0
+        ? [`apply${share} (--apply)`]
+        : []),
   ];
 }
 
+/** The steps that some run really got to. */
+export function stepsRun(report: Report): Step[] {
+  return inStepOrder(
+    report.cells.flatMap(({ scenario, step: last, tests }) =>
+      stepsIn(report, scenario).filter((step) =>
+        runsTests([step]) ? tests !== undefined : last !== null && !isLaterStep(step, last),
+      ),
+    ),
+  );
+}
+
 export function hasApplied(report: Report): boolean {
-  return report.scenarios.some(({ name }) => applies(stepsIn(report, name)));
+  return applies(stepsRun(report));
 }
 
 /** Those that no cell ran. */
@@ -103,10 +123,10 @@ export function testFilesOf({ scenarios, cells }: Report): string[] {
   return [...new Set(scenarios.flatMap(({ testFiles }) => testFiles))].filter((file) => !run.has(file));
 }
 
-export function nameProviders(cells: readonly Cell[], isMeant: (provider: CellProvider) => boolean): string {
+export function nameProviders(cells: readonly Cell[], isMeant: (provider: CellProvider) => boolean): string[] {
   const providers = cells.flatMap((cell) => Object.entries(cell.providers));
   const names = providers.filter(([, provider]) => isMeant(provider)).map(([name]) => name);
-  return [...new Set(names)].sort().join(', ');
+  return [...new Set(names)].sort();
 }
 
 function releasesNotRun(report: Report, ran: readonly Cell[]): string {

@@ -1,7 +1,7 @@
 import type { Probe } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
-import { failsInsidePins, hasVerdict, isFailure, passesWhole } from '../../verdict/status.js';
+import { hasVerdict, isFailure, passesWhole } from '../../verdict/status.js';
 import { MARKS } from '../marks.js';
 import { describeCells } from '../ranges.js';
 import { count, listSome, shorten } from '../text.js';
@@ -11,62 +11,47 @@ const MOST_LISTED = 3;
 const LONGEST_REASON = 200;
 
 export const PURPOSES: Readonly<Record<Probe['asks'], string>> = {
-  floor: 'to try provider floors',
+  floor: "to try providers' minimum versions",
   blame: 'to find the version to blame',
   repeat: 'to see whether a failure repeats',
   mocks: 'to see whether a mock fits',
-  inputs: 'to solve for inputs',
+  inputs: 'to find inputs that work',
   explore: 'with other inputs',
 };
 
-/** What the floor probes showed, and a count of the others. */
+/** The minimum versions of providers that pass, and a count of the other extra runs. */
 export function probeItems(report: Report): Item[] {
   const { probes, cells } = report;
-  const floors = probes.filter(({ asks }) => asks === 'floor');
-  const failing = groupBy(floors.filter(isFailure), ({ scenario }) => scenario);
-  // Where a floor fails, the passes are those of the search above it.
-  const passed = floors.filter(({ status, scenario }) => status === 'pass' && !failing.has(scenario));
-  const where = (some: readonly Probe[]): string => listSome(describeCells(some, [...cells, ...floors]), MOST_LISTED);
-  const failures = [...failing.values()].map(
-    (own): Item => ({
-      ...MARKS.fail,
-      title: [`A provider floor fails: ${where(own)}`],
-      details: [],
-      known: own.every((probe) => !failsInsidePins(probe) || isInBaseline(probe, report)),
-      repeats: true,
-    }),
-  );
-  const standIns = floors
+  const minimums = probes.filter(({ asks }) => asks === 'floor');
+  const failing = new Set(minimums.filter(isFailure).map(({ scenario }) => scenario));
+  // Where a minimum version fails, the passes are those of the search above it.
+  const passed = minimums.filter(({ status, scenario }) => status === 'pass' && !failing.has(scenario));
+  const where = (some: readonly Probe[]): string => listSome(describeCells(some, [...cells, ...minimums]), MOST_LISTED);
+  const substitutes = minimums
     .filter(hasVerdict)
     .flatMap(({ standsInFor, providers }) =>
       Object.entries(standsInFor).map(
-        ([name, floor]) => `${name} ${providers[name]?.version} stood in for the floor ${floor}`,
+        ([name, minimum]) => `${name} ${providers[name]?.version} was used instead of the minimum version ${minimum}`,
       ),
     );
-  const others = probes.filter(
-    (probe) =>
-      (hasVerdict(probe) || probe.asks === 'inputs') &&
-      !passed.includes(probe) &&
-      !(probe.asks === 'floor' && isFailure(probe)),
-  );
+  const others = probes.filter((probe) => (hasVerdict(probe) || probe.asks === 'inputs') && !passed.includes(probe));
   const counts = [...groupBy(others, ({ asks }) => asks)].map(
-    ([asks, own]) => `${count(own.length, 'probe')} ${PURPOSES[asks]}`,
+    ([asks, own]) => `${count(own.length, 'extra run')} ${PURPOSES[asks]}`,
   );
   return [
-    ...failures,
     ...(passed.length > 0
       ? [
           {
             ...MARKS.pass,
             title: [
-              `The lowest providers tried ${passed.every(passesWhole) ? 'pass' : `get past ${passed.find(({ partial }) => partial)?.step}`}: ${where(passed)}`,
+              `The oldest providers tried ${passed.every(passesWhole) ? 'pass' : `get past ${passed.find(({ partial }) => partial)?.step}`}: ${where(passed)}`,
             ],
             details: [],
           },
         ]
       : []),
-    ...[...new Set(standIns)].map((text) => remark([`${text}.`])),
-    ...(counts.length > 0 ? [remark([`Also run: ${counts.join(', ')}.`])] : []),
+    ...[...new Set(substitutes)].map((text) => remark([`${text}.`])),
+    ...(counts.length > 0 ? [remark([`There were also ${counts.join(', ')}.`])] : []),
   ];
 }
 
@@ -79,12 +64,6 @@ export function describeUntestedProbes({ probes, cells }: Report): string[] {
     const why = reason
       ? ` (${shorten(reason.message, LONGEST_REASON)}${own.length > 1 ? '; likewise for the rest' : ''})`
       : '';
-    return `No answer from ${count(own.length, 'probe')} ${PURPOSES[asks]}: ${where}${why}.`;
+    return `No answer from ${count(own.length, 'extra run')} ${PURPOSES[asks]}: ${where}${why}.`;
   });
-}
-
-/** Under --only-new, the finding on a failure that the baseline already had is only a warning. */
-function isInBaseline({ id }: Probe, { findings }: Report): boolean {
-  const own = findings.filter(({ cells }) => cells.includes(id));
-  return own.length > 0 && own.every(({ severity }) => severity === 'warning');
 }

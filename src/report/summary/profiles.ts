@@ -32,5 +32,5 @@ export function profilesSection({ cells, probes, upgrades = [] }: Report): Secti
       ],
     };
   });
-  return items.length === 0 ? null : { heading: 'A profile does not work', items };
+  return items.length === 0 ? null : { heading: 'A provider could not be configured', items };
 }

@@ -1,7 +1,9 @@
 import type { Cell } from '../../model/cell.js';
+import type { Diagnostic } from '../../model/diagnostic.js';
 import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
+import { errorKey, wordsOf } from '../../verdict/same-error.js';
 import { isFailure } from '../../verdict/status.js';
 import { errorsOf } from '../failures.js';
 import { buildGrid, TOOL_NAMES } from '../grid.js';
@@ -30,7 +32,7 @@ export function releasesSection({ cells, scenarios, settings }: Report): Section
       untested > 0 && `${untested} untested`,
     ];
     const causes = describeCauses(failing);
-    const key = JSON.stringify(causes);
+    const key = JSON.stringify(failing.map((cell) => [cell.scenario, errorsOf(cell).map(textKey)]));
     const details = causes.length > 0 && told.has(key) ? [{ label: '', text: [`as on ${told.get(key)}`] }] : causes;
     if (!told.has(key)) told.set(key, name);
     const { symbol, tone } =
@@ -43,9 +45,14 @@ export function releasesSection({ cells, scenarios, settings }: Report): Section
             ? 'untested'
             : 'pass'
       ];
-    return { symbol, tone, title: [`${name}: ${parts.filter(Boolean).join(', ')}`], details, cells: own };
+    return { symbol, tone, title: [`${name}: ${parts.filter(Boolean).join(', ')}`], details, known: true };
   });
   return items.length > 0 ? { heading: 'By release', items } : null;
+}
+
+/** Equal only where the whole error is, since two releases are said to fail alike by it. */
+function textKey(error: Diagnostic): string {
+  return errorKey(error) + wordsOf(error, 'text');
 }
 
 /** One error in a shared module is one cause, however many scenarios call it. So is the same error in their own code. */

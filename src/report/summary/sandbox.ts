@@ -10,6 +10,6 @@ export function sandboxSection({ settings, cells }: Report): Section | null {
   const text =
     online === 0
       ? 'The sandbox was off (--sandbox off), so the module could read any file or secret of this machine.'
-      : `${count(online, 'cell')} had the network, for a provider that is set to real.`;
+      : `${count(online, 'run')} had the network, for a provider that is set to real.`;
   return { heading: 'No sandbox', items: [{ symbol: '!', tone: MARKS.untested.tone, title: [text], details: [] }] };
 }

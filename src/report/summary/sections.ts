@@ -1,13 +1,13 @@
 import type { Report } from '../../model/report.js';
-import { failuresOf } from '../../verdict/blame.js';
-import { type FailureKind, groupFailures } from '../failures.js';
+import { type Cause, findCauses } from '../causes.js';
+import { causeItem, knownFailureItem } from './causes.js';
 import { changesSection } from './changes.js';
 import { coverageItems } from './coverage.js';
-import { blamedPins, failureItem } from './failures.js';
 import { differenceItems, findingItems, hazardHeading, hazardItems, unplannedItems } from './findings.js';
-import type { Item, Section } from './item.js';
+import { blamedPins } from './fix.js';
+import { asMinor, type Item, type Section } from './item.js';
 import { limitItems } from './limits.js';
-import { pinItems, suggestsChange } from './pins.js';
+import { pinItems } from './pins.js';
 import { probeItems } from './probes.js';
 import { profilesSection } from './profiles.js';
 import { releasesSection } from './releases.js';
@@ -15,45 +15,68 @@ import { sandboxSection } from './sandbox.js';
 import { outageItems, untestedItems } from './untested.js';
 import { upgradeItems } from './upgrades.js';
 import { warningItems } from './warnings.js';
+import type { Topic } from './why-failed.js';
 
 export interface Depth {
-  /** Every pin with its notes and every place of a hazard, not only what calls for a change. */
-  readonly allPins: boolean;
-  /** Also the most kinds of Terraform's warnings. */
-  readonly mostDifferences: number;
+  /** Also the pins that are right, as `tfmatrix pin` shows them. */
+  readonly allPins?: boolean;
+  /** The most plan differences, kinds of Terraform's warnings, and changes of one kind in an upgrade. */
+  readonly most: number;
 }
 
-/** What comes before the grid. */
-export function buildOpening(report: Report): Section[] {
-  return [sandboxSection(report), profilesSection(report), changesSection(report), releasesSection(report)].flatMap(
-    (section) => section ?? [],
+/** All that a report says in words, most urgent first. Empty sections are left out. */
+export interface Sections {
+  /** What makes every result weaker. */
+  readonly alerts: readonly Section[];
+  readonly news: readonly Section[];
+  /** What needs attention. */
+  readonly causes: readonly Section[];
+  /** What is only good to know. */
+  readonly remarks: readonly Section[];
+}
+
+export function buildSections(report: Report, { allPins = false, most }: Depth): Sections {
+  const ofKind = (wanted: Cause['kind']): Cause[] => findCauses(report).filter(({ kind }) => kind === wanted);
+  const failures = ofKind('allowed').map((cause) => causeItem(cause, report));
+  const known = (kind: Cause['kind']): Item[] => ofKind(kind).map((cause) => knownFailureItem(cause, report));
+  const fixedPins = ofKind('allowed').flatMap((cause) => blamedPins(cause, report));
+  const topics: Readonly<Record<Topic, Section>> = {
+    hazards: { heading: hazardHeading(report), items: hazardItems(report) },
+    differences: { heading: 'Plan differences', items: differenceItems(report, most) },
+    warnings: { heading: "Terraform's warnings", items: warningItems(report, most) },
+  };
+  const failing = report.settings.failOn.flatMap((topic) =>
+    topic !== 'changes' && report.exitCode === 1 ? topics[topic] : [],
   );
+  const unlessFailing = (section: Section, isMinor: boolean): Section | null =>
+    failing.includes(section) ? null : { ...section, items: asMinor(section.items, isMinor) };
+  const byRelease = releasesSection(report);
+  return {
+    alerts: withItems([sandboxSection(report), profilesSection(report)]),
+    news: withItems([changesSection(report)]),
+    causes: withItems([
+      { heading: 'Failures', items: [...findingItems(report, 'error'), ...failures.filter((item) => !item.minor)] },
+      { heading: 'Upgrades', items: upgradeItems(report, most) },
+      ...failing,
+      { heading: 'Failures already in the baseline', items: failures.filter((item) => item.minor) },
+      { heading: 'Untested', items: [...unplannedItems(report), ...untestedItems(report), ...outageItems(report)] },
+      { heading: 'Coverage', items: coverageItems(report) },
+    ]),
+    remarks: withItems([
+      { heading: 'Warnings', items: findingItems(report, 'warning') },
+      unlessFailing(topics.hazards, false),
+      { heading: 'Pins', items: pinItems(report, allPins, fixedPins) },
+      { heading: 'Expected failures', items: known('expected') },
+      { heading: 'Failures that a pin already excludes', items: known('excluded') },
+      unlessFailing(topics.differences, true),
+      unlessFailing(topics.warnings, true),
+      byRelease && { ...byRelease, items: asMinor(byRelease.items) },
+      { heading: 'Extra runs', items: asMinor(probeItems(report)) },
+      { heading: 'Not tested', items: asMinor(limitItems(report)) },
+    ]),
+  };
 }
 
-/** Everything that follows the grid, most urgent first. Empty sections are left out. */
-export function buildSections(report: Report, { allPins, mostDifferences }: Depth): Section[] {
-  const groups = groupFailures(failuresOf(report));
-  const failures = (kind: FailureKind): Item[] =>
-    groups.filter((group) => group.kind === kind).map((group) => failureItem(group, report));
-  const admitted = failures('admitted');
-  const covered = groups
-    .filter((group) => group.kind === 'admitted')
-    .flatMap((group) => blamedPins(group, report))
-    .filter(suggestsChange);
-  return [
-    { heading: 'Failures', items: [...findingItems(report, 'error'), ...admitted.filter((item) => !item.known)] },
-    { heading: 'Upgrades', items: upgradeItems(report, mostDifferences) },
-    { heading: 'Failures already in the baseline', items: admitted.filter((item) => item.known) },
-    { heading: 'Expected failures', items: failures('expected') },
-    { heading: 'Justified: the pin excludes these, and here is why', items: failures('justified') },
-    { heading: 'Untested', items: [...unplannedItems(report), ...untestedItems(report), ...outageItems(report)] },
-    { heading: 'Coverage', items: coverageItems(report) },
-    { heading: 'Warnings', items: findingItems(report, 'warning') },
-    { heading: "Terraform's warnings", items: warningItems(report, mostDifferences) },
-    { heading: 'Plan differences', items: differenceItems(report, mostDifferences) },
-    { heading: hazardHeading(report), items: hazardItems(report, allPins) },
-    { heading: 'Probes', items: probeItems(report) },
-    { heading: 'Pins', items: pinItems(report, allPins, covered) },
-    { heading: 'Not tested', items: limitItems(report) },
-  ].filter((section) => section.items.length > 0);
+function withItems(sections: readonly (Section | null)[]): Section[] {
+  return sections.flatMap((section) => (section && section.items.length > 0 ? section : []));
 }

@@ -16,15 +16,15 @@ const REASONS: Readonly<Record<ReasonCode, string>> = {
   'provider-unavailable': 'Provider unavailable',
   'module-unavailable': 'Module unavailable',
   download: 'Download failed',
-  verification: 'Verification failed',
-  'needs-input': 'Needs input',
-  inference: 'The inferred schema may be at fault',
-  'mock-fault': 'The mock provider failed',
-  sandbox: 'Hidden by the sandbox',
+  verification: 'A download failed its verification',
+  'needs-input': 'Needs an input from you',
+  inference: 'Needs the real provider',
+  'mock-fault': "tfmatrix's mock of a provider failed",
+  sandbox: 'Needs a file that the sandbox hides',
   unsafe: 'Not safe to apply',
-  'faked-state': 'The faked state may be at fault',
-  'faked-plan': 'The plan was faked',
-  'old-side': 'The old side fails',
+  'faked-state': 'Needs the real state',
+  'faked-plan': "Needs the provider's real plan",
+  'old-side': 'Already fails before the upgrade',
   timeout: 'Timed out',
   interrupted: 'Interrupted',
   skipped: 'Skipped',
@@ -55,12 +55,18 @@ export function untestedItems(report: Report): Item[] {
         symbol,
         tone: isExcused(sample, report) ? 'quiet' : tone,
         title: [`${reason}: ${describeCells(group, report.cells).join('; ')}`],
-        details: [...why, ...errorDetails(sample, true), ...suspectDetails(sample, report), ...repro],
+        details: [...errorDetails(sample, true), ...why, ...suspectDetails(sample, report), ...repro],
         place: errorsOf(sample)[0],
         cells: group,
+        minor: !group.some((cell) => needsAttention(cell, report)),
       },
     ];
   });
+}
+
+/** Whether a cell without a verdict keeps the run from passing, and is not in the baseline. */
+function needsAttention(cell: Cell, report: Report): boolean {
+  return cell.status === 'untested' && !isExcused(cell, report) && (report.changes?.newlyUntested.includes(cell.id) ?? true);
 }
 
 export function outageItems({ outages, settings }: Report): Item[] {

@@ -3,7 +3,6 @@ import type { Report } from '../../model/report.js';
 import type { ForcingValue, NewDefault, Side, Upgrade, UpgradeChange } from '../../model/upgrade.js';
 import { groupBy, uniqueBy } from '../../support/collections.js';
 import { isSameJson } from '../../support/json.js';
-import { listOf } from '../../support/words.js';
 import { withoutKeys } from '../../terraform/address.js';
 import { isDestructive, turnsRed } from '../../verdict/upgrades/upgrade.js';
 import { subjectName } from '../grid.js';
@@ -16,6 +15,8 @@ import { NOTHING_COMPARED, shownStatusOf, sideDetails } from './upgrade-sides.js
 const ORDER: readonly Upgrade['status'][] = ['destroys', 'fail', 'untested', 'changes', 'clean', 'identical'];
 /** The JSON report has the rest. */
 const MOST_VALUES = 5;
+/** Of more upgrades than this, the short report leaves out those with nothing to tell. */
+const MOST_QUIET = 3;
 const LONGEST_VALUE = 100;
 const TALLIES: Readonly<Record<Upgrade['status'], string>> = {
   clean: 'clean',
@@ -29,6 +30,7 @@ const TALLIES: Readonly<Record<Upgrade['status'], string>> = {
 /** The gravest first. `most` bounds each kind of change, though never what is destroyed to fewer than a hundred. */
 export function upgradeItems(report: Report, most: number): Item[] {
   const { upgrades = [], settings, changes, exitCode } = report;
+  const news = changes && [...(changes.newlyFailingUpgrades ?? []), ...(changes.newlyUntestedUpgrades ?? [])];
   return upgrades
     .toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))
     .map((upgrade) => {
@@ -76,16 +78,18 @@ export function upgradeItems(report: Report, most: number): Item[] {
         })),
         leftOut > 0 && {
           label: 'left out',
+          minor: true,
           text: [`${count(leftOut, 'change')} that the old side also shows against itself`],
         },
         Boolean(upgrade.explored) && {
           label: 'inputs',
+          minor: true,
           text: [
             `also run with ${count(upgrade.explored ?? 0, 'other set')} of inputs, for what is destroyed or fails`,
           ],
         },
         ...sideDetails(upgrade),
-        status !== 'clean' && upgrade.step !== null && { label: 'see it', paste: repro, language: 'sh' },
+        status !== 'clean' && upgrade.step !== null && { label: 'try', paste: repro, language: 'sh' },
       ];
       return {
         symbol,
@@ -93,12 +97,17 @@ export function upgradeItems(report: Report, most: number): Item[] {
         title: [`${nameUpgrade(upgrade)}: ${describeUpgrade(upgrade)}`],
         details: details.flatMap((detail) => detail || []),
         log: upgrade.log,
+        minor: news ? !news.includes(id) : upgrades.length > MOST_QUIET && isUneventful(upgrade),
         ...(upgrade.diagnostics[0]?.severity === 'error' && { place: upgrade.diagnostics[0] }),
         known:
           (isRed && exitCode === 0 && !changes?.newlyFailingUpgrades?.includes(id)) ||
           (status === 'untested' && exitCode === 0),
       };
     });
+}
+
+function isUneventful({ status, breaks, newDefaults }: Upgrade): boolean {
+  return (status === 'clean' || status === 'identical') && breaks.length + newDefaults.length === 0;
 }
 
 /** `destroy`, `update`, `may replace`. */
@@ -214,14 +223,20 @@ export function tallyUpgrades({ upgrades = [] }: Report): string {
   return `${count(upgrades.length, 'upgrade')}: ${parts.join(', ')}`;
 }
 
-/** What the upgrades add to exit code 1. */
-export function whyUpgradesFail({ upgrades = [], settings }: Report): string[] {
-  const red = upgrades.filter((upgrade) => turnsRed(upgrade, settings.failOn.includes('changes')));
-  const words: Partial<Record<Upgrade['status'], string>> = {
-    destroys: 'destroys or replaces what is deployed',
-    fail: 'fails',
-  };
-  return red.length === 0
-    ? []
-    : [`an upgrade ${listOf(red.map(({ status }) => words[status] ?? 'changes something'))}`];
+export function redUpgrades({ upgrades = [], settings }: Report): Upgrade[] {
+  return upgrades.filter((upgrade) => turnsRed(upgrade, settings.failOn.includes('changes')));
+}
+
+/** What the upgrades add to exit code 1. With a baseline, only those that are new. */
+export function whyUpgradesFail(report: Report): string[] {
+  const { upgrades = [], changes } = report;
+  const red = redUpgrades(report).filter(({ id }) => !changes || changes.newlyFailingUpgrades?.includes(id));
+  return [...groupBy(red, ({ status }) => (status === 'clean' ? 'changes' : status))].map(([status, alike]) => {
+    const subject = upgrades.length === 1 ? 'the upgrade' : `${alike.length} of ${upgrades.length} upgrades`;
+    if (status === 'fail') return `${subject} ${alike.length === 1 ? 'fails' : 'fail'}`;
+    if (status !== 'destroys') return `${subject} would change something`;
+    const lost = alike.flatMap((upgrade) => upgrade.changes).filter((change) => isDestructive(change) && !change.doubt);
+    const verbs = [...new Set(lost.map(verbOf))].sort().join(' or ');
+    return `${subject} would ${verbs || 'destroy or replace'} ${count(lost.length, 'resource')}`;
+  });
 }

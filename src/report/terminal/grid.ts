@@ -1,5 +1,6 @@
 import { groupBy } from '../../support/collections.js';
-import { type Column, type Grid, hasLongAxis, type Placed, type Row } from '../grid.js';
+import type { Tool } from '../../versions/version.js';
+import { type Column, type Grid, hasLongAxis, type Placed, type Row, TOOL_NAMES, versionsName } from '../grid.js';
 import type { Mark } from '../marks.js';
 import { fit, type Paint, pad, widthOf } from './layout.js';
 
@@ -11,13 +12,14 @@ export interface GridStyle<Entry> {
 
 interface Heading {
   readonly index: number;
-  readonly tool: string;
+  readonly tool: Tool;
   readonly lines: readonly string[];
   /** With the gap that follows it. */
   readonly width: number;
 }
 
 const MOST_BANDS = 2;
+const LONGEST_HEADING = 28;
 /** `(✗)*` and a space. */
 const NARROWEST_COLUMN = 5;
 
@@ -43,12 +45,13 @@ export function drawGrid<Entry extends Placed>(grid: Grid<Entry>, style: GridSty
   ]);
 }
 
-function headingOf({ tool, label }: Column, index: number, stack: boolean): Heading {
-  const text = fit(label, 20);
-  const lines = (stack && /^(\d+\.\d+)(\..+)$/.exec(text)?.slice(1)) || [text];
+function headingOf(column: Column, index: number, stack: boolean): Heading {
+  const text = fit(versionsName(column), LONGEST_HEADING);
+  const split = column.alike?.length ? /^(\S+) (.+)$/ : /^(\d+\.\d+)(\..+)$/;
+  const lines = (stack && split.exec(text)?.slice(1)) || [text];
   return {
     index,
-    tool,
+    tool: column.tool,
     lines,
     width: Math.max(NARROWEST_COLUMN, ...lines.map((line) => widthOf(line) + (stack ? 1 : 2))),
   };
@@ -71,7 +74,8 @@ function splitIntoBands(headings: readonly Heading[], room: number): Heading[][]
 function drawHeadings(band: readonly Heading[], paint: Paint): string[] {
   const tools = [...groupBy(band, (heading) => heading.tool)].map(([tool, own]) => {
     const width = widthOfAll(own);
-    return pad(tool.length < width ? tool : 'tf', width);
+    const short = tool === 'tofu' ? tool : 'tf';
+    return pad(TOOL_NAMES[tool].length < width || own.at(-1) === band.at(-1) ? TOOL_NAMES[tool] : short, width);
   });
   const depth = Math.max(...band.map((heading) => heading.lines.length));
   const versions = Array.from({ length: depth }, (_, line) =>

@@ -59,7 +59,7 @@ export function drawFrame({ cells, running, downloads }: RunState, { columns, ro
 
 function drawCount(entries: readonly Placed[], running: number): string {
   const done = entries.filter((entry) => 'status' in entry);
-  const failed = done.filter((cell) => failureKindOf(cell) === 'admitted').length;
+  const failed = done.filter((cell) => failureKindOf(cell) === 'allowed').length;
   const parts = [`${done.length} of ${entries.length} done`, running > 0 && `${running} running`];
   return [...parts, failed > 0 && `${failed} failed`].filter(Boolean).join(', ');
 }

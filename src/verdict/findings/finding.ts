@@ -33,7 +33,7 @@ export interface Found {
 /** All that tfmatrix knows about one kind of finding. */
 export interface FindingKind {
   readonly severity: Finding['severity'];
-  /** Why the run failed, for its last line. */
+  /** Why the run failed, for its first line. */
   readonly headline?: string;
   /** As an error, it says that something was not tested: exit code 3, and not 1. */
   readonly isIncomplete?: boolean;

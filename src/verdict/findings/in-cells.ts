@@ -31,7 +31,7 @@ export function findMockedProviders({ scenario, cells }: FindingContext): Found[
         .map(([name]) => ({ name, id })),
     );
   return [...groupBy(uses, ({ name }) => name)].map(([name, own]) => ({
-    message: `${name} was faked, so its own plan did not run. Give it a profile, or use --provider-mode ${name}=real.`,
+    message: `${name} was mocked, so its own plan did not run. Give it a profile, or use --provider-mode ${name}=real.`,
     cells: own,
     identities: [[scenario.name, name]],
   }));

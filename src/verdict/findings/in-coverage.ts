@@ -12,7 +12,7 @@ export function findEmptyPlans({ scenario, cells, runs }: FindingContext): Found
     return [
       { ...found, severity: 'warning', message: 'Its own inputs switch off every resource, so none was tested.' },
     ];
-  const step = scenario.blocks?.some(({ error }) => error) ? 'Fix the error under "Coverage", or set' : 'Set';
+  const step = scenario.blocks?.some(({ error }) => error) ? 'Fix the error below, or set' : 'Set';
   const message = `It declares resources, but no run planned any, so it is untested. ${step} the variables that turn them on, with --var or with vars: in matrix.yml.`;
   // A stored report without blocks cannot tell whether it was switched off on purpose.
   return [{ ...found, message, ...(!scenario.blocks && { severity: 'warning' }) }];

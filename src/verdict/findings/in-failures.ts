@@ -20,7 +20,7 @@ interface FailureGroup {
 export function findTooLoose(context: FindingContext): Found[] {
   return describeGroups(context, 'too-loose', ({ first, alike }) => {
     const pins = [...new Set(alike.flatMap((cell) => allowingPins(cell, context)))];
-    const allows = pins.length === 0 ? 'No pin excludes' : `${listOf(pins)} ${pins.length > 1 ? 'admit' : 'admits'}`;
+    const allows = pins.length === 0 ? 'No pin excludes' : `${listOf(pins)} ${pins.length > 1 ? 'allow' : 'allows'}`;
     const labels = [...new Set(alike.map((cell) => describeVersions(blamedVersionsOf(cell))))];
     const error = firstError(first);
     return `${allows} ${listOf(labels)}, which ${failsAt(first, labels.length)}.${error?.block ? ` ${headlineOf(error)}.` : ''}`;
@@ -34,7 +34,7 @@ export function findBroken(context: FindingContext): Found[] {
     const isElsewhere = (run: Cell): boolean => group.alike.every((cell) => labelOf(cell) !== labelOf(run));
     const pass = context.runs.find((run) => passesStepOf(group.first, run) && isElsewhere(run));
     if (pass && blameProbes.length === 0)
-      return `${failsOn(group)}, and passes on ${labelOf(pass)}. No pin is blamed, as no probe looked for the cause.`;
+      return `${failsOn(group)}, and passes on ${labelOf(pass)}. No pin is blamed, as no extra run looked for the cause.`;
 
     const tried = blameProbes.filter(showsError).length;
     const more = tried > 0 ? `, with ${tried} more versions tried` : '';

@@ -58,7 +58,7 @@ export function findEmptyPins(context: FindingContext): Found[] {
     const [first] = clash as [FolderPin];
     const alone = isEmpty(clash, {})
       ? explainConstraint(first.constraint, subject)
-      : `${quote(first.constraint)} admits no release.`;
+      : `${quote(first.constraint)} allows no release.`;
     const message = clash.length > 1 ? `No release meets ${listOf(clash.map(citePin))} together.` : alone;
     const identities = [clash.map((pin) => identityOf(subject, pin.constraint, pin))];
     return { message: prefixOf(subject) + message, at: first, identities };
@@ -83,7 +83,7 @@ export function findRejectedProposal({ scenario, cells, observations, isWhole }:
     const known = Object.hasOwn(releases, subject) ? (releases[subject] ?? []) : [];
     return explainConstraint(constraint, subject, [...known, ...passing.map(({ version }) => version)]);
   });
-  const message = `The proposed pin shuts out everything that passes: ${listOf(passes.map(labelOf))}.`;
+  const message = `The proposed pin excludes everything that passes: ${listOf(passes.map(labelOf))}.`;
   return [{ message: [message, ...meanings].join(' '), cells: passes, identities: [scenario.name] }];
 }
 
@@ -91,7 +91,7 @@ export function findHazardousProposal({ scenario, cells, observations }: Finding
   const proposal = observations.settings.proposed.core ?? '';
   const reached = uniqueBy(findReaches(scenario, cells, observations), ({ id, file }) => `${id} ${file}`);
   return reached.map((hazard) => ({
-    message: `The proposed pin ${quote(proposal)} reaches into the hazard ${hazard.id}, on ${hazard.tool ?? 'terraform'} ${quote(hazard.affects)}.`,
+    message: `The proposed pin ${quote(proposal)} allows ${hazard.tool ?? 'terraform'} ${quote(hazard.affects)}, where the hazard ${hazard.id} applies.`,
     at: hazard,
     identities: [[proposal, hazard.id, hazard.file]],
   }));

@@ -8,28 +8,28 @@ import { findEmptyPins, findHazardousProposal, findMalformedPins, findRejectedPr
 export const FINDINGS: Readonly<Record<Finding['kind'], FindingKind>> = {
   'missing-shard': { severity: 'error', isIncomplete: true },
   'malformed-pin': { severity: 'error', headline: 'a pin is malformed', find: findMalformedPins },
-  'empty-pin': { severity: 'error', headline: 'a pin admits nothing', find: findEmptyPins },
+  'empty-pin': { severity: 'error', headline: 'a pin allows no version', find: findEmptyPins },
   'too-loose': {
     severity: 'error',
-    headline: 'a pin admits a release that fails',
+    headline: 'a pin allows a version that fails',
     isOnFailure: true,
     find: findTooLoose,
   },
   broken: {
     severity: 'error',
-    headline: 'a scenario fails on everything that was run; no pin is blamed',
+    headline: 'the code fails on every version that was tried',
     isOnFailure: true,
     find: findBroken,
   },
   flaky: {
     severity: 'error',
-    headline: 'a failure is flaky, as it does not happen on every run',
+    headline: 'a failure is flaky: it does not happen on every run',
     isOnFailure: true,
     find: findFlaky,
   },
   unsettled: {
     severity: 'error',
-    headline: 'a failure may come from the release or from a provider; no pin is blamed',
+    headline: 'a run fails, and either the release or a provider may be the cause',
     isOnFailure: true,
     find: findUnsettled,
   },
@@ -45,7 +45,7 @@ export const FINDINGS: Readonly<Record<Finding['kind'], FindingKind>> = {
   },
   'proposal-reaches-hazard': {
     severity: 'error',
-    headline: 'the proposed pin reaches into a hazard',
+    headline: 'the proposed pin allows releases on which the code has a hazard',
     find: findHazardousProposal,
   },
   'low-coverage': { severity: 'error', headline: 'coverage is below the minimum', find: findLowCoverage },

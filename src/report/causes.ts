@@ -1,0 +1,88 @@
+import type { Cell } from '../model/cell.js';
+import type { Diagnostic } from '../model/diagnostic.js';
+import type { Report } from '../model/report.js';
+import { groupBy, remember, uniqueBy } from '../support/collections.js';
+import { failuresOf, inputsOf } from '../verdict/blame.js';
+import { errorKey } from '../verdict/same-error.js';
+import { explainingLine } from '../verdict/why/explain.js';
+import { isTool } from '../versions/version.js';
+import { errorsOf, type FailureKind, failureKindOf } from './failures.js';
+
+/** One mistake, with each place where it was made. */
+export interface Mistake {
+  readonly error: Diagnostic;
+  /** The run that gave `error`. */
+  readonly run: Cell;
+  readonly otherPlaces: readonly Diagnostic[];
+}
+
+/** One reason for failing, however many scenarios and releases show it. */
+export interface Cause {
+  readonly kind: FailureKind;
+  /** The cells and probes that fail for it. */
+  readonly runs: readonly Cell[];
+  /** The run whose inputs and command stand for them all. */
+  readonly sample: Cell;
+  /** Several, where they always come together. None, where Terraform printed no error. */
+  readonly mistakes: readonly Mistake[];
+}
+
+interface Sighting {
+  readonly run: Cell;
+  readonly error: Diagnostic | undefined;
+}
+
+const found = new WeakMap<Report, Cause[]>();
+
+export function findCauses(report: Report): Cause[] {
+  return remember(found, report, () =>
+    [...groupBy(failuresOf(report), classOf).values()].flatMap((failures) => groupIntoCauses(failures)),
+  );
+}
+
+/** Failures that call for different fixes are never one cause, even with the same error. */
+function classOf(run: Cell): string {
+  const kind = failureKindOf(run);
+  const blamed = (kind === 'excluded' ? run.excludedBy : (run.blame ?? [])).map((name) => (isTool(name) ? '' : name));
+  return JSON.stringify([kind, run.pin, run.status, blamed, inputsOf(run)]);
+}
+
+function groupIntoCauses(failures: readonly Cell[]): Cause[] {
+  const places = [...groupBy(failures.flatMap(sightingsIn), placeKey).values()];
+  const mistakes = [...groupBy(places, ([first]) => wordingKey(first as Sighting)).values()].map((alike) => ({
+    runs: [...new Set(alike.flat().map(({ run }) => run))],
+    firsts: alike.map(([first]) => first as Sighting),
+  }));
+  const idsOf = ({ runs }: { runs: readonly Cell[] }): string => JSON.stringify(runs.map(({ id }) => id).sort());
+  return [...groupBy(mistakes, idsOf).values()].flatMap((together): Cause[] => {
+    const runs = together[0]?.runs ?? [];
+    const [sample] = runs;
+    const kind = sample && failureKindOf(sample);
+    return sample && kind ? [{ kind, runs, sample, mistakes: together.flatMap(({ firsts }) => toMistake(firsts)) }] : [];
+  });
+}
+
+function sightingsIn(run: Cell): Sighting[] {
+  // One error is enough for a failure that needs no action.
+  const errors = errorsOf(run).slice(0, failureKindOf(run) === 'allowed' ? undefined : 1);
+  return errors.length === 0 ? [{ run, error: undefined }] : errors.map((error) => ({ run, error }));
+}
+
+function placeKey(sighting: Sighting): string {
+  const { run, error } = sighting;
+  if (!error || error.file === null) return wordingKey(sighting);
+  // A line that fails everywhere is one mistake, whatever each release calls it.
+  return run.blame?.length || error.line === null ? errorKey(error) : JSON.stringify([error.file, error.line]);
+}
+
+function wordingKey({ run, error }: Sighting): string {
+  if (!error) return JSON.stringify([run.scenario, run.step]);
+  const type = error.block?.replace(/\.[^.]*$/, '');
+  return JSON.stringify([error.summary, explainingLine(error), error.argument, type, error.test]);
+}
+
+function toMistake([first, ...others]: readonly Sighting[]): Mistake[] {
+  if (!first?.error) return [];
+  const places = uniqueBy([first.error, ...others.flatMap(({ error }) => error ?? [])], ({ file, line }) => `${file}:${line}`);
+  return [{ error: first.error, run: first.run, otherPlaces: places.slice(1) }];
+}

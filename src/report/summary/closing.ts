@@ -1,0 +1,60 @@
+import type { Report } from '../../model/report.js';
+import { runsTests } from '../../terraform/steps/choice.js';
+import { hasVerdict } from '../../verdict/status.js';
+import { isExcused } from '../failures.js';
+import { listedProviders } from '../grid.js';
+import { describeReleases } from '../ranges.js';
+import { count, listSome } from '../text.js';
+import { describePlanned, measuredBlocks, nameUnplanned } from './coverage.js';
+import { hasApplied, nameProviders, stepsNotRun, testFilesOf } from './limits.js';
+import { hasTrouble } from './verdict.js';
+import { sumUpVerified } from './verified.js';
+
+const MOST_LISTED = 3;
+
+/** The last lines: how much was planned, which pins that verifies, and what was not tested. */
+export function closingOf(report: Report): string[] {
+  if (report.unreached && report.scenarios.length === 0) return [];
+  if (report.upgrades && report.cells.length === 0) return ['Not tested: a real apply or refresh, as no cloud was used.'];
+  const isClean = report.exitCode === 0 && !hasTrouble(report) && !report.cells.some(({ expected }) => expected);
+  const { verified, missing } = isClean ? sumUpVerified(report) : { verified: null, missing: [] };
+  const gaps = [
+    ...stepsNotRun(report),
+    ...listGaps(report),
+    ...(missing.length > 0 ? [`${listSome(missing, MOST_LISTED)} (allowed by the pins)`] : []),
+  ];
+  return [describeReach(report, verified), gaps.length > 0 ? `Not tested: ${gaps.join('; ')}.` : ''].filter(Boolean);
+}
+
+function describeReach(report: Report, verified: string | null): string {
+  const planned = describePlanned(measuredBlocks(report));
+  if (planned === null) return verified === null ? '' : `On these runs ${verified}.`;
+  const left = nameUnplanned(report);
+  const but = left.length > 0 ? ` (not ${listSome(left, 2)})` : '';
+  return `Planned ${planned}${but}${verified === null ? '' : `, on which ${verified}`}.`;
+}
+
+/** What the steps that ran left out. */
+export function listGaps(report: Report): string[] {
+  const { cells, probes, shard } = report;
+  const passes = cells.filter(({ status }) => status === 'pass');
+  const tests = testFilesOf(report).length;
+  const untested = cells.filter(({ status }) => status === 'untested');
+  const unavailable = untested.filter((cell) => isExcused(cell, report));
+  const others = untested.length - unavailable.length;
+  const inferred = nameProviders(passes, ({ mode }) => mode === 'inferred');
+  const mocked = nameProviders(passes, ({ mode, plan }) => mode !== 'inferred' && plan === 'faked');
+  const minimums = probes.filter((probe) => probe.asks === 'floor' && !hasVerdict(probe)).flatMap(listedProviders);
+  const some = (names: readonly string[]): string => listSome([...new Set(names)], MOST_LISTED);
+  const parts = [
+    hasApplied(report) && 'a real apply, refresh or delete',
+    tests > 0 && `${count(tests, 'test file')}${runsTests(report.settings.steps) ? '' : ' (--test)'}`,
+    mocked.length > 0 && `the real plan of ${some(mocked)} (mocked)`,
+    inferred.length > 0 && `the arguments of ${some(inferred)} (no real provider was used)`,
+    unavailable.length > 0 && `${describeReleases(unavailable, cells)} (unavailable)`,
+    others > 0 && `${count(others, 'run')} with no verdict`,
+    minimums.length > 0 && `the minimum version of ${some(minimums.map(([name]) => name))}`,
+    shard && shard.total > 1 && `the rest of the matrix (this is shard ${shard.index} of ${shard.total})`,
+  ];
+  return parts.flatMap((part) => part || []);
+}

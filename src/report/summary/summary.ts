@@ -1,0 +1,81 @@
+import type { FailOn } from '../../model/names.js';
+import { findCauses } from '../causes.js';
+import { redUpgrades } from './upgrades.js';
+import type { Report } from '../../model/report.js';
+import { listOf } from '../../support/words.js';
+import { buildOverview, type Overview } from '../overview.js';
+import { count } from '../text.js';
+import { isNewFailure, isUnchanged } from './changes.js';
+import { closingOf } from './closing.js';
+import type { Item, Section } from './item.js';
+import { buildSections, type Depth } from './sections.js';
+import { totalsOf } from './totals.js';
+import { type Conclusion, verdictOf } from './verdict.js';
+
+export interface SummaryOptions extends Depth {
+  /** Every section and detail, under headings. */
+  readonly verbose?: boolean;
+}
+
+/** A report for a person, in the order in which it is read. In the short report, sections have no heading. */
+export interface Summary {
+  readonly verdict: Conclusion;
+  readonly beforeGrid: readonly Section[];
+  readonly grid: Overview;
+  readonly afterGrid: readonly Section[];
+  /** Sentences on how far the verdict reaches. */
+  readonly closing: readonly string[];
+}
+
+const MOST_CAUSES = 20;
+const MOST_REMARKS = 8;
+
+export function buildSummary(report: Report, { verbose = false, ...depth }: SummaryOptions): Summary {
+  const { alerts, news, causes, remarks } = buildSections(report, depth);
+  const verdict = verdictOf(report);
+  const grid = buildOverview(report, verbose);
+  if (verbose) {
+    const closing = [`${totalsOf(report)}.`, ...closingOf(report)];
+    return { verdict, beforeGrid: [...alerts, ...news, ...causes], grid, afterGrid: remarks, closing };
+  }
+
+  const urgent = majorItems(causes);
+  // With a baseline, all that is not new is only counted.
+  const others = report.changes === null || depth.allPins ? majorItems(remarks) : [];
+  const shown = depth.allPins ? others : others.slice(0, MOST_REMARKS);
+  const failsOn = (topic: FailOn): boolean => report.exitCode === 1 && report.settings.failOn.includes(topic);
+  const leftOut = Object.entries({
+    'more cause': urgent.length - MOST_CAUSES,
+    'known failure': countKnownFailures(report),
+    'more remark': others.length - shown.length,
+    hazard: others.length > 0 || failsOn('hazards') ? 0 : report.hazards.length,
+    'plan difference': failsOn('differences') ? 0 : report.differences.length,
+  }).flatMap(([noun, number]) => (number > 0 ? count(number, noun) : []));
+  return {
+    verdict,
+    beforeGrid: withoutHeadings([majorItems(alerts), urgent.slice(0, MOST_CAUSES), majorItems(news)]),
+    grid,
+    afterGrid: withoutHeadings([shown]),
+    closing: [...(isUnchanged(report) ? [] : closingOf(report)), ...(leftOut.length > 0 ? [`--verbose also shows ${listOf(leftOut)}.`] : [])],
+  };
+}
+
+function majorItems(sections: readonly Section[]): Item[] {
+  return sections
+    .flatMap(({ items }) => items.filter(({ minor }) => !minor))
+    .map((item) => ({ ...item, details: item.details.filter(({ minor }) => !minor) }));
+}
+
+function withoutHeadings(groups: readonly (readonly Item[])[]): Section[] {
+  return groups.flatMap((items) => (items.length > 0 ? { heading: '', items } : []));
+}
+
+/** The causes and the upgrades that fail as they did in the baseline. */
+function countKnownFailures(report: Report): number {
+  const { changes } = report;
+  if (changes === null) return 0;
+  const causes = findCauses(report).filter(
+    ({ kind, runs }) => kind === 'allowed' && !runs.some((run) => isNewFailure(run, report)),
+  );
+  return causes.length + redUpgrades(report).filter(({ id }) => !changes.newlyFailingUpgrades?.includes(id)).length;
+}
