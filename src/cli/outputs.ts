@@ -12,6 +12,8 @@ import { dirname, relative, resolve } from 'node:path';
 import { findConfig } from '../config/find-config.js';
 import type { Emit } from '../model/events.js';
 import type { Report } from '../model/report.js';
+import type { MarkdownOptions } from '../report/markdown/document.js';
+import type { Mark } from '../report/marks.js';
 import { renderTerminal } from '../report/terminal.js';
 import { oneLine, plainText } from '../report/text.js';
 import { messageOf, UsageError } from '../support/errors.js';
@@ -20,10 +22,14 @@ import { repositoryOf } from '../support/repository.js';
 import type { Flags } from './flags.js';
 import { usesColor } from './terminal.js';
 
+/** The width of a report that goes to a log or a file. */
+const LOG_COLUMNS = 120;
+
 const FORMATS = {
   json: async (report: Report) => toJson(report),
   junit: async (report: Report) => (await import('../report/junit.js')).renderJunit(report),
-  markdown: async (report: Report) => (await import('../report/markdown.js')).renderMarkdown(report),
+  markdown: async (report: Report, options: MarkdownOptions) =>
+    (await import('../report/markdown.js')).renderMarkdown(report, options),
   html: async (report: Report) => (await import('../report/html.js')).renderHtml(report),
   table: async (report: Report) => (await import('../report/table.js')).renderTable(report),
   coverage: async (report: Report) => (await import('../report/lcov.js')).renderLcov(report),
@@ -89,12 +95,28 @@ export async function readBaseline({ baseline }: Flags, emit: Emit): Promise<Rep
   return null;
 }
 
-/** Shows a report, writes every format that was asked for, and sets the exit code. */
-export async function publish(
-  given: Report,
-  flags: Flags,
-  { allPins = false, baseDir = guessBaseDir(flags), wasRead = false } = {},
-): Promise<void> {
+/** What a command did about a report, for the reader to see in its place. */
+export interface Outcome {
+  /** The report as things now stand. */
+  readonly report: Report;
+  readonly verdict?: Mark | undefined;
+  /** Follows the report. */
+  readonly text: string;
+  readonly exitCode: number;
+}
+
+interface PublishOptions {
+  readonly allPins?: boolean;
+  readonly baseDir?: string;
+  /** The report comes from a file. */
+  readonly wasRead?: boolean;
+  /** Called once the files are written, which keep the report as it was. */
+  readonly act?: (() => Promise<Outcome>) | undefined;
+}
+
+/** Writes a report in every format that was asked for, shows it, and sets the exit code. */
+export async function publish(given: Report, flags: Flags, options: PublishOptions = {}): Promise<void> {
+  const { allPins = false, baseDir = guessBaseDir(flags), wasRead = false, act } = options;
   const origin = !wasRead && (flags.html ?? flags.json ?? flags.coverage) && repositoryOf(resolve(baseDir));
   const report: Report = {
     ...given,
@@ -108,19 +130,27 @@ export async function publish(
     }),
   };
   const stream = humanStream(flags);
-  const columns = stream.columns || Number(process.env.COLUMNS) || 80;
-  stream.write(renderTerminal(report, { columns, color: usesColor(stream), allPins }));
-  for (const [format, target] of targetsOf(flags)) writeOutput(target, await FORMATS[format](report));
+  const verbose = flags.verbose ?? false;
+  let outcome: Outcome = { report, text: '', exitCode: report.exitCode };
+  try {
+    for (const [format, target] of targetsOf(flags)) writeOutput(target, await FORMATS[format](report, { verbose }));
+    if (act) outcome = await act();
+  } finally {
+    // A file that cannot be written must not cost the reader the result.
+    const columns = stream.columns || Number(process.env.COLUMNS) || LOG_COLUMNS;
+    const style = { columns, color: usesColor(stream), allPins, verbose, verdict: outcome.verdict };
+    stream.write(renderTerminal(outcome.report, style) + outcome.text);
+  }
   const { GITHUB_ACTIONS, GITHUB_WORKSPACE = '.', GITHUB_STEP_SUMMARY } = process.env;
   if (GITHUB_ACTIONS === 'true') {
     const { renderAnnotations, renderJobSummary } = await import('../report/github.js');
-    stream.write(renderAnnotations(report, { pathPrefix: relative(GITHUB_WORKSPACE, baseDir) }));
-    if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, renderJobSummary(report));
+    stream.write(renderAnnotations(outcome.report, { pathPrefix: relative(GITHUB_WORKSPACE, baseDir) }));
+    if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, renderJobSummary(outcome.report, { verbose }));
   }
-  process.exitCode = report.exitCode;
+  process.exitCode = outcome.exitCode;
   if (flags.comment === undefined || report.interrupted) return;
   await (await import('../commands/comment.js'))
-    .postComment(report, flags.comment, process.env)
+    .postComment(report, flags.comment, process.env, { verbose })
     .catch((error: unknown) => {
       const message = plainText(oneLine(`No comment was posted, so see the job summary: ${messageOf(error)}`));
       stream.write(`${GITHUB_ACTIONS === 'true' ? '::notice title=tfmatrix::' : ''}${message}\n`);

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { PinSearch } from '../commands/pin.js';
 import { type Flags, MATRIX_FLAGS, REPORT_FLAGS, RUNNING_FLAGS, withExamples, withFlags } from './flags.js';
+import type { Outcome } from './outputs.js';
 
 interface PinFlags extends Flags {
   readonly all?: boolean;
@@ -26,11 +27,8 @@ export function addPin(program: Command): void {
     "pin --provider 'aws=>= 5.0' --markdown evidence.md",
   ]).action(async (targets: string[], flags: PinFlags) => {
     const { findPin, joinSearches } = await import('../commands/pin.js');
-    const { reachableFolders } = await import('../pins/allows.js');
     const { parseSelector } = await import('../versions/selector.js');
-    const { checkOutputs, humanStream, publish, readFlags, takeSearchedProvider, withProgress } = await import(
-      './toolkit.js'
-    );
+    const { checkOutputs, publish, readFlags, takeSearchedProvider, withProgress } = await import('./toolkit.js');
     const { searched, rest } = takeSearchedProvider(flags);
     const options = readFlags(rest);
     // One version fixes a provider while the tools are searched. Several, or a range, are a search of their own.
@@ -48,36 +46,9 @@ export function addPin(program: Command): void {
       return found;
     });
     const report = joinSearches(searches);
-    await publish(report, flags, { allPins: true, baseDir: searches[0]?.baseDir ?? '.' });
-    if (!flags.write || report.interrupted) return;
-    // A folder's pin is also written into the modules that it calls, whose own then come last.
-    const sizeOf = ({ report: own, dir }: PinSearch): number =>
-      reachableFolders(own.scenarios[0]?.folders ?? [], dir).length;
-    const codes: number[] = [];
-    for (const search of searches.toSorted((a, b) => sizeOf(b) - sizeOf(a)))
-      codes.push(await writePins(search, flags.force ?? false, humanStream(flags)));
-    process.exitCode = codes.includes(1) ? 1 : Math.max(...codes);
+    const act = async (): Promise<Outcome> =>
+      (await import('./write-pins.js')).writePins(searches, flags.force ?? false);
+    const baseDir = searches[0]?.baseDir ?? '.';
+    await publish(report, flags, { allPins: true, baseDir, act: flags.write && !report.interrupted ? act : undefined });
   });
-}
-
-/** Gives the exit code, which judges the pins as they are afterwards. */
-async function writePins(search: PinSearch, force: boolean, stream: NodeJS.WriteStream): Promise<number> {
-  const { planPinChange } = await import('../commands/pin-edits.js');
-  const { applyPinEdits } = await import('../pins/write/edits.js');
-  const { renderLeftBehind, renderPinDiff, renderPinsRefused, renderPinsWritten } = await import(
-    '../report/commands/pin.js'
-  );
-  const change = planPinChange(search);
-  if (!change) {
-    stream.write('\nNothing was written, as there is no pin to suggest.\n');
-    return search.report.exitCode || 1;
-  }
-  stream.write(renderPinDiff(change.edits));
-  if (change.edits.length > 0 && change.hazards.length > 0 && !force) {
-    stream.write(renderPinsRefused(change.hazards));
-    return 1;
-  }
-  applyPinEdits(change.edits);
-  stream.write(renderPinsWritten(change.edits.map(({ file }) => file)) + renderLeftBehind(change.leftBehind ?? []));
-  return change.exitCode;
 }

@@ -3,6 +3,7 @@ import { jsonOf, readBody } from '../install/http/body.js';
 import { exchange } from '../install/http/exchange.js';
 import type { Report } from '../model/report.js';
 import { renderComment } from '../report/github.js';
+import type { MarkdownOptions } from '../report/markdown/document.js';
 import type { Environment } from '../support/environment.js';
 import { readJsonIfValid } from '../support/files.js';
 import { isJsonObject, type Json, type JsonObject } from '../support/json.js';
@@ -17,7 +18,12 @@ const TIMEOUT_MS = 30_000;
  * Keeps one comment for each `id` on the pull request of a GitHub Actions run. False where the run is for none.
  * Rejects with GitHub's reason.
  */
-export async function postComment(report: Report, id: string, env: Environment): Promise<boolean> {
+export async function postComment(
+  report: Report,
+  id: string,
+  env: Environment,
+  options: MarkdownOptions = {},
+): Promise<boolean> {
   const event = readJsonIfValid(env.GITHUB_EVENT_PATH ?? '');
   const pull = isJsonObject(event) && isJsonObject(event.pull_request) ? Number(event.pull_request.number) : undefined;
   if (!pull) return false;
@@ -40,7 +46,7 @@ export async function postComment(report: Report, id: string, env: Environment):
     for (const comment of comments) earlier ??= (await isOurs(comment)) ? comment : undefined;
     isFull = comments.length === PER_PAGE;
   }
-  const body = JSON.stringify({ body: marker + renderComment(report) });
+  const body = JSON.stringify({ body: marker + renderComment(report, options) });
   await (earlier
     ? call('PATCH', `${issues}/comments/${Number(earlier.id)}`, env, body)
     : call('POST', `${issues}/${pull}/comments`, env, body));

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { ExitCode } from '../model/report.js';
+import type { ExitCode, Report } from '../model/report.js';
 import type { FolderInfo, FolderPin, Hazard } from '../model/scenario.js';
 import { isTofuPin } from '../pins/pin.js';
 import { type PinEdit, planPinEdits } from '../pins/write/edits.js';
@@ -18,6 +18,8 @@ export interface PinChange {
   readonly hazards: readonly Hazard[];
   /** What the same results give once the edits are made. A failure in an example's own code, for one, remains. */
   readonly exitCode: ExitCode;
+  /** The search's report, judged by the new pins. */
+  readonly report?: Report;
   /** The callers whose pins now differ from the module's, each with the reason. */
   readonly leftBehind?: readonly { readonly pin: FolderPin; readonly why: string }[];
 }
@@ -66,8 +68,7 @@ export function planPinChange({ report, dir, baseDir, subjects, unlisted = [] }:
       const allowed = moved.cells.filter(
         (cell) => names.includes(cell.scenario) && cell.pin === 'allows' && cell.status !== 'not-applicable',
       );
-      if (!isExampleFolder(posix.relative(dir, caller.dir)))
-        leave(caller.folders[0], 'it is no example');
+      if (!isExampleFolder(posix.relative(dir, caller.dir))) leave(caller.folders[0], 'it is no example');
       else if (allowed.length === 0 || allowed.some(({ status }) => status !== 'pass'))
         leave(caller.folders[0], "it does not pass on all that the module's pin admits");
       else
@@ -79,6 +80,7 @@ export function planPinChange({ report, dir, baseDir, subjects, unlisted = [] }:
     edits,
     leftBehind,
     exitCode: after.exitCode,
+    report: { ...after, pins: after.pins.filter((pin) => pin.dir === dir) },
     hazards: uniqueBy(hazards, ({ id, file, line }) => `${id} ${file}:${line}`),
   };
 }

@@ -58,7 +58,9 @@ function groupIntoCauses(failures: readonly Cell[]): Cause[] {
     const runs = together[0]?.runs ?? [];
     const [sample] = runs;
     const kind = sample && failureKindOf(sample);
-    return sample && kind ? [{ kind, runs, sample, mistakes: together.flatMap(({ firsts }) => toMistake(firsts)) }] : [];
+    return sample && kind
+      ? [{ kind, runs, sample, mistakes: together.flatMap(({ firsts }) => toMistake(firsts)) }]
+      : [];
   });
 }
 
@@ -83,6 +85,9 @@ function wordingKey({ run, error }: Sighting): string {
 
 function toMistake([first, ...others]: readonly Sighting[]): Mistake[] {
   if (!first?.error) return [];
-  const places = uniqueBy([first.error, ...others.flatMap(({ error }) => error ?? [])], ({ file, line }) => `${file}:${line}`);
+  const places = uniqueBy(
+    [first.error, ...others.flatMap(({ error }) => error ?? [])],
+    ({ file, line }) => `${file}:${line}`,
+  );
   return [{ error: first.error, run: first.run, otherPlaces: places.slice(1) }];
 }

@@ -22,9 +22,16 @@ export interface AnnotationOptions {
 export function renderAnnotations(report: Report, { pathPrefix }: AnnotationOptions): string {
   const { alerts, news, causes, remarks } = buildSections(report, { most: Number.POSITIVE_INFINITY });
   const changes = news.flatMap(({ items }) => items).filter((item) => item.symbol !== '·');
-  const items = [...alerts, ...causes, ...remarks]
+  const once = [...alerts, ...causes, ...remarks]
     .flatMap((section) => section.items.map((item) => ({ heading: section.heading, item })))
     .filter(({ item }) => (item.tone === 'bad' || item.tone === 'warn') && !item.known);
+  // Each cause gets an annotation before any gets a second one.
+  const items = [
+    ...once,
+    ...once.flatMap(({ heading, item }) =>
+      (item.otherPlaces ?? []).map((place) => ({ heading, item: { ...item, place } })),
+    ),
+  ];
   const isError = ({ item }: { item: Item }): boolean => item.tone === 'bad' && report.exitCode !== 0;
   const write = (level: string, all: typeof items): string[] => {
     const shown = all.slice(0, all.length > MOST_ANNOTATIONS ? MOST_ANNOTATIONS - 1 : undefined);

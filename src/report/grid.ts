@@ -36,7 +36,10 @@ export function subjectName(subject: string): string {
 /** Past this many versions of its providers, a scenario reads better as ranges than as rows. */
 const MOST_AXIS_ROWS = 16;
 
-export function buildGrid<Entry extends Placed>(entries: readonly Entry[], labelOf: (entry: Entry) => string = axisOf): Grid<Entry> {
+export function buildGrid<Entry extends Placed>(
+  entries: readonly Entry[],
+  labelOf: (entry: Entry) => string = axisOf,
+): Grid<Entry> {
   const columns = uniqueBy(entries.map(columnOf), releaseName).sort(
     (a, b) => TOOLS.indexOf(a.tool) - TOOLS.indexOf(b.tool) || compareLabels(a.label, b.label),
   );

@@ -8,12 +8,11 @@ import { SCRIPT } from './html/script.js';
 import { writeAlert, writeCauses, writeMinorSection, writePaste } from './html/sections.js';
 import { writeSource } from './html/source.js';
 import { STYLE } from './html/style.js';
-import type { Tone } from './marks.js';
+import { closingOf } from './summary/closing.js';
 import { remark, type Section } from './summary/item.js';
-import { profilesSection } from './summary/profiles.js';
-import { sandboxSection } from './summary/sandbox.js';
-import { buildOpening, buildSections } from './summary/sections.js';
-import { totalsOf, verdictOf } from './summary/verdict.js';
+import { buildSections } from './summary/sections.js';
+import { totalsOf } from './summary/totals.js';
+import { verdictOf } from './summary/verdict.js';
 
 const MOST_DIFFERENCES = 200;
 
@@ -23,7 +22,7 @@ export function renderHtml(report: Report): string {
   const policy = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}; base-uri 'none'; form-action 'none'`;
   const runs = { indexes: new Map(report.cells.map(({ id }, index) => [id, index])), news: findNewFailures(report) };
   const { origin } = report;
-  const { alerts, causes, minor } = arrangeSections(report, tone);
+  const { alerts, causes, minor } = arrangeSections(report);
   const notices = { heading: 'Notices', items: report.notices.map((notice) => remark([notice])) };
   const started = report.startedAt.replace(/^(.{10})T(.{5}).*Z$/, '$1 $2 UTC');
   return html`<!doctype html>
@@ -61,17 +60,11 @@ ${report.cells.map((cell, index) => html`<template id="cell-${index}">${writeCel
 }
 
 /** Short alerts go above the grid. Below it come the causes of the verdict, and then all the rest. */
-function arrangeSections(report: Report, verdict: Tone): Record<'alerts' | 'causes' | 'minor', Section[]> {
-  const alerts = [sandboxSection(report), profilesSection(report)].flatMap((section) => section ?? []);
-  const overviews = buildOpening(report).filter(({ heading }) => !alerts.some((alert) => alert.heading === heading));
-  const sections = buildSections(report, { allPins: true, mostDifferences: MOST_DIFFERENCES });
-  const causes = sections.filter(
-    ({ items }, index) =>
-      // A report of upgrades alone has no grid, so its first section is its result.
-      (index === 0 && report.cells.length === 0) ||
-      (verdict !== 'good' && items.some(({ tone, known }) => tone === verdict && !known)),
-  );
-  return { alerts, causes, minor: [...overviews, ...sections.filter((section) => !causes.includes(section))] };
+function arrangeSections(report: Report): Record<'alerts' | 'causes' | 'minor', readonly Section[]> {
+  const { alerts, news, causes, remarks } = buildSections(report, { most: MOST_DIFFERENCES });
+  // A report of upgrades alone has no grid, so they are its result however they went.
+  const urgent = causes.filter(({ items }) => report.cells.length === 0 || items.some(({ minor }) => !minor));
+  return { alerts, causes: urgent, minor: [...news, ...causes.filter((section) => !urgent.includes(section)), ...remarks] };
 }
 
 function writeDialog(): Markup {

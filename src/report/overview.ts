@@ -70,7 +70,10 @@ function rowLabelOf(run: Cell): string {
 
 function needsAttention(run: Cell, report: Report): boolean {
   const { changes } = report;
-  if (changes) return [changes.newlyFailing, changes.newlyFailingProbes, changes.newlyUntested].some((ids) => ids?.includes(run.id));
+  if (changes)
+    return [changes.newlyFailing, changes.newlyFailingProbes, changes.newlyUntested].some((ids) =>
+      ids?.includes(run.id),
+    );
   return failureKindOf(run) === 'allowed' || (run.status === 'untested' && !isExcused(run, report));
 }
 
@@ -89,7 +92,9 @@ function marksOf(entries: readonly (Cell | undefined)[]): string {
 function joinRows(rows: readonly Row<Cell>[]): Row<Cell>[] {
   return [...groupBy(rows, ({ axis, entries }) => `${axis}\n${marksOf(entries)}`).values()].flatMap(
     ([first, ...others]) =>
-      first ? { ...first, scenario: others.length > 0 ? `${first.scenario} and ${others.length} more` : first.scenario } : [],
+      first
+        ? { ...first, scenario: others.length > 0 ? `${first.scenario} and ${others.length} more` : first.scenario }
+        : [],
   );
 }
 

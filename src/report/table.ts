@@ -5,9 +5,9 @@ import { writePhrase } from './markdown/inline.js';
 import { writeResults } from './markdown/results.js';
 import { buildOverview } from './overview.js';
 import { changesSection } from './summary/changes.js';
+import { listGaps } from './summary/closing.js';
 import { describeCoverage } from './summary/coverage.js';
 import { hasApplied, nameProviders, stepsRun } from './summary/limits.js';
-import { listGaps } from './summary/closing.js';
 import { listVersions } from './summary/upgrade-sides.js';
 import { describeUpgrade, nameUpgrade } from './summary/upgrades.js';
 
@@ -34,7 +34,12 @@ export function renderTable(report: Report): string {
     writePhrase(
       report.upgrades && report.cells.length === 0
         ? ['Checked by tfmatrix, with no cloud.']
-        : [scope, coverage && ` ${coverage}`, gaps && ` Not tested: ${gaps}.`, mocked && ` Mocked providers: ${mocked}.`],
+        : [
+            scope,
+            coverage && ` ${coverage}`,
+            gaps && ` Not tested: ${gaps}.`,
+            mocked && ` Mocked providers: ${mocked}.`,
+          ],
     ),
   ]);
 }

@@ -17,7 +17,7 @@ export interface TerminalOptions {
   /** Every section that the short report leaves out. */
   readonly verbose?: boolean;
   /** In place of the report's own verdict, where a command has acted on it. */
-  readonly verdict?: Mark;
+  readonly verdict?: Mark | undefined;
 }
 
 interface Canvas {

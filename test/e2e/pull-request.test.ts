@@ -59,7 +59,7 @@ describe.skipIf(!hasSandbox)('with a sandbox', () => {
 
     const trusted = await cliJson([...words, '--trust-config'], options);
     expect([trusted.report.cells[0].sandboxed, server.count('/secret')]).toEqual([false, 1]);
-    expect(trusted.text).toContain('1 cell had the network');
+    expect(trusted.text).toContain('1 run had the network');
     expect(trusted.text).not.toContain('sandboxed)');
   });
 

@@ -161,10 +161,10 @@ describe.skipIf(!hasSandbox)('in a sandbox', () => {
   test('the report says whether it was on, also for a result from the cache', async () => {
     const cwd = writeTree({ 'main.tf': output(`"${Math.random()}"`) });
     const totals = async (env) =>
-      /1 cell.*/.exec((await cli(['run', '.', '--terraform', '1.9.8'], { cwd, env })).stdout)[0];
-    expect(await totals({})).toMatch(/^1 cell in .* \(sandboxed\)$/);
-    expect(await totals({ TFMATRIX_SANDBOX: 'off' })).toMatch(/^1 cell in .* \(no sandbox\)$/);
-    expect(await totals({})).toMatch(/^1 cell \(1 cached\) in .* \(sandboxed\)$/);
+      /1 run.*(?=\.)/.exec((await cli(['run', '.', '--terraform', '1.9.8', '--verbose'], { cwd, env })).stdout)[0];
+    expect(await totals({})).toMatch(/^1 run in .* \(sandboxed\)$/);
+    expect(await totals({ TFMATRIX_SANDBOX: 'off' })).toMatch(/^1 run in .* \(no sandbox\)$/);
+    expect(await totals({})).toMatch(/^1 run \(1 cached\) in .* \(sandboxed\)$/);
   });
 });
 

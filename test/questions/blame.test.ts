@@ -120,7 +120,7 @@ test('a minimum version is narrowed to the lowest version that passes', () => {
     const report = settle(['1.9.8'], ({ b }) => compareVersions(b, lowest) >= 0);
     const pins = report.pins.filter(({ standing }) => standing === 'too-loose');
     expect(pins).toMatchObject([{ subject: 'b', suggested: `>= ${lowest}` }]);
-    expect(report.findings).toMatchObject([{ message: 'b ">= 1.0" admits b 1.0.0, which fails at validate.' }]);
+    expect(report.findings).toMatchObject([{ message: 'b ">= 1.0" allows b 1.0.0, which fails at validate.' }]);
   }
 });
 

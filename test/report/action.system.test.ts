@@ -47,7 +47,7 @@ test('night after night, the action reuses results and fails once for a new brea
     expect.objectContaining({ dir: '.', standing: 'too-loose', suggested: null }),
   );
   expect(second.log).toMatch(/^::error .*file=my infra\/main\.tf,line=5::/m);
-  expect(second.summary).toContain('Newly failing');
+  expect(second.summary).toContain('New since the baseline');
   expect(readReport(join(second.outputs.reports, 'report.json')).cells.map((cell) => cell.cached)).toEqual([
     true,
     true,

@@ -83,10 +83,14 @@ test('it leads with what is new, and stays within the limit', async () => {
     ),
     { id: 'b' },
   );
-  for (const { body } of comments)
-    expect(body.match(/^### .*/gm).slice(0, 3)).toEqual(['### Since the baseline', '### By release', '### Results']);
-  expect(comments[0].body).toContain('Unsupported argument at `modules/db/main.tf:7`: 2 scenarios (s41, s50)');
-  expect([comments.length, comments[1].body]).toEqual([2, expect.stringContaining('left out')]);
+  const [news, large] = comments.map(({ body }) => body.split('\n'));
+  expect(news.slice(1, 4)).toEqual([
+    expect.stringMatching(/^## ✗ /),
+    '',
+    '- ✗ `modules/db/main.tf:7` Unsupported argument',
+  ]);
+  expect(news.at(-2)).toContain('--verbose also shows 1 known problem');
+  expect(Buffer.byteLength(large.join('\n'))).toBeLessThan(65_536);
 });
 
 test("a module's text stays text, and notifies nobody", async () => {

@@ -15,7 +15,9 @@ import { markdownToHtml, readAnnotations } from './readers.js';
 const annotate = (report, pathPrefix = '') => readAnnotations(renderAnnotations(report, { pathPrefix }));
 const failures = (length, detail = '') =>
   makeReport({
-    cells: Array.from({ length }, (_, index) => makeCell(`s${index}`, '1.9.8', failing('No', 'main.tf', 1, detail))),
+    cells: Array.from({ length }, (_, index) =>
+      makeCell(`s${index}`, '1.9.8', failing(`No ${'abcdefghij'[index % 10]}${index}`, `s${index}/main.tf`, 1, detail)),
+    ),
     exitCode: 1,
   });
 
@@ -23,7 +25,7 @@ test('changes come first, and a failure is placed at its line', () => {
   const [changes, failure, ...rest] = annotate(mixedReport(), 'infra');
   expect(changes).toMatchObject({ level: 'notice', message: expect.stringContaining('Newly failing: user-data') });
   expect(failure).toMatchObject({ level: 'error', file: 'infra/user-data/main.tf', line: '7' });
-  expect(failure.message).toContain('\nsee it: tfmatrix repro user-data 1.10.0');
+  expect(failure.message).toContain('\ntry: tfmatrix repro user-data 1.10.0');
   expect(rest.map(({ level }) => level)).toEqual(['warning', 'warning', 'warning']);
 });
 
@@ -56,6 +58,11 @@ test('the tenth annotation counts those that GitHub would drop', () => {
   expect(annotations.at(-1).message).toBe('16 more errors; see the job summary.');
 });
 
+test('one mistake in several files is annotated in each', () => {
+  const cells = ['a', 'b'].map((name) => makeCell(name, '1.9.8', failing('No', `${name}/main.tf`)));
+  expect(annotate(makeReport({ cells, exitCode: 1 })).map(({ file }) => file)).toEqual(['a/main.tf', 'b/main.tf']);
+});
+
 test("users' text starts no command and is decoded as written", () => {
   const annotations = annotate(reportFilledWith(AWKWARD));
   expect(annotations.map(({ level }) => level)).toEqual(annotate(reportFilledWith('plain')).map(({ level }) => level));
@@ -64,7 +71,7 @@ test("users' text starts no command and is decoded as written", () => {
 });
 
 test('a huge summary loses whole items, says so and keeps its ending', () => {
-  const summary = renderJobSummary(failures(1500, '語'.repeat(300)));
+  const summary = renderJobSummary(failures(1500, '語'.repeat(300)), { verbose: true });
   expect(Buffer.byteLength(summary)).toBeLessThan(1024 * 1024);
   expect(summary).toMatch(/\n- \d+ more items left out/);
   expect(markdownToHtml(summary)).toContain('<h3>Not tested</h3>');

@@ -33,7 +33,11 @@ test.each([
   ['a hazard', { hazards: [HAZARD] }, []],
   ['an admitted failure', mixedReport({ settings: { allowMissing: true } }), ['failure: Terraform 1.10.0']],
   ['an unmet expect', { exitCode: 1, findings: [makeFinding('unmet-expect', 'It passes.')] }, ['failure: It passes.']],
-  ['--fail-on', { exitCode: 1, hazards: [HAZARD], settings: { failOn: ['hazards'] } }, [`failure: ${HAZARD.message}`]],
+  [
+    '--fail-on',
+    { exitCode: 1, hazards: [HAZARD], settings: { failOn: ['hazards'] } },
+    [expect.stringContaining(`failure: user-data/main.tf:30 ${HAZARD.message}`)],
+  ],
   ['a missing release', { exitCode: 3, cells: cells(missing) }, ['error: Terraform 1.9.8']],
   ['an outage', { exitCode: 3, outages: [outage] }, ['error: Terraform latest may be out of date']],
   ['a missing shard', { exitCode: 3, findings: [makeFinding('missing-shard', 'No shard 2.')] }, ['error: No shard 2.']],

@@ -2,20 +2,19 @@ import { expect, test } from 'vitest';
 import { renderJobSummary } from '../../src/report/github.js';
 import { renderMarkdown } from '../../src/report/markdown.js';
 import { renderTable } from '../../src/report/table.js';
-import { AWKWARD, greenReport, mixedReport, reportFilledWith, searchReport } from './fixtures.js';
+import { AWKWARD, failing, greenReport, makeCell, mixedReport, reportFilledWith, searchReport } from './fixtures.js';
 import { markdownToHtml } from './readers.js';
 
-test('the evidence holds the changes first, the grid, the reasons, the pin, the limits and the command', () => {
-  const page = markdownToHtml(renderMarkdown(mixedReport()));
+test('the verdict comes first, then the cause, the grid, what was not tested and the command', () => {
+  const page = markdownToHtml(renderMarkdown(mixedReport({ changes: null })));
   const places = [
-    'Failed: a pin admits a release that fails.',
-    'Newly failing: user-data on 1.10.0',
-    '<table>',
+    '<h2>✗ required_version &quot;&gt;= 0.12&quot; is too loose: 1.10.0 fails in user-data.',
     '<code>user-data/main.tf:7</code> Error in function call',
-    '"language-hcl">required_version = &quot;&gt;= 0.12, != 1.10.0, != 1.10.1&quot;\n</code>',
-    '"language-sh">tfmatrix repro user-data 1.10.0\n</code>',
-    'Step not run: apply (--apply).',
-    '"language-sh">tfmatrix run\n</code>',
+    '<code>required_version = &quot;&gt;= 0.12, != 1.10.0, != 1.10.1&quot;</code>',
+    '<code>tfmatrix repro user-data 1.10.0</code>',
+    '<table>',
+    'Not tested: apply (--apply)',
+    '<code>tfmatrix run</code>',
   ].map((text) => page.indexOf(text));
   expect(places).not.toContain(-1);
   expect(places).toEqual(places.toSorted((a, b) => a - b));
@@ -28,13 +27,16 @@ test('the README table changes only with the results', () => {
     | --- | :-: | :-: | :-: |
     | vpc | ✓ | ✓ | ✓ |
 
-    ✓ passes
-
     Checked by tfmatrix with init, validate, plan; not with apply.
     "
   `);
   const cells = greenReport().cells.map((cell, index) => ({ ...cell, cached: index === 0 }));
   expect(renderTable(greenReport({ cells, startedAt: '2030-01-01T00:00:00Z', durationMs: 1 }))).toBe(table);
+});
+
+test('the README table lists only the steps that ran', () => {
+  const table = renderTable(greenReport({ cells: [makeCell('vpc', '1.9.8', failing('No'))] }));
+  expect(table).toContain('Checked by tfmatrix with init, validate;');
 });
 
 test('a table of 200 releases is written as ranges', () => {
@@ -53,12 +55,18 @@ const TEXTS = [
   '~~~\n```\nx',
 ];
 
-test.each([renderMarkdown, renderTable, renderJobSummary])("users' text adds no markup to %o", (render) => {
-  const tagsOf = (text) => markdownToHtml(render(reportFilledWith(text))).match(/<[^>]*>/g);
-  for (const text of TEXTS) expect(tagsOf(text), text).toEqual(tagsOf('plain'));
-  const markdown = render(reportFilledWith(AWKWARD));
-  expect(markdown).not.toMatch(/(?!\n)\p{Cc}|^\s*::|##\[/mu);
-  expect(markdownToHtml(markdown)).toContain(
-    '<td>&lt;script&gt;alert(1)&lt;/script&gt; ]]&gt; a|b `x` ``` &quot;q&quot; &amp; %0A \\x1b',
-  );
-});
+const renderVerbose = (report) => renderMarkdown(report, { verbose: true });
+
+test.each([renderMarkdown, renderVerbose, renderTable, renderJobSummary])(
+  "users' text adds no markup to %o",
+  (render) => {
+    const tagsOf = (text) => markdownToHtml(render(reportFilledWith(text))).match(/<[^>]*>/g);
+    // Text of several lines is pasted from a block, and one line from a span.
+    for (const text of TEXTS) expect(tagsOf(text), text).toEqual(tagsOf(text.includes('\n') ? 'plain\ntext' : 'plain'));
+    const markdown = render(reportFilledWith(AWKWARD));
+    expect(markdown).not.toMatch(/(?!\n)\p{Cc}|^\s*::|##\[/mu);
+    expect(markdownToHtml(markdown)).toContain(
+      '<td>&lt;script&gt;alert(1)&lt;/script&gt; ]]&gt; a|b `x` ``` &quot;q&quot; &amp; %0A \\x1b',
+    );
+  },
+);

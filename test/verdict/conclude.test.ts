@@ -57,7 +57,7 @@ describe('findings', () => {
     expect(report.findings).toMatchObject([
       {
         kind: 'too-loose',
-        message: '">= 0.12" admits 1.10.0 and 1.10.1, which fail at plan.',
+        message: '">= 0.12" allows 1.10.0 and 1.10.1, which fail at plan.',
         file: 'main.tf',
         line: 3,
       },

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { mergeReports, renderHtml, renderJunit, renderLcov, renderMarkdown, renderTable } from '../../src/index.js';
+import { closingOf } from '../../src/report/summary/closing.js';
 import { verdictOf } from '../../src/report/summary/verdict.js';
 import { conclude } from '../../src/verdict/conclude.js';
 import { describeCoverage } from '../../src/verdict/coverage.js';
@@ -18,7 +19,8 @@ const withBlocks = (blocks, { name = 'm', hasPlan = true, ...more } = {}) =>
   });
 const passes = (resources, name = 'm') =>
   ['1.5.7', '1.15.5'].map((version) => cell(name, version, 'pass', { resources, latest: ['terraform'] }));
-const lastLines = (report) => [verdictOf(report).meaning, ...verdictOf(report).notes].join(' ');
+const lastLines = (report) => [verdictOf(report).meaning, ...closingOf(report)].join(' ');
+const renderVerbose = (report) => renderMarkdown(report, { verbose: true });
 const findings = (report) => report.findings.map(({ kind, severity }) => `${kind} ${severity}`);
 const half = [block('a', true), block('b', false)];
 const shardOf = (index, blocks, resources, settings) => {
@@ -27,13 +29,16 @@ const shardOf = (index, blocks, resources, settings) => {
   return conclude(observe([withBlocks(blocks)], [cells[index - 1]], { shard, settings }));
 };
 
-test('a backed pin is told with its coverage, and every format names what was not planned', () => {
+test('a verified pin is told with its coverage, and every format names what was not planned', () => {
   const error = { severity: 'error', summary: 'Unsupported attribute', detail: '', file: 'm/main.tf', line: 4 };
   const report = conclude(observe([withBlocks([half[0], block('b', false, { error })])], passes(1)));
-  expect(lastLines(report)).toContain('Planned 1 of 2 resource blocks, on which the evidence backs the Terraform pin.');
-  expect(renderMarkdown(report)).toContain('is backed, by plans of 1 of 2 resource blocks');
+  expect(lastLines(report)).toContain(
+    'Planned 1 of 2 resource blocks (not null_resource.b), on which the Terraform pin is verified.',
+  );
+  expect(renderMarkdown(report)).toContain('--verbose also shows 1 resource block error.');
+  expect(renderVerbose(report)).toContain('is verified on 1.5.7 and 1.15.5, with 1 of 2 resource blocks planned');
   expect(renderTable(report)).toContain('Planned 1 of 2 resource blocks.');
-  for (const render of [renderMarkdown, renderHtml, renderJunit])
+  for (const render of [renderVerbose, renderHtml, renderJunit])
     expect(render(report)).toMatch(/Not planned: null\\?_resource\.b.*Unsupported attribute/s);
 });
 
@@ -53,15 +58,16 @@ describe('a scenario that plans nothing', () => {
 
   test('is untested, and supports no pin', () => {
     const report = conclude(observe([withBlocks(off)], passes(0)));
-    expect([report.exitCode, lastLines(report)]).toEqual([3, 'Incomplete: no resource was planned.']);
+    expect([report.exitCode, verdictOf(report).meaning]).toEqual([3, 'Incomplete: no resource was planned.']);
     expect(report.pins).toMatchObject([{ standing: 'no-evidence', suggested: null }]);
     expect(renderJunit(report)).toMatch(/<error message="m: It declares resources/);
   });
 
-  test('passes with a warning where the user switched it off, but backs no pin', () => {
+  test('passes with a warning where the user switched it off, but verifies no pin', () => {
     const report = conclude(observe([withBlocks(off, { switchedOff: true })], passes(0)));
     expect([report.exitCode, findings(report)]).toEqual([0, ['no-resources warning']]);
-    expect(renderMarkdown(report)).not.toMatch(/is backed|evidence backs/);
+    expect(renderMarkdown(report)).toContain('so none was tested');
+    expect(renderVerbose(report)).not.toMatch(/(is|are) verified/);
   });
 
   test.each([
@@ -74,8 +80,8 @@ describe('a scenario that plans nothing', () => {
 
   test("does not verify a pin's end for another scenario", () => {
     const scenarios = [withBlocks(off), withBlocks(half, { name: 'other' })];
-    const markdown = renderMarkdown(conclude(observe(scenarios, [...passes(0), passes(1, 'other')[1]])));
-    expect(markdown).toContain('no pass at its end, 1.5.7');
+    const markdown = renderVerbose(conclude(observe(scenarios, [...passes(0), passes(1, 'other')[1]])));
+    expect(markdown).toContain('it also allows 1.5.7, on which nothing passed');
   });
 
   test('is untested in a shard too, and judged again on the union', () => {
@@ -85,10 +91,13 @@ describe('a scenario that plans nothing', () => {
     expect(mergeReports([first, shardOf(2, [block('a', true)], 1)])).toMatchObject({ exitCode: 0, findings: [] });
   });
 
-  test('is old news under --only-new, and the last line says so', () => {
+  test('is old news under --only-new, and the report says so', () => {
     const baseline = conclude(observe([withBlocks(off)], passes(0)));
     const report = mergeReports([baseline], { baseline, onlyNew: true });
-    expect([report.exitCode, lastLines(report)]).toEqual([0, expect.stringContaining('nothing is new')]);
+    expect([report.exitCode, renderMarkdown(report)]).toEqual([
+      0,
+      expect.stringMatching(/Nothing is new.*1 known problem/s),
+    ]);
   });
 });
 

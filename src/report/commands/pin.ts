@@ -2,6 +2,7 @@ import type { DeclaredPin, Hazard } from '../../model/scenario.js';
 import { citePin } from '../../pins/pin.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
+import { MARKS, type Mark } from '../marks.js';
 import { count, formatBytes, oneLine } from '../text.js';
 import { joinLines } from './lines.js';
 
@@ -28,6 +29,11 @@ export function describeDownloads({ subject, all, first, sizes }: FirstRound): s
 
 export function renderPinDiff(edits: readonly { readonly diff: string }[]): string {
   return joinLines(edits.flatMap(({ diff }) => ['', ...diff.trimEnd().split(/\r?\n/)]));
+}
+
+/** The verdict of a `pin --write` after which no run fails inside the pins. */
+export function describePinsWritten(files: number): Mark {
+  return { ...MARKS.pass, meaning: `Wrote new pins to ${count(files, 'file')}. No run fails inside them.` };
 }
 
 export function renderPinsWritten(files: readonly string[]): string {

@@ -2,11 +2,11 @@ import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
+import { isProbe } from '../../verdict/status.js';
 import { errorsOf, errorsOfRun, failureKindOf, isExcused } from '../failures.js';
 import { cellName } from '../grid.js';
 import { markOf } from '../marks.js';
 import { closingOf } from '../summary/closing.js';
-import { isProbe } from '../../verdict/status.js';
 import { type Item, type Section, textOf, textOfDetails } from '../summary/item.js';
 import { buildSections } from '../summary/sections.js';
 import { totalsOf } from '../summary/totals.js';
@@ -125,6 +125,13 @@ function verdictSuite(report: Report, suites: readonly Suite[]): Suite {
   const outcome = report.exitCode === 0 ? 'passed' : isTold ? 'skipped' : red;
   return {
     name: 'tfmatrix',
-    cases: [{ name: 'Verdict', outcome, message: meaning, text: [meaning, ...notes, ...closingOf(report), totalsOf(report)].join('\n') }],
+    cases: [
+      {
+        name: 'Verdict',
+        outcome,
+        message: meaning,
+        text: [meaning, ...notes, ...closingOf(report), totalsOf(report)].join('\n'),
+      },
+    ],
   };
 }

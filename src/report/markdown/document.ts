@@ -18,7 +18,10 @@ export function writeDocument(report: Report, { verbose = false }: MarkdownOptio
   const allPins = report.settings.searched ?? false;
   const summary = buildSummary(report, { verbose, allPins, most: MOST_DIFFERENCES });
   const { symbol, meaning, notes } = summary.verdict;
-  const repeat = report.command === '' || most === 0 ? [] : phrase` Repeat with tfmatrix ${report.tfmatrix}: ${code(report.command)}`;
+  const repeat =
+    report.command === '' || most === 0
+      ? []
+      : phrase` Repeat with tfmatrix ${report.tfmatrix}: ${code(report.command)}`;
   const closing = writePhrase([summary.closing.join(' '), ...repeat]);
   return joinBlocks([
     `## ${symbol} ${escapeText(meaning)}`,
@@ -50,7 +53,9 @@ function writeDetail(detail: Detail, index: number, details: readonly Detail[]):
   const label = detail.label === '' ? '' : `**${detail.label}:**`;
   // A detail without a label continues the labelled one before it.
   const continues = label === '' && details.slice(0, index).some((earlier) => earlier.label !== '');
-  const inline = (text: Phrase): string[] => [`${continues ? '    ' : '  '}- ${`${label} ${writePhrase(text)}`.trim()}`];
+  const inline = (text: Phrase): string[] => [
+    `${continues ? '    ' : '  '}- ${`${label} ${writePhrase(text)}`.trim()}`,
+  ];
   if ('text' in detail) return inline(detail.text);
   if (!/[\n\t]/.test(detail.paste)) return inline([code(detail.paste)]);
   const indent = label === '' && index === 0 ? '  ' : '    ';

@@ -1,6 +1,6 @@
-import type { Overview } from '../overview.js';
 import { hasLongAxis, releaseName } from '../grid.js';
 import { CACHED, isObvious, legendOf, markOf } from '../marks.js';
+import type { Overview } from '../overview.js';
 import { listOutcomes } from '../ranges.js';
 import { count } from '../text.js';
 import { escapeText } from './inline.js';

@@ -14,7 +14,14 @@ import { markOf } from '../marks.js';
 import { describeBlamed } from '../ranges.js';
 import { count, listSome } from '../text.js';
 import { isExcusedByBaseline, isNewFailure } from './changes.js';
-import { describeError, inputDetails, MOST_ERRORS, otherPlaceDetails, reproDetails, wholeErrorDetails } from './errors.js';
+import {
+  describeError,
+  inputDetails,
+  MOST_ERRORS,
+  otherPlaceDetails,
+  reproDetails,
+  wholeErrorDetails,
+} from './errors.js';
 import { fixDetails } from './fix.js';
 import { asMinor, type Detail, type Item, type Phrase, phrase } from './item.js';
 
@@ -45,6 +52,7 @@ export function causeItem(cause: Cause, report: Report): Item {
     title: titleOf(cause),
     details,
     place: mistakes[0]?.error,
+    otherPlaces: mistakes[0]?.otherPlaces,
     cells: runs,
     known: runs.every((run) => isExcusedByBaseline(run, report)),
     minor: !runs.some((run) => isNewFailure(run, report)),

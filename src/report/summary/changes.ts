@@ -6,8 +6,8 @@ import { failsInsidePins } from '../../verdict/status.js';
 import { MARKS, type Mark } from '../marks.js';
 import { describeCells, describeReleases } from '../ranges.js';
 import { asMinor, type Item, remark, type Section } from './item.js';
-import { nameUpgrade } from './upgrades.js';
 import { tallyCells } from './totals.js';
+import { nameUpgrade } from './upgrades.js';
 
 const HEADING = 'Since the baseline';
 
@@ -80,5 +80,7 @@ export function isNewFailure(failure: Cell, { changes }: Report): boolean {
 
 /** Under --only-new, the finding on a failure that the baseline already had is only a warning. */
 export function isExcusedByBaseline({ id }: Cell, { findings }: Report): boolean {
-  return findings.some(({ kind, severity, cells }) => FINDINGS[kind].isOnFailure && severity === 'warning' && cells.includes(id));
+  return findings.some(
+    ({ kind, severity, cells }) => FINDINGS[kind].isOnFailure && severity === 'warning' && cells.includes(id),
+  );
 }

@@ -15,7 +15,8 @@ const MOST_LISTED = 3;
 /** The last lines: how much was planned, which pins that verifies, and what was not tested. */
 export function closingOf(report: Report): string[] {
   if (report.unreached && report.scenarios.length === 0) return [];
-  if (report.upgrades && report.cells.length === 0) return ['Not tested: a real apply or refresh, as no cloud was used.'];
+  if (report.upgrades && report.cells.length === 0)
+    return ['Not tested: a real apply or refresh, as no cloud was used.'];
   const isClean = report.exitCode === 0 && !hasTrouble(report) && !report.cells.some(({ expected }) => expected);
   const { verified, missing } = isClean ? sumUpVerified(report) : { verified: null, missing: [] };
   const gaps = [

@@ -1,9 +1,9 @@
 import { writeHclValue } from '../../hcl/strings.js';
 import type { Cell } from '../../model/cell.js';
+import type { Diagnostic } from '../../model/diagnostic.js';
 import type { Report } from '../../model/report.js';
 import type { JsonObject } from '../../support/json.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
-import type { Diagnostic } from '../../model/diagnostic.js';
 import { explainingLine } from '../../verdict/why/explain.js';
 import { writeAdvice } from '../advice.js';
 import { errorsOf } from '../failures.js';

@@ -41,7 +41,8 @@ export function fixDetails(cause: Cause, rewrites: readonly string[], report: Re
 export function blamedPins({ runs }: Cause, report: Report): PinReport[] {
   const answering = new Set(runs.flatMap((run) => pinsOn(run, report)).map(({ dir, subject }) => `${subject} ${dir}`));
   return report.pins.filter(
-    ({ standing, dir, subject }) => (standing === 'too-loose' || standing === 'no-pin') && answering.has(`${subject} ${dir}`),
+    ({ standing, dir, subject }) =>
+      (standing === 'too-loose' || standing === 'no-pin') && answering.has(`${subject} ${dir}`),
   );
 }
 
@@ -98,6 +99,9 @@ function unblamedDetails({ runs, sample }: Cause, rewrites: readonly Phrase[], r
       ...rewrites.map((text) => ({ label: 'fix', text })),
     ];
   const tried = new Set(own.filter(showsError).map(labelOf)).size;
-  const reach = tried > 1 ? 'No version that was tried passes, so a pin would not help.' : 'No other version was tried.';
-  return [{ label: 'fix', text: phrase`${rewrites.length > 0 ? joinPhrases(rewrites, '; ') : 'Change the code'}. ${reach}` }];
+  const reach =
+    tried > 1 ? 'No version that was tried passes, so a pin would not help.' : 'No other version was tried.';
+  return [
+    { label: 'fix', text: phrase`${rewrites.length > 0 ? joinPhrases(rewrites, '; ') : 'Change the code'}. ${reach}` },
+  ];
 }

@@ -24,6 +24,8 @@ export interface Item {
   readonly title: Phrase;
   readonly details: readonly Detail[];
   readonly place?: Place;
+  /** Other lines that have the same trouble. */
+  readonly otherPlaces?: readonly Place[];
   /** The cells and probes that it explains. */
   readonly cells?: readonly Cell[];
   /** Of a job that has no cell, for the formats that have room. */

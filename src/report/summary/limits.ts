@@ -23,7 +23,9 @@ export function limitItems(report: Report): Item[] {
   const steps = stepsNotRun(report);
   const tests = testFilesOf(report);
   // A run that fails early has asked no provider to plan, whatever its mode.
-  const planned = ran.filter((cell) => cell.status === 'pass' || Object.values(cell.providers).some(({ plan }) => plan));
+  const planned = ran.filter(
+    (cell) => cell.status === 'pass' || Object.values(cell.providers).some(({ plan }) => plan),
+  );
   const offline = nameProviders(planned, (some) => some.mode === 'mock' && planKindOf(some) !== 'faked').join(', ');
   const mocked = nameProviders(
     planned,

@@ -53,7 +53,9 @@ function describeWork(passes: readonly Cell[], report: Report): string {
   const allTested = passes.every(({ tests }) => tests?.length);
   const some = [
     applied.length > 0 && applied.length < all.length && `${applied.length} ${applying} too`,
-    tested.length > 0 && !allTested && (all.length === 1 ? `and ${testing} where they can run` : `${tested.length} ${testing}`),
+    tested.length > 0 &&
+      !allTested &&
+      (all.length === 1 ? `and ${testing} where they can run` : `${tested.length} ${testing}`),
   ].filter(Boolean);
   const work = applied.length === all.length ? applying : verb(last, all);
   return `${work}${allTested ? ` and ${testing}` : ''}${some.length > 0 ? ` (${some.join(', and ')})` : ''}`;
@@ -77,5 +79,7 @@ function describeVersions(name: string, passed: readonly string[], tried: readon
 function differInReleases(passes: readonly Cell[]): boolean {
   const distinct = (keyOf: (cell: Cell) => string): number => new Set(passes.map(keyOf)).size;
   const releases = distinct(({ tool, version }) => `${tool} ${version}`);
-  return distinct(({ scenario, tool, version }) => `${scenario} ${tool} ${version}`) < releases * scenariosOf(passes).length;
+  return (
+    distinct(({ scenario, tool, version }) => `${scenario} ${tool} ${version}`) < releases * scenariosOf(passes).length
+  );
 }

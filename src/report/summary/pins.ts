@@ -86,7 +86,9 @@ export function reachDetails({ notRun, subject, alternatives }: PinReport, repor
   const ranges = toRanges(notRun, known).join(', ');
   return [
     ...alternatives.map((range) => ({ label: 'or', text: phrase`${quoted(range)}, which also passes` })),
-    ...(ranges === '' ? [] : [{ label: 'not run', text: [`${count(notRun.length, 'release')} that it allows: ${ranges}`] }]),
+    ...(ranges === ''
+      ? []
+      : [{ label: 'not run', text: [`${count(notRun.length, 'release')} that it allows: ${ranges}`] }]),
   ];
 }
 

@@ -1,15 +1,18 @@
 import type { FailOn } from '../../model/names.js';
-import { findCauses } from '../causes.js';
-import { redUpgrades } from './upgrades.js';
 import type { Report } from '../../model/report.js';
 import { listOf } from '../../support/words.js';
+import { isNoneReached, isReached } from '../../verdict/coverage.js';
+import { FINDINGS } from '../../verdict/findings/kinds.js';
+import { findCauses } from '../causes.js';
 import { buildOverview, type Overview } from '../overview.js';
 import { count } from '../text.js';
 import { isNewFailure, isUnchanged } from './changes.js';
 import { closingOf } from './closing.js';
+import { measuredBlocks } from './coverage.js';
 import type { Item, Section } from './item.js';
 import { buildSections, type Depth } from './sections.js';
 import { totalsOf } from './totals.js';
+import { redUpgrades } from './upgrades.js';
 import { type Conclusion, verdictOf } from './verdict.js';
 
 export interface SummaryOptions extends Depth {
@@ -46,7 +49,8 @@ export function buildSummary(report: Report, { verbose = false, ...depth }: Summ
   const failsOn = (topic: FailOn): boolean => report.exitCode === 1 && report.settings.failOn.includes(topic);
   const leftOut = Object.entries({
     'more cause': urgent.length - MOST_CAUSES,
-    'known failure': countKnownFailures(report),
+    'known problem': countKnownProblems(report),
+    'resource block error': countBlockErrors(report),
     'more remark': others.length - shown.length,
     hazard: others.length > 0 || failsOn('hazards') ? 0 : report.hazards.length,
     'plan difference': failsOn('differences') ? 0 : report.differences.length,
@@ -56,7 +60,10 @@ export function buildSummary(report: Report, { verbose = false, ...depth }: Summ
     beforeGrid: withoutHeadings([majorItems(alerts), urgent.slice(0, MOST_CAUSES), majorItems(news)]),
     grid,
     afterGrid: withoutHeadings([shown]),
-    closing: [...(isUnchanged(report) ? [] : closingOf(report)), ...(leftOut.length > 0 ? [`--verbose also shows ${listOf(leftOut)}.`] : [])],
+    closing: [
+      ...(isUnchanged(report) ? [] : closingOf(report)),
+      ...(leftOut.length > 0 ? [`--verbose also shows ${listOf(leftOut)}.`] : []),
+    ],
   };
 }
 
@@ -70,12 +77,19 @@ function withoutHeadings(groups: readonly (readonly Item[])[]): Section[] {
   return groups.flatMap((items) => (items.length > 0 ? { heading: '', items } : []));
 }
 
-/** The causes and the upgrades that fail as they did in the baseline. */
-function countKnownFailures(report: Report): number {
-  const { changes } = report;
+/** The causes, upgrades and findings that would fail the run, and that the baseline already had. */
+function countKnownProblems(report: Report): number {
+  const { changes, findings } = report;
   if (changes === null) return 0;
-  const causes = findCauses(report).filter(
-    ({ kind, runs }) => kind === 'allowed' && !runs.some((run) => isNewFailure(run, report)),
-  );
-  return causes.length + redUpgrades(report).filter(({ id }) => !changes.newlyFailingUpgrades?.includes(id)).length;
+  return [
+    ...findCauses(report).filter((cause) => cause.kind === 'allowed' && !isNewCause(cause, report)),
+    ...redUpgrades(report).filter(({ id }) => !changes.newlyFailingUpgrades?.includes(id)),
+    ...findings.filter(({ kind, severity }) => severity !== FINDINGS[kind].severity && !FINDINGS[kind].isOnFailure),
+  ].length;
+}
+
+/** The blocks that failed under every set of inputs. Where all did, the short report lists them itself. */
+function countBlockErrors(report: Report): number {
+  const blocks = measuredBlocks(report);
+  return isNoneReached(blocks) ? 0 : blocks.filter((block) => block.error && !isReached(block)).length;
 }

@@ -66,7 +66,9 @@ export function untestedItems(report: Report): Item[] {
 
 /** Whether a cell without a verdict keeps the run from passing, and is not in the baseline. */
 function needsAttention(cell: Cell, report: Report): boolean {
-  return cell.status === 'untested' && !isExcused(cell, report) && (report.changes?.newlyUntested.includes(cell.id) ?? true);
+  return (
+    cell.status === 'untested' && !isExcused(cell, report) && (report.changes?.newlyUntested.includes(cell.id) ?? true)
+  );
 }
 
 export function outageItems({ outages, settings }: Report): Item[] {

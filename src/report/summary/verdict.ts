@@ -59,7 +59,8 @@ function describePass(report: Report): string {
   }
   const pin = searchedPin(report);
   if (pin) return textOf(describePin(pin, report));
-  if (cells.some(({ status, pin }) => status === 'pass' && pin === 'allows')) return `Passed: ${describePasses(report)}.`;
+  if (cells.some(({ status, pin }) => status === 'pass' && pin === 'allows'))
+    return `Passed: ${describePasses(report)}.`;
   return cells.map(failureKindOf).includes('expected')
     ? 'Passed: every failure is an expected one.'
     : 'Passed, but no version that the pins allow was tested.';
@@ -68,13 +69,16 @@ function describePass(report: Report): string {
 /** Whether something would have changed the exit code, were it not in the baseline. */
 export function hasTrouble(report: Report): boolean {
   const { cells, findings, scenarios, upgrades = [] } = report;
-  const isUntested = (name: string | null): boolean => scenarios.some((some) => some.name === name && !some.switchedOff);
+  const isUntested = (name: string | null): boolean =>
+    scenarios.some((some) => some.name === name && !some.switchedOff);
   return (
     cells.map(failureKindOf).includes('allowed') ||
     redUpgrades(report).length > 0 ||
     upgrades.some(({ status }) => status === 'untested') ||
     countUntested(report) > 0 ||
-    findings.some(({ kind, scenario }) => FINDINGS[kind].headline || (kind === 'no-resources' && isUntested(scenario))) ||
+    findings.some(
+      ({ kind, scenario }) => FINDINGS[kind].headline || (kind === 'no-resources' && isUntested(scenario)),
+    ) ||
     failingTopics(report).length > 0
   );
 }

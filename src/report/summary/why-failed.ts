@@ -83,7 +83,8 @@ function describeTooLoose(runs: readonly Cell[], report: Report): Phrase {
 function describeBroken(runs: readonly Cell[], report: Report): Phrase {
   const names = new Set(runs.map(({ scenario }) => scenario));
   const own = [...report.cells, ...report.probes].filter(({ scenario }) => names.has(scenario));
-  const isEverywhere = own.every(({ status }) => status !== 'pass') && new Set(own.filter(showsError).map(labelOf)).size > 1;
+  const isEverywhere =
+    own.every(({ status }) => status !== 'pass') && new Set(own.filter(showsError).map(labelOf)).size > 1;
   const versions = isEverywhere ? 'every version that was tried' : describeBlamed(runs, report.cells);
   if (report.scenarios.length <= 1) return [`the code fails on ${versions}`];
   return phrase`${code(nameOrCount(runs, report))} ${names.size === 1 ? 'fails' : 'fail'} on ${versions}`;
