@@ -73,8 +73,9 @@ function sightingsIn(run: Cell): Sighting[] {
 function placeKey(sighting: Sighting): string {
   const { run, error } = sighting;
   if (!error || error.file === null) return wordingKey(sighting);
-  // A line that fails everywhere is one mistake, whatever each release calls it.
-  return run.blame?.length || error.line === null ? errorKey(error) : JSON.stringify([error.file, error.line]);
+  // Releases word one mistake in different ways. Only where some are to blame may one line fail for two reasons.
+  const needsHeading = error.line === null || (failureKindOf(run) === 'allowed' && Boolean(run.blame?.length));
+  return needsHeading ? errorKey(error) : JSON.stringify([error.file, error.line]);
 }
 
 function wordingKey({ run, error }: Sighting): string {

@@ -98,6 +98,7 @@ export function compareLabels(a: string, b: string): number {
 
 function compareAxes(a: Placed, b: Placed): number {
   const others = listedProviders(b);
+  if (others.length !== listedProviders(a).length) return listedProviders(a).length - others.length;
   const orders = listedProviders(a).map(([, version], index) => compareLabels(version, others[index]?.[1] ?? ''));
   return orders.find((order) => order !== 0) ?? 0;
 }

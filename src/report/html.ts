@@ -46,6 +46,7 @@ ${notes.map((note) => html`<p>${note}</p>`)}
 ${alerts.map(writeAlert)}
 ${report.cells.length > 0 && writeGrid(report, runs.news)}
 ${causes.map((section) => writeCauses(section, runs))}
+<p>${closingOf(report).join(" ")}</p>
 ${minor.map((section) => writeMinorSection(section, runs))}
 ${writeSource(report)}
 ${notices.items.length > 0 && writeMinorSection(notices, runs)}

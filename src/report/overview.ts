@@ -25,9 +25,13 @@ const MOST_ROWS = 15;
 /** In full, every cell. In brief, releases and scenarios that behave alike are joined, and rows that are fine may go. */
 export function buildOverview(report: Report, verbose: boolean): Overview {
   const all = [...report.cells, ...failingProbes(report)];
-  const whole = buildGrid(all, rowLabelOf);
-  if (verbose) return { grid: whole, runs: all, note: '' };
+  if (verbose) return { grid: buildGrid(all, rowLabelOf), runs: all, note: '' };
 
+  // The last lines name the releases that were unavailable.
+  const whole = buildGrid(
+    all.filter((run) => !isExcused(run, report)),
+    rowLabelOf,
+  );
   const isLarge = report.changes !== null || (whole.rows.length > SMALL && !hasLongAxis(whole));
   const kept = whole.rows.filter((row) => !isLarge || runsIn([row]).some((run) => needsAttention(run, report)));
   const runs = runsIn(kept);
@@ -74,7 +78,7 @@ function needsAttention(run: Cell, report: Report): boolean {
     return [changes.newlyFailing, changes.newlyFailingProbes, changes.newlyUntested].some((ids) =>
       ids?.includes(run.id),
     );
-  return failureKindOf(run) === 'allowed' || (run.status === 'untested' && !isExcused(run, report));
+  return failureKindOf(run) === 'allowed' || run.status === 'untested';
 }
 
 function runsIn(rows: readonly Row<Cell>[]): Cell[] {

@@ -13,7 +13,7 @@ import type { Cause, Mistake } from '../causes.js';
 import { markOf } from '../marks.js';
 import { describeBlamed } from '../ranges.js';
 import { count, listSome } from '../text.js';
-import { isExcusedByBaseline, isNewFailure } from './changes.js';
+import { isExcusedByBaseline, isNewCause } from './changes.js';
 import {
   describeError,
   inputDetails,
@@ -38,7 +38,7 @@ export function causeItem(cause: Cause, report: Report): Item {
     ...shown.flatMap((mistake, index): Detail[] => [
       ...(index > 0 ? [{ label: 'and', text: describeError(mistake.error) }] : []),
       ...wholeErrorDetails(mistake.error),
-      ...otherPlaceDetails(mistake.otherPlaces),
+      ...otherPlaceDetails(mistake.error, mistake.otherPlaces),
     ]),
     ...(rest > 0 ? [{ label: 'and', text: [count(rest, 'more error')] }] : []),
     { label: sample.status === 'crash' ? 'crashes' : 'fails', text: [describeWhen(cause, peers, report)] },
@@ -55,7 +55,10 @@ export function causeItem(cause: Cause, report: Report): Item {
     otherPlaces: mistakes[0]?.otherPlaces,
     cells: runs,
     known: runs.every((run) => isExcusedByBaseline(run, report)),
-    minor: !runs.some((run) => isNewFailure(run, report)),
+    // The finding on a malformed pin explains its failure.
+    minor:
+      !isNewCause(cause, report) ||
+      (sample.pin === 'malformed' && report.findings.some(({ kind }) => kind === 'malformed-pin')),
   };
 }
 
@@ -63,15 +66,15 @@ export function causeItem(cause: Cause, report: Report): Item {
 export function knownFailureItem(cause: Cause, report: Report): Item {
   const { kind, runs, sample, mistakes } = cause;
   const peers = runsOfScenarios(runs, report);
-  const subject = report.scenarios.length > 1 ? `${nameScenarios(runs)} on ` : '';
-  const lead = `${kind === 'expected' ? 'Fails as expected' : 'Fails, and the pin excludes it'}: ${subject}${describeBlamed(runs, peers)}.`;
+  const subject = report.scenarios.length > 1 ? `${nameScenarios(runs)}: fails` : 'Fails';
+  const lead = `${subject} on ${describeBlamed(runs, peers)}, ${kind === 'expected' ? 'as expected' : 'which the pin excludes'}:`;
   const explanations = mistakes.slice(0, 1).flatMap((mistake) => explain(mistake, peers));
   return {
     ...markOf(sample),
     title: phrase`${lead} ${titleOf(cause)}`,
     details: [
       ...whyDetails(explanations),
-      ...asMinor(mistakes.flatMap(({ otherPlaces }) => otherPlaceDetails(otherPlaces))),
+      ...asMinor(mistakes.flatMap(({ error, otherPlaces }) => otherPlaceDetails(error, otherPlaces))),
       ...asMinor([{ label: 'step', text: [nameSteps(runs)] }, ...reproDetails(sample)]),
     ],
     place: mistakes[0]?.error,

@@ -3,6 +3,7 @@ import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { failsInsidePins } from '../../verdict/status.js';
+import type { Cause } from '../causes.js';
 import { MARKS, type Mark } from '../marks.js';
 import { describeCells, describeReleases } from '../ranges.js';
 import { asMinor, type Item, remark, type Section } from './item.js';
@@ -83,4 +84,8 @@ export function isExcusedByBaseline({ id }: Cell, { findings }: Report): boolean
   return findings.some(
     ({ kind, severity, cells }) => FINDINGS[kind].isOnFailure && severity === 'warning' && cells.includes(id),
   );
+}
+
+export function isNewCause({ runs }: Cause, report: Report): boolean {
+  return runs.some((run) => isNewFailure(run, report));
 }

@@ -2,7 +2,7 @@ import type { Report } from '../../model/report.js';
 import { runsTests } from '../../terraform/steps/choice.js';
 import { hasVerdict } from '../../verdict/status.js';
 import { isExcused } from '../failures.js';
-import { listedProviders } from '../grid.js';
+import { cellName, listedProviders } from '../grid.js';
 import { describeReleases } from '../ranges.js';
 import { count, listSome } from '../text.js';
 import { describePlanned, measuredBlocks, nameUnplanned } from './coverage.js';
@@ -18,7 +18,9 @@ export function closingOf(report: Report): string[] {
   if (report.upgrades && report.cells.length === 0)
     return ['Not tested: a real apply or refresh, as no cloud was used.'];
   const isClean = report.exitCode === 0 && !hasTrouble(report) && !report.cells.some(({ expected }) => expected);
-  const { verified, missing } = isClean ? sumUpVerified(report) : { verified: null, missing: [] };
+  const { verified, missing: ends } = isClean ? sumUpVerified(report) : { verified: null, missing: [] };
+  const unavailable = report.cells.filter((cell) => isExcused(cell, report)).map(cellName);
+  const missing = ends.filter((name) => !unavailable.includes(name));
   const gaps = [
     ...stepsNotRun(report),
     ...listGaps(report),

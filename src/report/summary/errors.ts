@@ -71,14 +71,16 @@ export function inputDetails(vars: JsonObject = {}): Detail[] {
 
 const MOST_PLACES = 3;
 
-/** The other places with the same trouble. The full report names them all. */
-export function otherPlaceDetails(places: readonly Place[]): Detail[] {
+/** The other places with the same trouble as `first`. The full report names them all. */
+export function otherPlaceDetails(first: Place, places: readonly Place[]): Detail[] {
   if (places.length === 0) return [];
-  const names = places.map((place): Phrase => [code(placeName(place))]);
-  const rest = names.splice(MOST_PLACES);
+  const isOneFile = places.every(({ file, line }) => file === first.file && line !== null);
+  const names = places.map((place): Phrase => [isOneFile ? String(place.line) : code(placeName(place))]);
+  const rest = names.splice(isOneFile ? 2 * MOST_PLACES : MOST_PLACES);
+  const lines = isOneFile ? `${places.length === 1 ? 'line' : 'lines'} ` : '';
   const more = rest.length > 0 ? ` and ${rest.length} more` : '';
   return [
-    { label: 'also at', text: phrase`${joinPhrases(names, ', ')}${more}` },
+    { label: 'also', text: phrase`at ${lines}${joinPhrases(names, ', ')}${more}` },
     ...(rest.length > 0 ? [{ label: '', text: joinPhrases(rest, ', '), minor: true }] : []),
   ];
 }

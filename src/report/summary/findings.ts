@@ -32,7 +32,8 @@ export function isUnplanned({ kind, severity }: Finding): boolean {
 
 function findingItem(finding: Finding, isOld: boolean): Item {
   const { kind, severity, scenario, message } = finding;
-  const prefix = scenario === null || (kind !== 'no-resources' && message.includes(scenario)) ? '' : `${scenario}: `;
+  const isNamed = scenario === null || finding.file !== null || (kind !== 'no-resources' && message.includes(scenario));
+  const prefix = isNamed ? '' : `${scenario}: `;
   const isPlaced = finding.file === null || message.includes(placeName(finding));
   return {
     symbol: severity === 'warning' ? '·' : FINDINGS[kind].isIncomplete ? '?' : '✗',
@@ -88,7 +89,7 @@ export function hazardItems(report: Report): Item[] {
     const affects = phrase`${TOOL_NAMES[toolOf(first)]} ${code(first.affects)}`;
     const title = phrase`${located(first, first.message)} (${affects})`;
     const details: Detail[] = [
-      ...otherPlaceDetails(hazards.slice(1)),
+      ...otherPlaceDetails(first, hazards.slice(1)),
       { label: 'rule', text: [first.id], minor: true },
       ...(first.source === '' ? [] : [{ label: 'source', text: [{ link: first.source }], minor: true }]),
     ];

@@ -9,6 +9,7 @@ import { showsError } from '../../verdict/status.js';
 import { labelOf } from '../../verdict/words.js';
 import { compareVersions, isTool } from '../../versions/version.js';
 import type { Cause } from '../causes.js';
+import { describeBlamed } from '../ranges.js';
 import { listSome } from '../text.js';
 import { suspectDetails } from './errors.js';
 import { asMinor, asSentence, code, type Detail, joinPhrases, type Phrase, phrase, placeName, textOf } from './item.js';
@@ -24,11 +25,13 @@ export function fixDetails(cause: Cause, rewrites: readonly string[], report: Re
   if (sample.pin === 'malformed') return ofCode.map((text) => ({ label: 'fix', text }));
   if (!sample.blame?.length) return [...unblamedDetails(cause, ofCode, report), ...suspectDetails(sample, report)];
 
-  const pins = blamedPins(cause, report).filter(suggestsChange);
+  const pins = blamedPins(cause, report).filter((pin) => suggestsChange(pin, report));
   const edits = describeEdits(pins, cause, report);
   const ways = [
     ofCode.length > 0 ? joinPhrases(ofCode, '; ') : ['change the code'],
-    edits.length > 0 ? joinPhrases(edits, ', and ') : ['exclude what fails in the pin'],
+    edits.length > 0
+      ? joinPhrases(edits, ', and ')
+      : [`exclude ${describeBlamed(cause.runs, report.cells)} in the pin`],
   ];
   return [
     { label: 'fix', text: asSentence(joinPhrases(ways, ', or ')) },
@@ -54,7 +57,7 @@ export function pinsOn(run: Cell, { scenarios, settings }: Report): AnsweringPin
 
 /** Folders that need the same edit are named together. */
 function describeEdits(pins: readonly PinReport[], cause: Cause, report: Report): Phrase[] {
-  const edits = pins.map((pin) => ({ pin, text: describeEdit(pin, cause) }));
+  const edits = pins.map((pin) => ({ pin, text: describeEdit(pin, cause, report) }));
   const groups = [...groupBy(edits, ({ text }) => textOf(text)).values()];
   const shown = groups.slice(0, MOST_PINS).flatMap((alike): Phrase[] => {
     const [first] = alike;
@@ -69,14 +72,15 @@ function describeEdits(pins: readonly PinReport[], cause: Cause, report: Report)
   return groups.length > shown.length ? [...shown, [`${groups.length - shown.length} more pins (--verbose)`]] : shown;
 }
 
-function describeEdit(pin: PinReport, { runs }: Cause): Phrase {
+function describeEdit(pin: PinReport, { runs }: Cause, report: Report): Phrase {
   const { subject, gap } = pin;
   if (!gap) return phrase`set ${pinLine(pin)}`;
   const failing = runs.flatMap(blamedVersionsOf).filter((at) => at.subject === subject);
   const name = isTool(subject) ? '' : ` of ${subject}`;
-  return failing.every(({ version }) => compareVersions(version, gap.upTo) < 0)
-    ? [`raise the minimum version${name} to ${gap.upTo}`]
-    : [`exclude the versions${name} that fail`];
+  if (failing.some(({ version }) => compareVersions(version, gap.upTo) >= 0))
+    return [`exclude ${describeBlamed(runs, report.cells)} in the pin`];
+  if (pin.declared.length === 0) return phrase`set ${pinLine({ ...pin, suggested: `>= ${gap.upTo}` })}`;
+  return [`raise the minimum version${name} to ${gap.upTo}`];
 }
 
 /** The line of the folder's own pin, or the folder where it has none. Nothing for a pin that is only proposed. */

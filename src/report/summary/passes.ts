@@ -2,10 +2,10 @@ import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
 import { listOf } from '../../support/words.js';
 import { applies, runsTests } from '../../terraform/steps/choice.js';
-import { passesWhole, stepsIn } from '../../verdict/status.js';
+import { hasVerdict, passesWhole, stepsIn } from '../../verdict/status.js';
 import { compareVersions, sortVersions, TOOLS } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
-import { listSome } from '../text.js';
+import { count, listSome } from '../text.js';
 
 const MOST_LISTED = 3;
 
@@ -16,6 +16,10 @@ export function describePasses(report: Report): string {
   const passing = scenariosOf(passes);
   const all = scenariosOf(cells).length;
   const share = all === 1 ? passing.join() : `${passing.length < all ? `${passing.length} of ` : ''}${all} scenarios`;
+  if (differInReleases(passes)) {
+    const tried = new Set(cells.filter(hasVerdict).map(({ tool, version }) => `${tool} ${version}`)).size;
+    return `${share} ${describeWork(passes, report)}, and nothing fails inside the pins on ${count(tried, 'release')}`;
+  }
   const releases = TOOLS.flatMap((tool) => {
     const versionsOf = (some: readonly Cell[]): string[] =>
       some.flatMap((cell) => (cell.tool === tool && cell.version) || []);
@@ -28,11 +32,8 @@ export function describePasses(report: Report): string {
   });
   const rest = providers.length - MOST_LISTED;
   const named = rest > 1 ? [...providers.slice(0, MOST_LISTED), `and ${rest} more providers`] : providers;
-  return [
-    `${share} ${describeWork(passes, report)} on ${releases.join(', and ')}`,
-    differInReleases(passes) ? ' (not every scenario on each)' : '',
-    named.length > 0 ? `, with ${named.join(', ')}` : '',
-  ].join('');
+  const withProviders = named.length > 0 ? `, with ${named.join(', ')}` : '';
+  return `${share} ${describeWork(passes, report)} on ${releases.join(', and ')}${withProviders}`;
 }
 
 function scenariosOf(cells: readonly Cell[]): string[] {

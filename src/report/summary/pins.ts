@@ -23,15 +23,14 @@ const STANDINGS: Readonly<Record<PinReport['standing'], Mark>> = {
 };
 
 /**
- * Every pin. The short report keeps those that call for a change which no fix has `told` yet, and with `allPins` also
- * those that are right.
+ * Every pin. The short report keeps those that could be loosened, and with `allPins` all that no fix has `told` of yet.
  */
 export function pinItems(report: Report, allPins: boolean, told: readonly PinReport[]): Item[] {
   return report.pins.flatMap((pin): Item[] => {
     const follows = followsTerraform(pin, report);
     if (follows && pin.declared.length + pin.notes.length === 0) return [];
-    const isProposed = proposalFor(pin, report) !== null;
-    const isChange = !isProposed && !allowsOnlyPasses(pin.standing) && suggestsChange(pin) && isMainPin(pin, report);
+    const isChange =
+      report.exitCode === 0 && pin.standing === 'could-loosen' && suggestsChange(pin, report) && isMainPin(pin, report);
     const isShown = !follows && !told.includes(pin) && pin !== searchedPin(report) && (allPins || isChange);
     const notes = pin.notes.map((note) => ({ label: 'note', text: [note] }));
     const details = [
@@ -56,9 +55,16 @@ function followsTerraform({ subject, suggested, dir }: PinReport, { pins }: Repo
 }
 
 /** Whether there is a line to write, or a search to run for it. */
-export function suggestsChange({ suggested, declared, gap }: PinReport): boolean {
-  if (gap) return true;
-  return suggested !== null && (declared.length === 0 || declared.some(({ constraint }) => constraint !== suggested));
+export function suggestsChange(pin: PinReport, report: Report): boolean {
+  const constraints = constraintsOf(pin, report);
+  if (pin.gap) return true;
+  return pin.suggested !== null && (constraints.length === 0 || constraints.some((text) => text !== pin.suggested));
+}
+
+/** The proposed constraint, or else those declared. */
+function constraintsOf(pin: PinReport, report: Report): string[] {
+  const proposal = proposalFor(pin, report);
+  return proposal === null ? pin.declared.map(({ constraint }) => constraint) : [proposal];
 }
 
 /** `required_version ">= 1.3"`, `the aws pin ">= 5.0"` or `the proposed pin ">= 1.0"`. */
@@ -98,18 +104,18 @@ export function proposalFor({ subject }: PinReport, { settings: { proposed } }: 
 }
 
 export function describePin(pin: PinReport, report: Report): Phrase {
-  const { dir, subject, standing, declared, suggested } = pin;
+  const { dir, subject, standing, suggested } = pin;
   const proposal = proposalFor(pin, report);
-  const constraints = proposal === null ? declared.map(({ constraint }) => constraint) : [proposal];
+  const constraints = constraintsOf(pin, report);
   const meaning = allowsOnlyPasses(standing) ? describeVerified(pin, report) : STANDINGS[standing].meaning;
   const forTofu = subject === 'tofu' ? 'for OpenTofu, ' : '';
   const state =
     constraints.length === 0
       ? phrase`nothing pins ${subjectName(subject)}`
       : phrase`${forTofu}${namePin(subject, constraints, proposal !== null)} ${meaning}`;
-  const differs = suggested !== null && constraints.join() !== suggested && (proposal !== null || suggestsChange(pin));
+  const differs = suggested !== null && suggestsChange(pin, report);
   const hazard = hasHazard(pin, report) ? ', but mind the hazard' : '';
-  const sentence = phrase`${state}${differs ? phrase`: the runs support ${pinLine(pin)}${hazard}` : ''}.`;
+  const sentence = phrase`${state}${differs ? phrase`. The runs support ${pinLine(pin)}${hazard}` : ''}.`;
   return dir === '.' ? asSentence(sentence) : phrase`${dir}: ${sentence}`;
 }
 

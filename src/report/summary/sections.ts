@@ -1,7 +1,7 @@
 import type { Report } from '../../model/report.js';
 import { type Cause, findCauses } from '../causes.js';
 import { causeItem, knownFailureItem } from './causes.js';
-import { changesSection } from './changes.js';
+import { changesSection, isNewCause } from './changes.js';
 import { coverageItems } from './coverage.js';
 import { differenceItems, findingItems, hazardHeading, hazardItems, unplannedItems } from './findings.js';
 import { blamedPins } from './fix.js';
@@ -37,7 +37,8 @@ export interface Sections {
 
 export function buildSections(report: Report, { allPins = false, most }: Depth): Sections {
   const ofKind = (wanted: Cause['kind']): Cause[] => findCauses(report).filter(({ kind }) => kind === wanted);
-  const failures = ofKind('allowed').map((cause) => causeItem(cause, report));
+  const failures = (isNew: boolean): Item[] =>
+    ofKind('allowed').flatMap((cause) => (isNewCause(cause, report) === isNew ? causeItem(cause, report) : []));
   const known = (kind: Cause['kind']): Item[] => ofKind(kind).map((cause) => knownFailureItem(cause, report));
   const fixedPins = ofKind('allowed').flatMap((cause) => blamedPins(cause, report));
   const topics: Readonly<Record<Topic, Section>> = {
@@ -55,10 +56,10 @@ export function buildSections(report: Report, { allPins = false, most }: Depth):
     alerts: withItems([sandboxSection(report), profilesSection(report)]),
     news: withItems([changesSection(report)]),
     causes: withItems([
-      { heading: 'Failures', items: [...findingItems(report, 'error'), ...failures.filter((item) => !item.minor)] },
+      { heading: 'Failures', items: [...findingItems(report, 'error'), ...failures(true)] },
       { heading: 'Upgrades', items: upgradeItems(report, most) },
       ...failing,
-      { heading: 'Failures already in the baseline', items: failures.filter((item) => item.minor) },
+      { heading: 'Failures already in the baseline', items: failures(false) },
       { heading: 'Untested', items: [...unplannedItems(report), ...untestedItems(report), ...outageItems(report)] },
       { heading: 'Coverage', items: coverageItems(report) },
     ]),

@@ -6,7 +6,7 @@ import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { findCauses } from '../causes.js';
 import { buildOverview, type Overview } from '../overview.js';
 import { count } from '../text.js';
-import { isNewFailure, isUnchanged } from './changes.js';
+import { isNewCause, isUnchanged } from './changes.js';
 import { closingOf } from './closing.js';
 import { measuredBlocks } from './coverage.js';
 import type { Item, Section } from './item.js';

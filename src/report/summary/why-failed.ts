@@ -9,6 +9,7 @@ import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { showsError } from '../../verdict/status.js';
 import { findWarnings } from '../../verdict/warnings.js';
 import { labelOf } from '../../verdict/words.js';
+import { subjectName } from '../grid.js';
 import { describeBlamed } from '../ranges.js';
 import { count } from '../text.js';
 import { isNewFailure } from './changes.js';
@@ -75,7 +76,8 @@ function describeTooLoose(runs: readonly Cell[], report: Report): Phrase {
     textOf,
   );
   const [first, second] = names;
-  if (!first) return [`a pin is missing: ${failing}, and nothing excludes ${versions === 1 ? 'it' : 'them'}`];
+  const subjects = runs.flatMap(blamedVersionsOf).map(({ subject }) => subjectName(subject));
+  if (!first) return [`nothing pins ${listOf(subjects)}, and ${failing}`];
   if (!second) return phrase`${first} is too loose: ${failing}`;
   return [`${names.length} pins are too loose: ${failing}`];
 }

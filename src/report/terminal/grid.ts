@@ -29,7 +29,10 @@ const NARROWEST_COLUMN = 5;
  */
 export function drawGrid<Entry extends Placed>(grid: Grid<Entry>, style: GridStyle<Entry>): string[] | null {
   if (hasLongAxis(grid)) return null;
-  const labels = grid.rows.flatMap((row) => [row.scenario, `  ${row.axis}`]);
+  const [onlyTool, otherTool] = new Set(grid.columns.map(({ tool }) => tool));
+  // One tool is named in the corner, which saves a line.
+  const corner = onlyTool && !otherTool ? TOOL_NAMES[onlyTool] : '';
+  const labels = [corner, ...grid.rows.flatMap((row) => [row.scenario, `  ${row.axis}`])];
   const longest = Math.max(...labels.map((label) => widthOf(fit(label, style.columns))));
   const full = grid.columns.map((column, index) => headingOf(column, index, false));
   const stacked = grid.columns.map((column, index) => headingOf(column, index, true));
@@ -40,7 +43,14 @@ export function drawGrid<Entry extends Placed>(grid: Grid<Entry>, style: GridSty
   if (bands.length > MOST_BANDS || bands.some((band) => widthOfAll(band) > room)) return null;
   return bands.flatMap((band, index) => [
     ...(index === 0 ? [] : ['']),
-    ...drawHeadings(band, style.paint).map((line) => ' '.repeat(labelWidth + 1) + line),
+    ...drawHeadings(band, style.paint)
+      .slice(corner === '' ? 0 : 1)
+      .map(
+        (line, at) =>
+          style.paint('quiet', at === 0 ? corner : '') +
+          ' '.repeat(labelWidth + 1 - (at === 0 ? corner.length : 0)) +
+          line,
+      ),
     ...drawRows(grid.rows, band, labelWidth, style),
   ]);
 }
