@@ -46,7 +46,7 @@ ${notes.map((note) => html`<p>${note}</p>`)}
 ${alerts.map(writeAlert)}
 ${report.cells.length > 0 && writeGrid(report, runs.news)}
 ${causes.map((section) => writeCauses(section, runs))}
-<p>${closingOf(report).join(" ")}</p>
+<p>${closingOf(report).join(' ')}</p>
 ${minor.map((section) => writeMinorSection(section, runs))}
 ${writeSource(report)}
 ${notices.items.length > 0 && writeMinorSection(notices, runs)}
@@ -65,7 +65,11 @@ function arrangeSections(report: Report): Record<'alerts' | 'causes' | 'minor', 
   const { alerts, news, causes, remarks } = buildSections(report, { most: MOST_DIFFERENCES });
   // A report of upgrades alone has no grid, so they are its result however they went.
   const urgent = causes.filter(({ items }) => report.cells.length === 0 || items.some(({ minor }) => !minor));
-  return { alerts, causes: urgent, minor: [...news, ...causes.filter((section) => !urgent.includes(section)), ...remarks] };
+  return {
+    alerts,
+    causes: urgent,
+    minor: [...news, ...causes.filter((section) => !urgent.includes(section)), ...remarks],
+  };
 }
 
 function writeDialog(): Markup {

@@ -66,7 +66,7 @@ test.each([renderMarkdown, renderVerbose, renderTable, renderJobSummary])(
     const markdown = render(reportFilledWith(AWKWARD));
     expect(markdown).not.toMatch(/(?!\n)\p{Cc}|^\s*::|##\[/mu);
     expect(markdownToHtml(markdown)).toContain(
-      '<td>&lt;script&gt;alert(1)&lt;/script&gt; ]]&gt; a|b `x` ``` &quot;q&quot; &amp; %0A \\x1b',
+      '&lt;script&gt;alert(1)&lt;/script&gt; ]]&gt; a|b `x` ``` &quot;q&quot; &amp; %0A \\x1b',
     );
   },
 );

@@ -29,19 +29,146 @@ const full = (report, options) => render(report, { verbose: true, ...options });
 const red = (fields) => mixedReport({ changes: null, ...fields });
 
 test('a green run is short', () => {
-  expect(render(greenReport())).toMatchInlineSnapshot();
+  expect(render(greenReport())).toMatchInlineSnapshot(`
+    "✓ Passed: vpc plans on Terraform 1.3.9 and 1.15.5, and OpenTofu 1.11.5.
+
+         Terraform      OpenTofu
+         1.3.9, 1.15.5  1.11.5
+    vpc  ✓              ✓
+
+    Not tested: apply (--apply).
+    "
+  `);
 });
 
 test('a red run opens with its verdict, and tells each cause once', () => {
-  expect(render(red(), { columns: 120 })).toMatchInlineSnapshot();
+  expect(render(red(), { columns: 120 })).toMatchInlineSnapshot(`
+    "✗ required_version ">= 0.12" is too loose: 1.10.0 fails in user-data.
+
+    ✗ user-data/main.tf:7 Error in function call: Call to "templatefile" failed
+        fails  in user-data, at validate on 1.10.0; passes on 1.15.5
+        fix    Change the code, or set required_version = ">= 0.12, != 1.10.0, != 1.10.1" in user-data/versions.tf:2
+        try    tfmatrix repro user-data 1.10.0
+
+    ? Release unavailable: user-data on 1.0.11, 1.1.0
+        why    No source has Terraform 1.0.11; likewise for the rest.
+
+               Terraform                                               OpenTofu
+               0.11.14  0.12.31  1.0.11, 1.1.0  1.9.8  1.10.0  1.15.5  1.11.5
+    quoted     ✓       (✗)                     (✗)    (✗)     (✗)     (✗)
+    user-data (✓)       ✓        ?              ✓      ✗       ✓       ✓
+    ✓ passes   ✗ fails   (✓) passes outside the pin   (✗) fails outside the pin   ? untested
+
+    ▲ user-data/main.tf:30 $HOME in a destination is no longer expanded. (Terraform >= 1.1.0)
+    (✗) quoted: fails on 0.12.31, 1.9.8, 1.10.0, 1.15.5, tofu 1.11.5, which the pin excludes: quoted/main.tf:4 Invalid
+        argument name
+
+    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict.
+    --verbose also shows 1 plan difference.
+    "
+  `);
 });
 
 test('with a baseline, only what is new is told', () => {
-  expect(render(mixedReport(), { columns: 120 })).toMatchInlineSnapshot();
+  expect(render(mixedReport(), { columns: 120 })).toMatchInlineSnapshot(`
+    "✗ New since the baseline: required_version ">= 0.12" is too loose: 1.10.0 fails in user-data.
+
+    ✗ user-data/main.tf:7 Error in function call: Call to "templatefile" failed
+        fails  in user-data, at validate on 1.10.0; passes on 1.15.5
+        fix    Change the code, or set required_version = ">= 0.12, != 1.10.0, != 1.10.1" in user-data/versions.tf:2
+        try    tfmatrix repro user-data 1.10.0
+
+    + Newly released: 1.15.5 (1 passed)
+
+               Terraform                                               OpenTofu
+               0.11.14  0.12.31  1.0.11, 1.1.0  1.9.8  1.10.0  1.15.5  1.11.5
+    user-data (✓)       ✓        ?              ✓      ✗       ✓       ✓
+    ✓ passes   ✗ fails   (✓) passes outside the pin   ? untested
+    Not shown: 1 scenario with nothing new.
+
+    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict.
+    --verbose also shows 1 hazard and 1 plan difference.
+    "
+  `);
 });
 
 test('the full report has every section, and repeats its verdict last', () => {
-  expect(full(mixedReport(), { columns: 120 })).toMatchInlineSnapshot();
+  expect(full(mixedReport(), { columns: 120 })).toMatchInlineSnapshot(`
+    "✗ New since the baseline: required_version ">= 0.12" is too loose: 1.10.0 fails in user-data.
+
+    Since the baseline
+    ✗ Newly failing: user-data on 1.10.0
+    + Newly released: 1.15.5 (1 passed)
+
+    Failures
+    ✗ user-data/main.tf:7 Error in function call: Call to "templatefile" failed
+        fails   in user-data, at validate on 1.10.0; passes on 1.15.5
+        fix     Change the code, or set required_version = ">= 0.12, != 1.10.0, != 1.10.1" in user-data/versions.tf:2
+        not run 2 releases that it allows: 1.0.11, 1.1.0
+        try     tfmatrix repro user-data 1.10.0
+
+    Untested
+    ? Release unavailable: user-data on 1.0.11, 1.1.0
+        why    No source has Terraform 1.0.11; likewise for the rest.
+
+               Terraform                                               OpenTofu
+               0.11.14  0.12.31  1.0.11  1.1.0  1.9.8  1.10.0  1.15.5  1.11.5
+    quoted     ✓       (✗)                     (✗)    (✗)     (✗)     (✗)
+    user-data (✓)       ✓*       ?       ?      ✓      ✗       ✓       ✓
+    ✓ passes   ✗ fails   (✓) passes outside the pin   (✗) fails outside the pin   ? untested   * cached
+
+    Hazards that show only at apply
+    ▲ user-data/main.tf:30 $HOME in a destination is no longer expanded. (Terraform >= 1.1.0)
+        rule   provisioner-remote-path
+        source https://developer.hashicorp.com/terraform/language/v1.1.x/upgrade-guides
+
+    Pins
+    ✓ quoted: required_version "< 0.12" is verified on 0.11.14.
+    ✗ user-data: required_version ">= 0.12" is too loose. The runs support
+      required_version = ">= 0.12, != 1.10.0, != 1.10.1", but mind the hazard.
+        not run 2 releases that it allows: 1.0.11, 1.1.0
+
+    Failures that a pin already excludes
+    (✗) quoted: fails on 0.12.31, 1.9.8, 1.10.0, 1.15.5, tofu 1.11.5, which the pin excludes: quoted/main.tf:4 Invalid
+        argument name
+        step   validate
+        try    tfmatrix repro quoted 0.12.31
+
+    Plan differences
+    ≠ user-data: output.quota
+        "25_000" on 1.9.8
+        25000 on 1.15.5
+        absent on tofu 1.11.5
+
+    By release
+    ✓ Terraform 0.11.14: 2 of 2 pass (1 outside their pins)
+    (✗) Terraform 0.12.31: 1 of 2 pass, 1 fail
+        Invalid argument name at quoted/main.tf:4: quoted
+    ? Terraform 1.0.11: 0 of 1 pass, 1 untested
+    ? Terraform 1.1.0: 0 of 1 pass, 1 untested
+    (✗) Terraform 1.9.8: 1 of 2 pass, 1 fail
+        as on Terraform 0.12.31
+    ✗ Terraform 1.10.0: 0 of 2 pass, 2 fail
+        Invalid argument name at quoted/main.tf:4: quoted
+        Error in function call at user-data/main.tf:7: user-data
+    (✗) Terraform 1.15.5: 1 of 2 pass, 1 fail
+        as on Terraform 0.12.31
+    (✗) OpenTofu 1.11.5: 1 of 2 pass, 1 fail
+        as on Terraform 0.12.31
+
+    Not tested
+    · Step not run: apply (--apply).
+    · Releases not run: 3 of 8 for Terraform.
+    · Mocked, so not planned by the real provider: aws.
+    · Mocked from an inferred schema, so arguments go unchecked: vsphere.
+    · Variables generated for user-data: name.
+
+    14 runs (1 cached) in 14 s: 6 passed, 1 failed, 5 failed outside the pins, 2 untested.
+    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict.
+
+    ✗ New since the baseline: required_version ">= 0.12" is too loose: 1.10.0 fails in user-data.
+    "
+  `);
 });
 
 test('colour adds nothing but colour', () => {
