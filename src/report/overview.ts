@@ -20,6 +20,8 @@ export interface Overview {
 
 /** A matrix with more rows than this shows only those that need attention. */
 const SMALL = 8;
+/** Of more rows than this, those with the same marks are joined. */
+const FEW = 4;
 const MOST_ROWS = 15;
 
 /** In full, every cell. In brief, releases and scenarios that behave alike are joined, and rows that are fine may go. */
@@ -36,7 +38,7 @@ export function buildOverview(report: Report, verbose: boolean): Overview {
   const kept = whole.rows.filter((row) => !isLarge || runsIn([row]).some((run) => needsAttention(run, report)));
   const runs = runsIn(kept);
   const { columns, rows } = buildGrid(runs, rowLabelOf);
-  const joined = isLarge ? joinRows(rows) : rows;
+  const joined = isLarge || (rows.length > FEW && rows.every(({ axis }) => axis === '')) ? joinRows(rows) : rows;
   const shown = isLarge ? joined.slice(0, MOST_ROWS) : joined;
   const fine = scenariosIn(whole.rows).length - scenariosIn(kept).length;
   const notes = [

@@ -48,7 +48,7 @@ export function renderTerminal(report: Report, options: TerminalOptions): string
     ...summary.beforeGrid.map((section) => drawSection(section, prose)),
     drawResults(summary.grid, verbose, window),
     ...summary.afterGrid.map((section) => drawSection(section, prose)),
-    summary.closing.flatMap((sentence) => wrap([sentence], prose.columns)),
+    summary.closing.length > 0 ? wrap([summary.closing.join(' ')], prose.columns) : [],
   ].filter((block) => block.length > 0);
   const lines = blocks.flatMap((block, index) => (index === 0 ? block : ['', ...block]));
   return `${[...lines, ...(lines.length > ONE_SCREEN ? ['', ...verdict] : [])].join('\n')}\n`;

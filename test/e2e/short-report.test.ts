@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { readReport } from '../../src/index.js';
 import { renderComment } from '../../src/report/github.js';
 import { cli } from '../helpers/cli.js';
+import { testSource } from '../helpers/environment.js';
 import { writeTree } from '../helpers/tree.js';
 
 const pin = (constraint) => `terraform {\n  required_version = "${constraint}"\n}\n`;
@@ -25,16 +26,21 @@ async function report(args, cwd, most) {
   return `exit ${code}\n${stdout}`;
 }
 
+/** Another source has other releases, at which a search then ends. */
+function expectSnapshot(text) {
+  if (testSource === 'conda-forge') expect(text).toMatchSnapshot();
+}
+
 test('a pass takes at most 12 lines', async () => {
   const cwd = writeTree({ 'vpc/main.tf': pin('>= 1.5.7') + RESOURCE });
-  expect(await report(['run', 'vpc', '--terraform', '1.3.9,1.5.7,1.9.8,1.15.5'], cwd, 12)).toMatchSnapshot();
+  expectSnapshot(await report(['run', 'vpc', '--terraform', '1.3.9,1.5.7,1.9.8,1.15.5'], cwd, 12));
 });
 
 test('one cause takes at most 25 lines, and a night with nothing new 5', async () => {
   const cwd = writeTree({ 'cache/main.tf': pin('>= 1.9') + NULL_GUARD + RESOURCE });
   const run = ['run', 'cache', '--terraform', '1.9.8,1.11.2,1.13.5,1.15.5'];
-  expect(await report([...run, '--json', 'last.json'], cwd, 25)).toMatchSnapshot();
-  expect(await report([...run, '--baseline', 'last.json', '--only-new'], cwd, 5)).toMatchSnapshot();
+  expectSnapshot(await report([...run, '--json', 'last.json'], cwd, 25));
+  expectSnapshot(await report([...run, '--baseline', 'last.json', '--only-new'], cwd, 5));
 });
 
 test('the comment on one bad line tells it once, in at most 20 lines', async () => {
@@ -49,7 +55,7 @@ test('the comment on one bad line tells it once, in at most 20 lines', async () 
   // One more line holds the marker by which the comment is found again.
   expect(comment.trimEnd().split('\n').length + 1).toBeLessThanOrEqual(20);
   expect(comment.match(/mian/g)).toHaveLength(1);
-  expect(comment).toMatchSnapshot();
+  expectSnapshot(comment);
 });
 
 test('the founding bug shows the scp line and the change of 1.1 with no flag', async () => {
@@ -108,5 +114,5 @@ test('36 scenarios by 16 releases with 20 causes take at most 150 lines', { time
     36 * 16,
     20,
   ]);
-  expect(text).toMatchSnapshot();
+  expectSnapshot(text);
 });

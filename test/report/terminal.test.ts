@@ -63,8 +63,8 @@ test('a red run opens with its verdict, and tells each cause once', () => {
     (✗) quoted: fails on 0.12.31, 1.9.8, 1.10.0, 1.15.5, tofu 1.11.5, which the pin excludes: quoted/main.tf:4 Invalid
         argument name
 
-    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict.
-    --verbose also shows 1 plan difference.
+    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict. --verbose
+    also shows 1 plan difference.
     "
   `);
 });
@@ -86,8 +86,8 @@ test('with a baseline, only what is new is told', () => {
     ✓ passes   ✗ fails   (✓) passes outside the pin   ? untested
     Not shown: 1 scenario with nothing new.
 
-    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict.
-    --verbose also shows 1 hazard and 1 plan difference.
+    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict. --verbose
+    also shows 1 hazard and 1 plan difference.
     "
   `);
 });
@@ -163,8 +163,8 @@ test('the full report has every section, and repeats its verdict last', () => {
     · Mocked from an inferred schema, so arguments go unchecked: vsphere.
     · Variables generated for user-data: name.
 
-    14 runs (1 cached) in 14 s: 6 passed, 1 failed, 5 failed outside the pins, 2 untested.
-    Not tested: apply (--apply); the arguments of vsphere (no real provider was used); 2 runs with no verdict.
+    14 runs (1 cached) in 14 s: 6 passed, 1 failed, 5 failed outside the pins, 2 untested. Not tested: apply (--apply); the
+    arguments of vsphere (no real provider was used); 2 runs with no verdict.
 
     ✗ New since the baseline: required_version ">= 0.12" is too loose: 1.10.0 fails in user-data.
     "
@@ -325,7 +325,7 @@ describe('the fix', () => {
 
   test('points to a search when the suggestion gives up passing releases', () => {
     const pins = [makePin('user-data', '>= 0.12', 'too-loose', '>= 1.15.5', { alternatives: ['>= 0.12, < 1.10'] })];
-    expect(fixOf(red({ pins }))).toContain('(tfmatrix pin user-data finds the exact range)');
+    expect(fixOf(red({ pins }))).toContain('(tfmatrix pin user-data may find a wider range)');
     expect(full(red({ pins }))).toContain('">= 0.12, < 1.10", which also passes');
     expect(fixOf(red({ pins, settings: { searched: true } }))).not.toContain('tfmatrix pin');
   });
@@ -337,7 +337,11 @@ describe('the fix', () => {
   });
 
   test.each([
-    ['below', { above: '1.10.0', upTo: '1.15.5' }, 'raise the minimum version to 1.15.5'],
+    [
+      'below',
+      { above: '1.10.0', upTo: '1.15.5' },
+      'raise the minimum version in user-data/versions.tf:2 (tfmatrix pin user-data finds it)',
+    ],
     ['above', { above: '0.12.31', upTo: '1.9.8' }, 'exclude 1.10.0 in the pin'],
   ])('speaks of the minimum version only for a failure below it: %s', (_, gap, advice) => {
     expect(fixOf(red({ pins: [makePin('user-data', '>= 0.12', 'too-loose', null, { gap })] }))).toContain(
@@ -391,7 +395,7 @@ test('a function that a tool lacks is not said to show at apply', () => {
 test('differences are capped', () => {
   const [difference] = mixedReport().differences;
   const report = red({ differences: Array(90).fill(difference) });
-  expect(render(report)).toContain('--verbose also shows 90 plan differences.');
+  expect(render(report).replaceAll('\n', ' ')).toContain('--verbose also shows 90 plan differences.');
   expect(full(report).match(/≠/g)).toHaveLength(50);
   expect(full(report)).toContain('and 40 more differences');
 });

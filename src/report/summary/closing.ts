@@ -39,7 +39,7 @@ function describeReach(report: Report, verified: string | null): string {
 
 /** What the steps that ran left out. */
 export function listGaps(report: Report): string[] {
-  const { cells, probes, shard } = report;
+  const { cells, probes, shard, unreached } = report;
   const passes = cells.filter(({ status }) => status === 'pass');
   const tests = testFilesOf(report).length;
   const untested = cells.filter(({ status }) => status === 'untested');
@@ -57,6 +57,8 @@ export function listGaps(report: Report): string[] {
     unavailable.length > 0 && `${describeReleases(unavailable, cells)} (unavailable)`,
     others > 0 && `${count(others, 'run')} with no verdict`,
     minimums.length > 0 && `the minimum version of ${some(minimums.map(([name]) => name))}`,
+    unreached?.scenarios.length &&
+      `${count(unreached.scenarios.length, 'scenario')} that no change since ${unreached.ref} reaches`,
     shard && shard.total > 1 && `the rest of the matrix (this is shard ${shard.index} of ${shard.total})`,
   ];
   return parts.flatMap((part) => part || []);

@@ -65,8 +65,9 @@ function describeEdits(pins: readonly PinReport[], cause: Cause, report: Report)
     const places = [...new Set(alike.flatMap(({ pin }) => placeOf(pin, report)))];
     const where = places.length > 0 ? ` in ${listSome(places, 2)}` : '';
     // A matrix leaves wide gaps around a failure, and the suggestion must give them up. A search may win them back.
-    const isCoarse = first.pin.gap !== undefined || (first.pin.alternatives.length > 0 && !report.settings.searched);
-    const search = isCoarse ? phrase` (${code(searchCommand(first.pin))} finds the exact range)` : [];
+    const isCoarse = first.pin.alternatives.length > 0 && !report.settings.searched;
+    const sought = first.pin.gap ? 'finds it' : isCoarse ? 'may find a wider range' : null;
+    const search = sought === null ? [] : phrase` (${code(searchCommand(first.pin))} ${sought})`;
     return [phrase`${first.text}${where}${search}`];
   });
   return groups.length > shown.length ? [...shown, [`${groups.length - shown.length} more pins (--verbose)`]] : shown;
@@ -79,8 +80,8 @@ function describeEdit(pin: PinReport, { runs }: Cause, report: Report): Phrase {
   const name = isTool(subject) ? '' : ` of ${subject}`;
   if (failing.some(({ version }) => compareVersions(version, gap.upTo) >= 0))
     return [`exclude ${describeBlamed(runs, report.cells)} in the pin`];
-  if (pin.declared.length === 0) return phrase`set ${pinLine({ ...pin, suggested: `>= ${gap.upTo}` })}`;
-  return [`raise the minimum version${name} to ${gap.upTo}`];
+  // The oldest pass may lie far above the true minimum, so it is not suggested.
+  return [`${pin.declared.length === 0 ? 'set a' : 'raise the'} minimum version${name}`];
 }
 
 /** The line of the folder's own pin, or the folder where it has none. Nothing for a pin that is only proposed. */

@@ -95,5 +95,6 @@ function describeBroken(runs: readonly Cell[], report: Report): Phrase {
 /** `vpc and eks`, or `3 of 36 scenarios`. */
 function nameOrCount(runs: readonly Cell[], { scenarios }: Report): string {
   const names = [...new Set(runs.map(({ scenario }) => scenario))];
-  return names.length <= 2 ? listOf(names) : `${names.length} of ${scenarios.length} scenarios`;
+  if (names.length <= 2) return listOf(names);
+  return `${names.length} ${names.length < scenarios.length ? `of ${scenarios.length} ` : ''}scenarios`;
 }
