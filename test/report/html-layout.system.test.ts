@@ -49,6 +49,16 @@ describe.skipIf(!CHROMIUM)('the HTML report in Chromium', () => {
     });
   });
 
+  test('no row shows through the headers as the grid scrolls', async () => {
+    const page = await open(nightlyReport(), { viewport: DESKTOP });
+    const headersAt = async (top) => {
+      await page.locator('.scroll').evaluate((frame, y) => frame.scrollTo(0, y), top);
+      const { x, y, width, height } = await page.locator('thead').boundingBox();
+      return page.screenshot({ clip: { x, y: y + 1, width, height: height - 2 } });
+    };
+    expect((await headersAt(200)).equals(await headersAt(310))).toBe(true);
+  });
+
   test('a long section that needs no action is folded, and opens at a click', async () => {
     const page = await open(nightlyReport());
     const section = page.locator('section:has(> details)', { hasText: 'Unsupported block type' }).first();

@@ -50,7 +50,8 @@ button:enabled { cursor: pointer; }
 .filters, .legend { display: flex; flex-wrap: wrap; gap: .3rem 1.25rem; color: var(--quiet); font-size: .87rem; }
 .filters :is(input, select) { margin-left: .25rem; color: var(--text); }
 .scroll { margin: .5rem 0; width: fit-content; max-width: 100%; max-height: max(75vh, min(100vh, 24rem)); overflow: auto; position: relative; }
-.scroll thead { position: sticky; top: 0; z-index: 2; background: var(--page); }
+/* A background alone leaves the gap between the header rows clear. */
+.scroll thead { position: sticky; top: 0; z-index: 2; background: var(--page); box-shadow: inset 0 0 0 10rem var(--page); }
 table { border-spacing: 0 6px; white-space: nowrap; }
 th, td { padding: 0; }
 thead th { padding: 0 .55rem; font-size: .82rem; font-weight: 600; }
