@@ -42,6 +42,7 @@ export async function readMessage(message: string): Promise<Hint[]> {
   // No host is contacted, and the ranges that are kept for examples count as reserved.
   if (/RFC ?(5735|1918)|public IP/i.test(message)) found.push(() => ['15.0.0.1']);
   if (/\bduration\b/i.test(message)) found.push(() => [/ISO ?8601/.test(message) ? 'PT10M' : '10m']);
+  if (/JSON (array|list)/i.test(message)) found.push(() => ['[]']);
   const element = /ID was missing the [`']?(\w+)/.exec(message)?.[1];
   if (element) found.push(({ value }) => [`${value}/${element}/mock`]);
   else if (/parsing Azure ID/.test(message)) found.push(() => [AZURE_ID]);

@@ -52,6 +52,7 @@ test.each([
     slot('mock'),
     '/subscriptions/1/servers/x',
   ],
+  ['"schema" is not a JSON array: json: cannot unmarshal object', slot('{}'), '[]'],
   ['"a": one of `a,b` must be specified', slot('mock'), undefined],
 ])('%s', async (message, some, value) => expect(first(await readMessage(message), some)).toEqual(value));
 

@@ -7,7 +7,7 @@ import { isSpelledOut } from '../cures.js';
 import { generateAs } from '../hint.js';
 import { readMessage } from '../message-hints.js';
 import type { TracedError } from '../traced-error.js';
-import { type Evaluated, findArgumentsOf, formatFor } from './arguments.js';
+import { type Evaluated, findArgumentsOf, formatFor, PLAIN_TEXT } from './arguments.js';
 import type { Need } from './scope.js';
 import { Subject } from './subject.js';
 import { EMPTY, equalTo, FILLED, type Goal, isFilled, isKnown, UNKNOWN } from './value.js';
@@ -103,6 +103,9 @@ function narrowDown(before: Json | undefined, after: Json): { path: string[]; va
   };
   if (Array.isArray(before) && Array.isArray(after) && before.length === 1 && after.length === 1)
     return within(EACH, before[0], after[0]);
+  // The texts of a generated list are all alike, so a provider that refuses one would refuse the next.
+  if (isPlainList(before) && Array.isArray(after) && after.length === before.length)
+    return { path: [], value: after.filter((item) => !before.includes(item)) };
   if (!isJsonObject(before) || !isJsonObject(after)) return { path: [], value: after };
   const [key, ...others] = Object.keys({ ...before, ...after }).filter(
     (some) => !isSameJson(before[some], after[some]),
@@ -110,4 +113,8 @@ function narrowDown(before: Json | undefined, after: Json): { path: string[]; va
   return key !== undefined && others.length === 0 && key in after
     ? within(key, before[key], after[key])
     : { path: [], value: after };
+}
+
+function isPlainList(value: Json | undefined): value is Json[] {
+  return Array.isArray(value) && value.every((item) => typeof item === 'string' && PLAIN_TEXT.test(item));
 }

@@ -36,8 +36,8 @@ const MODULE = [
 const SET = { on: true, other: true, disk: { name: 'n', tier: 'wrong', zone: 'z' } };
 
 /** An error of a provider's in the block `a_b.r`. */
-async function errorOf(message, sources = []) {
-  const view = await viewOf(MODULE);
+async function errorOf(message, sources = [], module = MODULE) {
+  const view = await viewOf(module);
   const [site] = sitesOf(view.tree.root, 'resource');
   return { view, seed: 0, site, message, diagnostic: { line: site.block.line }, sources, expressions: [], gates: [] };
 }
@@ -73,4 +73,20 @@ test.each([
   const values = { vars: {}, explored: { ...SET, disk } };
   const [cure] = await suggestExactCures(await errorOf(message), values);
   expect(varsOf(applyChanges(values, [cure]))).toEqual({ ...SET, disk: expected });
+});
+
+test.each([
+  [['mock01', 'mock02', 'mock03'], ['READ']],
+  [
+    ['mock01', 'WRITE'],
+    ['READ', 'WRITE'],
+  ],
+])('the cure for one text of %j leaves out the other generated ones', async (modes, expected) => {
+  const module =
+    variable('modes', 'list(string)', '[]') +
+    resource('r', 'dynamic "grant" {\nfor_each = var.modes\ncontent {\nmode = grant.value\n}\n}');
+  const error = await errorOf('expected grant.0.mode to be one of ["READ" "WRITE"], got mock01', [], module);
+  const values = { vars: {}, explored: { modes } };
+  const [cure] = await suggestExactCures(error, values);
+  expect(varsOf(applyChanges(values, [cure]))).toEqual({ modes: expected });
 });
