@@ -33,7 +33,9 @@ export async function bisect(options: BisectOptions): Promise<Bisection> {
     [options.searchProvider, ...ends.map(({ subject }) => subject)].filter((subject) => subject !== undefined),
   );
   if (subjects.size > 1)
-    throw new UsageError(`--good and --bad must be releases of one thing, not of ${[...subjects].join(' and ')}`);
+    throw new UsageError(
+      `--good and --bad must be releases of one tool or provider, not of ${[...subjects].join(' and ')}`,
+    );
   const [subject = 'terraform'] = subjects;
   const { matrix, options: resolved } = await findTarget(options, 'one');
 

@@ -24,7 +24,7 @@ export async function initMatrix(
       return dirs.length === 0 ? new Map() : await withSession({ ...options, cwd, dirs }, findPassingInputs);
     } catch (error) {
       if (options?.signal?.aborted) throw error;
-      options?.onEvent?.({ type: 'notice', message: `No inputs are written: ${messageOf(error)}` });
+      options?.onEvent?.({ type: 'notice', message: `matrix.yml gets no generated inputs: ${messageOf(error)}` });
       return new Map();
     }
   };

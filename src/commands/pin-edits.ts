@@ -68,9 +68,9 @@ export function planPinChange({ report, dir, baseDir, subjects, unlisted = [] }:
       const allowed = moved.cells.filter(
         (cell) => names.includes(cell.scenario) && cell.pin === 'allows' && cell.status !== 'not-applicable',
       );
-      if (!isExampleFolder(posix.relative(dir, caller.dir))) leave(caller.folders[0], 'it is no example');
+      if (!isExampleFolder(posix.relative(dir, caller.dir))) leave(caller.folders[0], 'it is not an example');
       else if (allowed.length === 0 || allowed.some(({ status }) => status !== 'pass'))
-        leave(caller.folders[0], "it does not pass on all that the module's pin admits");
+        leave(caller.folders[0], "it does not pass on every version that the module's pin allows");
       else
         edits = planPinEdits({ baseDir, scenario: caller, dir: caller.dir, subject, constraint, alone: true }, edits);
       after = moved;

@@ -44,7 +44,7 @@ export function planUpgrades(session: Session, options: SideOptions & Pick<Sessi
     (isAsked ? [request] : (prepared.scenario.upgrades ?? [])).map((some) => ({ ...some, prepared })),
   );
   if (!isAsked && (wanted.length === 0 || via.length + to.length > 0))
-    throw new UsageError('name the old side, such as --from terraform=1.5.7 or --from ref=last-tag');
+    throw new UsageError('name the version to upgrade from, such as --from terraform=1.5.7 or --from ref=last-tag');
   checkNames(wanted);
   const state = label === undefined ? undefined : { path: resolve(cwd, label), label };
   return wanted.map(({ prepared: { scenario }, from: old, via: stops, to: targets }) =>

@@ -39,7 +39,7 @@ export function selectorList(isTerraform: boolean) {
       return [];
     });
   });
-  return oneOrMany(selectors, 'a version selector').transform((lists) => lists.flat());
+  return oneOrMany(selectors, 'a version or a range').transform((lists) => lists.flat());
 }
 
 /** A key that may be left out or left empty. */

@@ -6,7 +6,7 @@ import { mapOf, oneOrMany, optional, selectorList, settings, text, valueMap, wor
 
 export const FORMAT_VERSION = 1;
 
-const SELECTORS = 'Selectors such as 1.5.7, 1.5, latest or ">= 1.3, < 1.6".';
+const SELECTORS = 'Versions or ranges, such as 1.5.7, 1.5, latest or ">= 1.3, < 1.6".';
 
 const mode = z.enum(PROVIDER_MODES, {
   error: ({ input }) => `${JSON.stringify(input)} is not a mode. Use one of: ${PROVIDER_MODES.join(', ')}.`,
@@ -48,10 +48,13 @@ const profile = settings({
 });
 
 const provider = settings({
-  versions: optional(selectorList(false), 'Versions to run, one cell for each. The pins on the provider are lifted.'),
+  versions: optional(
+    selectorList(false),
+    'Versions to run. The pins on the provider are ignored for the run, and checked afterwards.',
+  ),
   mode: optional(
     mode,
-    'real runs the provider; mock lets it plan offline; faked does not; inferred guesses its schema too.',
+    'real runs the provider as it is; mock lets it plan offline; faked mocks its plans too; inferred also guesses its schema.',
   ),
   profile: optional(profile, 'How mock configures it with no cloud. It is added to the built-in one.'),
   locked: optional(exactVersion, 'The version to use, as a lock file would choose it. The pins stay in force.'),
@@ -98,9 +101,9 @@ const flag = z.boolean({ error: 'expected true or false.' });
 const side = z.union([z.string(), mapOf(text)], { error: 'expected KEY=VALUE,…, or the same as a map.' });
 
 const upgrade = settings({
-  from: side.describe("The old side, by terraform, tofu, ref or a provider's name."),
-  via: optional(oneOrMany(side, 'a side'), 'Sides to apply on the way.'),
-  to: optional(oneOrMany(side, 'a side'), 'The new sides. With none, only the source moves.'),
+  from: side.describe("The old versions, by terraform, tofu, ref or a provider's name."),
+  via: optional(oneOrMany(side, 'a set of versions'), 'Versions to apply on the way.'),
+  to: optional(oneOrMany(side, 'a set of versions'), 'The new versions. With none, only the code changes.'),
 });
 
 const shared = {
@@ -113,7 +116,7 @@ const shared = {
   vars: optional(valueMap, 'Values of input variables.'),
   providers: optional(mapOf(provider), 'Versions and modes by provider name. "*" sets the mode of every provider.'),
   mocks: optional(mapOf(mock, mockKey), 'Values for mocked types, by TYPE, data.TYPE or ephemeral.TYPE.'),
-  modules: optional(mapOf(word), 'Folders, relative to this file, that stand in for remote module sources.'),
+  modules: optional(mapOf(word), 'Folders, relative to this file, to use instead of remote module sources.'),
 };
 
 const scenarioOnly = {

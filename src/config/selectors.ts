@@ -6,7 +6,7 @@ import { compareSegments, isAtLeast, toVersion } from '../versions/version.js';
 export function readSelector(text: string, isTerraform: boolean): Selector | string {
   const selector = parseSelector(text);
   if (!selector) {
-    return `${JSON.stringify(text)} is not a version selector. Examples: 1.5.7, 1.5, latest, ">= 1.3, < 1.6".`;
+    return `${JSON.stringify(text)} is not a version or a range. Examples: 1.5.7, 1.5, latest, ">= 1.3, < 1.6".`;
   }
   if (isTerraform && isTooOld(selector)) {
     return `${JSON.stringify(text)} is below ${OLDEST_TERRAFORM}, the oldest Terraform that tfmatrix runs.`;

@@ -56,7 +56,7 @@ export class TrustCheck {
 export function refuseUntrusted(causes: readonly string[]): UsageError {
   return new UsageError(
     [
-      'Nothing was run. On a pull request, with --comment and with --sandbox require, the repository may not reach outside a cell:',
+      'Nothing was run. On a pull request, with --comment and with --sandbox require, the repository may not reach outside the sandbox:',
       ...causes.map((cause) => `  ${cause}`),
       'Remove that, or pass --trust-config (in the Action, trust-config: true) if you trust everyone who can change it.',
     ].join('\n'),

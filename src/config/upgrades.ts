@@ -20,7 +20,7 @@ export function readSide(written: string | Side, where: string): Side {
   for (const [name = '', value = ''] of pairs) {
     const key = name === 'opentofu' ? 'tofu' : name;
     if (side.has(key) || (isTool(key) && [...side.keys()].some(isTool)))
-      refuse(`a side has one ${isTool(key) ? 'tool' : key}.`);
+      refuse(isTool(key) ? 'name one tool: terraform or tofu.' : `name ${key} only once.`);
     const selector = key === 'ref' ? undefined : readSelector(value, key === 'terraform');
     if (typeof selector === 'string') refuse(selector);
     else if (selector?.kind === 'constraint')

@@ -2,7 +2,7 @@ import { isMap, isNode, isScalar, isSeq, type Node, type Pair } from 'yaml';
 
 export type KeyPath = readonly PropertyKey[];
 
-/** `file:line` of a value, by its keys within the part of the file at hand. */
+/** `file:line` of a value, by its keys within this part of the file. */
 export type Locate = (...keys: PropertyKey[]) => string;
 
 export function isMerge({ key }: Pair): boolean {

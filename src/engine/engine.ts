@@ -94,7 +94,7 @@ export class Engine {
     return (await this.#upgrades).run(jobs as readonly UpgradeJob[], watching);
   }
 
-  /** A list that cannot be had only means fewer probes. */
+  /** An unavailable list only means fewer probes. */
   async #list(of: Tool | ProviderAddress): Promise<Listing | null> {
     const { catalog } = this.#context;
     try {

@@ -55,7 +55,7 @@ export interface Phase {
   readonly release: Release;
   /** The version of each provider that has a version list. Their pins are lifted. */
   readonly listed: Readonly<Record<string, string>>;
-  /** Versions by name that stand in for the lock file's, on every release. */
+  /** Versions by name to use instead of the lock file's, on every release. */
   readonly repeated?: ReadonlyMap<string, LockedVersion> | undefined;
   readonly steps: readonly StepDefinition[];
   /** It starts from no state, and runs however the phases before it ended. */
@@ -97,7 +97,7 @@ export function usesObjects({ steps, release }: Phase): boolean {
   return steps.some(({ uses }) => uses(capabilitiesOf(release)).objects);
 }
 
-/** Whether a plan of it may need a value that we generate, mock or stand in for. */
+/** Whether a plan of it may need a value that we generate or mock, or a file that we supply. */
 export function mayNeedValues({ whole: { inputs, files } }: PreparedScenario): boolean {
   const hasOpenVariables = Object.keys(inputs.generated).length + inputs.leftEmpty.length > 0;
   return hasOpenVariables || files.some(({ text }) => /\bdata\b|file\w*\s*\(/.test(text));

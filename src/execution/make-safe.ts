@@ -5,7 +5,7 @@ import { capabilitiesOf } from '../terraform/capabilities.js';
 import { namePaths } from './copy/path-names.js';
 import type { OpenPhase } from './open-phase.js';
 
-export const ARMED = 'provisioners act for real at apply, unless --apply or --test disarms them';
+export const ARMED = 'provisioners would run for real. Add --apply or --test, which make them harmless';
 
 /**
  * Prepares an initialised copy for apply, destroy or test. Returns a reason if that could still change something real.

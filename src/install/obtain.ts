@@ -60,8 +60,15 @@ export async function obtain(supply: Supply, version: string): Promise<Binary> {
       answers.push(error.message.startsWith(source.name) ? error.message : `${source.name}: ${error.message}`);
     }
   }
-  if (failed) throw new Trouble('download', `${label} could not be downloaded (${answers.join('; ')})`);
-  throw new Trouble(unavailable, `No source has ${label} (${answers.join('; ')})`);
+  if (failed)
+    throw new Trouble(
+      'download',
+      `${label} could not be downloaded (${answers.join('; ')}). Check the network, and run again`,
+    );
+  throw new Trouble(
+    unavailable,
+    `No source has ${label} (${answers.join('; ')}). Name another version, or another --source`,
+  );
 }
 
 /** What `obtain` would download. */
@@ -99,7 +106,7 @@ async function hasOfficialList(supply: Supply): Promise<boolean> {
 
 async function ask(supply: Supply, source: Supplier, version: string): Promise<Lookup> {
   supply.options.signal.throwIfAborted();
-  return mayAsk(supply, source) ? source.find(version) : absent('not in the cache, and not asked offline');
+  return mayAsk(supply, source) ? source.find(version) : absent('not cached, and --offline is given');
 }
 
 async function findStored({ options, subject, sources, notify }: Supply, version: string): Promise<Binary | undefined> {

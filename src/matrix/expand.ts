@@ -62,7 +62,10 @@ export async function expandScenario(prepared: PreparedScenario, context: Expand
 }
 
 export function refuseTooMany(cells: number): void {
-  if (cells > MAX_CELLS) throw new UsageError(`the matrix has ${cells} cells or more, over the limit of ${MAX_CELLS}`);
+  if (cells > MAX_CELLS)
+    throw new UsageError(
+      `the matrix has ${cells} runs or more, over the limit of ${MAX_CELLS}. Name fewer versions or scenarios`,
+    );
 }
 
 async function edgeSelectors(

@@ -63,7 +63,7 @@ export async function prepareScenario(
   steps = DEFAULT_STEPS,
 ): Promise<PreparedScenario> {
   const withValues = applyValues(scenario);
-  // A stand-in that was stored with an earlier run must not hide a file that is there by now.
+  // A generated file that was stored with an earlier run must not hide a file that is there by now.
   const standIns = Object.fromEntries(
     Object.entries(mapValues(scenario.solved?.files, String)).filter(
       ([path]) => !existsSync(resolve(scenario.dir, path)),
@@ -152,7 +152,7 @@ async function prepare(
         scenario.namedPaths?.map((path) => relative(scenario.dir, path)),
         rules.map(({ origin }) => origin === null),
         mapValues(scenario.providers, ({ profile }) => profile),
-        lockFile.doubtful && sha256(lockFile.doubtful),
+        lockFile.unusual && sha256(lockFile.unusual),
       ],
     ]),
   );

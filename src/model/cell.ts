@@ -52,7 +52,7 @@ export const cellSchema = z.object({
   scenario: z.string(),
   tool: toolName,
   selector: z.string(),
-  version: versionText.nullable().describe('Null where the selector matched nothing'),
+  version: versionText.nullable().describe('Null where no release matched'),
   source: sourceOrNull,
   sha256: textOrNull.describe('Of the binary that ran'),
   providers: z.record(z.string(), cellProviderSchema),
@@ -88,7 +88,7 @@ export type Cell = Infer<typeof cellSchema>;
 
 export const probeSchema = cellSchema.extend({
   asks: z.enum(QUESTIONS),
-  of: z.string().describe('The id of the cell or probe that raised the question'),
+  of: z.string().describe('The id of the run that led to this one'),
   standsInFor: stringMap.default({}).describe('By provider: the minimum version that is unavailable'),
   vars: jsonObject
     .optional()

@@ -119,7 +119,7 @@ const providerSchema = cellProviderSchema.omit({ plan: true, faked: true, profil
   /** Every constraint on it in the module tree. One in a remote module is not local. */
   pins: z.array(z.object({ constraint: z.string(), isLocal: z.boolean() })),
   hasProfile: z.boolean(),
-  /** Why it could not be had, or could not be spoken to. */
+  /** Why it was unavailable, or could not be spoken to. */
   unavailable: reasonSchema.optional(),
   /** The errors that `init` would give for its pins. A mock attaches in a way that skips Terraform's own check. */
   refusal: z.array(recordedDiagnosticSchema).optional(),
@@ -144,7 +144,7 @@ const phaseSchema = z.object({
   /** The scenario's own folder, and a hash of its files and inputs. */
   dir: z.string(),
   digest: z.string(),
-  /** Null where it could not be had. */
+  /** Null where it was unavailable. */
   binary: z.object({ source: z.enum(SOURCES), sha256: z.string() }).nullable(),
   providers: z.array(providerSchema),
   /** Nothing runs without a remote module: either its source could not be reached, or it has no such module. */

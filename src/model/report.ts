@@ -18,7 +18,7 @@ const settingsSchema = z.object({
   minCoverage: z.number().min(0).max(100).optional().describe('The percentage of resource blocks that must be reached'),
   proposed: proposedPinsSchema.prefault({}),
   sandbox: z.enum(['require', 'off']).optional().describe('Absent where a sandbox was used if the machine had one'),
-  searched: z.boolean().optional().describe('The cells come from a search of the releases, not from a matrix'),
+  searched: z.boolean().optional().describe('The runs come from a search of the releases, not from a matrix'),
 });
 /** The choices that a verdict depends on. */
 export type RunSettings = Infer<typeof settingsSchema>;
@@ -35,7 +35,7 @@ const differenceSchema = z.object({
   address: z.string(),
   values: z
     .array(z.object({ cells: stringList, value: jsonValue, absent: z.literal(true).optional() }))
-    .describe('Each value with the cells that plan it. A secret reads (sensitive)'),
+    .describe('Each value with the runs that plan it. A secret reads (sensitive)'),
 });
 /** A place where the plans of two releases differ. */
 export type Difference = Infer<typeof differenceSchema>;
@@ -79,7 +79,7 @@ const changesSchema = z.object({
   newlyFailing: listOrEmpty(z.string()).describe('Also those that failed before, and now have another error'),
   newlyFailingProbes: stringList.optional(),
   fixed: listOrEmpty(z.string()),
-  newlyReleased: listOrEmpty(z.string()).describe('Cells on a version that the baseline did not have'),
+  newlyReleased: listOrEmpty(z.string()).describe('Runs on a version that the baseline did not have'),
   newlyUntested: listOrEmpty(z.string()),
   newlyFailingUpgrades: stringList.optional(),
   fixedUpgrades: stringList.optional(),
@@ -101,14 +101,14 @@ export const reportSchema = z
     releases: z.record(z.string(), z.array(versionText)).default({}).describe('Known stable releases, oldest first'),
     fullyListed: stringList.optional().describe('The providers whose registry listed all of their releases'),
     cells: z.array(cellSchema).describe('Exactly what the matrix asks for'),
-    probes: listOrEmpty(probeSchema).describe('Runs that tfmatrix added to settle a question'),
-    upgrades: z.array(upgradeSchema).optional().describe('What each new side does to what the old side deployed'),
+    probes: listOrEmpty(probeSchema).describe('Extra runs that tfmatrix added, such as to find a cause'),
+    upgrades: z.array(upgradeSchema).optional().describe('What each new version does to what the old version deployed'),
     unreached: z.object({ ref: z.string(), scenarios: stringList }).optional().describe('What --changed left out'),
     origin: z
       .object({ repository: z.string(), commit: z.string(), folder: z.string() })
       .optional()
       .describe('What was run. The commit ends in -dirty where tracked files differ from it'),
-    plans: z.record(z.string(), planSchema).default({}).describe('By cell id; kept only for a shard'),
+    plans: z.record(z.string(), planSchema).default({}).describe('By the id of a run; kept only for a shard'),
     notices: listOrEmpty(z.string()),
     outages: listOrEmpty(outageSchema),
     shard: shardSchema.nullable().default(null),

@@ -55,7 +55,7 @@ export const upgradeSchema = cellSchema
     durationMs: true,
   })
   .extend({
-    id: z.string().describe('From the sides as they were written, so that it stays while latest moves'),
+    id: z.string().describe('From the versions as they were written, so that it stays while latest moves'),
     from: sideSchema,
     via: listOrEmpty(sideSchema),
     to: sideSchema,
@@ -64,16 +64,18 @@ export const upgradeSchema = cellSchema
     identical: z
       .boolean()
       .optional()
-      .describe('The sides are the same, so nothing was compared. Any other status is that of the side against itself'),
+      .describe(
+        'The old and new versions are the same, so nothing was compared. Any other status is that of the version against itself',
+      ),
     notes: z
       .array(z.string())
       .optional()
-      .describe('Where a side is not just what its ref has, such as an example that keeps its old code'),
+      .describe('Where a version is not just what its ref has, such as an example that keeps its old code'),
     explored: wholeNumber.optional().describe('The number of other sets of inputs that it was run with'),
     vars: jsonObject.optional().describe('The explored inputs with which it fails'),
     changes: z.array(upgradeChangeSchema),
     newDefaults: listOrEmpty(newDefaultSchema).describe('They do not change the status'),
-    leftOut: wholeNumber.default(0).describe('The changes that the old side also shows against itself'),
+    leftOut: wholeNumber.default(0).describe('The changes that the old version also shows against itself'),
     breaks: listOrEmpty(breakSchema),
     moved: listOrEmpty(z.object({ dir: z.string(), text: z.string() })).describe(
       'moved blocks that a run showed to work',

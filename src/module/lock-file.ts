@@ -19,7 +19,7 @@ export interface LockFile {
    * The file without its hashes, if `init` might refuse it. It goes into the working copy, so that `init` decides.
    * Null for a file exactly as `init` writes it: we use its versions, and its hashes match only the registry's builds.
    */
-  readonly doubtful: Uint8Array | null;
+  readonly unusual: Uint8Array | null;
 }
 
 export const LOCK_FILE = '.terraform.lock.hcl';
@@ -39,7 +39,7 @@ const OPERATORS = ['>', '>=', '=', '~>', '<=', '<', '!='];
 export function readLockFile({ dir, label }: ModuleFolder, boundary: Boundary): LockFile {
   const versions = new Map<string, LockedVersion>();
   if (!statIfPresent(join(dir, LOCK_FILE), LOCK_FILE)?.isFile() || !boundary.mayReadCode(join(dir, LOCK_FILE)))
-    return { versions, doubtful: null };
+    return { versions, unusual: null };
   const file = readHclFile(join(dir, LOCK_FILE), join(label, LOCK_FILE));
   for (const block of blocksOf(file, 'provider')) {
     const version = stringOf(block, 'version');
@@ -52,7 +52,7 @@ export function readLockFile({ dir, label }: ModuleFolder, boundary: Boundary): 
     versions.size === file.blocks.length &&
     file.blocks.every((block) => isSorted(parseConstraint(stringOf(block, 'constraints') ?? '') ?? []));
   const withoutHashes = file.text.replace(new RegExp(HASHES, 'g'), (hashes) => hashes.replace(/[^\n]/g, ''));
-  return { versions, doubtful: isUsual ? null : encodeHcl(file, withoutHashes) };
+  return { versions, unusual: isUsual ? null : encodeHcl(file, withoutHashes) };
 }
 
 /** A lock file with only the entries of providers that are not among these addresses. Empty if there are none. */

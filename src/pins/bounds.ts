@@ -7,7 +7,7 @@ export interface Bound {
   readonly inclusive: boolean;
 }
 
-/** The two ends of what terms allow. An end is undefined where it is open. */
+/** The minimum and maximum version that terms allow. Each is undefined where there is none. */
 export interface Bounds {
   readonly minimum: Bound | undefined;
   readonly maximum: Bound | undefined;
@@ -18,20 +18,20 @@ export function termsOf(constraints: readonly string[]): Term[] {
 }
 
 export function boundsOf(terms: readonly Term[], dialect: Dialect): Bounds {
-  const floors: Bound[] = [];
-  const ceilings: Bound[] = [];
+  const minimums: Bound[] = [];
+  const maximums: Bound[] = [];
   for (const { operator, version } of terms) {
     const number = version.segments.slice(0, 3).join('.');
     const bound = { version: number, inclusive: operator !== '<' && operator !== '>' };
-    if (['=', '>', '>=', '~>'].includes(operator)) floors.push(bound);
-    if (['=', '<', '<='].includes(operator)) ceilings.push(bound);
+    if (['=', '>', '>=', '~>'].includes(operator)) minimums.push(bound);
+    if (['=', '<', '<='].includes(operator)) maximums.push(bound);
     if (operator === '~>' && (version.written > 1 || dialect === 'modern')) {
-      ceilings.push({ version: version.written > 2 ? nextMinor(number) : nextMajor(number), inclusive: false });
+      maximums.push({ version: version.written > 2 ? nextMinor(number) : nextMajor(number), inclusive: false });
     }
   }
   const tightest = (bounds: Bound[], direction: number): Bound | undefined =>
     bounds.sort((a, b) => direction * compareVersions(a.version, b.version) || +a.inclusive - +b.inclusive)[0];
-  return { minimum: tightest(floors, -1), maximum: tightest(ceilings, 1) };
+  return { minimum: tightest(minimums, -1), maximum: tightest(maximums, 1) };
 }
 
 export function isUnder(version: string, maximum: Bound | undefined): boolean {

@@ -10,18 +10,18 @@ export function pinEdges(allows: (version: string) => boolean, pool: VersionPool
   if (lowest === undefined || highest === undefined) return [];
   const below = stable.slice(0, stable.indexOf(lowest));
   const above = stable[stable.indexOf(highest) + 1];
-  // The top of a range stands for its line, and takes that line's newest obtainable release.
+  // The top of a range represents its line, and takes that line's newest obtainable release.
   const top = (versions: readonly string[]): string[] =>
     newestOf(
       versions.filter((version) => lineOf(version) === lineOf(versions.at(-1) ?? version)),
       pool,
     );
-  // Where the lowest cannot be had, it is still reported, and the lowest that can gives some evidence.
-  const lowestAtHand = allowed.filter((version) => pool.obtainable.includes(version)).slice(0, 1);
+  // Where the lowest is unavailable, it is still reported, and the lowest available one gives some evidence.
+  const lowestAvailable = allowed.filter((version) => pool.obtainable.includes(version)).slice(0, 1);
   return sortVersions([
     ...top(below),
     lowest,
-    ...lowestAtHand,
+    ...lowestAvailable,
     ...(above === undefined ? newestOf(allowed, pool) : [...top(allowed), above]),
   ]);
 }

@@ -16,15 +16,15 @@ export function explainConstraint(constraint: string, subject = 'terraform', rel
   const dialect: Dialect = isTool(subject) ? 'classic' : 'modern';
   const terms = termsOf([constraint]);
   if (findAllowedVersion([constraint], dialect) === undefined) {
-    if (terms.length === 1) return `${quote(constraint)} admits nothing.`;
+    if (terms.length === 1) return `${quote(constraint)} allows nothing.`;
     const intent = joinRanges(terms, dialect, releases);
     const hint = intent === undefined ? '' : ` Did you mean ${quote(intent)}?`;
-    return `${quote(constraint)} admits nothing: a comma means AND, and no version meets every term.${hint}`;
+    return `${quote(constraint)} allows nothing: a comma means AND, and no version meets every term.${hint}`;
   }
   const holes = terms.filter(({ operator }) => operator === '!=').map(({ version }) => version.segments.join('.'));
   const range = `${describeRange(boundsOf(terms, dialect))}${holes.length > 0 ? `, except ${listOf(holes)}` : ''}`;
   const traps = terms.flatMap((term) => describeTrap(term, dialect, releases) ?? []);
-  return [`${quote(constraint)} admits ${range}.`, ...traps].join(' ');
+  return [`${quote(constraint)} allows ${range}.`, ...traps].join(' ');
 }
 
 function describeRange({ minimum, maximum }: Bounds): string {
@@ -48,17 +48,17 @@ function describeTrap({ operator, version }: Term, dialect: Dialect, releases: r
   const zero = 'A missing number is zero, so';
   switch (operator) {
     case '<=':
-      return `${zero} it shuts out ${others}. For all of ${short}, write "< ${next}".`;
+      return `${zero} it excludes ${others}. For all of ${short}, write "< ${next}".`;
     case '=':
-      return `${zero} it shuts out ${others}. For all of ${short}, write "~> ${short}.0".`;
+      return `${zero} it excludes ${others}. For all of ${short}, write "~> ${short}.0".`;
     case '>':
-      return `${zero} it lets in ${others}. To start after ${short}, write ">= ${next}".`;
+      return `${zero} it allows ${others}. To start after ${short}, write ">= ${next}".`;
     case '!=':
-      return `${zero} "!= ${short}" still lets in ${others}.`;
+      return `${zero} "!= ${short}" still allows ${others}.`;
     case '~>':
       if (version.written === 1) {
         const when = dialect === 'classic' ? '' : ' on Terraform 0.11 and 0.12';
-        return `With one number, ~> has no ceiling${when}. For ${short}.x only, write "~> ${short}.0".`;
+        return `With one number, ~> has no maximum${when}. For ${short}.x only, write "~> ${short}.0".`;
       }
       // From 1.0, "~> 1.5" is the usual way to ask for later minors too.
       return version.segments[0] === 0 ? `That includes ${next}. For ${short} only, write "~> ${short}.0".` : undefined;
@@ -70,13 +70,13 @@ function describeTrap({ operator, version }: Term, dialect: Dialect, releases: r
 /** The constraint for someone who read the commas between closed ranges as OR. */
 function joinRanges(terms: readonly Term[], dialect: Dialect, releases: readonly string[]): string | undefined {
   const ranges = terms.map((term) => boundsOf([term], dialect));
-  const floors = sortVersions(ranges.flatMap(({ minimum }) => minimum?.version ?? []));
-  const ceilings = ranges.flatMap(({ maximum }) => maximum ?? []);
-  const top = ceilings.sort((a, b) => compareVersions(a.version, b.version)).at(-1);
+  const minimums = sortVersions(ranges.flatMap(({ minimum }) => minimum?.version ?? []));
+  const maximums = ranges.flatMap(({ maximum }) => maximum ?? []);
+  const top = maximums.sort((a, b) => compareVersions(a.version, b.version)).at(-1);
   if (!top || ranges.some(({ minimum, maximum }) => !minimum || !maximum)) return undefined;
-  const span = `>= ${floors[0]}, ${top.inclusive ? '<=' : '<'} ${top.version}`;
+  const span = `>= ${minimums[0]}, ${top.inclusive ? '<=' : '<'} ${top.version}`;
   const spanTerms = termsOf([span]);
-  const holes = sortVersions([...releases, ...floors.map((minimum) => `${lineOf(minimum)}.0`)]).filter((release) => {
+  const holes = sortVersions([...releases, ...minimums.map((minimum) => `${lineOf(minimum)}.0`)]).filter((release) => {
     const version = toVersion(release);
     return satisfiesTerms(spanTerms, version) && !terms.some((term) => satisfiesTerms([term], version));
   });

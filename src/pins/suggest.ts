@@ -43,7 +43,7 @@ export interface Suggestion {
   readonly gap?: { readonly above: string; readonly upTo: string; readonly olderPass?: string };
 }
 
-/** Stand-ins for releases that no list has, so that a pin's open ends are kept too. */
+/** Placeholders for releases that no list has, so that a pin with no minimum or no maximum stays that way. */
 const LOWEST = '0.0.0';
 const HIGHEST = '99999.0.0';
 
@@ -131,10 +131,10 @@ function resultsOf({ passes, failures }: PinEvidence, subject: string): Map<stri
   for (const version of passes) if (!isPrerelease(version)) results.set(version, 'pass');
   for (const version of failures) if (!isPrerelease(version)) results.set(version, 'fail');
   if (!isTool(subject)) return results;
-  const standIn = (versions: readonly string[], result: Point['result']): void => {
+  const fillIn = (versions: readonly string[], result: Point['result']): void => {
     for (const number of versions.map(numbersOf)) if (!results.has(number)) results.set(number, result);
   };
-  standIn(failures, 'barred');
-  if (![...results.values()].includes('pass')) standIn(passes, 'pass');
+  fillIn(failures, 'barred');
+  if (![...results.values()].includes('pass')) fillIn(passes, 'pass');
   return results;
 }

@@ -18,13 +18,13 @@ import { profileOf } from './profiles/profile.js';
 import { listedAsSpeaking } from './protocols.js';
 import { formatAddress, type RequiredProvider, requestedMode } from './required.js';
 
-/** Why a phase cannot use a provider: init would refuse it with these errors, or it cannot be had or spoken to. */
+/** Why a phase cannot use a provider: init would refuse it with these errors, or it is unavailable or speaks another protocol. */
 export type Obstacle = { readonly refusal: readonly Diagnostic[] } | { readonly reason: Reason };
 
 export interface ResolvedProvider {
   readonly required: RequiredProvider;
   readonly report: CellProvider;
-  /** Null when the schema is inferred, as it also is for the stand-in behind an obstacle. */
+  /** Null when the schema is inferred, as it also is for the mock that replaces an unusable provider. */
   readonly binary: Binary | null;
   /** Null for one that is never configured, or that runs for real. */
   readonly profile: Profile | null;

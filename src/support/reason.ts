@@ -15,11 +15,11 @@ export const REASON_CODES = [
   'sandbox',
   /** An apply or a test could not be kept from acting for real, so it did not run. */
   'unsafe',
-  /** The plan after apply differs from the state that we faked, with the same arguments. */
+  /** The plan after apply differs from the mocked state, with the same arguments. */
   'faked-state',
   /** An upgrade rests on how a provider plans, and that plan was ours. */
   'faked-plan',
-  /** The side that an upgrade starts from fails by itself. */
+  /** The version that an upgrade starts from fails by itself. */
   'old-side',
   'timeout',
   'interrupted',

@@ -103,7 +103,7 @@ function checkShards(reports: readonly Report[], shards: readonly Shard[]): void
   }
   if (new Set(shards.map(({ total, cellIds }) => JSON.stringify([total, cellIds]))).size > 1) {
     throw new UsageError(
-      'These shards come from different matrices: their cells or their number differ. Give every job the same versions, as `tfmatrix list --github-matrix` does.',
+      'These shards come from different matrices: their runs or their number differ. Give every job the same versions, as `tfmatrix list --github-matrix` does.',
     );
   }
 }
@@ -161,7 +161,7 @@ function findMissing(shards: readonly Shard[], cells: readonly Cell[]): Finding[
     .map((index) => `${index}/${first.total}`);
   if (absentCells.length + absentShards.length === 0) return [];
   const cause = absentShards.length > 0 ? `No report for shard ${listOf(absentShards)}` : 'The shards are incomplete';
-  const message = `${cause}: ${absentCells.length} of ${first.cellIds.length} cells have no result.`;
+  const message = `${cause}: ${absentCells.length} of ${first.cellIds.length} runs have no result.`;
   return [
     { kind: 'missing-shard', severity: 'error', scenario: null, message, cells: absentCells, file: null, line: null },
   ];

@@ -37,7 +37,7 @@ export function findMockedRefusal(
  * A mock accepts any plan. So where another version of the provider refuses the same code and values, a mocked pass
  * does not show that this version is better, and must not get the other one blamed.
  */
-export function doubtMockedPass({ job, phases }: CellRecord, others: readonly JobRecord[]): Reason | undefined {
+export function explainMockedPass({ job, phases }: CellRecord, others: readonly JobRecord[]): Reason | undefined {
   const hadToMock = phases.some(({ providers }) => providers.some(({ mock }) => mock?.fallbacks.length));
   if (!hadToMock) return undefined;
   const [found] = others
@@ -45,6 +45,9 @@ export function doubtMockedPass({ job, phases }: CellRecord, others: readonly Jo
     .flatMap((other) => other.phases)
     .flatMap((refusing) => phases.flatMap((phase) => findMockedRefusal(refusing, phase) ?? []));
   return (
-    found && { code: 'faked-plan', message: `${found.provider} refuses ${found.type}, which had to be mocked here` }
+    found && {
+      code: 'faked-plan',
+      message: `${found.provider} refuses ${found.type}, which had to be mocked here. Check it with "terraform plan" against a real account`,
+    }
   );
 }

@@ -79,27 +79,34 @@ function judgeFailure(failed: FailedCommand, phase: PhaseRecord, evidence: Evide
   );
   const [ofMock] = judged.flatMap(({ error, open }) => open.filter(isOfMock).map(({ kind }) => ({ kind, error })));
   const reason: Reason = ofMock
-    ? explainMockDoubt(ofMock.kind, ofMock.error, phase)
+    ? explainMockAssumption(ofMock.kind, ofMock.error, phase)
     : { code: 'needs-input', message: `the error may come from ${suspects.map(describeSuspect).join(', ')}` };
   return { status: 'untested', reason, suspects, errorDirs: dirsOf(failed.errors) };
 }
 
-function explainMockDoubt(
+function explainMockAssumption(
   kind: Assumption['kind'],
   { summary, detail }: Diagnostic,
   { providers }: PhaseRecord,
 ): Reason {
   if (kind === 'schema') {
     const inferred = providers.filter(({ mode }) => mode === 'inferred').map(({ name }) => name);
-    return { code: 'inference', message: `the error may come from the inferred schema of ${inferred.join(', ')}` };
+    return {
+      code: 'inference',
+      message: `the error may come from the inferred schema of ${inferred.join(', ')}. Run with the real provider instead of the mode inferred`,
+    };
   }
   if (kind === 'state') {
     const message =
-      'the provider refuses or would change an object whose arguments are as they were, and a cloud may have given it other values than ours';
+      'the provider refuses or would change a resource whose arguments did not change, perhaps because its state is mocked. Check it with "terraform plan" where it is deployed';
     return { code: 'faked-state', message };
   }
-  if (kind === 'mock-answer') return { code: 'mock-fault', message: `Terraform could not use a mock: ${summary}` };
-  const message = `Terraform needs a provider that tfmatrix did not find in the module: ${detail || summary}`;
+  if (kind === 'mock-answer')
+    return {
+      code: 'mock-fault',
+      message: `Terraform could not use a mock: ${summary}. Please report this, with the output of "tfmatrix repro"`,
+    };
+  const message = `Terraform needs a provider that tfmatrix did not find in the module. Add it to required_providers. ${detail || summary}`;
   return { code: 'provider-unavailable', message };
 }
 

@@ -72,7 +72,7 @@ export function resolveSelector(selector: Selector, pool: VersionPool, allPatche
   return sortVersions([...matching.slice(0, 1), ...newestPatches]);
 }
 
-/** The last version that can be had, or else the last, which is then reported as unavailable. */
+/** The last available version, or else the last, which is then reported as unavailable. */
 export function newestOf(versions: readonly string[], pool: VersionPool): string[] {
   const newest = versions.findLast((version) => pool.obtainable.includes(version)) ?? versions.at(-1);
   return newest === undefined ? [] : [newest];

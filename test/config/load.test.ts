@@ -135,7 +135,7 @@ describe('flags', () => {
 
   test.each([
     [{ terraform: ['0.10.8'] }, '--terraform: "0.10.8" is below 0.11.0'],
-    [{ tofu: ['newest'] }, '--tofu: "newest" is not a version selector'],
+    [{ tofu: ['newest'] }, '--tofu: "newest" is not a version or a range'],
     [{ providers: { '*': ['1'] } }, "one provider's name"],
     [{ varFiles: ['no.tfvars'] }, '--var-file: no variable file "no.tfvars"'],
     [{ scenarios: ['basic', 'ful'] }, '"ful" matches no scenario. Did you mean "full"?'],

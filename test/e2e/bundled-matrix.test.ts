@@ -96,7 +96,7 @@ test("--pin '<= 0.11' shuts out 0.11.14", async () => {
     '<= 0.11',
   ]);
   expect(code).toBe(1);
-  expect(text).toMatch(/shuts out[^.]*0\.11\.14/);
+  expect(text).toMatch(/excludes[^.]*0\.11\.14/);
 });
 
 test.each([

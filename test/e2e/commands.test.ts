@@ -45,7 +45,7 @@ test.each([
   ['run --baseline main.tf', /main\.tf/],
   ['report absent.json', /absent\.json/],
   ['repro .', /name a release/],
-  ['bisect --good tofu@1.9.1 --bad terraform@1.9.8', /one thing/],
+  ['bisect --good tofu@1.9.1 --bad terraform@1.9.8', /one tool or provider/],
 ])('%s is exit 2, with the cause', async (words, message) => {
   const { code, stdout, stderr } = await cli(words.split(' '), {
     cwd: writeTree({ 'main.tf': 'variable "name" {}\n' }),

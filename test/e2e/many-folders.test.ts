@@ -82,10 +82,10 @@ describe('pin --write', () => {
       'live/prod/main.tf': caller(''),
     });
     const { text } = await cli(['pin', '--terraform', '1.3.9,1.5.7,1.9.8', '--write'], { cwd });
-    expect(text.match(/(?<=Left behind: ).*?, as it \w+ \w+ \w+/g)).toEqual([
+    expect(text.match(/(?<=Not changed: ).*?, because it \w+ \w+ \w+/g)).toEqual([
       expect.stringMatching(/examples\/unlisted.*was not run/),
       expect.stringMatching(/examples\/newer.*does not pass/),
-      expect.stringMatching(/live\/prod.*is no example/),
+      expect.stringMatching(/live\/prod.*is not an/),
     ]);
     expect(['.', 'examples/newer', 'live/prod'].map((dir) => pinIn(cwd, dir))).toEqual([
       '>= 1.5.7',

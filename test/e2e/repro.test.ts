@@ -44,14 +44,14 @@ test.each(['0.11.14', '1.15.5'])('on %s a command and a shell work against a moc
   const shell = await cli(['repro', 'mocked-network', version, '--shell'], { input, env: { SHELL: '/bin/sh' } });
   expect(shell.code).toBe(7);
   expect(shell.stdout).toMatch(new RegExp(`Terraform v${version}[\\s\\S]*4 to add[\\s\\S]*plan 2`));
-  expect(shell.stderr).toMatch(/act for real at apply[\s\S]*apply is refused/);
+  expect(shell.stderr).toMatch(/would run for real[\s\S]*apply is refused/);
 });
 
 test.each(['apply', 'destroy'])('-- %s is refused', async (word) => {
   const { code, stderr } = await cli(['repro', 'mocked-network', '1.15.5', '--', word, '-auto-approve']);
   expect([code, stderr]).toEqual([
     2,
-    `tfmatrix: "${word}" is refused: provisioners act for real at apply, unless --apply or --test disarms them\n`,
+    `tfmatrix: "${word}" is refused: provisioners would run for real. Add --apply or --test, which make them harmless\n`,
   ]);
 });
 

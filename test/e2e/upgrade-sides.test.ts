@@ -37,8 +37,8 @@ test('var-file-not-versioned: each side has its own variable file', async () => 
 });
 
 test.each([
-  ['a default', 'variable "n" { default = "a" }', REPLACED, 'so that side runs without'],
-  ['no default', 'variable "n" {}', 'identical', "so that side has the working tree's"],
+  ['a default', 'variable "n" { default = "a" }', REPLACED, 'so that version runs without'],
+  ['no default', 'variable "n" {}', 'identical', "so that version uses the working tree's"],
 ])('a variable file that the old ref lacks, for a variable with %s', async (_, variable, expected, note) => {
   const main = `${variable}\nresource "terraform_data" "k" { triggers_replace = var.n }`;
   const cwd = repositoryOf({ 'main.tf': main }, { 'new.tfvars': 'n = "b"' });

@@ -135,9 +135,9 @@ test.each([
 });
 
 test.each([
-  ['', 'name the old side'],
+  ['', 'name the version to upgrade from'],
   ['--from 1.5.7', 'expected KEY=VALUE'],
-  ['--from terraform=1.5.7,tofu=1.9.1', 'a side has one tool'],
+  ['--from terraform=1.5.7,tofu=1.9.1', 'name one tool'],
   ['--from terraform=1.5.7 --to randon=3.9.0', 'Did you mean "random"'],
   ['--from ref=last-tag', 'is not in a git repository'],
   ['--state main.tf', 'is not JSON'],

@@ -4,13 +4,13 @@ import { explainConstraint } from '../../src/pins/explain.js';
 import { TERRAFORM } from '../verdict/fixtures.js';
 
 test.each([
-  ['<= 0.11', /up to 0\.11\.0\..* shuts out 0\.11\.15\..* write "< 0\.12"/],
+  ['<= 0.11', /up to 0\.11\.0\..* excludes 0\.11\.15\..* write "< 0\.12"/],
   ['~> 0.11', /from 0\.11\.0 to below 1\.0\.0\. That includes 0\.12\..* write "~> 0\.11\.0"/],
   ['= 1.3', /only 1\.3\.0\..* write "~> 1\.3\.0"/],
-  ['> 0.11', /lets in 0\.11\.15\..* write ">= 0\.12"/],
-  ['~> 1', /1\.0\.0 and everything later\..* no ceiling\..* "~> 1\.0"/],
-  ['~> 1.10, != 1.11.0', /^"[^"]+" admits everything from 1\.10\.0 to below 2\.0\.0, except 1\.11\.0\.$/],
-  ['~> 1.10.0, ~> 1.11.1', /admits nothing: a comma means AND.* ">= 1\.10\.0, < 1\.12\.0, != 1\.11\.0"/],
+  ['> 0.11', /it allows 0\.11\.15\..* write ">= 0\.12"/],
+  ['~> 1', /1\.0\.0 and everything later\..* no maximum\..* "~> 1\.0"/],
+  ['~> 1.10, != 1.11.0', /^"[^"]+" allows everything from 1\.10\.0 to below 2\.0\.0, except 1\.11\.0\.$/],
+  ['~> 1.10.0, ~> 1.11.1', /allows nothing: a comma means AND.* ">= 1\.10\.0, < 1\.12\.0, != 1\.11\.0"/],
   ['~> 1.10, ~= 1.11.0', /~= is no operator\. Did you mean "~> 1\.10, ~> 1\.11\.0" or "~> 1\.10, != 1\.11\.0"/],
   ['=> 1.0', /Did you mean ">= 1\.0"/],
   ['^1.2', /Did you mean ">= 1\.2, < 2\.0\.0"/],
@@ -24,7 +24,7 @@ test.each([
 });
 
 test('a provider constraint is read in the dialect of 0.13', () => {
-  expect(explainConstraint('~> 1', 'aws')).toMatch(/below 2\.0\.0.* no ceiling on Terraform 0\.11 and 0\.12/);
+  expect(explainConstraint('~> 1', 'aws')).toMatch(/below 2\.0\.0.* no maximum on Terraform 0\.11 and 0\.12/);
   expect(explainConstraint('>=  v1.2', 'aws')).toMatch(/malformed from 0\.13.* ">= 1\.2"/);
 });
 

@@ -16,7 +16,7 @@ test.each([
   [['1.1.6'], 'terraform', false],
   [['>= 3'], 'terraform', false],
   [['< 0.11'], 'terraform', false],
-])('%j on %s admits nothing: %s', (constraints, subject, empty) => {
+])('%j on %s allows nothing: %s', (constraints, subject, empty) => {
   expect(allowsNothing(constraints, subject, release('1.2.0'), releases)).toBe(empty);
 });
 

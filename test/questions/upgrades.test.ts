@@ -204,13 +204,17 @@ describe('a stored value that the old side left to the cloud', () => {
   );
 
   test.each([
-    [{ wanted: undefined }, 'unless its encrypted is already what the new side plans', 'add --state'],
+    [{ wanted: undefined }, 'unless its encrypted is already what the new version plans', 'add --state'],
     [
       { wanted: undefined, isNoLongerComputed: true },
       'depending on the encrypted that the cloud gave it, which the new provider no longer keeps',
       'add --state',
     ],
-    [{ source: 'refresh' }, 'unless a real refresh sets its encrypted to what the new side plans', 'does not settle'],
+    [
+      { source: 'refresh' },
+      'unless a real refresh sets its encrypted to what the new version plans',
+      'does not settle',
+    ],
   ])('is worded for %o', (fields, doubt, remedy) => {
     const edit = ({ phases }) => {
       for (const value of phases[1].providers[0].mock.assumed) Object.assign(value, fields);

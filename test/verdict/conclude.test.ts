@@ -73,7 +73,7 @@ describe('findings', () => {
     const cells = [cell('m', '0.11.14'), cell('m', '0.12.31', 'fail')];
     const report = conclude(observeOne(null, cells, propose('<= 0.11')));
     expect(report.exitCode).toBe(1);
-    expect(messages(report)[0]).toMatch(/passes: 0\.11\.14\..* up to 0\.11\.0\..* shuts out 0\.11\.14\..* "< 0\.12"/);
+    expect(messages(report)[0]).toMatch(/passes: 0\.11\.14\..* up to 0\.11\.0\..* excludes 0\.11\.14\..* "< 0\.12"/);
     expect(conclude(observeOne(null, cells, propose('< 0.12'))).exitCode).toBe(0);
   });
 

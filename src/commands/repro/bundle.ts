@@ -71,7 +71,7 @@ export async function packBundle(
   // A file's name tells how to mask it, but a variable file may have any name.
   const typedName = (place: string): string =>
     scenario.varFiles.includes(place) ? `${place}.tfvars${place.endsWith('.json') ? '.json' : ''}` : place;
-  const admit = async (place: string, bytes: Buffer): Promise<boolean> => {
+  const mayPack = async (place: string, bytes: Buffer): Promise<boolean> => {
     const isStray =
       /\.tfvars|\.(bak|backup|orig|old|swp)$|~$/.test(basename(place)) &&
       !named.has(place) &&
@@ -95,7 +95,7 @@ export async function packBundle(
       continue;
     }
     const bytes = Buffer.from(bytesOf(entry));
-    if (await admit(place, bytes)) packBytes(pathOf(place), mask(place, bytes), (entry.mode & 0o777) | 0o600);
+    if (await mayPack(place, bytes)) packBytes(pathOf(place), mask(place, bytes), (entry.mode & 0o777) | 0o600);
     else if (
       !remoteOf(place) &&
       !/\.tf(vars)?(\.json)?$/.test(place) &&
@@ -107,7 +107,7 @@ export async function packBundle(
   for (const [index, path] of scenario.varFiles.entries()) {
     const bytes = readFileSync(path);
     const target = `vars/${index + 1}.tfvars${path.endsWith('.json') ? '.json' : ''}`;
-    if (!(await admit(path, bytes))) continue;
+    if (!(await mayPack(path, bytes))) continue;
     packBytes(target, mask(path, bytes));
     varFiles.push(target);
   }

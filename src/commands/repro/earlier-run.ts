@@ -52,9 +52,9 @@ export function findEarlierCell({ report, file }: EarlierRun, { target, release,
     (release === undefined ? undefined : cells[0]);
   if (cell) return cell;
   const upgrade = release === undefined && report.upgrades?.find((some) => turnsRed(some, false));
-  if (upgrade) throw new UsageError(`${file} has no failing cell. For its upgrade, run: ${upgrade.repro}`);
+  if (upgrade) throw new UsageError(`${file} has no failing run. For its upgrade, run: ${upgrade.repro}`);
   throw new UsageError(
-    `${file} has no ${release === undefined ? 'failing cell' : `cell on ${release}`}${target === undefined ? '' : ` for ${target}`}`,
+    `${file} has no ${release === undefined ? 'failing run' : `run on ${release}`}${target === undefined ? '' : ` for ${target}`}`,
   );
 }
 

@@ -48,7 +48,7 @@ export function reproInteractively(options: InteractiveOptions): Promise<{ exitC
     const refusal =
       first.status === 'pass'
         ? (await makeSafe(open))?.message
-        : 'its provisioners cannot be disarmed before init passes';
+        : 'its provisioners cannot be made harmless until init passes';
     refuse(refusal);
     let exitCode = 1;
     if (first.status === 'pass' || !options.args) {

@@ -118,7 +118,7 @@ function variablesNeededToLoad({ view: { tree }, release }: StepFailure): string
     .flatMap((origin) => (origin.kind === 'variable' ? origin.name : []));
 }
 
-/** Terraform's complaints about a provider that we stood in for, or left out. */
+/** Terraform's complaints about a provider that we mocked, or left out. */
 function findMockFaults({ diagnostic, site }: Placed, failure: StepFailure): Source[] {
   const { summary } = diagnostic;
   if (PROVIDER_LACKING.test(summary)) return [plainSource('provider-list', 'providers')];

@@ -47,7 +47,7 @@ async function contentOf({ project, prefix = '', whole: { inputs }, lockFile }: 
       entry.kind === 'link' ? { ...entry, to: inCheckout(entry.to) } : entry,
     ]);
   const varFiles = inputs.files.map(({ bytes }) => bytes);
-  return [await hashSnapshot(new Map(files), '/'), varFiles, inputs.given, inputs.generated, lockFile.doubtful];
+  return [await hashSnapshot(new Map(files), '/'), varFiles, inputs.given, inputs.generated, lockFile.unusual];
 }
 
 /**
@@ -61,7 +61,7 @@ export function refuseHiddenModuleChange(old: PreparedScenario, now: PreparedSce
     if (!was || was.asked === asked || codeOf(was.folder, old) !== codeOf(folder, now)) continue;
     throw new Trouble(
       'module-unavailable',
-      `nothing was compared: module "${name}" moves to another version, but "modules" in matrix.yml gives both sides the same code, from ${folder.mount.mappedTo}. Remove that entry, so that each version is fetched`,
+      `nothing was compared: module "${name}" moves to another version, but "modules" in matrix.yml gives the old and the new version the same code, from ${folder.mount.mappedTo}. Remove that entry, so that each version is fetched`,
     );
   }
 }

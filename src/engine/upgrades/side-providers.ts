@@ -39,7 +39,7 @@ export function carryProviders(
       if (!isRelocked && !isNewlyExcluded) listed[name] = version;
     } else if (!now || (!hasOtherLock && now.pins.join() === before?.pins.join())) {
       // A provider that this side no longer uses is still needed, to destroy its objects.
-      repeated.set(name, { version, file: 'the old side', line: 1 });
+      repeated.set(name, { version, file: 'the old version', line: 1 });
     }
   }
   return { listed, repeated };
@@ -65,7 +65,7 @@ export function withoutRefusedLocks(prepared: PreparedScenario, release: Release
   );
   if (refused.length === 0) return prepared;
   const versions = new Map([...prepared.lockFile.versions].filter(([, entry]) => !refused.includes(entry)));
-  return { ...prepared, lockFile: { versions, doubtful: null } };
+  return { ...prepared, lockFile: { versions, unusual: null } };
 }
 
 function findRequests(prepared: PreparedScenario, release: Release): Map<string, ProviderRequest> {

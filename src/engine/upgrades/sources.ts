@@ -105,7 +105,7 @@ export class Sources {
 
     const cause = `there is no ${listOf(lacking.map((path) => this.#labelOf(path)))} ${whereIs(ref)}`;
     const isNeeded = prepared.info.madeUp.some((name) => isDeclared(own, name) && !own.info.madeUp.includes(name));
-    if (!isNeeded) return { scenario: without, prepared, note: `${cause}, so that side runs without` };
+    if (!isNeeded) return { scenario: without, prepared, note: `${cause}, so that version runs without` };
     const scenario = {
       ...moved,
       varFiles: varFiles.map((path) => (lacking.includes(path) ? path : atRef(path))),
@@ -114,7 +114,7 @@ export class Sources {
     return {
       scenario,
       prepared: await this.prepare(scenario, place),
-      note: `${cause}, so that side has the working tree's`,
+      note: `${cause}, so that version uses the working tree's`,
     };
   }
 

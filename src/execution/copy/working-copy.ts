@@ -77,7 +77,7 @@ export function writeWorkingCopy(
   const values = writeValues(inputs, legacy);
   if (values !== '') put(join(cwd, inputs.valuesFile), values);
   const lock =
-    lockFile.doubtful ?? (capabilities.keepsUnusedLockEntries && writeUnusedEntries(lockFile, providerAddresses));
+    lockFile.unusual ?? (capabilities.keepsUnusedLockEntries && writeUnusedEntries(lockFile, providerAddresses));
   if (lock) put(join(cwd, LOCK_FILE), lock);
   const givenNames = Object.keys(scenario.files).map((name) => basename(name));
   const prefixOf = ({ files }: ModuleFolder): string =>

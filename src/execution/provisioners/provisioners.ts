@@ -64,7 +64,7 @@ export class Provisioners {
     if (!folders)
       throw new Trouble(
         'unsafe',
-        'the list of installed modules cannot be read, so their provisioners cannot be disarmed',
+        'the list of installed modules cannot be read, so their provisioners could run for real. Run without --apply and --test',
       );
     const connects = folders
       .flat()
@@ -77,7 +77,10 @@ export class Provisioners {
         );
         // Terraform links a module with an absolute source, so its files are the user's own.
         if (!disarmed || (disarmed.edits.length > 0 && !isInside(this.#copy.mirror, file.path)))
-          throw new Trouble('unsafe', `the provisioners of ${nameOf(file.path)} cannot be shown to be disarmed`);
+          throw new Trouble(
+            'unsafe',
+            `the provisioners of ${nameOf(file.path)} could run for real. Run without --apply and --test`,
+          );
         return { file, ...disarmed };
       }),
     );

@@ -30,7 +30,7 @@ export function blameSandbox(
   if (confinement.network && hasError(/read-only file system/i))
     return {
       code: 'sandbox',
-      message: 'a real provider may write outside the cell. To let it, run with --sandbox off',
+      message: 'a real provider may need to write outside the sandbox. To let it, run with --sandbox off',
     };
   const named = errors
     .flatMap((error) => [...error.split('"'), ...(error.match(/[^\s"':;,]*[^\s"':;,.]/g) ?? [])])

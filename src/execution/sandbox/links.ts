@@ -31,7 +31,7 @@ export function refuseEscapingLinks(confinement: Confinement, { mirror }: Workin
   if (escaping.length > 0)
     throw new Trouble(
       'sandbox',
-      'a program of the module left a symlink that leads out of the cell, so no result is read from it',
+      'a program of the module left a symlink that leads out of the sandbox, so no result is read. Stop it from making that link',
     );
 }
 

@@ -74,21 +74,21 @@ export async function validateSettings<Problem>(
   if (replaced.size === 0) return problems;
 
   // An error that stays when the replaced values are unknown, or are left out, does not depend on them.
-  let suspected = problems;
+  let candidates = problems;
   for (const instead of [UNKNOWN_TEXT, undefined]) {
     const without = mapSettings(safe, (value, path) => (replaced.has(String(path)) ? instead : value));
-    suspected = (await tryWith(suspected, without)).gone;
+    candidates = (await tryWith(candidates, without)).gone;
   }
-  const certain = problems.filter((problem) => !suspected.includes(problem));
+  const certain = problems.filter((problem) => !candidates.includes(problem));
   // Any other counts only as a conflict: it names two settings of the block, and no placeholder causes it alone.
-  suspected = suspected.filter((problem) => countNamed(describe(problem), safe) >= 2);
+  candidates = candidates.filter((problem) => countNamed(describe(problem), safe) >= 2);
   for (const place of replaced) {
     for (const rest of [UNKNOWN_TEXT, undefined]) {
       const alone = mapSettings(safe, (value, path) => (String(path) === place ? value : rest));
-      suspected = (await tryWith(suspected, alone)).gone;
+      candidates = (await tryWith(candidates, alone)).gone;
     }
   }
-  return problems.filter((problem) => certain.includes(problem) || suspected.includes(problem));
+  return problems.filter((problem) => certain.includes(problem) || candidates.includes(problem));
 }
 
 /** Gives a value to each setting that is unset, in the block and in those of its nested blocks that are there. */

@@ -17,9 +17,9 @@ export interface FirstRound {
 
 export function describeDownloads({ subject, all, first, sizes }: FirstRound): string {
   const name = isTool(subject) ? TOOL_NAMES[subject] : `provider ${subject}`;
-  if (all === 0) return `No release of ${name} can be had within the bounds of the search.`;
+  if (all === 0) return `No release of ${name} is available in the range to search.`;
   const start = `Searching ${count(all, 'release')} of ${name}, starting with ${first}`;
-  const later = first < all ? ' Narrowing a change takes a few more.' : '';
+  const later = first < all ? ' Finding where a result changes takes a few more.' : '';
   if (sizes === null) return `${start}: up to ${count(first, 'download')}.${later}`;
   const needed = sizes.filter((size) => size !== 0);
   const bytes = needed.reduce<number>((sum, size) => sum + (size ?? 0), 0);
@@ -48,12 +48,12 @@ export function renderPinsRefused(hazards: readonly Hazard[]): string {
   const places = hazards.map(({ file, line }) => `    ${oneLine(file)}:${line}`);
   return joinLines([
     '',
-    `Nothing was written: the new range has a hazard that no plan can show (${ids}).`,
+    `Nothing was written: the new range has a known problem that a plan cannot show (${ids}).`,
     ...places,
     'Fix these, or add --force.',
   ]);
 }
 
 export function renderLeftBehind(left: readonly { readonly pin: DeclaredPin; readonly why: string }[]): string {
-  return joinLines(left.map(({ pin, why }) => oneLine(`Left behind: ${citePin(pin)}, as ${why}.`)));
+  return joinLines(left.map(({ pin, why }) => oneLine(`Not changed: ${citePin(pin)}, because ${why}.`)));
 }

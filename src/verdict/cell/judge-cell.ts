@@ -7,7 +7,7 @@ import { mapValues } from '../../support/collections.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import { parseVersion } from '../../versions/version.js';
 import { findEvidence } from '../fault/evidence.js';
-import { doubtMockedPass, profileErrorOf } from '../mocked-plans.js';
+import { explainMockedPass, profileErrorOf } from '../mocked-plans.js';
 import type { Outcome } from '../phase.js';
 import { judgePhase, NOT_RUN } from '../phase.js';
 import { judgePins } from '../pins/allowed.js';
@@ -23,7 +23,7 @@ export function judgeCell(record: CellRecord, proposed: ProposedPins, others: re
   const [phase] = phases;
   const providers = describeProviders(record);
   const judged = judgePhases(record, others);
-  const doubt = judged.status === 'pass' ? doubtMockedPass(record, others) : undefined;
+  const doubt = judged.status === 'pass' ? explainMockedPass(record, others) : undefined;
   const outcome: Outcome = doubt ? { ...judged, status: 'untested', reason: doubt } : judged;
   // A literal that starts with a spread would give each cell a shape of its own, which slows all that reads them.
   const cell: Cell = Object.assign(describeCell(job), {

@@ -30,7 +30,7 @@ export function findOpenAssumptions(error: TracedDiagnostic, phase: PhaseRecord,
         // The module's own rule, or a run with a value, shows that a caller has to set it.
         return !passesElsewhere && (error.trace.raisedBy === 'rule' || retries.some((retry) => lacks(retry, error)));
       case 'missing-file':
-        // A stand-in that we may use is kept, and then the file is not missing. One that does not help shows nothing,
+        // A generated file that we may use is kept, and then the file is not missing. One that does not help shows nothing,
         // since we may have put it in the wrong place.
         return !passesElsewhere || retries.length === 0;
       case 'test-variable':
@@ -53,7 +53,7 @@ export function awaitsRetry(error: TracedDiagnostic, phase: PhaseRecord, evidenc
   );
 }
 
-/** About how we stand in for a provider. No other value can clear one of these. */
+/** About how we mock a provider. No other value can clear one of these. */
 export function isOfMock({ kind }: Assumption): boolean {
   return kind === 'schema' || kind === 'mock-answer' || kind === 'state' || kind === 'provider-list';
 }

@@ -30,6 +30,6 @@ export function findRenamedVariable({ assumptions, undeclaredVariables, commands
   if (generated.length === 0 || undeclaredVariables.length === 0 || !commands.some(({ uses }) => uses.data))
     return undefined;
   const set = undeclaredVariables.map(({ name, file }) => `"${name}" (${file})`);
-  const message = `the variable files set ${listOf(set)}, which the module does not declare, and leave the required ${listOf(generated)} unset`;
+  const message = `the variable files set ${listOf(set)}, which the module does not declare, and leave the required ${listOf(generated)} unset. If the variable was renamed, rename it there too`;
   return { code: 'needs-input', message };
 }

@@ -34,7 +34,7 @@ export function toSuspects(assumptions: readonly Assumption[], cure: Values | un
 }
 
 export function describeSuspect({ kind, name }: Suspect): string {
-  return `the ${{ variable: 'made-up', unset: 'unset', mock: 'mocked', file: 'missing file' }[kind]} ${name}`;
+  return `the ${{ variable: 'generated', unset: 'unset', mock: 'mocked', file: 'missing file' }[kind]} ${name}`;
 }
 
 /** A file's content is for the user to give. */

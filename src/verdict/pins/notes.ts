@@ -57,7 +57,7 @@ export function describeEvidence(
   const { passes, failures, masked, combinations } = judged;
   const notes: string[] = [];
   if (unsettled.length > 0) {
-    notes.push(`No pin is suggested: no version is shown to cause the failure on ${listOf(unsettled)}.`);
+    notes.push(`No pin is suggested: it is not known which version causes the failure on ${listOf(unsettled)}.`);
   } else if (gap) {
     notes.push(`No pin is suggested: ${describeGap(gap, judged)}`);
   } else if (passes.length === 0) {
@@ -97,6 +97,8 @@ export function describeCaps({ subject, passes }: JudgedPin, { hazards }: Caps, 
     const hit = passes.filter(
       (version) => !allows(version) && alike.some((hazard) => isAffected(hazard, { tool: subject, version })),
     );
-    return hit.length > 0 ? [`A pass on ${listOf(hit)} does not count: the hazard ${id} applies there.`] : [];
+    return hit.length > 0
+      ? [`A pass on ${listOf(hit)} does not count: that version has a known problem that a plan cannot show (${id}).`]
+      : [];
   });
 }

@@ -74,7 +74,7 @@ export function reportPins(
       alternatives: suggestion.alternatives,
       notes: [
         ...(explained ? [] : describePin(judged, releases)),
-        ...(restsOnNothing ? ['No run planned a resource, so the passes support no pin.'] : []),
+        ...(restsOnNothing ? ['No run planned a resource, so no pin is verified.'] : []),
         ...(tofu?.notes ?? []),
         ...describeEvidence(judged, { ...suggestion, gap }, unsettled),
         ...(tofu?.needsPin === false ? [] : describeCaps(judged, caps, suggestion)),
@@ -83,7 +83,7 @@ export function reportPins(
   });
 }
 
-/** A pass that is unsafe to allow is no reason to loosen a pin, and a proposal that reaches a hazard is not backed. */
+/** A pass that is unsafe to allow is no reason to loosen a pin, and a proposal that reaches a hazard is not verified. */
 function standingOf(
   judged: JudgedPin,
   lacking: readonly string[],

@@ -29,7 +29,7 @@ export function adviseTofu(
     return checkConstraints(constraints, 'tofu', version, release) === 'allows';
   };
   const notes =
-    excludedPasses.length > 0 ? [`The pin shuts out OpenTofu ${listOf(excludedPasses)}, where the module passes.`] : [];
+    excludedPasses.length > 0 ? [`The pin excludes OpenTofu ${listOf(excludedPasses)}, where the module passes.`] : [];
   if (pins.some(isTofuPin)) return { needsPin: true, notes };
 
   const letIn = failures.filter(allows);
@@ -37,7 +37,7 @@ export function adviseTofu(
   const needsPin = letIn.length + lost.length > 0;
   const newlyLost = lost.filter((version) => !excludedPasses.includes(version));
   if (forTerraform !== null && newlyLost.length > 0) {
-    notes.push(`${quote(forTerraform)} would shut out OpenTofu ${listOf(newlyLost)}, where the module passes.`);
+    notes.push(`${quote(forTerraform)} would exclude OpenTofu ${listOf(newlyLost)}, where the module passes.`);
   }
   if (passes.length === 0) return { needsPin, notes };
   if (needsPin) notes.push('OpenTofu needs its own pin, in a .tofu file: it reads x.tofu in place of x.tf.');

@@ -3,7 +3,7 @@ import type { ChangeTrace, PhaseRecord } from '../../model/record.js';
 import type { Side } from '../../model/upgrade.js';
 import { listOf } from '../../support/words.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
-import type { Doubt } from './doubt.js';
+import type { ChangeAssumption } from './uncertain-changes.js';
 
 /** The step from one side of an upgrade to the next. */
 export interface Transition {
@@ -25,7 +25,10 @@ export function findUnplannedTypes({ phase, side, oldPhase, oldSide }: Transitio
 }
 
 /** Why an update or a replacement may not be what a cloud would lead to. Undefined where no assumption reaches it. */
-export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: Transition): Doubt | undefined {
+export function findChangeAssumption(
+  change: ResourceChange,
+  { phase, oldPhase, traces }: Transition,
+): ChangeAssumption | undefined {
   const { address, type, action, attributes, isKnown } = change;
   if (action !== 'update' && action !== 'replace') return undefined;
   const names = listOf(attributes) || 'arguments';
@@ -46,7 +49,10 @@ export function findDoubt(change: ResourceChange, { phase, oldPhase, traces }: T
   if (action === 'replace' && attributes.length > 0 && attributes.every(isFromEmptySettings))
     return { kind: 'mocked-plan', condition: `depending on the ${names} that your provider settings give it` };
   if (oldPhase && isMocked(oldPhase))
-    return { kind: 'stored-value', condition: `depending on its ${names} today (its plan was mocked on the old side)` };
+    return {
+      kind: 'stored-value',
+      condition: `depending on its ${names} today (its plan was mocked on the old version)`,
+    };
 
   const trace = traces.find((some) => some.address === address);
   // Other stored values cannot be tried with 0.11, so there a change of mocked attributes alone is always a may.

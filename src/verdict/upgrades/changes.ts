@@ -3,13 +3,14 @@ import type { ResourceChange } from '../../model/plan.js';
 import type { ChangeTrace, PhaseRecord, UpgradeRecord } from '../../model/record.js';
 import { compareText, groupBy } from '../../support/collections.js';
 import { judgePhase } from '../phase.js';
-import { findDoubt, type Transition } from './assumptions.js';
-import { type Doubt, followerDoubt } from './doubt.js';
-import { assumedIn, doubtStoredValues, findOtherStored } from './stored-values.js';
+import { findChangeAssumption, type Transition } from './assumptions.js';
+import { assumedIn, describeStoredValues, findOtherStored } from './stored-values.js';
+import { type ChangeAssumption, followerAssumption } from './uncertain-changes.js';
 import { isDestructive } from './upgrade.js';
 
-/** A change with a doubt is a "may". */
-export type JudgedChange = ResourceChange & Pick<ChangeTrace, 'values'> & { readonly doubt?: Doubt | undefined };
+/** A change that rests on an assumption may happen, and is not certain. */
+export type JudgedChange = ResourceChange &
+  Pick<ChangeTrace, 'values'> & { readonly doubt?: ChangeAssumption | undefined };
 
 export interface JudgedChanges {
   /** One for each object, the gravest first. */
@@ -34,7 +35,7 @@ export function judgeChanges(record: UpgradeRecord, experiments: readonly Upgrad
       withoutOldSide(changesIn(some.phase)).map((change) => ({
         ...change,
         values: some.traces.find(({ address }) => address === change.address)?.values,
-        doubt: findDoubt(change, some) ?? doubtStoredValues(change, untried),
+        doubt: findChangeAssumption(change, some) ?? describeStoredValues(change, untried),
       }));
     const first = judgePlan(transition);
     const plans = [first, ...others.map(judgePlan)];
@@ -94,7 +95,7 @@ function comparePlans(
     const alike = own.filter(({ action }) => action === gravest.action);
     if (alike.length < plans.length) {
       const kind = assumed.every(({ source }) => source === 'refresh') ? 'refresh' : 'stored-value';
-      varying.push({ ...gravest, doubt: doubtStoredValues(gravest, assumed) ?? followerDoubt(kind, gravest) });
+      varying.push({ ...gravest, doubt: describeStoredValues(gravest, assumed) ?? followerAssumption(kind, gravest) });
     } else {
       // The plan with the fewest attributes has none that only a mocked stored value put there.
       const [fewest = gravest] = alike.toSorted((a, b) => a.attributes.length - b.attributes.length);
@@ -123,6 +124,6 @@ function withFollowers(changes: readonly JudgedChange[]): JudgedChange[] {
   const causes = changes.filter((change) => isDestructive(change) && !isFollower(change));
   const kind = causes.every(({ doubt }) => doubt) ? causes[0]?.doubt?.kind : undefined;
   return changes.map((change) =>
-    kind && isFollower(change) ? { ...change, doubt: followerDoubt(kind, change) } : change,
+    kind && isFollower(change) ? { ...change, doubt: followerAssumption(kind, change) } : change,
   );
 }

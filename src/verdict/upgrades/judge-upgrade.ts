@@ -10,7 +10,7 @@ import { judgePhase, NOT_RUN } from '../phase.js';
 import { isFailure } from '../status.js';
 import { findUnplannedTypes } from './assumptions.js';
 import { type JudgedChanges, judgeChanges, transitionsOf } from './changes.js';
-import { explainMayReplace, explainUntried } from './doubt.js';
+import { explainMayReplace, explainUntried } from './uncertain-changes.js';
 import { isDestructive } from './upgrade.js';
 
 type Result = Pick<Upgrade, 'status' | 'reason'>;
@@ -75,8 +75,11 @@ export function explainOldSide({
   step,
   diagnostics: [error],
 }: Pick<Outcome, 'reason' | 'step' | 'diagnostics'>): Reason {
-  const why = reason?.message ?? (error && headlineOf(error));
-  return { code: reason?.code ?? 'old-side', message: `the old side does not get past ${step ?? 'its start'}: ${why}` };
+  const why = reason?.message ?? `${error && headlineOf(error)}. Fix that first, or name another version with --from`;
+  return {
+    code: reason?.code ?? 'old-side',
+    message: `the old version does not get past ${step ?? 'its start'}: ${why}`,
+  };
 }
 
 function judgePlans(
@@ -104,7 +107,7 @@ function judgeStatus({ changes, untried }: JudgedChanges, record: UpgradeRecord)
   if (selfPlan && !job.state && altersObjects && judgePhase(selfPlan).status !== 'pass')
     return untested(
       'faked-state',
-      'the old side cannot plan over what it applied, so its own changes cannot be told from those of the new one',
+      'the old version cannot plan over its own mocked state, so the changes may not come from the upgrade. Add --state with your real state',
     );
 
   const destructive = changes.filter(isDestructive);
@@ -116,6 +119,10 @@ function judgeStatus({ changes, untried }: JudgedChanges, record: UpgradeRecord)
   const unplanned = transitionsOf(record).flatMap((transition) =>
     findUnplannedTypes(transition, job.state !== undefined),
   );
-  if (unplanned.length > 0) return untested('faked-plan', `the provider itself could not plan ${listOf(unplanned)}`);
+  if (unplanned.length > 0)
+    return untested(
+      'faked-plan',
+      `the provider itself could not plan ${listOf(unplanned)} offline. Run "terraform plan" where it is deployed`,
+    );
   return { status: changes.some(({ action }) => action !== 'move') ? 'changes' : 'clean', reason: null };
 }

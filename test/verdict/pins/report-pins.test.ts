@@ -60,7 +60,7 @@ test('the sub-module that narrows a pin is named', () => {
 test('a refusal by a pin that was kept says nothing of the code', () => {
   const cells = [cell('m', '1.3.9', 'fail'), cell('m', '1.15.5', 'fail')];
   const { notes } = pinsOf(observeOne('>= 1.5', cells, { settings: { keepPins: true } }))['m terraform'];
-  expect(notes).toEqual(['No pin is suggested: no version is shown to cause the failure on 1.15.5.']);
+  expect(notes).toEqual(['No pin is suggested: it is not known which version causes the failure on 1.15.5.']);
 });
 
 describe('a provider axis', () => {
@@ -101,7 +101,7 @@ describe('OpenTofu', () => {
   test("needs no pin of its own when Terraform's fits", () => {
     const pins = pinsOf(observeOne('~> 0.13.0', [cell('m', '0.13.7'), cell('m', '1.9.8'), cell('m', 'tofu@1.9.1')]));
     expect(pins['m tofu']).toMatchObject({ suggested: null, standing: 'could-loosen' });
-    expect(pins['m tofu'].notes[0]).toContain('shuts out OpenTofu 1.9.1');
+    expect(pins['m tofu'].notes[0]).toContain('excludes OpenTofu 1.9.1');
   });
 
   test('never moves the .tf pin', () => {

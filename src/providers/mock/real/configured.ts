@@ -89,7 +89,7 @@ export function createConfigurer<Client>(
       return inTurn(() =>
         pool.call(key, { binary, env, answers: trapAnswers, cell }, async (client, provider) => {
           // Another job may have the cell's folder by now.
-          if (isStopped) throw new NoAnswer('its cell has ended', false);
+          if (isStopped) throw new NoAnswer('its run has ended', false);
           const errors = await remember(configureErrorsOf, provider, () =>
             configureOffline(provider, stopsAtFirstRefusal ? 0 : CONFIGURE_GRACE_MS, () =>
               configure(client, settings && withTrap(settings, provider.trap.address)),

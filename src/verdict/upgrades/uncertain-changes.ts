@@ -3,7 +3,7 @@ import type { UpgradeChange } from '../../model/upgrade.js';
 import { listOf } from '../../support/words.js';
 
 /** Why a change is a "may": it rests on an assumption, so a real plan might not show it. */
-export interface Doubt {
+export interface ChangeAssumption {
   readonly kind: keyof typeof KINDS;
   /** Completes "may replace ADDRESS, ", and names the attribute: "if its encrypted is true today". */
   readonly condition: string;
@@ -37,15 +37,18 @@ const KINDS = {
   },
 } as const satisfies Record<string, { code: Reason['code']; remedy: string }>;
 
-/** For a change that comes only with another may, whose doubt is of this kind. */
-export function followerDoubt(kind: Doubt['kind'], { attributes }: Pick<UpgradeChange, 'attributes'>): Doubt {
+/** For a change that comes only with another uncertain one, whose assumption is of this kind. */
+export function followerAssumption(
+  kind: ChangeAssumption['kind'],
+  { attributes }: Pick<UpgradeChange, 'attributes'>,
+): ChangeAssumption {
   const condition = `if the object that gives its ${listOf(attributes) || 'arguments'} changes`;
   return { kind, condition, follows: true };
 }
 
 /** Why an upgrade whose every replacement is a may is untested, and how to settle it. */
 export function explainMayReplace(
-  mays: readonly (Pick<UpgradeChange, 'address'> & { readonly doubt: Doubt })[],
+  mays: readonly (Pick<UpgradeChange, 'address'> & { readonly doubt: ChangeAssumption })[],
 ): Reason {
   const { address, doubt } = (mays.find((may) => !may.doubt.follows) ?? mays[0]) as (typeof mays)[number];
   const others = mays.length > 1 ? ` (and ${mays.length - 1} more)` : '';
