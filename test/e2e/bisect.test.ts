@@ -25,6 +25,14 @@ test.each([
   expect(stderr).toContain('https://github.com/hashicorp/terraform/releases/tag/v1.10.0');
 });
 
+test('the answer comes first, then the error and why it happens', async () => {
+  const flags = ['--no-config', '--good', '1.13.5', '--bad', '1.11.2'];
+  const { stdout } = await cli(['bisect', 'null-guard-short-circuit', ...flags], { cwd });
+  expect(stdout).toMatch(
+    /^null-guard-short-circuit starts to pass .*\n {2}\S+main\.tf:7.*\n {2}Why: .*\|\|.*\n {2}Fix: /,
+  );
+});
+
 test('the kubernetes scenario is fixed in 1.11.1', async () => {
   const { report } = await cliJson(
     ['bisect', 'kubernetes-provider', '--provider', 'kubernetes', '--bad', '1.11.0', '--good', '1.11.2'],

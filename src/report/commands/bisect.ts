@@ -1,9 +1,10 @@
 import type { Bisection } from '../../model/bisection.js';
 import type { Cell } from '../../model/cell.js';
+import { explainError } from '../../verdict/why/explain.js';
 import { isTool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import { oneLine } from '../text.js';
-import { alignColumns, describeError, joinLines } from './lines.js';
+import { alignColumns, errorLine, joinLines } from './lines.js';
 
 const CHANGES = { broke: 'starts to fail', fixed: 'starts to pass', changed: 'changes' } as const;
 
@@ -22,6 +23,7 @@ export function renderBisection(bisection: Bisection, { verbose }: { readonly ve
   const bad = cellAt(change === 'fixed' ? from : to);
   const what = `${output ? `Output "${output.name}"` : (bad?.scenario ?? 'It')} ${CHANGES[change]}`;
   const followed = bad?.diagnostics.find(({ summary }) => summary === error);
+  const known = bad && followed && explainError(followed, bad, cells);
 
   const groups: string[][] = [];
   for (const version of skipped) {
@@ -38,7 +40,9 @@ export function renderBisection(bisection: Bisection, { verbose }: { readonly ve
     oneLine(
       skipped.length === 0 ? `${what} in ${name} ${to}.` : `${what} after ${name} ${from}, and no later than ${to}.`,
     ),
-    ...(followed ? describeError(followed) : error === null ? [] : [`  ${oneLine(error)}`]),
+    ...(followed ? [errorLine(followed)] : error === null ? [] : [`  ${oneLine(error)}`]),
+    ...(known?.why ? [`  Why: ${known.why}`] : []),
+    ...(known?.fix ? [`  Fix: ${known.fix}`] : []),
     '',
     ...alignColumns(rows).map((row) => `  ${row}`),
     ...(bad?.repro ? ['', `See it: ${bad.repro}`] : []),

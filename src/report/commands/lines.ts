@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../model/diagnostic.js';
-import { headlineOf } from '../../terraform/diagnostics.js';
-import { placeName } from '../summary/item.js';
+import { describeError } from '../summary/errors.js';
+import { textOf } from '../summary/item.js';
 import { oneLine, plainText } from '../text.js';
 
 /** Where an error is and what it says, indented under a verdict. */
-export function describeError(error: Diagnostic): string[] {
-  return [`  ${oneLine([placeName(error), headlineOf(error)].filter(Boolean).join('  '))}`];
+export function errorLine(error: Diagnostic): string {
+  return `  ${oneLine(textOf(describeError(error)))}`;
 }
 
 /** Lines as terminal text, with users' text made harmless. */

@@ -12,7 +12,7 @@ import { joinBlocks } from '../markdown/document.js';
 import { escapeText, writeFenced } from '../markdown/inline.js';
 import { describeUpgrade, nameUpgrade } from '../summary/upgrades.js';
 import { count, oneLine } from '../text.js';
-import { describeError, joinLines } from './lines.js';
+import { errorLine, joinLines } from './lines.js';
 
 function describeResult(cell: Cell): string {
   const result = cell.reason
@@ -28,7 +28,7 @@ export function renderSavedLogs(logs: readonly string[]): string {
 }
 
 export function renderReproduction({ cell, ...files }: Reproduction): string {
-  const errors = errorsOf(cell).flatMap(describeError);
+  const errors = errorsOf(cell).map(errorLine);
   const supply = (cell.suspects.length > 0 ? writeAdvice(undefined, cell.suspects).split('\n') : []).map(
     (line) => `    ${line}`,
   );

@@ -8,7 +8,7 @@ test.each([
   [cell('m', '1.5.7'), '\n✓ m on Terraform 1.5.7 passes\n'],
   [
     cell('m', '1.5.7', 'fail', { pin: 'excludes' }),
-    '\n✗ m on Terraform 1.5.7 fails at plan (the pin already excludes this version)\n  main.tf:3  Broken\n',
+    '\n✗ m on Terraform 1.5.7 fails at plan (the pin already excludes this version)\n  main.tf:3 Broken\n',
   ],
   [untested('m', '1.5.7', 'timeout'), '\n? m on Terraform 1.5.7 is untested: timeout\n'],
 ])('the result of cell %#', (one, text) => {
