@@ -74,6 +74,11 @@ export const FORK_POINT: Release = { tool: 'terraform', version: '1.5.7' };
 
 /** The first with the `language` block. It warns if that block allows an older release. */
 export const FIRST_WITH_LANGUAGE: Release = { tool: 'tofu', version: '1.12.0' };
+/** The first that reads HCL 2. */
+export const FIRST_WITH_HCL2: Release = { tool: 'terraform', version: '0.12.0' };
+export const FIRST_WITH_MOVED: Release = { tool: 'terraform', version: '1.1.0' };
+/** The first that evaluates variables and locals in a backend or a module's source. */
+export const FIRST_WITH_EARLY_EVALUATION: Release = { tool: 'tofu', version: '1.8.0' };
 
 const known = new Map<string, Capabilities>();
 
@@ -82,7 +87,7 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
   const tofuSince = (first: string): boolean => tool === 'tofu' && since(first);
   const registry = PUBLIC_REGISTRIES[tool];
   return remember(known, `${tool} ${version}`, () => ({
-    legacy: !since('0.12.0'),
+    legacy: !since(FIRST_WITH_HCL2.version),
     // 0.15.2 takes `plan -json` too, but it is documented only from 0.15.3.
     json: { init: since('1.9.0') || tofuSince('1.7.0'), validate: since('0.12.0'), plan: since('0.15.3') },
     transport: since('0.12.26') ? 'reattach' : since('0.12.0') ? 'stub' : 'netrpc',
@@ -95,13 +100,13 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     lockedRegistries: tofuSince('1.10.0') ? [registry, PUBLIC_REGISTRIES.terraform] : since('0.14.0') ? [registry] : [],
     readsTests: since('1.6.0'),
     readsLegacyProviders: since('0.13.0') && !since('0.14.0'),
-    hasMovedBlocks: since('1.1.0'),
+    hasMovedBlocks: since(FIRST_WITH_MOVED.version),
     refusesCrossPackageMoves: since('1.1.0') && !since('1.3.0'),
     keepsUnusedLockEntries: since('0.14.0') && !since('1.1.3'),
     readsOciSources: tofuSince('1.10.0'),
     evaluatesPreventDestroy: tofuSince('1.12.0'),
     failsOnForgottenObjects: tofuSince('1.12.0'),
-    evaluatesBackend: tofuSince('1.8.0'),
+    evaluatesBackend: tofuSince(FIRST_WITH_EARLY_EVALUATION.version),
     pins: {
       reader: tofuSince('1.8.0') ? 'tofu' : 'terraform',
       lastPinWins: !since('0.12.0'),

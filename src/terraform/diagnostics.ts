@@ -25,6 +25,10 @@ export function isFromRule({ summary }: Pick<Diagnostic, 'summary'>): boolean {
   return RULE_SUMMARY.test(summary);
 }
 
+export function isDeprecation({ severity, summary }: Pick<Diagnostic, 'severity' | 'summary'>): boolean {
+  return severity === 'warning' && /deprecat/i.test(summary);
+}
+
 /** A diagnostic's parts as a release printed them, as text or as JSON. */
 export interface DiagnosticParts extends Pick<Diagnostic, 'severity' | 'summary' | 'detail'> {
   readonly address?: string | undefined;

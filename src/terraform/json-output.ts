@@ -1,6 +1,6 @@
-import { compareText, groupBy } from '../support/collections.js';
+import { compareText, groupBy, uniqueBy } from '../support/collections.js';
 import { isJsonObject } from '../support/json.js';
-import { type RawDiagnostic, toDiagnostic } from './diagnostics.js';
+import { isDeprecation, type RawDiagnostic, toDiagnostic } from './diagnostics.js';
 
 interface JsonDiagnostic extends Pick<RawDiagnostic, 'severity' | 'summary'> {
   readonly detail?: string;
@@ -44,7 +44,7 @@ export interface JsonMessage {
 
 export interface JsonOutput {
   readonly messages: readonly JsonMessage[];
-  /** Warnings are grouped as in Terraform's text: one for each summary, with a count of the others. */
+  /** Warnings are grouped as in Terraform's text: the first of each summary has a count of the others. */
   readonly diagnostics: readonly RawDiagnostic[];
   /** The errors, laid out as Terraform prints them without `-json`. */
   readonly errorText: string;
@@ -119,16 +119,30 @@ function diagnosticOf({ diagnostic, '@testfile': file, '@testrun': run }: JsonMe
   return found.map((some) => ({ ...some, ...(file && run && { test: { file, run } }) }));
 }
 
-/** JSON lists every warning. Text, and so every older release, shows the first of each summary and counts the rest. */
+/**
+ * JSON lists every warning. Text, and so every older release, shows the first of each summary and counts the rest.
+ * A deprecation with other advice than the first is kept as well, as it may be the fix for a later version's error.
+ */
 function groupWarnings(warnings: readonly JsonMessage[]): RawDiagnostic[] {
   const groups = groupBy(warnings.toSorted(comparePositions), (message) => {
     const { range, summary = '', detail } = message.diagnostic ?? {};
     if (!range || NEVER_GROUPED.test(summary)) return message;
     return GROUPED_BY_DETAIL.test(summary) ? `${summary}\n${detail}` : summary;
   });
-  return [...groups.values()].flatMap(([first = {}, ...others]) =>
-    diagnosticOf(first).map((warning) => ({ ...warning, ...(others.length > 0 && { similar: others.length }) })),
-  );
+  return [...groups.values()].flatMap((group) => {
+    const kept =
+      group[0]?.diagnostic && isDeprecation(group[0].diagnostic) ? uniqueBy(group, adviceKey) : group.slice(0, 1);
+    const similar = group.length - 1;
+    return kept
+      .flatMap(diagnosticOf)
+      .map((warning, index) => ({ ...warning, ...(index === 0 && similar > 0 && { similar }) }));
+  });
+}
+
+/** Equal for warnings with the same text about the same argument of the same type of block. */
+function adviceKey({ diagnostic }: JsonMessage): string {
+  const { context, code } = diagnostic?.snippet ?? {};
+  return JSON.stringify([diagnostic?.detail, context?.split(' ', 2), code?.trim().split(/[\s=]/, 1)]);
 }
 
 /** Terraform's order: files with shorter paths first, then by name, then by place in the file. */

@@ -5,20 +5,22 @@ const ADDRESS = /^((?:module\.[\w-]+\.)*(?:data\.)?[\w-]+\.[\w-]+)(?:\[\d+\]|\.[
 const QUOTED_OBJECT =
   /^(?:module (?!root)([\w.-]+): )?(resource|output|module|variable|local|provider(?: config)?) ['"]?([\w.-]+)['"]?(?: [\w ]+)?: /;
 const COUNTER = /\d+ errors?(?:\(s\))? occurred:\s*$/;
+const LIST_ITEM = /(?<=^\s*\* ).+/gm;
 const AFTER_APPLY = /^Terraform does not automatically rollback[\s\S]*/m;
 const PROSE = /^(There are some problems with the configuration|The Terraform configuration must be valid)/;
 
 /** Reads the errors of 0.11. Only syntax errors have a position; the others name an object. */
 export function readLegacyErrors(stderr: string): RawDiagnostic[] {
   const syntax = SYNTAX.exec(stderr);
-  if (syntax)
-    return [
-      {
-        ...toDiagnostic('error', syntax[3] ?? ''),
-        file: syntax[1] ?? null,
-        line: syntax[2] ? Number(syntax[2]) : null,
-      },
-    ];
+  if (syntax) {
+    const [whole, file = null, line, message = ''] = syntax;
+    const listed = COUNTER.test(message) ? stderr.slice(syntax.index + whole.length).match(LIST_ITEM) : null;
+    return (listed ?? [message]).map((text) => ({
+      ...toDiagnostic('error', text),
+      file,
+      line: line ? Number(line) : null,
+    }));
+  }
   const items = stderr
     .replace(AFTER_APPLY, '')
     .split(/^(?:Error: |\s*\* (?=\S+.*: ))/m)

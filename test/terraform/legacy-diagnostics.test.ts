@@ -9,6 +9,12 @@ test.each([
     'Unknown token: 7:21 IDENT',
   ],
   ['Error: Error loading m/a.tf.json: bad key', 'm/a.tf.json', null, 'bad key'],
+  [
+    'Error: Error loading a.tf: 1 error occurred:\n\t* variable[a]: invalid key: b',
+    'a.tf',
+    null,
+    'variable[a]: invalid key: b',
+  ],
 ])('%s has a place', (stderr, file, line, summary) => {
   expect(readLegacyErrors(`There are some problems with the configuration.\n\n${stderr}\n`)).toEqual([
     { severity: 'error', summary, detail: '', file, line, address: null },

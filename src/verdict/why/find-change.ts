@@ -1,51 +1,76 @@
 import type { Cell } from '../../model/cell.js';
 import type { Diagnostic } from '../../model/diagnostic.js';
+import { numbersOf } from '../../pins/bounds.js';
 import { isFromRule } from '../../terraform/diagnostics.js';
 import { quotedCodeOf } from '../../terraform/quoted-code.js';
 import { isLaterStep } from '../../terraform/steps/step.js';
+import { satisfies } from '../../versions/constraint.js';
 import { isTool, type Release } from '../../versions/version.js';
 import { cures, inputsOf, isEvidence, isFlaky } from '../blame.js';
 import { isSameError } from '../same-error.js';
 import { errorsIn, hasVerdict, isFailure } from '../status.js';
-import type { Change } from './change.js';
-import { CHANGES } from './changes.js';
+import type { Change, Sign } from './change.js';
+import { CHANGES } from './changes/table.js';
 import { failingRangeOf } from './ranges.js';
 
-type Run = Cell & Release;
-
-/** The change that both the error and the measured results point to. `runs` are those of the failure's scenario. */
-export function findChange(error: Diagnostic, failure: Run, runs: readonly Cell[]): Change | undefined {
-  const blamesOnlyProviders = failure.blame?.length && !failure.blame.some(isTool);
-  // A module's own message may say anything.
-  if (!isFailure(failure) || blamesOnlyProviders || isFromRule(error) || isFlaky(failure, runs)) return undefined;
-  const comparable = runs.filter(hasRelease).filter((run) => isEvidence(run) && inputsOf(run) === inputsOf(failure));
-  return CHANGES.find(
-    (change) =>
-      failingRangeOf(change, failure) !== undefined &&
-      hasSign(change, error, failure) &&
-      fitsResults(change, error, failure, comparable),
-  );
+/** What the releases did with the same code and inputs. */
+export interface Boundary {
+  readonly failing: Release;
+  /** The failure's log, for the code that it quotes. */
+  readonly log: string;
+  /** The releases that have the error. */
+  readonly withError: readonly Release[];
+  /** Those that got as far and have no error there. They may have others. */
+  readonly withoutError: readonly Release[];
+  readonly passing: readonly Release[];
 }
 
-export function hasRelease(run: Cell): run is Run {
+/** The changes that both the error and the measured boundary point to. */
+export function findChanges(error: Diagnostic, boundary: Boundary): Change[] {
+  // A module's own message may say anything.
+  if (isFromRule(error)) return [];
+  return CHANGES.flatMap((change) => {
+    const sign = findSign(change, error, boundary.log);
+    return sign && fitsBoundary(change, boundary) ? { ...change, fix: sign.fix ?? change.fix } : [];
+  });
+}
+
+/** Null where the release is not what makes it fail. `runs` are those of the failure's scenario. */
+export function measureBoundary(error: Diagnostic, failure: Cell, runs: readonly Cell[]): Boundary | null {
+  const blamesOnlyProviders = failure.blame?.length && !failure.blame.some(isTool);
+  if (!hasRelease(failure) || !isFailure(failure) || blamesOnlyProviders || isFlaky(failure, runs)) return null;
+  const comparable = runs.filter(hasRelease).filter((run) => isEvidence(run) && inputsOf(run) === inputsOf(failure));
+  const errorsThere = (run: Cell): Diagnostic[] =>
+    errorsIn(run).filter(({ file, line }) => file === error.file && line === error.line);
+  const getsAsFar = (run: Cell): boolean =>
+    cures(run, failure) || (isFailure(run) && !isLaterStep(failure.step, run.step));
+  return {
+    failing: failure,
+    log: failure.log,
+    withError: comparable.filter(
+      (run) => hasVerdict(run) && errorsThere(run).some((some) => isSameError(some, error, 'names')),
+    ),
+    withoutError: comparable.filter((run) => getsAsFar(run) && errorsThere(run).length === 0),
+    passing: comparable.filter((run) => run.status === 'pass' && cures(run, failure)),
+  };
+}
+
+function hasRelease(run: Cell): run is Cell & Release {
   return run.version !== null;
 }
 
-function hasSign({ signs }: Change, error: Diagnostic, { log }: Cell): boolean {
-  const text = `${error.summary}: ${error.detail}`;
-  return signs.some((sign) => sign.error.test(text) && (sign.code?.test(quotedCodeOf(error, log)) ?? true));
+function findSign({ signs }: Change, error: Diagnostic, log: string): Sign | undefined {
+  return signs.find(
+    ({ error: words, place, code }) =>
+      words.test(`${error.summary}: ${error.detail}`) &&
+      (place?.test(`${error.block ?? ''} ${error.argument ?? ''}`) ?? true) &&
+      (code?.test(quotedCodeOf(error, log)) ?? true),
+  );
 }
 
-/** No release on the failing side passes, none on the other side has the error, and one there got far enough to. */
-function fitsResults(change: Change, error: Diagnostic, failure: Run, runs: readonly Run[]): boolean {
-  const otherSide = runs.filter((run) => failingRangeOf(change, run) === undefined);
-  const hasError = (run: Run): boolean =>
-    errorsIn(run).some((some) => some.line === error.line && isSameError(some, error, 'wording'));
-  const getsAsFar = (run: Run): boolean =>
-    cures(run, failure) || (isFailure(run) && !isLaterStep(failure.step, run.step));
-  return (
-    otherSide.some(getsAsFar) &&
-    !otherSide.filter(hasVerdict).some(hasError) &&
-    !runs.some((run) => !otherSide.includes(run) && run.status === 'pass' && cures(run, failure))
-  );
+function fitsBoundary(change: Change, { failing, withError, withoutError, passing }: Boundary): boolean {
+  const shouldFail = (release: Release): boolean => failingRangeOf(change, release) !== undefined;
+  const showsOtherSide = (release: Release): boolean =>
+    !shouldFail(release) && (!change.shownBy || satisfies(change.shownBy, numbersOf(release.version)));
+  return [failing, ...withError].every(shouldFail) && !passing.some(shouldFail) && withoutError.some(showsOtherSide);
 }

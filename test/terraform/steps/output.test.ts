@@ -89,6 +89,18 @@ test('JSON warnings are grouped as text groups them', () => {
   ]);
 });
 
+test('a deprecation with other advice is kept, and the first still counts them all', () => {
+  const stdout = jsonLines(
+    ...['Use b.', 'Use b.', 'Use c.'].map((detail, index) => ({
+      diagnostic: { severity: 'warning', summary: 'Argument is deprecated', detail, range: at('a.tf', index + 1) },
+    })),
+  );
+  expect(readJson(0, stdout).diagnostics.map(({ line, similar }) => [line, similar])).toEqual([
+    [1, 2],
+    [3, undefined],
+  ]);
+});
+
 test("validate's document, OpenTofu's plain errors and text on stderr are all read", () => {
   const diagnostics = [{ severity: 'error', summary: 'In JSON', range: at('a.tf', 3) }];
   const document = `${JSON.stringify({ valid: false, diagnostics }, null, 2)}\n`;
