@@ -152,7 +152,8 @@ describe.skipIf(!CHROMIUM)('the HTML report in Chromium', () => {
 
   test("users' text stays text", async () => {
     const tags = (text) => renderHtml(reportFilledWith(text)).match(/<(?!wbr>)\/?\w+/g);
-    expect(tags(AWKWARD)).toEqual(tags('plain'));
+    // The same lines, with nothing in them that HTML could obey.
+    expect(tags(AWKWARD)).toEqual(tags(AWKWARD.replace(/[<>&]/g, 'x')));
     expect(renderHtml(reportFilledWith(AWKWARD))).not.toMatch(/^\s*::|##\[/m);
     const page = await open(reportFilledWith(AWKWARD));
     await page.locator('.cell.bad').click();
