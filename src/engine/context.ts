@@ -20,7 +20,7 @@ export interface EngineContext extends ExecutionOptions, Omit<SelectorContext, '
   /** Whether a failure may be run again with other values. */
   readonly triesValues: boolean;
   /** The `tfmatrix repro` command of a cell. Null without a version. */
-  reproCommand(job: CellJob, prepared: PreparedScenario): string | null;
+  reproCommand(job: Pick<CellJob, 'tool' | 'version' | 'providers'>, prepared: PreparedScenario): string | null;
   /** `sides` are the flags that name them. */
   reproUpgrade(prepared: PreparedScenario, sides: readonly string[]): string;
 }

@@ -235,6 +235,8 @@ export const upgradeRecordSchema = common.extend({
   sides: z.array(sideSchema),
   /** Every side has the same code, values and versions. Then there are phases only if the user asked for a run. */
   identical: z.boolean().optional(),
+  /** The ref of the old side does not have the scenario's folder. */
+  isNewFolder: z.boolean().optional(),
   /** Where a side is not just what its ref has. */
   notes: stringList.optional(),
   /** The release that wrote a given state, where the file says. */
@@ -251,7 +253,7 @@ export const upgradeRecordSchema = common.extend({
   newDefaults: z.array(newDefaultSchema).optional(),
   repro: z.string(),
 });
-/** What happened in an upgrade. It has one phase for each side, except an old side that a state stands for. It holds no conclusion. */
+/** What happened in an upgrade. It has one phase for each side that was to run. It holds no conclusion. */
 export type UpgradeRecord = Infer<typeof upgradeRecordSchema>;
 
 export type JobRecord = CellRecord | UpgradeRecord;

@@ -43,6 +43,18 @@ export const breakSchema = z.object({
 /** A change to a module's interface that its callers may notice. */
 export type Break = Infer<typeof breakSchema>;
 
+const planOnlySchema = z.object({
+  oldSide: z
+    .enum(['absent', 'broken', 'not-applied'])
+    .describe("The old ref lacks the folder, the failure is the module's own, or the cause may lie with tfmatrix"),
+  why: z.string(),
+  newSide: z
+    .enum(['plans', 'fails', 'same-failure', 'untested'])
+    .describe('The status is fail for fails, and untested for the others'),
+});
+/** Why the old side of an upgrade was not applied, and what a plan of the new side from no state shows. */
+export type PlanOnly = Infer<typeof planOnlySchema>;
+
 export const upgradeSchema = cellSchema
   .pick({
     scenario: true,
@@ -67,6 +79,9 @@ export const upgradeSchema = cellSchema
       .describe(
         'The old and new versions are the same, so nothing was compared. Any other status is that of the version against itself',
       ),
+    planOnly: planOnlySchema
+      .optional()
+      .describe('The old version could not be applied, so the new one was only planned'),
     notes: z
       .array(z.string())
       .optional()

@@ -10,6 +10,7 @@ const outcomes = ({ upgrades }) =>
     ].join('; '),
   );
 const planOf = ({ phases }) => phases.at(-1).commands.at(-1);
+const notAlone = () => ({ planOnly: undefined });
 const REPLACE = 'replace random_id.suffix keepers';
 const UPDATE = 'update random_id.suffix keepers';
 
@@ -44,7 +45,9 @@ describe('the status of an upgrade', () => {
 
   test.each([0, 1])('is untested where side %i has trouble', (side) => {
     const edit = ({ phases }) => Object.assign(phases[side].commands.at(-1), { trouble: TIMEOUT });
-    expect(outcomes(replay('upgrade-rename', { edit, probes: false }))).toEqual(['untested: timeout']);
+    expect(outcomes(replay('upgrade-rename', { edit, instead: notAlone, probes: false }))).toEqual([
+      'untested: timeout',
+    ]);
   });
 
   test('is untested where a remote module of one side cannot be reached', () => {
@@ -52,7 +55,9 @@ describe('the status of an upgrade', () => {
       for (const phase of phases) phase.commands = [];
       phases[1].missingModule = { reason: { code: 'module-unavailable', message: '' } };
     };
-    expect(outcomes(replay('upgrade-rename', { edit, probes: false }))).toEqual(['untested: module-unavailable']);
+    expect(outcomes(replay('upgrade-rename', { edit, instead: notAlone, probes: false }))).toEqual([
+      'untested: module-unavailable',
+    ]);
   });
 
   test('is never clean where we planned for a provider that moved', () =>
@@ -147,6 +152,44 @@ describe('a replacement that may come from a value of ours', () => {
     const [{ status, changes }] = replay('upgrade-doubt', { edit: withChange(change) }).upgrades;
     expect([status, changes.map(({ doubt }) => doubt !== undefined)]).toEqual(['destroys', [false, true]]);
   });
+});
+
+describe('where the old side cannot be applied, the new one is planned alone', () => {
+  const planOnlyOf = ({ upgrades: [{ status, planOnly }] }) => [status, planOnly.oldSide, planOnly.newSide];
+
+  test('a plan that works is not clean', () =>
+    expect(planOnlyOf(replay('upgrade-old-side-fails'))).toEqual(['untested', 'broken', 'plans']));
+
+  test('trouble of ours on the old side does not make it broken', () => {
+    const edit = ({ job, phases }) => job.planOnly || Object.assign(phases[0].commands.at(-1), { trouble: TIMEOUT });
+    expect(planOnlyOf(replay('upgrade-old-side-fails', { edit }))).toEqual(['untested', 'not-applied', 'plans']);
+  });
+
+  test('the same failure on both sides is not the failure of the upgrade', () =>
+    expect(planOnlyOf(replay('upgrade-both-sides-fail'))).toEqual(['untested', 'broken', 'same-failure']));
+
+  test('only the errors that the old side lacks are shown', () => {
+    const result = replay('upgrade-fails-further');
+    expect([...planOnlyOf(result), result.report.exitCode]).toEqual(['fail', 'broken', 'fails', 1]);
+    expect(result.upgrades[0].diagnostics.map(({ detail }) => detail)).toEqual([
+      expect.stringContaining('strcontains'),
+    ]);
+  });
+
+  test('an error that may come from a value of ours is no failure', () => {
+    const edit = ({ job, phases }) => {
+      if (!job.planOnly) return;
+      for (const { trace } of phases[0].commands.at(-1).diagnostics) trace.reachedBy = [{ kind: 'schema', name: 'x' }];
+    };
+    expect(planOnlyOf(replay('upgrade-fails-further', { edit, lookUp: () => [] }))).toEqual([
+      'untested',
+      'broken',
+      'untested',
+    ]);
+  });
+
+  test('a folder that the old ref lacks is told from one that is broken', () =>
+    expect(planOnlyOf(replay('upgrade-new-folder'))).toEqual(['untested', 'absent', 'plans']));
 });
 
 describe('a stored value that the old side left to the cloud', () => {

@@ -441,6 +441,22 @@ export const CASES = {
     options: { from: 'terraform=1.3.9', to: ['terraform=1.5.7'] },
     asks: [UPGRADES],
   },
+  'upgrade-both-sides-fail': {
+    files: main(output('local.missing')),
+    options: { from: 'terraform=1.5.7', to: ['terraform=1.9.8'] },
+    asks: [UPGRADES],
+  },
+  'upgrade-fails-further': {
+    files: main(STRCONTAINS, 'output "broken" { value = tonumber("a") }'),
+    options: { from: 'terraform=1.5.7', to: ['terraform=1.3.9'] },
+    asks: [UPGRADES],
+  },
+  'upgrade-new-folder': {
+    old: { 'README.md': '' },
+    files: main(STRCONTAINS),
+    options: { from: 'terraform=1.9.8,ref=v1' },
+    asks: [UPGRADES],
+  },
   'upgrade-new-side-fails': {
     files: main(STRCONTAINS),
     options: { from: 'terraform=1.5.7', to: ['terraform=1.3.9'] },

@@ -4,7 +4,7 @@ import type { Reason } from '../../model/parts.js';
 import type { Side } from '../../model/upgrade.js';
 import type { GivenState } from '../../module/given-state.js';
 import type { VersionRequest } from '../../module/version-files.js';
-import { FIRST_APPLY, LATER_APPLY, PLAN_OVER_STATE } from '../../terraform/steps/definitions.js';
+import { FIRST_APPLY, LATER_APPLY, PLAN_ALONE, PLAN_OVER_STATE } from '../../terraform/steps/definitions.js';
 
 /** A scenario as one ref has it. */
 export interface Source {
@@ -81,6 +81,18 @@ export function prepareUpgrade(
       ...selfPlan.map((stage): Phase => ({ ...phaseOf(stage, PLAN_OVER_STATE, applied), branch: 'after-changes' })),
     ],
   };
+}
+
+/** Plans each new side from no state. `earlier` are the sides before it, which are only named. */
+export function preparePlans(earlier: readonly Stage[], targets: readonly Stage[]): PreparedUpgrade {
+  const phases = targets.map(
+    ({ prepared, release, listed, repeated }): Phase => ({
+      ...{ prepared, release, listed, repeated },
+      steps: PLAN_ALONE,
+      branch: 'always',
+    }),
+  );
+  return { applied: earlier, stages: targets, phases };
 }
 
 /** The versions that a stage really runs with. */

@@ -45,13 +45,13 @@ export function recordUpgrade(
     sides,
     ...(notes.length > 0 && { notes }),
     ...(!('code' in run) && run.isIdentical && { identical: true }),
-    repro: context.reproUpgrade(prepared, flagsOf(job, sides)),
+    repro: (job.planOnly && reproOfPlan(stages.at(-1), context)) || context.reproUpgrade(prepared, flagsOf(job, sides)),
   };
   const notRun = { ...common, phases: [], trouble: null, runs: 1, changeTraces: [], breaks: [], moves: [] };
   if ('code' in run) return { ...notRun, trouble: run };
   const { result, target } = run;
-  if (!result)
-    return { ...notRun, trouble: run.isIdentical && !isNamedTwice(job) ? null : (findUnavailable(stages) ?? null) };
+  const unavailable = findUnavailable(job.planOnly ? [target] : stages) ?? null;
+  if (!result) return { ...notRun, trouble: run.isIdentical && !isNamedTwice(job) ? null : unavailable };
 
   const { phases, stages: stageOfPhase } = run.prepared;
   const recordAt = (index: number): PhaseRecord =>
@@ -63,12 +63,18 @@ export function recordUpgrade(
   const changedAt = (index: number): ResourceChange[] =>
     result.phases[index]?.steps.flatMap(({ changed }) => changed ?? []) ?? [];
 
+  const oldest = stages[0]?.prepared;
+  const breaks = oldest && oldest !== target.prepared ? findBreaks(oldest, target.prepared) : [];
+  if (job.planOnly) {
+    const { trouble, runs } = result;
+    return { ...notRun, phases: [recordAt(stageOfPhase.indexOf(target))], trouble, runs, breaks };
+  }
+
   // A given state stands for the first apply.
   const legs = stages
     .map((stage, at) => ({ stage, old: stages[at - 1], index: stageOfPhase.indexOf(stage) }))
     .slice(job.state ? 1 : 0);
   const selfPlanIndex = phases.findIndex(({ branch }) => branch === 'after-changes');
-  const oldest = stages[0]?.prepared;
   const records = legs.map(({ index }) => recordAt(index));
   const values = records.map(({ plan }) => indexValues(plan));
   const newDefaults = legs.flatMap(({ index }, at) =>
@@ -90,9 +96,15 @@ export function recordUpgrade(
     }),
     selfPlan: result.phases[selfPlanIndex] && recordAt(selfPlanIndex),
     ...(newDefaults.length > 0 && { newDefaults }),
-    breaks: oldest && oldest !== target.prepared ? findBreaks(oldest, target.prepared) : [],
+    breaks,
     moves: findMoves(changedAt(stageOfPhase.indexOf(target)), target.prepared.viewFor(target.release).tree),
   };
+}
+
+/** The command for a cell, as that of an upgrade would stop at the old side. It can only run the working tree. */
+function reproOfPlan(stage: Stage | undefined, context: EngineContext): string | null {
+  if (stage?.ref !== null || stage.prepared.heldCallers) return null;
+  return context.reproCommand({ ...stage.release, providers: stage.listed }, stage.prepared);
 }
 
 function suppliedFor(stage: Stage | undefined): Supplied | undefined {

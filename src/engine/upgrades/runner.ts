@@ -13,11 +13,11 @@ import type { Recorder } from '../records/recorder.js';
 import { type Scenarios, withNamedFilesOnly } from '../scenarios.js';
 import { areIdentical, isNamedTwice } from './identical.js';
 import type { Stage } from './prepared-job.js';
-import { findUnavailable, prepareUpgrade } from './prepared-job.js';
+import { findUnavailable, preparePlans, prepareUpgrade } from './prepared-job.js';
 import type { UpgradeRun } from './record-upgrade.js';
 import { recordUpgrade } from './record-upgrade.js';
-import { Sources } from './sources.js';
-import { resolveApplied, resolveTarget } from './stages.js';
+import { NewFolder, Sources } from './sources.js';
+import { resolveAlone, resolveApplied, resolveTarget } from './stages.js';
 
 /** Runs upgrades. Those that differ only in their new side share one apply of the old side. */
 export class UpgradeRunner {
@@ -37,7 +37,9 @@ export class UpgradeRunner {
 
   /** The records come in the order of the jobs. */
   async run(jobs: readonly UpgradeJob[], watching?: Watching): Promise<UpgradeRecord[]> {
-    const groups = groupBy(jobs, ({ scenario, values, from, via }) => JSON.stringify([scenario, values, from, via]));
+    const groups = groupBy(jobs, ({ scenario, values, from, via, planOnly }) =>
+      JSON.stringify([scenario, values, from, via, planOnly]),
+    );
     const records = (
       await allOnceEnded([...groups.values()].map((group) => this.#runTogether(group, watching)))
     ).flat();
@@ -56,29 +58,44 @@ export class UpgradeRunner {
     const orReason = <Value>(work: Promise<Value>): Promise<Value | Reason> =>
       work.catch((error: unknown) => reasonFor(error, signal));
 
-    const applied = await orReason(resolveApplied(this.#context, sources, prepared, first));
-    const targets = await Promise.all(
-      jobs.map((job) =>
-        'code' in applied ? applied : orReason(resolveTarget(this.#context, sources, prepared, applied, job)),
-      ),
+    let isNewFolder = false;
+    const earlier = await orReason(
+      resolveApplied(this.#context, sources, prepared, first).catch((error: unknown) => {
+        isNewFolder = error instanceof NewFolder;
+        throw error;
+      }),
     );
     const writer = sources.state?.writtenBy;
     const describe = (job: UpgradeJob, run: UpgradeRun | Reason): UpgradeRecord => ({
       ...recordUpgrade(job, prepared, run, this.#recorder, this.#context),
       ...(writer && { stateWrittenBy: { [writer.tool]: writer.version } }),
+      ...(isNewFolder && { isNewFolder }),
     });
-    if ('code' in applied) return jobs.map((job) => describe(job, applied));
+    if ('code' in earlier && !first.planOnly) return jobs.map((job) => describe(job, earlier));
+    const applied = 'code' in earlier ? [] : earlier;
+    const targets = await Promise.all(
+      jobs.map((job) =>
+        orReason(
+          applied.length > 0
+            ? resolveTarget(this.#context, sources, prepared, applied, job)
+            : resolveAlone(this.#context, sources, prepared, job),
+        ),
+      ),
+    );
 
     // A state of the user's differs from any side.
+    const mayBeIdentical = !first.state && !first.planOnly;
     const identical = await Promise.all(
-      targets.map((target) => !first.state && !('code' in target) && areIdentical([...applied, target], sources)),
+      targets.map((target) => mayBeIdentical && !('code' in target) && areIdentical([...applied, target], sources)),
     );
     const willRun = (target: Stage, index: number): boolean =>
-      !findUnavailable([...applied, target]) &&
+      !findUnavailable(first.planOnly ? [target] : [...applied, target]) &&
       (!identical[index] || !!watching || isNamedTwice(jobs[index] as UpgradeJob));
     const resolved = targets.flatMap((target, index) => (!('code' in target) && willRun(target, index) ? target : []));
 
-    const whole = prepareUpgrade(applied, resolved, sources.state, Object.keys(first.from).length > 0);
+    const whole = first.planOnly
+      ? preparePlans(applied, resolved)
+      : prepareUpgrade(applied, resolved, sources.state, Object.keys(first.from).length > 0);
     const phases = (watching?.selectPhases?.(whole.phases) ?? whole.phases)
       .map((phase) => (first.namedFilesOnly ? withNamedFilesOnly(phase) : phase))
       .map((phase) => (first.downloadOnly ? { ...phase, steps: [] } : phase));

@@ -28,6 +28,9 @@ type Place = Pick<PreparedScenario, 'prefix' | 'heldCallers'>;
 
 const APPLYING = chooseSteps({ apply: true });
 
+/** The first ref of an upgrade does not have the scenario's folder. */
+export class NewFolder extends Trouble {}
+
 /** Reads the scenarios of a command at the refs that its upgrades name. */
 export class Sources {
   readonly state: GivenState | undefined;
@@ -60,7 +63,10 @@ export class Sources {
     const atRef = (path: string): string => (isInside(repository.dir, path) ? join(prefix, path) : path);
     const dir = atRef(scenario.dir);
     if (!existsSync(dir) || !hasTerraformFiles(dir))
-      throw new Trouble('module-unavailable', `${own.info.dir} has no Terraform files ${whereIs(ref)}`);
+      throw new (old ? Trouble : NewFolder)(
+        'module-unavailable',
+        `${own.info.dir} has no Terraform files ${whereIs(ref)}`,
+      );
     const requireSubmodulesFor = (paths: readonly string[]): void => {
       const missing = missingSubmodules.find((submodule) => paths.some((path) => isInside(atRef(submodule), path)));
       if (missing) throw explainMissingSubmodule(relative(repository.dir, missing), ref);

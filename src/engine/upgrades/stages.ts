@@ -45,6 +45,20 @@ export async function resolveTarget(
   return { ...stage, otherStored, prepared: await sources.prepare(withFiles, stage.prepared) };
 }
 
+/** The new side where no earlier one could be resolved. It keeps the versions that those name. */
+export function resolveAlone(
+  context: EngineContext,
+  sources: Sources,
+  prepared: PreparedScenario,
+  { from, via, to }: UpgradeJob,
+): Promise<Stage> {
+  const pairs = [from, ...via].flatMap(Object.entries<string>).filter(([key]) => key !== 'ref');
+  const all = [...pairs, ...Object.entries(to)];
+  const tool = all.findLast(([key]) => isTool(key))?.[0];
+  const named = Object.fromEntries(all.filter(([key]) => !isTool(key) || key === tool));
+  return resolveStage(context, sources, prepared, named, { isLast: true });
+}
+
 /**
  * Chooses the source and every version of a side. A version that it does not name stays as in `old`, unless its own
  * files ask for another. Rejects with `Trouble`.

@@ -8,6 +8,7 @@ import type { ScenarioRuns } from '../scenario-runs.js';
 import { runAndRetry, withWorkingValues } from '../values/working-values.js';
 import { settleWithKeptProviders } from './kept-providers.js';
 import { tryMovedBlocks } from './moved-blocks.js';
+import { planNewSide, wasApplied } from './plan-only.js';
 import { findStops } from './stops.js';
 
 /** Runs upgrades of one scenario. With `probes`, looks for a way through each that fails or destroys something. */
@@ -34,6 +35,8 @@ function checkAll(runs: ScenarioRuns, jobs: readonly UpgradeJob[], probes: boole
 
 function* checkOne(first: UpgradeRecord, runs: ScenarioRuns, probes: boolean): Question<Upgrade> {
   const { record, upgrade } = yield* settleWithKeptProviders(first, runs.records);
+  if (!record.job.state && !wasApplied(record) && upgrade.status === 'untested')
+    return yield* planNewSide(runs, record, upgrade);
   if (!probes) return upgrade;
   if (upgrade.status === 'fail') return { ...upgrade, stops: yield* findStops(record) };
   return { ...upgrade, moved: yield* tryMovedBlocks(record) };

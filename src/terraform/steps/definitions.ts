@@ -19,5 +19,6 @@ export const TEST_PHASE: readonly StepDefinition[] = [init, test];
 
 /** The phases of an upgrade. A plan validates too. */
 export const FIRST_APPLY: readonly StepDefinition[] = [init, plan, apply];
+export const PLAN_ALONE: readonly StepDefinition[] = [init, plan];
 export const PLAN_OVER_STATE: readonly StepDefinition[] = [init, planOverState];
 export const LATER_APPLY: readonly StepDefinition[] = [...PLAN_OVER_STATE, apply];
