@@ -118,3 +118,9 @@ test('a run of only what changed is compared with the nightly baseline, and does
     summary: expect.stringContaining('Nothing has changed'),
   });
 });
+
+test('the verbose input gives a line for each run, and takes only true or false', () => {
+  const { run } = createRunner(writeTree({ 'main.tf': MODULE, 'matrix.yml': matrix('1.9.8') }));
+  expect([run({}), run({ verbose: 'true' })].map(({ log }) => log.includes('[1/1]'))).toEqual([false, true]);
+  expect(run({ verbose: 'yes' })).toMatchObject({ status: 2, log: expect.stringContaining('The verbose input') });
+});
