@@ -4,6 +4,7 @@ import type { ValueChange } from '../model/assumption.js';
 import type { Values } from '../model/job.js';
 import { sitesOf } from '../module/tree.js';
 import { findMisfit } from '../providers/mock/rules.js';
+import { FILLER_KEY } from '../providers/mock/values/fake-value.js';
 import { uniqueBy } from '../support/collections.js';
 import type { Json } from '../support/json.js';
 import { isJsonObject } from '../support/json.js';
@@ -167,15 +168,33 @@ function emptyCollections({ isRule, message }: TracedError, slots: readonly Slot
 async function changesShape(slot: Slot, value: Json, error: TracedError, values: Values): Promise<boolean> {
   if (slot.path[0] !== 'vars') return false;
   if (isDefault(slot) || isEmpty(slot.value) !== isEmpty(value)) return true;
+  if (isExplored(slot, values) && losesChoice(slot.value, value, error)) return true;
   // The only way to change an object whole is to set more of its optional attributes.
   return slot.type[0] === 'object' || (await isListed(slot, error, values));
 }
 
+/** Whether another collection lacks what an explored one was chosen for: a bool, a listed value, or an attribute that is set. */
+function losesChoice(old: Json, now: Json | undefined, error: TracedError): boolean {
+  if (old === null || old === now) return false;
+  if (now === undefined || now === null) return true;
+  if (typeof old !== 'object') return typeof old === 'boolean' || isSpelledOut(old, error);
+  // We may have guessed the type wrongly.
+  if (typeof now !== 'object' || Array.isArray(old) !== Array.isArray(now)) return false;
+  return Object.entries(old).some(([key, part]) => {
+    const others = isJsonObject(now) && key !== FILLER_KEY ? [now[key]] : Object.values(now);
+    return others.every((other) => losesChoice(part, other, error));
+  });
+}
+
+function isExplored({ path }: Slot, { explored = {} }: Values): boolean {
+  return Object.hasOwn(explored, path[1] ?? '');
+}
+
 /** Whether a slot has one of the values that the module lists. */
 export async function isListed(slot: Slot, error: TracedError, values: Values): Promise<boolean> {
-  const isExplored = Object.hasOwn(values.explored ?? {}, slot.path[1] ?? '');
   return (
-    (isExplored && isSpelledOut(slot.value, error)) || listedValues(slot, error.view.tree.root).includes(slot.value)
+    (isExplored(slot, values) && isSpelledOut(slot.value, error)) ||
+    listedValues(slot, error.view.tree.root).includes(slot.value)
   );
 }
 

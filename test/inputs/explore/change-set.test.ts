@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { suggestCures } from '../../../src/inputs/cures.js';
 import { suggestExactCures } from '../../../src/inputs/explore/cures.js';
 import { editValue } from '../../../src/inputs/explore/edit.js';
 import { retreat } from '../../../src/inputs/explore/retreat.js';
 import { listRemovable } from '../../../src/inputs/explore/smaller.js';
 import { ANY, EMPTY, equalTo, FILLED } from '../../../src/inputs/explore/value.js';
+import { FIRST_VALUES } from '../../../src/matrix/cell-job.js';
 import { applyChanges, varsOf } from '../../../src/model/values.js';
 import { sitesOf } from '../../../src/module/tree.js';
 import { resource, variable, viewOf } from './support.js';
@@ -89,4 +91,21 @@ test.each([
   const values = { vars: {}, explored: { modes } };
   const [cure] = await suggestExactCures(error, values);
   expect(varsOf(applyChanges(values, [cure]))).toEqual({ modes: expected });
+});
+
+test.each([
+  ['set(string)', ['premium'], true],
+  ['set(string)', ['mock1'], false],
+  ['map(object({ on = optional(bool) }))', { mock: { on: true } }, true],
+  ['map(object({ name = optional(string) }))', { mock: { name: 'mock1' } }, true],
+  ['map(object({ name = string }))', { mock: { name: 'mock1' } }, false],
+])("a whole other %s in place of %j is another choice of the caller's: %s", async (type, a, isChoice) => {
+  const view = await viewOf(variable('a', type, 'null') + resource('r', 'tier = "premium"'), {
+    solved: { ...FIRST_VALUES, explored: { a } },
+  });
+  const sources = [{ role: 'used', assumption: { kind: 'variable', name: 'var.a', value: a } }];
+  const error = { view, seed: 0, message: '', diagnostic: {}, sources, expressions: [], gates: [] };
+  const cures = await suggestCures(error, { ...FIRST_VALUES, explored: { a } });
+  const whole = cures.filter(({ path }) => path.length === 2);
+  expect(new Set(whole.map(({ changesShape }) => changesShape))).toEqual(new Set([isChoice]));
 });
