@@ -44,6 +44,15 @@ export interface InputSet {
 /** A place in a set of inputs, from the variable down. */
 export type InputPlace = readonly (string | number)[];
 
+/** One choice that a search asked for. */
+export interface Choice {
+  readonly soFar: Omit<ExploredSoFar, 'working'>;
+  /** How many sets had been found to work by then. */
+  readonly found: number;
+  /** The digest of the answer. */
+  readonly chosen: string;
+}
+
 /** What a search for sets found. It is plain JSON, so that the next run can start from it. */
 export interface FoundSets {
   /** The versions of the tool and the providers that they were tried on. */
@@ -53,6 +62,10 @@ export interface FoundSets {
   /** Those that had errors there, before they lost any part. Another version may still have other errors, or none. */
   readonly refused: readonly Values[];
   readonly blockErrors: Readonly<Record<string, Diagnostic>>;
+  /** These tell whether a search of edited code would go the same way. */
+  readonly choices: readonly Choice[];
+  /** For each working set and then each refused one: the digest of its planned blocks and its errors. */
+  readonly outcomes: readonly string[];
 }
 
 /** What an earlier run found for the same variables, with the digest of the code that it had. */

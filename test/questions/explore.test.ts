@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { varsOf } from '../../src/model/values.js';
-import { errorKinds, lastCommand, pinOf, replay, timeOut, verdictOf, verdicts } from '../helpers/replay.js';
+import { sha256 } from '../../src/support/hash.js';
+import { errorKinds, errorsOf, lastCommand, pinOf, replay, timeOut, verdictOf, verdicts } from '../helpers/replay.js';
 
 const explored = ({ report }) => report.probes.filter(({ asks }) => asks === 'explore');
 /** Each explored run that did not pass, as [release, verdict, inputs]. */
@@ -124,14 +125,64 @@ describe('the search for sets', () => {
     expect([asked, runs.foundSets]).toEqual([[], found().runs.foundSets]);
   });
 
-  test.each([
-    ['other code', (stored) => ({ ...stored, digest: 'other' })],
-    ['other versions', (stored) => ({ ...stored, found: { ...stored.found, triedOn: 'other' } })],
-  ])('goes on from the sets that were found for %s', (_, change) => {
-    expect(withEarlier(change).asked).toMatchObject([
+  test('goes on from the sets that were found on other versions', () => {
+    const { asked } = withEarlier((stored) => ({ ...stored, found: { ...stored.found, triedOn: 'other' } }));
+    expect(asked).toMatchObject([
       { goal: 'blocks', working: [{}, { on: true, more: true, other: true }] },
       { goal: 'values' },
     ]);
+  });
+
+  describe('after an edit', () => {
+    /** Whether the earlier search stands. `change` gives other fields of what it found. */
+    const stands = (name, change = () => ({}), edit = undefined) => {
+      const { foundSets } = replay(name).runs;
+      const earlier = { ...foundSets, ...change(foundSets) };
+      // What the first search did not ask has no recorded answer.
+      const lookUp = (request, recorded) => {
+        try {
+          return recorded();
+        } catch (error) {
+          if (request.kind === 'explore') return null;
+          throw error;
+        }
+      };
+      const { runs } = replay(name, { earlierSets: { found: earlier, digest: 'other' }, lookUp, edit });
+      return runs.foundSets === earlier;
+    };
+
+    test('is not made again if the same sets would be chosen, and they end as they did', () => {
+      expect([stands('explore-old-fails'), stands('explore-new-fails')]).toEqual([true, true]);
+    });
+
+    test('goes on if another set would be chosen', () => {
+      const change = ({ choices }) => ({ choices: choices.with(-1, { ...choices.at(-1), chosen: 'other' }) });
+      expect(stands('explore-old-fails', change)).toBe(false);
+    });
+
+    test('goes on if a refused set has another error', () => {
+      const reword = (record) => errorsOf(record).map((error) => Object.assign(error, { summary: 'Other' }));
+      expect(stands('explore-new-fails', undefined, reword)).toBe(false);
+    });
+
+    test('goes on if a block is no longer planned', () => {
+      const change = ({ choices }) => ({
+        choices: [{ ...choices[0], soFar: { ...choices[0].soFar, planned: ['gone'] }, chosen: sha256('null') }],
+      });
+      expect(stands('explore-old-fails', change)).toBe(false);
+    });
+
+    test('goes on if a block failed', () => {
+      expect(stands('explore-fails-everywhere')).toBe(false);
+    });
+  });
+
+  test('takes two earlier sets that were solved to the same variables', () => {
+    const [set] = found().runs.foundSets.working;
+    const working = [set, { ...set, vars: { on: true } }];
+    const instead = ({ values }) => values.explored && { values: set };
+    const { runs } = withEarlier((stored) => ({ ...stored, found: { ...stored.found, working } }), { instead });
+    expect(runs.foundSets.working).toEqual(working);
   });
 
   test('does not build on an earlier set that no longer works', () => {

@@ -1,10 +1,12 @@
 import type { Diagnostic } from '../../model/diagnostic.js';
-import type { Aim, ExploredSoFar, FoundSets, InputSet, StoredSets } from '../../model/exploration.js';
+import type { Aim, Choice, ExploredSoFar, FoundSets, InputSet, StoredSets } from '../../model/exploration.js';
 import type { Job, Values } from '../../model/job.js';
 import type { JobRecord, PhaseRecord } from '../../model/record.js';
 import { isSameValues, varsOf } from '../../model/values.js';
+import { sha256 } from '../../support/hash.js';
 import { isSameJson, type JsonObject } from '../../support/json.js';
-import type { TracedDiagnostic } from '../../verdict/commands.js';
+import { failedCommandOf, type TracedDiagnostic } from '../../verdict/commands.js';
+import { wordsOf } from '../../verdict/same-error.js';
 import { askForSet, type Question } from '../question.js';
 import { ScenarioRuns } from '../scenario-runs.js';
 import { type Attempted, type Effort, hasTrouble, makeWork, works } from './make-work.js';
@@ -28,6 +30,7 @@ export class SetSearch {
   readonly #jobFor: (values: Values) => Job;
   readonly #fixed: readonly string[];
   readonly #aims: Aim[] = [];
+  readonly #choices: Choice[] = [];
   readonly #trials: ScenarioRuns;
   readonly #working: Values[] = [];
   readonly #refused: Values[] = [];
@@ -62,8 +65,8 @@ export class SetSearch {
   }
 
   /**
-   * The sets of an earlier run are tried first. If they were found for the same code and versions, and all still work,
-   * nothing more is sought. Otherwise whatever they miss is sought again, since an edit may have put it within reach.
+   * The sets of an earlier run are tried first. Nothing more is sought if they were found on the same versions, all still
+   * work, and no edit since then bears on the search. Otherwise whatever they miss may have come within reach.
    */
   *find(earlier?: StoredSets): Question<FoundSets> {
     const { release, providers } = phaseOf(this.#start);
@@ -73,9 +76,10 @@ export class SetSearch {
       ...providers.map(({ name, version }) => `${name}@${version}`),
     ].join();
     if (earlier) {
-      const records = yield* this.#trials.run(earlier.found.working.map(this.#jobFor));
-      const isSame = earlier.digest === this.#start.scenario.digest && earlier.found.triedOn === triedOn;
-      if (isSame && records.every(works)) return earlier.found;
+      const records = yield* this.#runAll(earlier.found.working);
+      const stillWork = earlier.found.triedOn === triedOn && records.every(works);
+      const isSameCode = earlier.digest === this.#start.scenario.digest;
+      if (stillWork && (isSameCode || (yield* this.#goesSameWay(earlier.found)))) return earlier.found;
       for (const record of records) {
         if (works(record)) this.#keep(record);
         else this.#refused.push(record.job.values);
@@ -84,7 +88,30 @@ export class SetSearch {
     yield* this.#search('blocks');
     yield* this.#search('values');
     const blockErrors = Object.entries(this.#blockErrors).filter(([id]) => !this.#planned.has(id));
-    return { triedOn, working: this.#working, refused: this.#refused, blockErrors: Object.fromEntries(blockErrors) };
+    return {
+      triedOn,
+      working: this.#working,
+      refused: this.#refused,
+      blockErrors: Object.fromEntries(blockErrors),
+      choices: this.#choices,
+      outcomes: [...this.#working, ...this.#refused].map((values) => outcomeOf(this.recordOf(values) as JobRecord)),
+    };
+  }
+
+  /** Whether an earlier search would choose the same sets for today's code, and each ends as it did. */
+  *#goesSameWay({ working, refused, blockErrors, choices, outcomes }: FoundSets): Question<boolean> {
+    // A block that failed gets another try, and its error today's line.
+    if (Object.keys(blockErrors).length > 0) return false;
+    for (const { soFar, found, chosen } of choices)
+      if (digestOf(yield* this.#choose(soFar, working.slice(0, found))) !== chosen) return false;
+    const records = yield* this.#runAll([...working, ...refused]);
+    const planned = new Set([this.#start, ...records].flatMap((record) => phaseOf(record).plannedBlocks ?? []));
+    const plansAsMuch = choices.every(({ soFar }) => soFar.planned.every((id) => planned.has(id)));
+    return plansAsMuch && isSameJson(records.map(outcomeOf), outcomes);
+  }
+
+  #choose(soFar: Choice['soFar'], working: readonly Values[]): Question<InputSet | null> {
+    return askForSet(phaseOf(this.#start), { ...soFar, working: [this.#start.job.values, ...working].map(varsOf) });
   }
 
   get #cost(): number {
@@ -96,17 +123,17 @@ export class SetSearch {
     const blocks = phaseOf(this.#start).coverage?.declared ?? 0;
     const budget = Math.min(MOST_RUNS, RUNS[goal] + blocks / BLOCKS_FOR_ONE_MORE_RUN[goal]);
     for (let isFirst = true; isFirst || this.#cost < budget; isFirst = false) {
-      const foundations = [this.#start.job.values, ...this.#working];
-      const set = yield* askForSet(phaseOf(this.#start), {
+      const soFar = {
         goal,
         fixed: this.#fixed,
-        working: foundations.map(varsOf),
         planned: [...this.#planned],
         spent: [...this.#spent],
         avoided: [...this.#failures.keys()].filter((id) => this.#hasFailed(id) && !this.#planned.has(id)),
-      });
+      };
+      const set = yield* this.#choose(soFar, this.#working);
+      this.#choices.push({ soFar, found: this.#working.length, chosen: digestOf(set) });
       if (!set) return;
-      const foundation = foundations[set.from] as Values;
+      const foundation = [this.#start.job.values, ...this.#working][set.from] as Values;
       const run = (values: Values): Question<JobRecord> => this.#run(values);
       const attempted = yield* makeWork(withSet(foundation, set.vars), varsOf(foundation), EFFORT[goal], run);
       this.#note(set, attempted, goal);
@@ -138,6 +165,14 @@ export class SetSearch {
     return (yield* this.#trials.run([this.#jobFor(values)]))[0] as JobRecord;
   }
 
+  /** Two sets that were solved to the same variables share an id, and only one of those runs at a time. */
+  *#runAll(sets: readonly Values[]): Question<JobRecord[]> {
+    yield* this.#trials.run(sets.map(this.#jobFor));
+    const records: JobRecord[] = [];
+    for (const values of sets) records.push(yield* this.#run(values));
+    return records;
+  }
+
   #keep(record: JobRecord): void {
     this.#working.push(record.job.values);
     for (const id of phaseOf(record).plannedBlocks ?? []) this.#planned.add(id);
@@ -147,6 +182,19 @@ export class SetSearch {
 /** Of an upgrade, the old side. */
 function phaseOf({ phases }: JobRecord): PhaseRecord {
   return phases[0] as PhaseRecord;
+}
+
+function digestOf(value: unknown): string {
+  return sha256(JSON.stringify(value));
+}
+
+/** It leaves out the lines, which any edit may move. */
+function outcomeOf({ phases: [phase] }: JobRecord): string {
+  const errors = (phase && failedCommandOf(phase)?.errors) ?? [];
+  return digestOf([
+    phase?.plannedBlocks?.toSorted(),
+    errors.map((error) => `${error.block} ${wordsOf(error, 'wording')}`).sort(),
+  ]);
 }
 
 /** What the solver found for the foundation stays the solver's, unless the set has changed it. */
