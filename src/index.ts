@@ -1,5 +1,6 @@
 export { type BisectOptions, bisect } from './commands/bisect.js';
 export { findCacheDir } from './commands/cache.js';
+export { type CheckOptions, check } from './commands/check.js';
 export { fetchAll } from './commands/fetch.js';
 export { initMatrix } from './commands/init.js';
 export { type CellList, listCells } from './commands/list.js';
@@ -23,6 +24,7 @@ export {
   pruneCache,
   verifyCache,
 } from './install/maintenance.js';
+export type { Base, Move } from './model/base.js';
 export type { Bisection } from './model/bisection.js';
 export type { Cell, CellProvider, PlannedCell, Probe, Suspect } from './model/cell.js';
 export type { ResourceBlock } from './model/coverage.js';

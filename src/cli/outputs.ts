@@ -120,7 +120,7 @@ export async function publish(given: Report, flags: Flags, options: PublishOptio
   const origin = !wasRead && (flags.html ?? flags.json ?? flags.coverage) && repositoryOf(resolve(baseDir));
   const report: Report = {
     ...given,
-    ...(flags.baseline !== undefined && given.changes === null && { baselineMissing: true }),
+    ...(flags.baseline !== undefined && given.changes === null && !given.base && { baselineMissing: true }),
     ...(origin && {
       origin: await new (await import('../module/checkout.js')).Repository(
         origin,

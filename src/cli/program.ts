@@ -4,6 +4,7 @@ import { VERSION } from '../support/package-info.js';
 import { refuseWindows } from '../support/system.js';
 import { addBisect } from './bisect.js';
 import { addCache } from './cache.js';
+import { addCheck } from './check.js';
 import { addFetch } from './fetch.js';
 import { withExamples } from './flags.js';
 import { addInit } from './init.js';
@@ -24,9 +25,9 @@ const program = new Command('tfmatrix')
   .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
   .hook('preAction', refuseWindows)
   .exitOverride();
-for (const add of [addRun, addUpgrade, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache])
+for (const add of [addCheck, addRun, addUpgrade, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache])
   add(program);
-withExamples(program, ['run . --terraform 1.5,latest', 'pin --write', 'run --help']);
+withExamples(program, ['check', 'run . --terraform 1.5,latest', 'pin --write', 'run --help']);
 
 // A reader such as `head` may leave early. The run goes on, as its files and exit code still count.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

@@ -35,6 +35,7 @@ export function readFlags({
     vars: Object.fromEntries(pairsOf('--var', flags.var, 'name=demo')),
     jsonVars: Object.fromEntries(pairsOf('--var-json', flags.varJson, 'name=null').map(readJsonValue)),
     varFiles: flags.varFile,
+    modules: Object.fromEntries((flags.module ?? []).map(readModulePair)),
     steps: choicesOf('--steps', flags.steps, STEPS),
     sources: choicesOf('--source', flags.source, SOURCES),
     failOn: choicesOf('--fail-on', flags.failOn, FAIL_ON),
@@ -61,6 +62,13 @@ function pairsOf(flag: string, words: readonly string[] | undefined, example: st
     if (name === undefined || value === undefined) throw new UsageError(`${flag} takes NAME=VALUE, such as ${example}`);
     return [name, value];
   });
+}
+
+/** A source may have a query with `=` of its own, so the folder follows the last one. */
+function readModulePair(word: string): [string, string] {
+  const [, source, dir] = /^(.+)=(.+)$/s.exec(word) ?? [];
+  if (source === undefined || dir === undefined) throw new UsageError('--module takes SOURCE=FOLDER, such as acme/vpc/aws=.');
+  return [source, dir];
 }
 
 function readJsonValue([name, text]: readonly [string, string]): [string, Json] {

@@ -12,13 +12,13 @@ import { isPrerelease, sortVersions } from '../versions/version.js';
 import { withCoverage } from './coverage.js';
 import type { Session } from './session.js';
 
-export interface ReportParts extends ConcludeOptions, Partial<Pick<Report, 'shard' | 'upgrades'>> {}
+export interface ReportParts extends ConcludeOptions, Partial<Pick<Report, 'shard' | 'upgrades' | 'findings' | 'base'>> {}
 
 /** The verdict on all that was run for some scenarios. */
 export async function buildReport(
   session: Session,
   scenarios: readonly ScenarioRuns[],
-  { shard = null, upgrades = [], ...options }: ReportParts = {},
+  { shard = null, upgrades = [], findings = [], base, ...options }: ReportParts = {},
 ): Promise<Report> {
   const { engine, startedAt, settings } = session;
   const observed = observe(scenarios, settings.proposed);
@@ -39,9 +39,10 @@ export async function buildReport(
     shard,
     ...(upgrades.length > 0 && { upgrades }),
     ...(session.unreached && { unreached: session.unreached }),
+    ...(base && { base }),
     interrupted: session.signal.aborted,
   };
-  return maskCommands(conclude(observations, options), session);
+  return maskCommands(conclude({ ...observations, findings }, options), session);
 }
 
 /** The commands were worded before any job had shown which variables are sensitive. */

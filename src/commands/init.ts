@@ -5,6 +5,7 @@ import { releasesForProviderSearch } from '../matrix/releases.js';
 import { checkMatrix } from '../questions/matrix.js';
 import { messageOf } from '../support/errors.js';
 import { refuseWindows } from '../support/system.js';
+import { discoverIn } from './discover.js';
 import type { SessionOptions } from './options.js';
 import { openRuns } from './scenario-runs.js';
 import type { Session } from './session.js';
@@ -19,16 +20,16 @@ export async function initMatrix(
   options?: SessionOptions,
 ): Promise<{ file: string; scenarios: string[] }> {
   refuseWindows();
-  const findInputs: FindInputs = async (cwd, dirs) => {
+  const findInputs: FindInputs = async (cwd, dirs, modules) => {
     try {
-      return dirs.length === 0 ? new Map() : await withSession({ ...options, cwd, dirs }, findPassingInputs);
+      return dirs.length === 0 ? new Map() : await withSession({ ...options, cwd, dirs, modules }, findPassingInputs);
     } catch (error) {
       if (options?.signal?.aborted) throw error;
       options?.onEvent?.({ type: 'notice', message: `matrix.yml gets no generated inputs: ${messageOf(error)}` });
       return new Map();
     }
   };
-  return writeFirstMatrix(dir, options && options.probes !== false ? findInputs : undefined);
+  return writeFirstMatrix(dir, (top) => discoverIn(top, options), options && options.probes !== false ? findInputs : undefined);
 }
 
 /** By folder, as the keys of matrix.yml. Each is planned on the newest release that its pins allow. */

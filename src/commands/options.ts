@@ -25,7 +25,7 @@ export interface StoreOptions {
 }
 
 /** What every command that runs cells takes. Each option stands for the flag of the same name. */
-export interface SessionOptions extends StoreOptions, StepChoice, Omit<MatrixRequest, 'cwd'> {
+export interface SessionOptions extends StoreOptions, StepChoice, Omit<MatrixRequest, 'cwd' | 'discover'> {
   readonly pin?: string | undefined;
   readonly providerPins?: Readonly<Record<string, string>> | undefined;
   readonly keepPins?: boolean | undefined;

@@ -6,6 +6,7 @@ import type { PreparedScenario } from '../execution/job.js';
 import { writeHclValue } from '../hcl/strings.js';
 import { varsOf } from '../model/values.js';
 import { variablesOf } from '../module/variables.js';
+import { mapValues } from '../support/collections.js';
 import { shellCommand } from '../support/shell.js';
 import type { SessionOptions } from './options.js';
 
@@ -22,7 +23,6 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
     ...config,
     ...pairs('--provider-mode', options.providerModes),
     ...pairs('--provider-pin', options.providerPins),
-    ...(options.varFiles ?? []).flatMap((file) => ['--var-file', file]),
     ...(options.keepPins ? ['--keep-pins'] : []),
     ...(options.steps ? ['--steps', options.steps.join(',')] : []),
     ...(options.apply ? ['--apply'] : []),
@@ -32,6 +32,15 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
     ...(options.trustConfig ? ['--trust-config'] : []),
     ...(options.sources ? ['--source', options.sources.join(',')] : []),
   ];
+  // With no matrix.yml, only flags can give the variable files and the folders that `check` found.
+  const pathFlags = (name: string): string[] => {
+    const found = matrix.file === null ? matrix.scenarios.find((scenario) => scenario.name === name) : undefined;
+    const fromHere = (path: string): string => relative(cwd, path) || '.';
+    return [
+      ...(found?.varFiles.map(fromHere) ?? options.varFiles ?? []).flatMap((file) => ['--var-file', file]),
+      ...pairs('--module', found ? mapValues(found.modules, fromHere) : options.modules),
+    ];
+  };
   const command = (prepared: PreparedScenario, versions: readonly string[]): string => {
     const { name, dir } = prepared.scenario;
     const byName = matrix.file !== null && !options.dirs?.length;
@@ -44,6 +53,7 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
       ...versions,
       ...pairs('--var', Object.fromEntries(vars)),
       ...exploredFlags(prepared),
+      ...pathFlags(name),
       ...shared,
     ];
     return shellCommand(['tfmatrix', 'repro', ...words]);

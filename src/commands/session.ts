@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { realpathSync } from 'node:fs';
-import { loadMatrix } from '../config/load.js';
+import { loadMatrix, type MatrixRequest } from '../config/load.js';
 import type { Matrix } from '../config/matrix.js';
 import type { EngineContext } from '../engine/context.js';
 import { Engine } from '../engine/engine.js';
@@ -32,7 +32,7 @@ export interface Session extends EngineContext {
   readonly startedAt: Date;
 }
 
-export function loadMatrixFor(options: SessionOptions): Promise<Matrix> {
+export function loadMatrixFor(options: SessionOptions & Pick<MatrixRequest, 'discover'>): Promise<Matrix> {
   const { trustsConfig } = chooseSafety(options);
   return loadMatrix(
     { ...options, cwd: options.cwd ?? process.cwd() },

@@ -1,10 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../support/errors.js';
+import { eachVarFileOf, type Layout, ownModulesOf } from './discover.js';
 import type { Entry } from './entries.js';
 import { toSettings } from './file-settings.js';
 import { findFolders, hasTerraformFiles } from './folders.js';
-import type { ScenarioData } from './schema.js';
+import type { ConfigData, ScenarioData } from './schema.js';
 import type { Settings } from './settings.js';
 import { TrustCheck } from './trust.js';
 import { validateConfig } from './validate.js';
@@ -13,7 +14,8 @@ import { readYamlFile } from './yaml-file.js';
 import type { Locate } from './yaml-place.js';
 
 export interface ConfigFile {
-  readonly file: string;
+  /** Null where the folders were found, and no file lists them. */
+  readonly file: string | null;
   readonly baseDir: string;
   readonly cacheDir: string | null;
   readonly settings: Settings;
@@ -28,9 +30,19 @@ export async function readConfigFile(path: string, label: string, isTrusted: boo
   trust?.checkPath(path, label);
   trust?.finish();
   const yaml = await readYamlFile(path, label);
-  const data = validateConfig(yaml);
   const baseDir = realpathSync(dirname(path));
-  const locate: Locate = (...keys) => yaml.locate(keys);
+  const config = await toConfig(validateConfig(yaml), baseDir, (...keys) => yaml.locate(keys), trust);
+  return { ...config, file: join(baseDir, basename(path)) };
+}
+
+/** What a matrix.yml that lists these folders would give. */
+export function toDiscoveredConfig(layout: Layout, top: string, isTrusted: boolean): Promise<ConfigFile> {
+  const scenarios = layout.wanted.map((path) => ({ path, ...eachVarFileOf(layout, [path]) }));
+  const locate: Locate = (_key, index) => scenarios[Number(index)]?.path ?? '.';
+  return toConfig({ modules: ownModulesOf(layout), scenarios }, top, locate, isTrusted ? null : new TrustCheck(top));
+}
+
+async function toConfig(data: ConfigData, baseDir: string, locate: Locate, trust: TrustCheck | null): Promise<ConfigFile> {
   const settings = toSettings(data, baseDir, baseDir, locate, trust);
   const entries: Entry[] = [];
   for (const [index, scenario] of (data.scenarios ?? (hasTerraformFiles(baseDir) ? [{ path: '.' }] : [])).entries()) {
@@ -40,7 +52,7 @@ export async function readConfigFile(path: string, label: string, isTrusted: boo
   const cacheDir = data.cacheDir ? resolve(baseDir, data.cacheDir) : null;
   if (cacheDir) trust?.checkPath(cacheDir, locate('cacheDir'));
   trust?.finish();
-  return { file: join(baseDir, basename(path)), baseDir, cacheDir, settings, entries };
+  return { file: null, baseDir, cacheDir, settings, entries };
 }
 
 async function toEntries(

@@ -7,6 +7,7 @@ import { namesIn } from '../support/disk.js';
 import { statOf } from '../support/files.js';
 import { isInside } from '../support/paths.js';
 import { globTerraformFolders, hasTerraformFiles } from './folders.js';
+import { findOwnAddresses } from './own-module.js';
 
 /** The folders of a repository, each by its path from the top. */
 export interface Layout {
@@ -15,6 +16,8 @@ export interface Layout {
   readonly wanted: readonly string[];
   /** By folder: the globs that find a root's variable files, one for each environment. */
   readonly varFiles: ReadonlyMap<string, readonly string[]>;
+  /** The registry addresses by which its examples call its own module. */
+  readonly ownAddresses: readonly string[];
 }
 
 /** A test's fixtures may be broken on purpose. */
@@ -24,8 +27,11 @@ export const SAMPLE_VAR_FILE =
   /(example|sample|template|fixtures?|dist).*\.tfvars(\.json)?$|\.tfvars(\.json)?[.-](example|sample|template|tmpl|dist)$/;
 const EXAMPLES = /(^|\/)examples?(\/|$)/;
 
-/** A root has a backend or configures a provider. A module needs no scenario where another folder calls it, or has an example. */
-export async function discover(top: string): Promise<Layout> {
+/**
+ * Finds the roots, the published modules and the examples. A root has a backend or configures a provider. A module needs
+ * no scenario where a root or another module calls it. `repository` is the name that its own module is published under.
+ */
+export async function discover(top: string, repository: string): Promise<Layout> {
   // A link to another part of the project would list that part twice.
   const isAlias = (path: string): boolean => realpathSync(path) !== path && isInside(top, realpathSync(path));
   const all = (await globTerraformFolders('**', top))
@@ -46,11 +52,18 @@ export async function discover(top: string): Promise<Layout> {
         (block.type === 'terraform' && ['backend', 'cloud'].some((type) => blocksOf(block, type).length > 0)),
     );
   const own = all.filter((path) => !TESTS.test(path));
+  const callers = own.map((path) => ({
+    path,
+    isExample: EXAMPLES.test(path),
+    sources: (blocksIn.get(path) ?? []).flatMap((block) => (block.type === 'module' && stringOf(block, 'source')) || []),
+  }));
   const called = new Set(
-    own.flatMap((path) =>
-      (blocksIn.get(path) ?? [])
-        .flatMap((block) => (block.type === 'module' && stringOf(block, 'source')?.match(/^\..*/s)) || [])
-        .map((source) => relative(top, resolve(top, path, source))),
+    callers.flatMap(({ path, isExample, sources }) =>
+      sources
+        .filter((source) => source.startsWith('.'))
+        .map((source) => relative(top, resolve(top, path, source)))
+        // A module that only examples call is published for others to call.
+        .filter((callee) => !isExample || EXAMPLES.test(callee)),
     ),
   );
   // A folder inside another is one of its parts. The top, or an `examples` folder with files of its own, hides nothing.
@@ -62,15 +75,25 @@ export async function discover(top: string): Promise<Layout> {
         isInside(parent, path) &&
         EXAMPLES.test(parent) === EXAMPLES.test(path),
     );
-  const hasExample = (path: string): boolean =>
-    own.some((other) => isInside(path, other) && EXAMPLES.test(relative(path, other)));
-  const chosen = own.filter(
-    (path) =>
-      path === '.' ||
-      (!called.has(path) && (isRoot(path) || !(isPart(path) || (hasExample(path) && !EXAMPLES.test(path))))),
-  );
+  const chosen = own.filter((path) => path === '.' || (!called.has(path) && (isRoot(path) || !isPart(path))));
   const wanted = chosen.length > 0 ? chosen : all;
-  return { all, wanted, varFiles: new Map(wanted.map((path) => [path, findVarFiles(join(top, path))])) };
+  return {
+    all,
+    wanted,
+    varFiles: new Map(wanted.map((path) => [path, findVarFiles(join(top, path))])),
+    ownAddresses: findOwnAddresses(repository, callers),
+  };
+}
+
+/** The `eachVarFile` of an entry for these folders, if they have variable files. */
+export function eachVarFileOf({ varFiles }: Layout, folders: readonly string[]): { eachVarFile: string } | undefined {
+  const [first, ...others] = new Set(folders.flatMap((folder) => varFiles.get(folder) ?? []));
+  return first === undefined ? undefined : { eachVarFile: others.length > 0 ? `{${[first, ...others].join()}}` : first };
+}
+
+/** The `modules` key that runs examples against the working tree. */
+export function ownModulesOf({ ownAddresses }: Layout): Record<string, string> {
+  return Object.fromEntries(ownAddresses.map((address) => [address, '.']));
 }
 
 function findVarFiles(dir: string): string[] {

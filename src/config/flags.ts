@@ -1,4 +1,7 @@
 import type { ProviderMode } from '../model/names.js';
+import { resolve } from 'node:path';
+import { mapValues } from '../support/collections.js';
+import { statIfPresent } from '../support/files.js';
 import { UsageError } from '../support/errors.js';
 import type { JsonObject } from '../support/json.js';
 import type { Selector } from '../versions/selector.js';
@@ -19,6 +22,8 @@ export interface Flags {
   /** Values of any type, null included. They replace those under `vars` in the file. */
   readonly jsonVars?: JsonObject | undefined;
   readonly varFiles?: readonly string[] | undefined;
+  /** Folders by remote module source, as under `modules` in the file. */
+  readonly modules?: Readonly<Record<string, string>> | undefined;
 }
 
 export function flagSettings(flags: Flags, cwd: string): Settings {
@@ -39,8 +44,15 @@ export function flagSettings(flags: Flags, cwd: string): Settings {
     providers: Object.fromEntries(providers),
     vars: flags.jsonVars,
     flagVars: flags.vars,
+    modules: mapValues(flags.modules, (dir) => findModuleFolder(dir, cwd)),
     varFiles: flags.varFiles?.map((file) => findVarFile(file, [cwd], '--var-file')),
   };
+}
+
+function findModuleFolder(written: string, cwd: string): string {
+  const path = resolve(cwd, written);
+  if (!statIfPresent(path, '--module')?.isDirectory()) throw new UsageError(`--module: ${JSON.stringify(written)} is not a folder.`);
+  return path;
 }
 
 function readFlag(flag: string, texts: readonly string[] = [], isTerraform = false): Selector[] {

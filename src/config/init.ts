@@ -5,18 +5,19 @@ import { stringify } from 'yaml';
 import { messageOf, UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import type { JsonObject } from '../support/json.js';
-import { discover, type Layout, TESTS } from './discover.js';
+import { eachVarFileOf, type Layout, ownModulesOf } from './discover.js';
 import { CONFIG_NAMES } from './find-config.js';
 import { explainTerragrunt } from './folders.js';
 
 /** Gives the inputs to write for some of these folders, which lie in `top`. */
-export type FindInputs = (top: string, folders: readonly string[]) => Promise<ReadonlyMap<string, JsonObject>>;
+export type FindInputs = (top: string, folders: readonly string[], modules: Readonly<Record<string, string>>) => Promise<ReadonlyMap<string, JsonObject>>;
 
 const MOST_LISTED = 12;
 
 /** Writes a first matrix.yml. `scenarios` are the folders that it lists, relative to `dir`. */
 export async function writeFirstMatrix(
   dir: string,
+  discover: (top: string) => Promise<Layout>,
   findInputs?: FindInputs,
 ): Promise<{ file: string; scenarios: string[] }> {
   const root = resolve(dir);
@@ -30,12 +31,10 @@ export async function writeFirstMatrix(
     throw new UsageError(`There are no Terraform files in ${root} or its folders.${explainTerragrunt(root)}`);
   const bare = layout.wanted.filter((path) => !layout.varFiles.get(path)?.length);
   const inputs =
-    (layout.wanted.length <= MOST_LISTED && (await findInputs?.(root, bare))) || new Map<string, JsonObject>();
+    (layout.wanted.length <= MOST_LISTED && (await findInputs?.(root, bare, ownModulesOf(layout)))) || new Map<string, JsonObject>();
   const groups = coverWithGlobs(layout);
   const entries = groups.map(({ path, folders }) => {
-    const globs = [...new Set(folders.flatMap((folder) => layout.varFiles.get(folder) ?? []))];
-    const more =
-      globs.length > 0 ? { eachVarFile: globs.length > 1 ? `{${globs.join()}}` : globs[0] } : inputs.get(path);
+    const more = eachVarFileOf(layout, folders) ?? inputs.get(path);
     const text = stringify([more ? { path, ...more } : path], { lineWidth: 0 });
     return inputs.has(path)
       ? `# These inputs were generated, and the plan passes with them. Review them: a failure with them now counts.\n${text}`
@@ -43,14 +42,14 @@ export async function writeFirstMatrix(
   });
   const file = join(root, CONFIG_NAMES[0]);
   try {
-    writeFileSync(file, render(entries.join('').replace(/^(?=.)/gm, '  ')), { flag: 'wx' });
+    writeFileSync(file, render(entries.join('').replace(/^(?=.)/gm, '  '), ownModulesOf(layout)), { flag: 'wx' });
   } catch (error) {
     throw new UsageError(`Cannot write ${file}: ${messageOf(error)}`);
   }
   return { file, scenarios: groups.flatMap(({ folders }) => folders) };
 }
 
-/** Globs that share no folder. Where exact ones are too many, they may take in modules that need no scenario, but never a test. */
+/** Globs that share no folder, and that match only those which are wanted. */
 function coverWithGlobs({ all, wanted }: Layout): { path: string; folders: readonly string[] }[] {
   const singles = (paths: readonly string[]) => paths.map((path) => ({ path, folders: [path] }));
   if (wanted.length <= MOST_LISTED) return singles(wanted);
@@ -72,33 +71,25 @@ function coverWithGlobs({ all, wanted }: Layout): { path: string; folders: reado
       path,
       folders: all.filter((folder) => folder !== '.' && picomatch.isMatch(`${folder}/a.tf`, `${path}/*.tf`)),
     }))
-    .map((glob) => ({ ...glob, hits: glob.folders.filter((folder) => wanted.includes(folder)).length }))
-    .filter(
-      ({ hits, folders }) => hits > 1 && !folders.some((folder) => TESTS.test(folder) && !wanted.includes(folder)),
-    )
+    .filter(({ folders }) => folders.length > 1 && folders.every((folder) => wanted.includes(folder)))
     .sort(
       (a, b) =>
-        b.hits - a.hits ||
-        a.folders.length - b.folders.length ||
+        b.folders.length - a.folders.length ||
         Number(a.path.endsWith('**')) - Number(b.path.endsWith('**')) ||
         b.path.replaceAll('*', '').length - a.path.replaceAll('*', '').length,
     );
-  const covers = [1, Number.POSITIVE_INFINITY].map((slack) => {
-    const taken = new Set<string>();
-    const chosen = [] as typeof candidates;
-    for (const glob of candidates) {
-      if (glob.folders.length > glob.hits * slack || glob.folders.some((folder) => taken.has(folder))) continue;
-      chosen.push(glob);
-      for (const folder of glob.folders) taken.add(folder);
-    }
-    return [...chosen, ...singles(wanted.filter((path) => !taken.has(path)))].sort((a, b) =>
-      a.path < b.path ? -1 : 1,
-    );
+  const taken = new Set<string>();
+  const chosen = candidates.filter(({ folders }) => {
+    if (folders.some((folder) => taken.has(folder))) return false;
+    for (const folder of folders) taken.add(folder);
+    return true;
   });
-  return covers.find(({ length }) => length <= MOST_LISTED) ?? (covers[1] as ReturnType<typeof singles>);
+  return [...chosen, ...singles(wanted.filter((path) => !taken.has(path)))].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function render(entries: string): string {
+function render(entries: string, modules: Readonly<Record<string, string>>): string {
+  const comment = '# The examples call this repository by its registry address. They are run against these files.';
+  const mapping = Object.keys(modules).length > 0 ? `${comment}\n${stringify({ modules })}\n` : '';
   return `# What \`tfmatrix run\` runs. Every key is described in tfmatrix's docs/matrix-yml.md.
 version: 1
 
@@ -109,7 +100,7 @@ apply: true
 # terraform: [0.13, 1.5.7, ">= 1.9", latest]
 # tofu: [latest]
 
-# An entry may be a map with a path, and vars, mocks or workspaces.
+${mapping}# An entry may be a map with a path, and vars, mocks or workspaces.
 scenarios:
 ${entries}`;
 }

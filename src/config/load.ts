@@ -6,6 +6,7 @@ import { statIfPresent } from '../support/files.js';
 import { didYouMean } from '../support/nearest.js';
 import { refuseWindows } from '../support/system.js';
 import type { ConfigFile } from './config-file.js';
+import type { Layout } from './discover.js';
 import { dropRepeats, type Entry, nameEntries } from './entries.js';
 import { findConfig } from './find-config.js';
 import { type Flags, flagSettings } from './flags.js';
@@ -23,6 +24,8 @@ export interface MatrixRequest extends Flags {
   readonly dirs?: readonly string[] | undefined;
   /** Globs on scenario names. */
   readonly scenarios?: readonly string[] | undefined;
+  /** Finds the folders to run where there is no file. */
+  readonly discover?: ((top: string) => Promise<Layout>) | undefined;
 }
 
 /** What the caller brings besides the flags. */
@@ -42,16 +45,13 @@ export async function loadMatrix(
   const cwd = realpathSync(request.cwd);
   const flags = flagSettings(request, cwd);
   const dirs = request.dirs ?? [];
-  const config = await readConfig(
-    request.config ?? (dirs.length === 0 ? findConfig(cwd) : undefined),
-    cwd,
-    trustsConfig,
-  );
+  const file = request.config ?? (dirs.length === 0 ? findConfig(cwd) : undefined);
+  const config = (await readConfig(file, cwd, trustsConfig)) ?? (await discoverConfig(request, cwd, trustsConfig));
   const baseDir = config?.baseDir ?? cwd;
 
   const listed = nameEntries(dropRepeats(config?.entries ?? []), baseDir);
   const entries = dirs.length > 0 || !config ? nameEntries(await findEntries(dirs, cwd, listed), baseDir) : listed;
-  if (config && entries.length === 0) {
+  if (config?.file && entries.length === 0) {
     throw new UsageError(
       `${relative(cwd, config.file)}:1: the file lists no scenarios, and its own folder has no Terraform files.`,
     );
@@ -59,6 +59,7 @@ export async function loadMatrix(
   if (!trustsConfig) {
     const trust = new TrustCheck(cwd);
     for (const { path, origin } of entries) trust.checkCallersPath(path, origin);
+    for (const path of Object.values(flags.modules ?? {})) trust.checkCallersPath(path, '--module');
     for (const path of flags.varFiles ?? []) trust.checkCallersPath(path, '--var-file');
     trust.finish();
   }
@@ -91,6 +92,13 @@ async function readConfig(file: string | undefined, cwd: string, isTrusted: bool
   const { readConfigFile } = await import('./config-file.js');
   const path = resolve(cwd, file);
   return readConfigFile(path, relative(cwd, path) || '.', isTrusted);
+}
+
+async function discoverConfig({ discover }: MatrixRequest, cwd: string, isTrusted: boolean): Promise<ConfigFile | undefined> {
+  const layout = await discover?.(cwd);
+  if (!layout) return undefined;
+  if (layout.wanted.length === 0) throw new UsageError(`There are no Terraform files in ${cwd} or its folders.`);
+  return (await import('./config-file.js')).toDiscoveredConfig(layout, cwd, isTrusted);
 }
 
 /** The scenarios for folders named on the command line. One that the file lists keeps its entries. */

@@ -56,6 +56,7 @@ export const FINDING_KINDS = [
   'flaky',
   'unsettled',
   'low-coverage',
+  'version-file-excluded',
 ] as const;
 
 export const UPGRADE_STATUSES = ['clean', 'changes', 'destroys', 'fail', 'untested', 'identical'] as const;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { baseSchema } from './base.js';
 import { cellSchema, probeSchema } from './cell.js';
 import { DEFAULT_STEPS, FAIL_ON, FINDING_KINDS, PIN_STANDINGS, STEPS } from './names.js';
 import type { Infer } from './parts.js';
@@ -104,6 +105,7 @@ export const reportSchema = z
     probes: listOrEmpty(probeSchema).describe('Extra runs that tfmatrix added, such as to find a cause'),
     upgrades: z.array(upgradeSchema).optional().describe('What each new version does to what the old version deployed'),
     unreached: z.object({ ref: z.string(), scenarios: stringList }).optional().describe('What --changed left out'),
+    base: baseSchema.optional().describe('What check compared the working tree with'),
     origin: z
       .object({ repository: z.string(), commit: z.string(), folder: z.string() })
       .optional()

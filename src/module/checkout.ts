@@ -68,7 +68,7 @@ export class Repository {
       (await this.#git(['describe', '--tags', '--abbrev=0', ...flags])).trim();
     const nearest = await describe();
     const onHead = (await this.#git(['tag', '--no-column', '--points-at', 'HEAD'])).split('\n').filter(Boolean);
-    if (onHead.length === 0 || (await this.#hasEdits())) return nearest;
+    if (onHead.length === 0 || (await this.hasEditsSince('HEAD'))) return nearest;
     return describe(...onHead.map((tag) => `--exclude=${tag}`)).catch(async (error: unknown) => {
       // The first release has nothing before it, but a shallow clone only seems to be one.
       if ((await this.#git(['rev-parse', '--is-shallow-repository'])).trim() === 'true') throw error;
@@ -77,11 +77,11 @@ export class Repository {
   }
 
   /** A new file counts only if Terraform or a version manager reads it, so that a report or a log does not. */
-  async #hasEdits(): Promise<boolean> {
-    const isRead = (name: string): boolean => isConfigFile(name) || isAutoVarFile(name) || VERSION_FILES.includes(name);
+  async hasEditsSince(ref: string): Promise<boolean> {
+    const isRead = (name: string): boolean => isConfigFile(name) || isAutoVarFile(name) || [LOCK_FILE, ...VERSION_FILES].includes(name);
     const added = await this.#paths(['ls-files', '-z', '--others', '--exclude-standard']);
     const isOwn = (path: string): boolean => !relative(this.dir, path).split(sep).includes('.terraform');
-    return added.some((path) => isRead(basename(path)) && isOwn(path)) || (await this.#diff('HEAD')).length > 0;
+    return added.some((path) => isRead(basename(path)) && isOwn(path)) || (await this.#diff(ref)).length > 0;
   }
 
   /**
@@ -163,15 +163,40 @@ export class Repository {
   /** The paths that changed since the merge base with a ref, new files included, and those that git ignores. */
   async changesSince(named: string): Promise<{ changed: string[]; ignored: string[] }> {
     const ref = await this.resolve(named, `--changed ${named}`);
-    // A shallow clone may have both commits but not their merge base. Then compare with the ref itself.
-    const base = await this.#git(['merge-base', '--end-of-options', ref, 'HEAD']).catch(() => ref);
+    const base = await this.findBranchPoint(ref);
     const others = ['ls-files', '-z', '--others', '--exclude-standard'];
     const [edited, added, ignored] = await Promise.all([
-      this.#diff(base.trim()),
+      this.#diff(base),
       this.#paths(others),
       this.#paths([...others, '--ignored', '--directory']),
     ]);
     return { changed: [...edited, ...added], ignored };
+  }
+
+  /** The commit at which HEAD branches off from a ref, by its short hash. */
+  async findBranchPoint(ref: string): Promise<string> {
+    // A shallow clone may have both commits but not their merge base. Then it is the ref itself.
+    const base = await this.#git(['merge-base', '--end-of-options', ref, 'HEAD']).catch(() => ref);
+    return (await this.#git(['rev-parse', '--short=12', '--verify', '--end-of-options', `${base.trim()}^{commit}`])).trim();
+  }
+
+  /** The first of these branches that exists. For one that stands for another, such as origin/HEAD, that other. */
+  async findBranch(names: readonly string[]): Promise<string | undefined> {
+    const format = '--format=%(refname) %(symref:short)';
+    const lines = (await this.#git(['for-each-ref', format, 'refs/heads', 'refs/remotes'])).split('\n');
+    const targets = new Map(lines.map((line) => line.replace(/^refs\/\w+\//, '').split(' ') as [string, string]));
+    const name = names.find((some) => targets.has(some));
+    return name && (targets.get(name) || name);
+  }
+
+  /** The files of a commit, as paths of the checkout. */
+  listAt(commit: string): Promise<string[]> {
+    return this.#paths(['ls-tree', '-r', '-z', '--name-only', commit]);
+  }
+
+  /** The text of a file at a commit. Empty where that has no such file. */
+  readAt(commit: string, path: string): Promise<string> {
+    return this.#git(['cat-file', 'blob', `${commit}:${relative(this.dir, path)}`]).catch(() => '');
   }
 
   /** Whether the tracked files in a folder differ between a ref and the working tree. */
@@ -192,16 +217,19 @@ export class Repository {
     );
   }
 
-  /** Names the checkout for a report. The remote's host is left out, since that part of a URL may hold a password. */
+  /** `OWNER/NAME` of its remote, or else its folder. The host is left out, since that part of a URL may hold a password. */
+  async name(): Promise<string> {
+    const remote = await this.#git(['remote', 'get-url', 'origin']).catch(() => '');
+    return /[/:]([\w.-]+\/[\w.-]+?)(\.git)?\/?\s*$/.exec(remote)?.[1] ?? basename(this.dir);
+  }
+
+  /** Names the checkout for a report. */
   async describe(dir: string): Promise<{ repository: string; commit: string; folder: string }> {
-    const [remote, commit] = await Promise.all(
-      [
-        ['remote', 'get-url', 'origin'],
-        ['describe', '--always', '--abbrev=12', '--exclude=*', '--dirty'],
-      ].map((words) => this.#git(words).catch(() => '')),
-    );
-    const repository = /[/:]([\w.-]+\/[\w.-]+?)(\.git)?\/?\s*$/.exec(remote ?? '')?.[1] ?? basename(this.dir);
-    return { repository, commit: commit?.trim() ?? '', folder: relative(this.dir, dir) || '.' };
+    const [repository, commit] = await Promise.all([
+      this.name(),
+      this.#git(['describe', '--always', '--abbrev=12', '--exclude=*', '--dirty']).catch(() => ''),
+    ]);
+    return { repository, commit: commit.trim(), folder: relative(this.dir, dir) || '.' };
   }
 
   async #paths(words: readonly string[]): Promise<string[]> {

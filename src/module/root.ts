@@ -15,7 +15,7 @@ export function isRootModule({ dir, varFiles }: Scenario, { root }: ModuleTree, 
   return hasVarFiles || backendsOf(root.files).length > 0 || isExample(dir, baseDir);
 }
 
-function isExample(dir: string, baseDir: string): boolean {
+export function isExample(dir: string, baseDir: string): boolean {
   // Outside git, an example may be run from its own folder, and then only the names just above it tell.
   const top = repositoryOf(dir) ?? (dir === baseDir ? dirname(dirname(dir)) : baseDir);
   return relative(top, dir)

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { statOf } from '../support/files.js';
 import { TOOLS, type Tool } from '../versions/version.js';
@@ -44,18 +44,22 @@ export function versionFilePaths(dir: string): string[] {
 export function findVersionRequests(dir: string, locate: (path: string) => string): VersionRequest[] {
   const found = new Map<Tool, VersionRequest>();
   for (const path of versionFilePaths(dir)) {
-    const lines = readVersionFile(locate(path))
-      .split('\n')
-      .map((line) => line.replace(/#.*/s, '').trim())
-      .filter(Boolean);
-    for (const tool of TOOLS.filter((some) => !found.has(some))) {
-      const wanted = path.endsWith(SHARED_FILE)
-        ? readSharedFile(lines, tool)
-        : readOwnFile(path.endsWith(OWN_FILES[tool]) ? lines : []);
-      if (wanted !== undefined) found.set(tool, { tool, path, wanted });
-    }
+    for (const { tool, wanted } of readVersionRequests(basename(path), readVersionFile(locate(path))))
+      if (!found.has(tool)) found.set(tool, { tool, path, wanted });
   }
   return [...found.values()];
+}
+
+/** What the text of a version file with this name asks for. */
+export function readVersionRequests(name: string, text: string): Omit<VersionRequest, 'path'>[] {
+  const lines = text
+    .split('\n')
+    .map((line) => line.replace(/#.*/s, '').trim())
+    .filter(Boolean);
+  return TOOLS.flatMap((tool) => {
+    const wanted = name === SHARED_FILE ? readSharedFile(lines, tool) : readOwnFile(name === OWN_FILES[tool] ? lines : []);
+    return wanted === undefined ? [] : { tool, wanted };
+  });
 }
 
 /** Empty where there is no such file. PowerShell writes UTF-16, with a byte order mark. */

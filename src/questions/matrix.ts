@@ -38,7 +38,7 @@ function* checkScenario(runs: ScenarioRuns, jobs: readonly CellJob[], probes: bo
     runs,
     runs.cells.filter((record) => failsInsidePins(runs.judge(record))),
   );
-  yield* tryMinimumVersions(runs);
+  if (runs.triesMinimums) yield* tryMinimumVersions(runs);
 }
 
 /** An untested cell is never taken from the cache, and a fault of a mock is not taken from one run. */

@@ -47,6 +47,8 @@ export class ScenarioRuns implements ScenarioRecords {
   /** Whether the values hold a choice that rests on more than the scenario's own files, such as an example or git. */
   hasOverrides = false;
   readonly records: JobRecord[] = [];
+  /** Whether its providers are tried at their minimum versions. */
+  triesMinimums = true;
   /** Whether it is to be run with other inputs too. */
   explores = false;
   earlierSets: StoredSets | undefined;

@@ -25,7 +25,8 @@ export interface ConcludeOptions {
 }
 
 /** Draws every conclusion from what a run observed. Concluding a report again gives the same report. */
-export function conclude(observations: CarriedObservations, { baseline, onlyNew }: ConcludeOptions = {}): Report {
+export function conclude(observations: CarriedObservations, options: ConcludeOptions = {}): Report {
+  const { baseline, onlyNew } = observations.base ? compareWithBase(observations) : options;
   const { scenarios, settings, shard } = observations;
   const runs = blameByScenario(observations);
   const blamed = [...runs.values()].flat();
@@ -36,7 +37,12 @@ export function conclude(observations: CarriedObservations, { baseline, onlyNew 
   const pinsByDir = groupBy(pins, (pin) => pin.dir);
   const found = findAll(observations, runs, observations.findings ?? []);
   const changes = baseline
-    ? { ...findChanges(cells, baseline, probes), ...findUpgradeNews(observations, baseline) }
+    ? {
+        ...findChanges(cells, baseline, probes),
+        ...findUpgradeNews(observations, baseline),
+        // Only the scenarios that fail are run at a base.
+        ...(observations.base && { newlyReleased: [] }),
+      }
     : null;
   const known = (onlyNew && baseline) || null;
   const report = {
@@ -57,6 +63,13 @@ export function conclude(observations: CarriedObservations, { baseline, onlyNew 
     changes,
   };
   return { ...report, exitCode: exitCodeOf(report, known) };
+}
+
+/** The runs at the base of a change serve as its baseline, and no other does. */
+function compareWithBase({ base, upgrades: _upgrades, ...observations }: CarriedObservations): ConcludeOptions {
+  if (!base?.runs) return {};
+  const baseline = conclude({ ...observations, ...base.runs, plans: {}, differences: [], findings: [] });
+  return { baseline, onlyNew: true };
 }
 
 /** Each scenario's cells and probes, with the blame for their failures. */

@@ -76,6 +76,7 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
     ).filter((probe) => !isSuperseded(probe, cells)),
     ...(upgrades.length > 0 && { upgrades }),
     ...(first.unreached && reports.every(({ unreached }) => unreached) && { unreached: first.unreached }),
+    ...(first.base && reports.length === 1 && { base: first.base }),
     ...(first.origin && { origin: first.origin }),
     plans: Object.fromEntries(kept.flatMap(({ cell, plan }) => (plan ? [[cell.id, plan]] : []))),
     notices: [...new Set([...reports.flatMap(({ notices }) => notices), ...unjoined, ...uncompared])],

@@ -49,6 +49,7 @@ export const FINDINGS: Readonly<Record<Finding['kind'], FindingKind>> = {
     find: findHazardousProposal,
   },
   'low-coverage': { severity: 'error', headline: 'coverage is below the minimum', find: findLowCoverage },
+  'version-file-excluded': { severity: 'error', headline: 'a version file names a release that the pin excludes' },
   'no-resources': { severity: 'error', isIncomplete: true, find: findEmptyPlans },
   'provider-not-exercised': { severity: 'warning', find: findMockedProviders },
   'provider-differs': { severity: 'warning' },

@@ -1,0 +1,47 @@
+import type { BaseFolder, Move } from '../../model/base.js';
+import type { Report } from '../../model/report.js';
+import { groupBy } from '../../support/collections.js';
+import { subjectName } from '../grid.js';
+import { listSome } from '../text.js';
+import { asMinor, type Item, remark, type Section } from './item.js';
+
+const MOST_MOVES = 5;
+const MOST_NAMED = 2;
+
+const STATES: Readonly<Record<BaseFolder['state'], string>> = {
+  new: 'New, so there is no upgrade to plan',
+  deleted: 'Deleted',
+  broken: 'Already broken at the base, so there is no upgrade to plan',
+};
+
+/** What `check` opens with: what the change moved, and the folders that it could not compare with the base. */
+export function baseSection({ base }: Report): Section | null {
+  if (!base) return null;
+  const moves = [...groupBy(base.moved, describeMove)]
+    .sort(([, [a]], [, [b]]) => Number(a?.kind === 'code') - Number(b?.kind === 'code'))
+    .map(([what, alike]) => `${what} in ${listSome(alike.map(({ file }) => file), MOST_NAMED)}`);
+  const changed = (text: string, index: number): Item => ({
+    ...remark([index === 0 ? `Changed since ${base.ref}: ${text}` : `Also changed: ${text}`]),
+    symbol: '~',
+  });
+  const items = moves.map(changed);
+  const rest = items.splice(MOST_MOVES);
+  const folders = [...groupBy(base.folders, ({ state }) => state)].map(([state, alike]) =>
+    remark([`${STATES[state]}: ${listSome(alike.map(({ dir }) => dir), 2 * MOST_NAMED)}`]),
+  );
+  return { heading: 'The change', items: [...items, ...asMinor(rest), ...folders] };
+}
+
+/** `the locked aws 5.100.0 → 6.46.0`, or `code`. */
+function describeMove({ kind, name, from, to }: Move): string {
+  if (kind === 'code') return 'code';
+  if (name === undefined) return kind === 'lock' ? 'only hashes or constraints' : 'no Terraform version';
+  const show = (version: string | undefined): string => (version === undefined ? 'none' : kind === 'pin' ? `"${version}"` : version);
+  const subject = {
+    lock: `the locked ${name}`,
+    pin: name === 'required_version' ? name : `the ${name} pin`,
+    'version-file': subjectName(name),
+    module: `module ${name}`,
+  }[kind];
+  return `${subject} ${show(from)} → ${show(to)}`;
+}
