@@ -25,7 +25,19 @@ const program = new Command('tfmatrix')
   .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
   .hook('preAction', refuseWindows)
   .exitOverride();
-for (const add of [addCheck, addRun, addUpgrade, addPin, addBisect, addRepro, addReport, addInit, addList, addFetch, addCache])
+for (const add of [
+  addCheck,
+  addRun,
+  addUpgrade,
+  addPin,
+  addBisect,
+  addRepro,
+  addReport,
+  addInit,
+  addList,
+  addFetch,
+  addCache,
+])
   add(program);
 withExamples(program, ['check', 'run . --terraform 1.5,latest', 'pin --write', 'run --help']);
 

@@ -67,7 +67,8 @@ function pairsOf(flag: string, words: readonly string[] | undefined, example: st
 /** A source may have a query with `=` of its own, so the folder follows the last one. */
 function readModulePair(word: string): [string, string] {
   const [, source, dir] = /^(.+)=(.+)$/s.exec(word) ?? [];
-  if (source === undefined || dir === undefined) throw new UsageError('--module takes SOURCE=FOLDER, such as acme/vpc/aws=.');
+  if (source === undefined || dir === undefined)
+    throw new UsageError('--module takes SOURCE=FOLDER, such as acme/vpc/aws=.');
   return [source, dir];
 }
 

@@ -12,7 +12,9 @@ import { isPrerelease, sortVersions } from '../versions/version.js';
 import { withCoverage } from './coverage.js';
 import type { Session } from './session.js';
 
-export interface ReportParts extends ConcludeOptions, Partial<Pick<Report, 'shard' | 'upgrades' | 'findings' | 'base'>> {}
+export interface ReportParts
+  extends ConcludeOptions,
+    Partial<Pick<Report, 'shard' | 'upgrades' | 'findings' | 'base'>> {}
 
 /** The verdict on all that was run for some scenarios. */
 export async function buildReport(

@@ -43,14 +43,17 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const change = await findChange(matrix, options);
   if (!change) return withSession(options, (session) => checkEverything(session, options), { loaded: matrix });
   const loaded = withUpgradesFrom(change, matrix);
-  return withSession(options, async (all) => checkChange(await keepChanged(all, change.commit), options, change), { loaded });
+  return withSession(options, async (all) => checkChange(await keepChanged(all, change.commit), options, change), {
+    loaded,
+  });
 }
 
 async function findChange({ baseDir }: Matrix, options: CheckOptions): Promise<Change | undefined> {
   const { base, env = process.env, signal = new AbortController().signal } = options;
   if (base === undefined && repositoryOf(baseDir) === undefined) return undefined;
   const repository = new Repository(realpathSync(baseDir), env, signal, '--base');
-  const ref = base === undefined ? await findBaseRef(repository, env) : await repository.resolve(base, `--base ${base}`);
+  const ref =
+    base === undefined ? await findBaseRef(repository, env) : await repository.resolve(base, `--base ${base}`);
   if (ref === undefined) return undefined;
   const commit = await repository.findBranchPoint(ref);
   if (!(await repository.hasEditsSince(commit))) {
@@ -105,6 +108,8 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
 
 /** Tells whether a changed file is one that the scenarios read, and not a README or a workflow. */
 function createReadTest({ scenarios, matrix }: Session): (path: string) => boolean {
-  const read = new Set(scenarios.flatMap((prepared) => [...pathsOf(prepared), ...versionFilePaths(prepared.scenario.dir)]));
+  const read = new Set(
+    scenarios.flatMap((prepared) => [...pathsOf(prepared), ...versionFilePaths(prepared.scenario.dir)]),
+  );
   return (path) => read.has(path) || path === matrix.file || isConfigFile(basename(path));
 }

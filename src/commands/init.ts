@@ -29,7 +29,11 @@ export async function initMatrix(
       return new Map();
     }
   };
-  return writeFirstMatrix(dir, (top) => discoverIn(top, options), options && options.probes !== false ? findInputs : undefined);
+  return writeFirstMatrix(
+    dir,
+    (top) => discoverIn(top, options),
+    options && options.probes !== false ? findInputs : undefined,
+  );
 }
 
 /** By folder, as the keys of matrix.yml. Each is planned on the newest release that its pins allow. */

@@ -42,7 +42,12 @@ export function toDiscoveredConfig(layout: Layout, top: string, isTrusted: boole
   return toConfig({ modules: ownModulesOf(layout), scenarios }, top, locate, isTrusted ? null : new TrustCheck(top));
 }
 
-async function toConfig(data: ConfigData, baseDir: string, locate: Locate, trust: TrustCheck | null): Promise<ConfigFile> {
+async function toConfig(
+  data: ConfigData,
+  baseDir: string,
+  locate: Locate,
+  trust: TrustCheck | null,
+): Promise<ConfigFile> {
   const settings = toSettings(data, baseDir, baseDir, locate, trust);
   const entries: Entry[] = [];
   for (const [index, scenario] of (data.scenarios ?? (hasTerraformFiles(baseDir) ? [{ path: '.' }] : [])).entries()) {

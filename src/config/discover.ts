@@ -55,7 +55,9 @@ export async function discover(top: string, repository: string): Promise<Layout>
   const callers = own.map((path) => ({
     path,
     isExample: EXAMPLES.test(path),
-    sources: (blocksIn.get(path) ?? []).flatMap((block) => (block.type === 'module' && stringOf(block, 'source')) || []),
+    sources: (blocksIn.get(path) ?? []).flatMap(
+      (block) => (block.type === 'module' && stringOf(block, 'source')) || [],
+    ),
   }));
   const called = new Set(
     callers.flatMap(({ path, isExample, sources }) =>
@@ -88,7 +90,9 @@ export async function discover(top: string, repository: string): Promise<Layout>
 /** The `eachVarFile` of an entry for these folders, if they have variable files. */
 export function eachVarFileOf({ varFiles }: Layout, folders: readonly string[]): { eachVarFile: string } | undefined {
   const [first, ...others] = new Set(folders.flatMap((folder) => varFiles.get(folder) ?? []));
-  return first === undefined ? undefined : { eachVarFile: others.length > 0 ? `{${[first, ...others].join()}}` : first };
+  return first === undefined
+    ? undefined
+    : { eachVarFile: others.length > 0 ? `{${[first, ...others].join()}}` : first };
 }
 
 /** The `modules` key that runs examples against the working tree. */

@@ -1,8 +1,8 @@
-import type { ProviderMode } from '../model/names.js';
 import { resolve } from 'node:path';
+import type { ProviderMode } from '../model/names.js';
 import { mapValues } from '../support/collections.js';
-import { statIfPresent } from '../support/files.js';
 import { UsageError } from '../support/errors.js';
+import { statIfPresent } from '../support/files.js';
 import type { JsonObject } from '../support/json.js';
 import type { Selector } from '../versions/selector.js';
 import { findVarFile } from './folders.js';
@@ -51,7 +51,8 @@ export function flagSettings(flags: Flags, cwd: string): Settings {
 
 function findModuleFolder(written: string, cwd: string): string {
   const path = resolve(cwd, written);
-  if (!statIfPresent(path, '--module')?.isDirectory()) throw new UsageError(`--module: ${JSON.stringify(written)} is not a folder.`);
+  if (!statIfPresent(path, '--module')?.isDirectory())
+    throw new UsageError(`--module: ${JSON.stringify(written)} is not a folder.`);
   return path;
 }
 

@@ -10,7 +10,11 @@ import { CONFIG_NAMES } from './find-config.js';
 import { explainTerragrunt } from './folders.js';
 
 /** Gives the inputs to write for some of these folders, which lie in `top`. */
-export type FindInputs = (top: string, folders: readonly string[], modules: Readonly<Record<string, string>>) => Promise<ReadonlyMap<string, JsonObject>>;
+export type FindInputs = (
+  top: string,
+  folders: readonly string[],
+  modules: Readonly<Record<string, string>>,
+) => Promise<ReadonlyMap<string, JsonObject>>;
 
 const MOST_LISTED = 12;
 
@@ -31,7 +35,8 @@ export async function writeFirstMatrix(
     throw new UsageError(`There are no Terraform files in ${root} or its folders.${explainTerragrunt(root)}`);
   const bare = layout.wanted.filter((path) => !layout.varFiles.get(path)?.length);
   const inputs =
-    (layout.wanted.length <= MOST_LISTED && (await findInputs?.(root, bare, ownModulesOf(layout)))) || new Map<string, JsonObject>();
+    (layout.wanted.length <= MOST_LISTED && (await findInputs?.(root, bare, ownModulesOf(layout)))) ||
+    new Map<string, JsonObject>();
   const groups = coverWithGlobs(layout);
   const entries = groups.map(({ path, folders }) => {
     const more = eachVarFileOf(layout, folders) ?? inputs.get(path);

@@ -94,7 +94,11 @@ async function readConfig(file: string | undefined, cwd: string, isTrusted: bool
   return readConfigFile(path, relative(cwd, path) || '.', isTrusted);
 }
 
-async function discoverConfig({ discover }: MatrixRequest, cwd: string, isTrusted: boolean): Promise<ConfigFile | undefined> {
+async function discoverConfig(
+  { discover }: MatrixRequest,
+  cwd: string,
+  isTrusted: boolean,
+): Promise<ConfigFile | undefined> {
   const layout = await discover?.(cwd);
   if (!layout) return undefined;
   if (layout.wanted.length === 0) throw new UsageError(`There are no Terraform files in ${cwd} or its folders.`);

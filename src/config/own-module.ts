@@ -23,7 +23,9 @@ export function findOwnAddresses(repository: string, callers: readonly Caller[])
   const examples = callers.filter(({ isExample }) => isExample);
   // A module that wraps another of the same name depends on it, and is not it.
   const wrapped = callers.flatMap((caller) => (caller.isExample ? [] : addressesIn(caller)));
-  const found = examples.flatMap(addressesIn).filter(({ address }) => wrapped.every((some) => some.address !== address));
+  const found = examples
+    .flatMap(addressesIn)
+    .filter(({ address }) => wrapped.every((some) => some.address !== address));
   const owner = repository.includes('/') ? repository.toLowerCase().split('/')[0] : undefined;
   const byNamespace = groupBy(found, ({ namespace }) => namespace);
   // A fork has another owner. There the name must do, unless the examples show another way to call this module.

@@ -78,7 +78,8 @@ export class Repository {
 
   /** A new file counts only if Terraform or a version manager reads it, so that a report or a log does not. */
   async hasEditsSince(ref: string): Promise<boolean> {
-    const isRead = (name: string): boolean => isConfigFile(name) || isAutoVarFile(name) || [LOCK_FILE, ...VERSION_FILES].includes(name);
+    const isRead = (name: string): boolean =>
+      isConfigFile(name) || isAutoVarFile(name) || [LOCK_FILE, ...VERSION_FILES].includes(name);
     const added = await this.#paths(['ls-files', '-z', '--others', '--exclude-standard']);
     const isOwn = (path: string): boolean => !relative(this.dir, path).split(sep).includes('.terraform');
     return added.some((path) => isRead(basename(path)) && isOwn(path)) || (await this.#diff(ref)).length > 0;
@@ -177,7 +178,9 @@ export class Repository {
   async findBranchPoint(ref: string): Promise<string> {
     // A shallow clone may have both commits but not their merge base. Then it is the ref itself.
     const base = await this.#git(['merge-base', '--end-of-options', ref, 'HEAD']).catch(() => ref);
-    return (await this.#git(['rev-parse', '--short=12', '--verify', '--end-of-options', `${base.trim()}^{commit}`])).trim();
+    return (
+      await this.#git(['rev-parse', '--short=12', '--verify', '--end-of-options', `${base.trim()}^{commit}`])
+    ).trim();
   }
 
   /** The first of these branches that exists. For one that stands for another, such as origin/HEAD, that other. */

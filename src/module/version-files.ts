@@ -57,7 +57,8 @@ export function readVersionRequests(name: string, text: string): Omit<VersionReq
     .map((line) => line.replace(/#.*/s, '').trim())
     .filter(Boolean);
   return TOOLS.flatMap((tool) => {
-    const wanted = name === SHARED_FILE ? readSharedFile(lines, tool) : readOwnFile(name === OWN_FILES[tool] ? lines : []);
+    const wanted =
+      name === SHARED_FILE ? readSharedFile(lines, tool) : readOwnFile(name === OWN_FILES[tool] ? lines : []);
     return wanted === undefined ? [] : { tool, wanted };
   });
 }

@@ -62,12 +62,12 @@ ${report.cells.map((cell, index) => html`<template id="cell-${index}">${writeCel
 
 /** Short alerts go above the grid. Below it come the causes of the verdict, and then all the rest. */
 function arrangeSections(report: Report): Record<'alerts' | 'causes' | 'minor', readonly Section[]> {
-  const { alerts, news, causes, remarks } = buildSections(report, { most: MOST_DIFFERENCES });
+  const { alerts, opening, news, causes, remarks } = buildSections(report, { most: MOST_DIFFERENCES });
   // A report of upgrades alone has no grid, so they are its result however they went.
   const urgent = causes.filter(({ items }) => report.cells.length === 0 || items.some(({ minor }) => !minor));
   return {
     alerts,
-    causes: urgent,
+    causes: [...opening, ...urgent],
     minor: [...news, ...causes.filter((section) => !urgent.includes(section)), ...remarks],
   };
 }

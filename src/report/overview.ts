@@ -7,6 +7,7 @@ import { isTool } from '../versions/version.js';
 import { failureKindOf, isExcused } from './failures.js';
 import { axisOf, buildGrid, type Column, type Grid, hasLongAxis, type Row } from './grid.js';
 import { markNameOf } from './marks.js';
+import { newsOf } from './summary/changes.js';
 import { count, listSome } from './text.js';
 
 /** The grid of a report for a person. */
@@ -34,7 +35,7 @@ export function buildOverview(report: Report, verbose: boolean): Overview {
     all.filter((run) => !isExcused(run, report)),
     rowLabelOf,
   );
-  const isLarge = report.changes !== null || (whole.rows.length > SMALL && !hasLongAxis(whole));
+  const isLarge = newsOf(report) !== null || (whole.rows.length > SMALL && !hasLongAxis(whole));
   const kept = whole.rows.filter((row) => !isLarge || runsIn([row]).some((run) => needsAttention(run, report)));
   const runs = runsIn(kept);
   const { columns, rows } = buildGrid(runs, rowLabelOf);
@@ -43,7 +44,7 @@ export function buildOverview(report: Report, verbose: boolean): Overview {
   const fine = scenariosIn(whole.rows).length - scenariosIn(kept).length;
   const notes = [
     joined.length > shown.length && `${count(joined.length - shown.length, 'more row')} with failures`,
-    fine > 0 && `${count(fine, 'scenario')} with nothing ${report.changes ? 'new' : 'to fix'}`,
+    fine > 0 && `${count(fine, 'scenario')} with nothing ${newsOf(report) ? 'new' : 'to fix'}`,
   ].filter(Boolean);
   const note = shown.length > 0 && notes.length > 0 ? `Not shown: ${notes.join(', and ')}.` : '';
   return { grid: joinColumns({ columns, rows: shown }), runs, note };
@@ -75,7 +76,7 @@ function rowLabelOf(run: Cell): string {
 }
 
 function needsAttention(run: Cell, report: Report): boolean {
-  const { changes } = report;
+  const changes = newsOf(report);
   if (changes)
     return [changes.newlyFailing, changes.newlyFailingProbes, changes.newlyUntested].some((ids) =>
       ids?.includes(run.id),

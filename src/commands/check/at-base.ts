@@ -26,7 +26,9 @@ export async function runFailuresAtBase(
   commit: string,
 ): Promise<AtBase | undefined> {
   const failing = new Set(
-    findings.filter(({ severity, kind }) => severity === 'error' && !FINDINGS[kind].isIncomplete).map(({ scenario }) => scenario),
+    findings
+      .filter(({ severity, kind }) => severity === 'error' && !FINDINGS[kind].isIncomplete)
+      .map(({ scenario }) => scenario),
   );
   const sources = new Sources(session);
   const scenarios: Scenario[] = [];

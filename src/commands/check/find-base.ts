@@ -1,7 +1,7 @@
 import type { Repository } from '../../module/checkout.js';
 import type { Environment } from '../../support/environment.js';
 import { readJsonIfValid } from '../../support/files.js';
-import { isJsonObject, type Json } from '../../support/json.js';
+import { isJsonObject, type Json, type JsonObject } from '../../support/json.js';
 
 /**
  * The ref to compare the working tree with: the base of the pull request, or else the default branch. Undefined on a
@@ -19,11 +19,15 @@ export async function findBaseRef(repository: Repository, env: Environment): Pro
 
   const named = textAt(event, 'repository', 'default_branch') || env.CI_DEFAULT_BRANCH;
   const branches = named ? [named] : ['main', 'master'];
-  return repository.findBranch([...(named ? [] : ['origin/HEAD']), ...branches.map((name) => `origin/${name}`), ...branches]);
+  return repository.findBranch([
+    ...(named ? [] : ['origin/HEAD']),
+    ...branches.map((name) => `origin/${name}`),
+    ...branches,
+  ]);
 }
 
-function textAt(event: Json | undefined, outer: string, inner: string): string | undefined {
-  const part = isJsonObject(event) ? event[outer] : undefined;
+function textAt(event: unknown, outer: string, inner: string): string | undefined {
+  const part = isJsonObject(event as Json) ? (event as JsonObject)[outer] : undefined;
   const value = isJsonObject(part) ? part[inner] : undefined;
   return typeof value === 'string' ? value : undefined;
 }

@@ -18,6 +18,8 @@ export async function findNewAndDeleted(
   const before = touched.size > 0 ? foldersOf(await repository.listAt(commit)) : touched;
   return [...touched].sort().flatMap((path): BaseFolder[] => {
     const isThere = hasTerraformFiles(path);
-    return isThere === before.has(path) ? [] : [{ dir: relative(baseDir, path) || '.', state: isThere ? 'new' : 'deleted' }];
+    return isThere === before.has(path)
+      ? []
+      : [{ dir: relative(baseDir, path) || '.', state: isThere ? 'new' : 'deleted' }];
   });
 }

@@ -58,7 +58,8 @@ export function compareTexts(file: string, oldText: string, newText: string): Mo
       return [{ kind, file, name, ...(from && { from }), ...(to && { to }) }];
     },
   );
-  if (!isCode) return moves.length > 0 ? moves : [{ kind: basename(file) === LOCK_FILE ? 'lock' : 'version-file', file }];
+  if (!isCode)
+    return moves.length > 0 ? moves : [{ kind: basename(file) === LOCK_FILE ? 'lock' : 'version-file', file }];
   const hasOtherEdits = moves.length === 0 || withoutVersions(oldText, before) !== withoutVersions(newText, after);
   return hasOtherEdits ? [...moves, { kind: 'code', file }] : moves;
 }
@@ -86,7 +87,9 @@ function findLocked(file: HclFile): Named[] {
 }
 
 function findInCode(file: HclFile): Named[] {
-  const pins = findPins(file).map(({ name, constraint, value }): Named => ({ kind: 'pin', name, version: constraint, span: value }));
+  const pins = findPins(file).map(
+    ({ name, constraint, value }): Named => ({ kind: 'pin', name, version: constraint, span: value }),
+  );
   const calls = blocksOf(file, 'module').flatMap((block): Named[] => {
     const argument = attributeOf(block, 'version') ?? attributeOf(block, 'source');
     const ref = new URLSearchParams(splitSource(stringOf(block, 'source') ?? '').query).get('ref');
@@ -100,5 +103,9 @@ function withoutVersions(text: string, versions: readonly Named[]): string {
   return versions
     .flatMap(({ span, version }) => (span ? { ...span, version } : []))
     .sort((a, b) => b.start - a.start)
-    .reduce((rest, { start, end, version }) => rest.slice(0, start) + rest.slice(start, end).replace(version, '') + rest.slice(end), text);
+    .reduce(
+      (rest, { start, end, version }) =>
+        rest.slice(0, start) + rest.slice(start, end).replace(version, '') + rest.slice(end),
+      text,
+    );
 }

@@ -19,7 +19,13 @@ export function baseSection({ base }: Report): Section | null {
   if (!base) return null;
   const moves = [...groupBy(base.moved, describeMove)]
     .sort(([, [a]], [, [b]]) => Number(a?.kind === 'code') - Number(b?.kind === 'code'))
-    .map(([what, alike]) => `${what} in ${listSome(alike.map(({ file }) => file), MOST_NAMED)}`);
+    .map(
+      ([what, alike]) =>
+        `${what} in ${listSome(
+          alike.map(({ file }) => file),
+          MOST_NAMED,
+        )}`,
+    );
   const changed = (text: string, index: number): Item => ({
     ...remark([index === 0 ? `Changed since ${base.ref}: ${text}` : `Also changed: ${text}`]),
     symbol: '~',
@@ -27,7 +33,12 @@ export function baseSection({ base }: Report): Section | null {
   const items = moves.map(changed);
   const rest = items.splice(MOST_MOVES);
   const folders = [...groupBy(base.folders, ({ state }) => state)].map(([state, alike]) =>
-    remark([`${STATES[state]}: ${listSome(alike.map(({ dir }) => dir), 2 * MOST_NAMED)}`]),
+    remark([
+      `${STATES[state]}: ${listSome(
+        alike.map(({ dir }) => dir),
+        2 * MOST_NAMED,
+      )}`,
+    ]),
   );
   return { heading: 'The change', items: [...items, ...asMinor(rest), ...folders] };
 }
@@ -36,7 +47,8 @@ export function baseSection({ base }: Report): Section | null {
 function describeMove({ kind, name, from, to }: Move): string {
   if (kind === 'code') return 'code';
   if (name === undefined) return kind === 'lock' ? 'only hashes or constraints' : 'no Terraform version';
-  const show = (version: string | undefined): string => (version === undefined ? 'none' : kind === 'pin' ? `"${version}"` : version);
+  const show = (version: string | undefined): string =>
+    version === undefined ? 'none' : kind === 'pin' ? `"${version}"` : version;
   const subject = {
     lock: `the locked ${name}`,
     pin: name === 'required_version' ? name : `the ${name} pin`,

@@ -62,12 +62,17 @@ export function causeItem(cause: Cause, report: Report): Item {
   };
 }
 
-/** A failure that is expected, or that the pin excludes, in one line. The short report keeps those that are why a pin is there. */
+/** A failure that does not count, in one line. Of those that a pin excludes, the short report keeps the ones at its edge. */
 export function knownFailureItem(cause: Cause, report: Report): Item {
   const { kind, runs, sample, mistakes } = cause;
   const peers = runsOfScenarios(runs, report);
+  const excuses = {
+    expected: 'as expected',
+    excluded: 'which the pin excludes',
+    allowed: `as it already does at ${report.base?.ref}`,
+  };
   const subject = report.scenarios.length > 1 ? `${nameScenarios(runs)}: fails` : 'Fails';
-  const lead = `${subject} on ${describeBlamed(runs, peers)}, ${kind === 'expected' ? 'as expected' : 'which the pin excludes'}:`;
+  const lead = `${subject} on ${describeBlamed(runs, peers)}, ${excuses[kind]}:`;
   const explanations = mistakes.slice(0, 1).flatMap((mistake) => explain(mistake, peers));
   return {
     ...markOf(sample),

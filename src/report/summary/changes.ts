@@ -12,13 +12,14 @@ import { nameUpgrade } from './upgrades.js';
 
 const HEADING = 'Since the baseline';
 
-export function changesSection({
-  changes,
-  baselineMissing,
-  cells: all,
-  probes,
-  upgrades = [],
-}: Report): Section | null {
+/** What is new since a baseline. Null also for `check`, whose base has only the runs that explain a failure. */
+export function newsOf({ changes, base }: Report): Report['changes'] {
+  return base ? null : changes;
+}
+
+export function changesSection(report: Report): Section | null {
+  const { baselineMissing, cells: all, probes, upgrades = [] } = report;
+  const changes = newsOf(report);
   const missing = 'There is no baseline, so nothing is known of what is new, and every failure counts.';
   if (changes === null)
     return baselineMissing ? { heading: HEADING, items: [{ ...remark([missing]), symbol: '?', tone: 'warn' }] } : null;
@@ -69,8 +70,9 @@ function describeNewReleases(cells: readonly Cell[], all: readonly Cell[]): Item
 }
 
 /** Whether a run passes, and has a baseline that it does not differ from. */
-export function isUnchanged({ changes, exitCode }: Report): boolean {
-  return exitCode === 0 && changes !== null && Object.values(changes).every((ids) => !ids?.length);
+export function isUnchanged(report: Report): boolean {
+  const changes = newsOf(report);
+  return report.exitCode === 0 && changes !== null && Object.values(changes).every((ids) => !ids?.length);
 }
 
 /** Without a baseline, every failure is new. So is one that a malformed pin neither allows nor excludes. */

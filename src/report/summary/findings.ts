@@ -9,6 +9,7 @@ import { TOOL_NAMES } from '../grid.js';
 import type { Mark } from '../marks.js';
 import { describeReleases } from '../ranges.js';
 import { count, shorten } from '../text.js';
+import { newsOf } from './changes.js';
 import { otherPlaceDetails } from './errors.js';
 import { code, type Detail, type Item, located, phrase, placeName, remark } from './item.js';
 
@@ -18,7 +19,7 @@ const LONGEST_VALUE = 160;
 export function findingItems(report: Report, severity: Finding['severity']): Item[] {
   return report.findings
     .filter((finding) => finding.severity === severity && !FINDINGS[finding.kind].isOnFailure && !isUnplanned(finding))
-    .map((finding) => findingItem(finding, report.changes !== null));
+    .map((finding) => findingItem(finding, newsOf(report) !== null));
 }
 
 /** The scenarios that are untested, as none of their resources was planned. */
@@ -41,8 +42,8 @@ function findingItem(finding: Finding, isOld: boolean): Item {
     title: isPlaced ? [prefix, message] : located(finding, `${prefix}${message}`),
     details: [],
     place: finding,
-    // A run that planned nothing passes for that reason alone, so the reader has to hear of it.
-    minor: severity === 'warning' && (kind !== 'no-resources' || isOld),
+    // The reader has to hear of what would have failed the run, unless a baseline has told it before.
+    minor: severity === 'warning' && (FINDINGS[kind].severity === 'warning' || isOld),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Report } from '../../model/report.js';
 import { type Cause, findCauses } from '../causes.js';
+import { baseSection } from './base.js';
 import { causeItem, knownFailureItem } from './causes.js';
 import { changesSection, isNewCause } from './changes.js';
 import { coverageItems } from './coverage.js';
@@ -28,6 +29,9 @@ export interface Depth {
 export interface Sections {
   /** What makes every result weaker. */
   readonly alerts: readonly Section[];
+  /** For `check`: what the change moved. */
+  readonly opening: readonly Section[];
+  /** What differs from a baseline. */
   readonly news: readonly Section[];
   /** What needs attention. */
   readonly causes: readonly Section[];
@@ -40,6 +44,9 @@ export function buildSections(report: Report, { allPins = false, most }: Depth):
   const failures = (isNew: boolean): Item[] =>
     ofKind('allowed').flatMap((cause) => (isNewCause(cause, report) === isNew ? causeItem(cause, report) : []));
   const known = (kind: Cause['kind']): Item[] => ofKind(kind).map((cause) => knownFailureItem(cause, report));
+  const older = ofKind('allowed').flatMap((cause) =>
+    isNewCause(cause, report) ? [] : knownFailureItem(cause, report),
+  );
   const fixedPins = ofKind('allowed').flatMap((cause) => blamedPins(cause, report));
   const topics: Readonly<Record<Topic, Section>> = {
     hazards: { heading: hazardHeading(report), items: hazardItems(report) },
@@ -54,16 +61,18 @@ export function buildSections(report: Report, { allPins = false, most }: Depth):
   const byRelease = releasesSection(report);
   return {
     alerts: withItems([sandboxSection(report), profilesSection(report)]),
+    opening: withItems([baseSection(report)]),
     news: withItems([changesSection(report)]),
     causes: withItems([
       { heading: 'Failures', items: [...findingItems(report, 'error'), ...failures(true)] },
       { heading: 'Upgrades', items: upgradeItems(report, most) },
       ...failing,
-      { heading: 'Failures already in the baseline', items: failures(false) },
+      { heading: 'Failures already in the baseline', items: report.base ? [] : failures(false) },
       { heading: 'Untested', items: [...unplannedItems(report), ...untestedItems(report), ...outageItems(report)] },
       { heading: 'Coverage', items: coverageItems(report) },
     ]),
     remarks: withItems([
+      { heading: 'Failures that are older than the change', items: report.base ? older : [] },
       { heading: 'Warnings', items: findingItems(report, 'warning') },
       unlessFailing(topics.hazards, false),
       { heading: 'Pins', items: pinItems(report, allPins, fixedPins) },

@@ -6,7 +6,7 @@ import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { findCauses } from '../causes.js';
 import { buildOverview, type Overview } from '../overview.js';
 import { count } from '../text.js';
-import { isNewCause, isUnchanged } from './changes.js';
+import { isNewCause, isUnchanged, newsOf } from './changes.js';
 import { closingOf } from './closing.js';
 import { measuredBlocks } from './coverage.js';
 import type { Item, Section } from './item.js';
@@ -34,17 +34,17 @@ const MOST_CAUSES = 20;
 const MOST_REMARKS = 8;
 
 export function buildSummary(report: Report, { verbose = false, ...depth }: SummaryOptions): Summary {
-  const { alerts, news, causes, remarks } = buildSections(report, depth);
+  const { alerts, opening, news, causes, remarks } = buildSections(report, depth);
   const verdict = verdictOf(report);
   const grid = buildOverview(report, verbose);
   if (verbose) {
     const closing = [`${totalsOf(report)}.`, ...closingOf(report)];
-    return { verdict, beforeGrid: [...alerts, ...news, ...causes], grid, afterGrid: remarks, closing };
+    return { verdict, beforeGrid: [...alerts, ...opening, ...news, ...causes], grid, afterGrid: remarks, closing };
   }
 
   const urgent = majorItems(causes);
   // With a baseline, all that is not new is only counted.
-  const others = report.changes === null || depth.allPins ? majorItems(remarks) : [];
+  const others = newsOf(report) === null || depth.allPins ? majorItems(remarks) : [];
   const shown = depth.allPins ? others : others.slice(0, MOST_REMARKS);
   const failsOn = (topic: FailOn): boolean => report.exitCode === 1 && report.settings.failOn.includes(topic);
   const leftOut = Object.entries({
@@ -57,7 +57,7 @@ export function buildSummary(report: Report, { verbose = false, ...depth }: Summ
   }).flatMap(([noun, number]) => (number > 0 ? count(number, noun) : []));
   return {
     verdict,
-    beforeGrid: withoutHeadings([majorItems(alerts), urgent.slice(0, MOST_CAUSES), majorItems(news)]),
+    beforeGrid: withoutHeadings([majorItems([...alerts, ...opening]), urgent.slice(0, MOST_CAUSES), majorItems(news)]),
     grid,
     afterGrid: withoutHeadings([shown]),
     closing: [
@@ -79,7 +79,8 @@ function withoutHeadings(groups: readonly (readonly Item[])[]): Section[] {
 
 /** The causes, upgrades and findings that would fail the run, and that the baseline already had. */
 function countKnownProblems(report: Report): number {
-  const { changes, findings } = report;
+  const { findings } = report;
+  const changes = newsOf(report);
   if (changes === null) return 0;
   return [
     ...findCauses(report).filter((cause) => cause.kind === 'allowed' && !isNewCause(cause, report)),

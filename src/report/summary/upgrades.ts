@@ -8,6 +8,7 @@ import { isDestructive, turnsRed } from '../../verdict/upgrades/upgrade.js';
 import { subjectName } from '../grid.js';
 import { MARKS, type Mark } from '../marks.js';
 import { count, listSome } from '../text.js';
+import { newsOf } from './changes.js';
 import { errorDetails, inputDetails, suspectDetails } from './errors.js';
 import { code, type Detail, type Item, phrase } from './item.js';
 import { NOTHING_COMPARED, shownStatusOf, sideDetails } from './upgrade-sides.js';
@@ -29,7 +30,8 @@ const TALLIES: Readonly<Record<Upgrade['status'], string>> = {
 
 /** The gravest first. `most` bounds each kind of change, though never what is destroyed to fewer than a hundred. */
 export function upgradeItems(report: Report, most: number): Item[] {
-  const { upgrades = [], settings, changes, exitCode } = report;
+  const { upgrades = [], settings, exitCode } = report;
+  const changes = newsOf(report);
   const news = changes && [...(changes.newlyFailingUpgrades ?? []), ...(changes.newlyUntestedUpgrades ?? [])];
   return upgrades
     .toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))

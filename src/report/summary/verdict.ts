@@ -49,7 +49,8 @@ function describePass(report: Report): string {
     return `Nothing to run: no change since ${report.unreached.ref} reaches a scenario.`;
   if (isUnchanged(report))
     return `Nothing is new since the baseline: ${cells.length > 0 ? tallyCells(cells) : tallyUpgrades(report)}.`;
-  if (report.changes && hasTrouble(report)) return 'Passed: no failure is new since the baseline.';
+  if (report.changes && hasTrouble(report))
+    return `Passed: no failure is new since ${report.base?.ref ?? 'the baseline'}.`;
   if (upgrades && cells.length === 0) {
     if (upgrades.every((upgrade) => shownStatusOf(upgrade) === 'identical'))
       return 'Nothing was compared: the old and the new side are identical.';
@@ -60,10 +61,16 @@ function describePass(report: Report): string {
   const pin = searchedPin(report);
   if (pin) return textOf(describePin(pin, report));
   if (cells.some(({ status, pin }) => status === 'pass' && pin === 'allows'))
-    return `Passed: ${describePasses(report)}.`;
+    return `Passed: ${describePasses(report)}.${describeHarmless(report)}`;
   return cells.map(failureKindOf).includes('expected')
     ? 'Passed: every failure is an expected one.'
     : 'Passed, but no version that the pins allow was tested.';
+}
+
+/** For upgrades that ran beside the cells. */
+function describeHarmless({ upgrades = [] }: Report): string {
+  const compared = upgrades.map(shownStatusOf).filter((status) => status !== 'identical');
+  return compared.length > 0 && !compared.includes('untested') ? ' Nothing is destroyed or replaced.' : '';
 }
 
 /** Whether something would have changed the exit code, were it not in the baseline. */

@@ -12,7 +12,7 @@ import { labelOf } from '../../verdict/words.js';
 import { subjectName } from '../grid.js';
 import { describeBlamed } from '../ranges.js';
 import { count } from '../text.js';
-import { isNewFailure } from './changes.js';
+import { isNewFailure, newsOf } from './changes.js';
 import { pinsOn } from './fix.js';
 import { asSentence, code, type Phrase, phrase, textOf } from './item.js';
 import { namePin } from './pins.js';
@@ -49,7 +49,7 @@ export function whyFailed(report: Report): string {
   ];
   if (reasons.length === 0)
     return report.changes ? 'Nothing is new since the baseline, but its failures remain.' : 'The run failed.';
-  const hasNew = report.changes !== null && failures.some((run) => isNewFailure(run, report));
+  const hasNew = newsOf(report) !== null && failures.some((run) => isNewFailure(run, report));
   if (hasNew) return `New since the baseline: ${reasons.map(textOf).join('; ')}.`;
   return reasons.map((reason) => `${textOf(asSentence(reason))}.`).join(' ');
 }
