@@ -74,6 +74,22 @@ export function argumentsNamedIn(block: Block, message: string): Attribute[] {
   return search(block);
 }
 
+/**
+ * The arguments that a message names, in the nested blocks of the same type as one around a line. Terraform can place
+ * a provider's error about any of those in the last of them.
+ */
+export function argumentsInRepeatedBlocks(block: Block, line: number, message: string): Attribute[] {
+  const typeOf = ({ type, labels }: Block): string | undefined => (type === 'dynamic' ? labels[0] : type);
+  const around = blocksAround(block, line);
+  return around
+    .slice(1)
+    .flatMap((inner, depth) =>
+      (around[depth]?.blocks ?? [])
+        .filter((other) => other !== inner && typeOf(other) === typeOf(inner))
+        .flatMap((other) => argumentsNamedIn(other, message)),
+    );
+}
+
 /** The validation rule that an error names by its position. The error itself lies where the value is given. */
 export function findRule(
   { folders }: ModuleTree,

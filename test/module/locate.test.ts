@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
-import { argumentsNamedIn, blocksAround, findDeclaration, locateAddress, siteAt } from '../../src/module/locate.js';
+import {
+  argumentsInRepeatedBlocks,
+  argumentsNamedIn,
+  blocksAround,
+  findDeclaration,
+  locateAddress,
+  siteAt,
+} from '../../src/module/locate.js';
 import { treeOf } from '../helpers/module-tree.js';
 
 const load = () =>
@@ -67,4 +74,20 @@ test.each([
 ])('%s names %j', async (message, names) => {
   const [block] = (await load()).root.files[0].blocks;
   expect(argumentsNamedIn(block, message).map(({ name }) => name)).toEqual(names);
+});
+
+test("an error in a repeated block may be about the same argument of the others, and not of another type's", async () => {
+  const tree = await treeOf({
+    'main.tf': `resource "t" "a" {
+  port { protocol = var.a }
+  dynamic "port" {
+    content { protocol = var.b }
+  }
+  probe { protocol = var.c }
+  port { protocol = "TCP" }
+}`,
+  });
+  const { block } = siteAt(tree, tree.root.files[0].path, 7);
+  const found = argumentsInRepeatedBlocks(block, 7, 'expected port.0.protocol to be one of ["TCP"], got a');
+  expect(found.map(({ line }) => line)).toEqual([2, 4]);
 });

@@ -3,7 +3,7 @@ import { allAttributes, attributeOf } from '../../hcl/query.js';
 import type { Attribute } from '../../hcl/syntax.js';
 import type { ErrorSource, FolderExpression } from '../../inputs/traced-error.js';
 import type { Diagnostic } from '../../model/diagnostic.js';
-import { findRule } from '../../module/locate.js';
+import { argumentsInRepeatedBlocks, findRule } from '../../module/locate.js';
 import type { Origin } from '../../module/trace.js';
 import { argumentsAt, traceOrigins } from '../../module/trace.js';
 import type { BlockSite, ModuleTree } from '../../module/tree.js';
@@ -137,9 +137,11 @@ function follow(
     !isFromRule({ summary: message.split('\n')[0] ?? '' }) &&
     (ABOUT_ANSWER.test(message) ||
       Boolean(providerOf(providers, site)?.mock?.refused.includes(labelOfBlock(site.block))));
+  const isRejected = providerOf(providers, site)?.mock?.rejected.includes(labelOfBlock(site.block));
+  const repeated = isRejected ? argumentsInRepeatedBlocks(site.block, line, message) : [];
   const start = ABOUT_REMOTE_PATH.test(message)
     ? allAttributes(site.block).filter(({ name }) => name === 'destination' || name === 'script_path')
-    : [...argumentsAt(site, line, message), ...(isRefusal ? allAttributes(site.block) : [])];
+    : [...argumentsAt(site, line, message), ...(isRefusal ? allAttributes(site.block) : repeated)];
   const rule = findRule(view.tree, message);
   const origins = [
     ...(rule ? traceOrigins(view.tree, rule.site, [rule.condition], false, isDerived) : []),
