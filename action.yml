@@ -6,8 +6,8 @@ branding:
 
 inputs:
   command:
-    description: run, upgrade, list (split a matrix into shards) or report (merge their reports).
-    default: run
+    description: check, run, upgrade, list (split a matrix into shards) or report (merge their reports). Empty means run where there is a matrix.yml, and else check.
+    default: ""
   working-directory:
     description: The folder to run in.
     default: .
@@ -99,7 +99,7 @@ runs:
       id: setup
       shell: bash
       env:
-        IDENTITY: ${{ inputs.command }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
+        IDENTITY: ${{ inputs.command || 'run' }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
         APPLY: ${{ inputs.apply }}
         TEST: ${{ inputs.test }}
         SIDES: ${{ inputs.from }}>${{ inputs.via }}>${{ inputs.to }}
@@ -193,7 +193,25 @@ runs:
           printf 'exit-code=2\nverdict=error\n' >> "$GITHUB_OUTPUT"
           exit 2
         }
-        [[ $COMMAND =~ ^(run|upgrade|list|report)$ ]] || refuse "The command input must be run, upgrade, list or report."
+        has_config() {
+          local dir=$PWD
+          until [[ -e $dir/matrix.yml || -e $dir/matrix.yaml ]]; do
+            [[ ! -e $dir/.git && $dir != / ]] || return 1
+            dir=$(dirname "$dir")
+          done
+        }
+        if [[ -z $COMMAND ]]; then
+          # These inputs say what to run, as a matrix.yml does.
+          if [[ -n $PATHS$ARGS$CHANGED$SHARD ]] || has_config; then COMMAND=run; else COMMAND=check; fi
+        fi
+        [[ $COMMAND =~ ^(check|run|upgrade|list|report)$ ]] || refuse "The command input must be check, run, upgrade, list or report."
+
+        # actions/checkout fetches only the pull request's merge commit, whose first parent is the base.
+        base=refs/remotes/origin/${GITHUB_BASE_REF:-}
+        if [[ $COMMAND == check && $GITHUB_EVENT_NAME == pull_request && $(git rev-parse HEAD) == "${GITHUB_SHA:-}" ]] && ! git show-ref --quiet "$base"; then
+          parent=$(git cat-file commit HEAD | sed -n '2s/^parent //p')
+          git fetch --quiet --no-tags --depth=1 origin "$parent:$base" || true
+        fi
         [[ $ONLY_NEW =~ ^(true|false)$ ]] || refuse "The only-new input must be true or false."
         [[ $VERBOSE =~ ^(true|false)$ ]] || refuse "The verbose input must be true or false."
         [[ $COMMENT =~ ^(true|false)$ ]] || refuse "The comment input must be true or false."
@@ -203,9 +221,10 @@ runs:
         words=("$COMMAND")
         [[ -z $TERRAFORM ]] || words+=(--terraform "$TERRAFORM")
         [[ -z $TOFU ]] || words+=(--tofu "$TOFU")
-        [[ $COMMAND != run || $APPLY == false ]] || words+=(--apply)
-        [[ $COMMAND != run || $TEST == false ]] || words+=(--test)
-        [[ -z $CHANGED || ! $COMMAND =~ ^(run|list)$ ]] || words+=(--changed "$CHANGED")
+        [[ ! $COMMAND =~ ^(check|run)$ || $APPLY == false ]] || words+=(--apply)
+        [[ ! $COMMAND =~ ^(check|run)$ || $TEST == false ]] || words+=(--test)
+        [[ -z $CHANGED || ! $COMMAND =~ ^(run|list|upgrade)$ ]] || words+=(--changed "$CHANGED")
+        [[ -z $CHANGED || $COMMAND != check ]] || words+=(--base "$CHANGED")
         [[ $COMMAND == report || $TRUST_CONFIG == false ]] || words+=(--trust-config)
         [[ $COMMAND == list || $VERBOSE == false ]] || words+=(--verbose)
         [[ -z $FROM ]] || words+=(--from "$FROM")
@@ -268,11 +287,12 @@ runs:
         DIR: ${{ steps.setup.outputs.dir }}
       run: |
         node - >> "$GITHUB_OUTPUT" <<'SCRIPT'
-        const { pins, scenarios } = require(`${process.env.DIR}/reports/report.json`);
+        const { pins, scenarios, unreached } = require(`${process.env.DIR}/reports/report.json`);
         const pinOf = (dir) => pins.find((pin) => pin.subject === 'terraform' && pin.dir === dir);
         const root = pinOf('.') ?? (scenarios.length === 1 ? pinOf(scenarios[0].dir) : undefined);
         console.log(`suggested-pin=${(root?.suggested ?? '').replace(/\s+/g, ' ')}`);
         console.log(`pins=${JSON.stringify(pins, ['dir', 'subject', 'standing', 'suggested'])}`);
+        console.log(`whole=${unreached === undefined}`);
         SCRIPT
         cp "$DIR/reports/report.json" "$DIR/baseline/report.json"
 
@@ -295,7 +315,7 @@ runs:
     # A run of only what changed would make every other scenario new.
     - name: Save the baseline
       if: >-
-        steps.baseline.outcome == 'success' && steps.read.outcome == 'success' && inputs.changed == '' &&
+        steps.baseline.outcome == 'success' && steps.read.outputs.whole == 'true' &&
         (github.event_name == 'schedule' ||
         ((github.event_name == 'push' || github.event_name == 'workflow_dispatch') &&
         github.ref_name == github.event.repository.default_branch))

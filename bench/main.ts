@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { CONTESTS, type Target } from './contests.js';
+import { checkAmongRoots } from './checking.js';
+import { type Contest, CONTESTS as RUNS, type Target } from './contests.js';
 import { measureExploring } from './exploring.js';
 import { measure, medianOf, type Sample } from './measure.js';
 import { onPublicModule } from './public-module.js';
@@ -48,7 +49,8 @@ function judge(target: Target, ours: Sample, theirs: Sample): string[] {
   return [results.join('; '), goals.join('; ') || 'none'];
 }
 
-const contests = {
+const CONTESTS = { ...RUNS, check: checkAmongRoots };
+const contests: Record<string, () => Promise<Contest>> = {
   ...Object.fromEntries(values.module.map((dir) => [dir, () => onPublicModule(dir, values['var-file'])])),
   ...CONTESTS,
 };

@@ -12,11 +12,11 @@ interface PinFlags extends Flags {
 export function addPin(program: Command): void {
   const command = program
     .command('pin')
-    .description('search the releases for the pin that the evidence supports')
-    .argument('[dir...]', "modules' folders or scenarios; default: the working directory")
-    .option('--all', 'search the tools and every provider')
-    .option('--write', 'show the diff and change the pins')
-    .option('--force', 'write even though a hazard applies');
+    .description('find the widest version pin that works, and write it')
+    .argument('[dir...]', 'module folders or scenarios; default: .')
+    .option('--all', "also search every provider's versions")
+    .option('--write', 'change the pins in your files')
+    .option('--force', 'write despite a known hazard');
   withFlags(command, [...MATRIX_FLAGS, ...RUNNING_FLAGS, ...REPORT_FLAGS, 'noConfig', 'noProbes', 'noExplore']);
   withExamples(command, [
     'pin',
@@ -44,7 +44,7 @@ export function addPin(program: Command): void {
             await findPin({ ...options, ...watch, target, all: flags.all, searchProvider: searched ?? ranged?.[0] }),
           );
       return found;
-    });
+    }, flags);
     const report = joinSearches(searches);
     const act = async (): Promise<Outcome> =>
       (await import('./write-pins.js')).writePins(searches, flags.force ?? false);

@@ -91,7 +91,8 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
     findMoves(repository, commit, change.paths.filter(createReadTest(session)), session.matrix.baseDir),
   ]);
 
-  const isBroken = (upgrade: Upgrade): boolean => upgrade.from.ref === commit && upgrade.reason?.code === 'old-side';
+  // Whether such a folder still fails, and in the same way, its own runs show.
+  const isBroken = (upgrade: Upgrade): boolean => upgrade.from.ref === commit && upgrade.planOnly?.oldSide === 'broken';
   const broken = session.scenarios
     .filter(({ scenario }) => allUpgrades.some((upgrade) => upgrade.scenario === scenario.name && isBroken(upgrade)))
     .map(({ info }): BaseFolder => ({ dir: info.dir, state: 'broken' }));

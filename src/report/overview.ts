@@ -7,7 +7,7 @@ import { isTool } from '../versions/version.js';
 import { failureKindOf, isExcused } from './failures.js';
 import { axisOf, buildGrid, type Column, type Grid, hasLongAxis, type Row } from './grid.js';
 import { markNameOf } from './marks.js';
-import { newsOf } from './summary/changes.js';
+import { newsOf } from './news.js';
 import { count, listSome } from './text.js';
 
 /** The grid of a report for a person. */

@@ -112,7 +112,10 @@ function findNewlyFailingProbes(
   });
 }
 
-/** Turns the errors that the baseline already had into warnings. `known` are the findings that its runs lead to. */
+/**
+ * Turns the errors that the baseline already had into warnings. `known` are the findings that its runs lead to. They are
+ * compared by what they are about, and never by our wording, so that rewording a report makes nothing new.
+ */
 export function excuseKnownFindings(
   found: readonly IdentifiedFinding[],
   changes: Changes,

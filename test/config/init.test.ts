@@ -18,7 +18,7 @@ test.each([
       'modules/m/examples/c',
       '.terraform/examples/x',
     ],
-    ['.', 'examples/a', 'examples/group/b #1', 'modules/m/examples/c'],
+    ['.', 'examples/a', 'examples/group/b #1', 'modules/m', 'modules/m/examples/c'],
   ],
   [
     ['modules/a', 'modules/b', 'test/fixture'],
@@ -33,6 +33,17 @@ test.each([
   expect(await initMatrix(dir)).toEqual({ file: join(dir, 'matrix.yml'), scenarios });
   const matrix = await loadMatrix({ cwd: dir });
   expect(matrix.scenarios.map((scenario) => scenario.dir)).toEqual(scenarios.map((path) => join(dir, path)));
+});
+
+test('lists a module that only an example calls, and not one that a module calls', async () => {
+  const call = (source) => `module "m" { source = "${source}" }`;
+  const dir = writeTree({
+    'main.tf': call('./modules/child'),
+    'examples/a/main.tf': call('../../modules/published'),
+    'modules/child/main.tf': '',
+    'modules/published/main.tf': '',
+  });
+  expect((await initMatrix(dir)).scenarios).toEqual(['.', 'examples/a', 'modules/published']);
 });
 
 test.each(['matrix.yml', 'matrix.yaml'])('leaves an existing %s alone', async (name) => {
@@ -56,7 +67,7 @@ test('in a large repository it writes globs, tells roots from modules, and finds
   const range = (length, entry) => Object.fromEntries(Array.from({ length }, (_, index) => entry(index)));
   const dir = writeTree({
     ...range(30, (index) => [`live/team${index % 3}/app${index}/main.tf`, root]),
-    ...range(30, (index) => [`modules/m${index}/main.tf`, '']),
+    ...range(2, (index) => [`modules/m${index}/main.tf`, '']),
     ...range(2, (index) => [`live/team0/app0/env/e${index}.tfvars`, '']),
     ...Object.fromEntries(
       ['terraform.tfvars', 'example.tfvars', 'backend.tfvars'].map((name) => [`live/team1/app1/${name}`, '']),
@@ -65,7 +76,7 @@ test('in a large repository it writes globs, tells roots from modules, and finds
   });
   await initMatrix(dir);
   expect(readFileSync(join(dir, 'matrix.yml'), 'utf8').split('scenarios:\n')[1]).toBe(
-    '  - path: live/*/*\n    eachVarFile: env/*.tfvars\n  - modules/*\n',
+    '  - path: live/*/*\n    eachVarFile: env/*.tfvars\n  - modules/m1\n',
   );
   expect(
     (await loadMatrix({ cwd: dir })).scenarios.map(({ name }) => name).filter((name) => /^app[01]\b/.test(name)),

@@ -2,8 +2,9 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readReport } from '../../src/commands/read-report.js';
+import { temporaryDir } from '../helpers/environment.js';
 import { writeTree } from '../helpers/tree.js';
-import { repositoryOf } from '../helpers/upgrades.js';
+import { git, repositoryOf } from '../helpers/upgrades.js';
 import { createRunner } from './action-runner.js';
 
 /** templatestring came with Terraform 1.9. */
@@ -123,4 +124,26 @@ test('the verbose input gives a line for each run, and takes only true or false'
   const { run } = createRunner(writeTree({ 'main.tf': MODULE, 'matrix.yml': matrix('1.9.8') }));
   expect([run({}), run({ verbose: 'true' })].map(({ log }) => log.includes('[1/1]'))).toEqual([false, true]);
   expect(run({ verbose: 'yes' })).toMatchObject({ status: 2, log: expect.stringContaining('The verbose input') });
+});
+
+test('with no matrix.yml it checks a pull request against its base, which it fetches into a shallow clone', () => {
+  const root = (name) => `terraform {\n  backend "s3" {}\n}\nresource "terraform_data" "${name}" {}\n`;
+  const origin = repositoryOf(
+    { '.terraform-version': '1.9.8', 'a/main.tf': root('old'), 'b/main.tf': root('same') },
+    { 'a/main.tf': root('new') },
+    {},
+  );
+  git(origin, 'config', 'uploadpack.allowAnySHA1InWant', 'true');
+  const workspace = temporaryDir();
+  git(workspace, 'clone', '--depth=1', `file://${origin}`, '.');
+  const env = {
+    GITHUB_BASE_REF: 'trunk',
+    GITHUB_SHA: git(workspace, 'rev-parse', 'HEAD').trim(),
+    TFMATRIX_SANDBOX: 'off',
+  };
+  const { status, outputs, summary } = createRunner(workspace, { env }).run({}, 'pull_request');
+  expect([status, summary]).toEqual([1, expect.stringContaining('Changed since origin/trunk: code in a/main.tf')]);
+  expect(readReport(join(outputs.reports, 'report.json')).upgrades).toMatchObject([
+    { scenario: 'a', status: 'destroys' },
+  ]);
 });

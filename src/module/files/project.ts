@@ -130,7 +130,8 @@ export function findProjectFiles(
     forCell(handedOver, isSandboxed) {
       if (handedOver) return list(isSandboxed, mayReadUnnamed ? tops : besideModules());
       if (!mayReadUnnamed) return named;
-      // Copying a large project takes seconds, and reading it through links shows the same.
+      // Copying a large project takes seconds, and every release follows links in `file` and `fileset`. The archive
+      // provider does not, and a write would go through them, so it gets a copy.
       return remember(wholes, isSandboxed, () =>
         cannotBeScanned || reads.unconfined ? list(isSandboxed, tops) : list(isSandboxed, [], tops),
       );

@@ -11,9 +11,9 @@ import { describeVersions } from '../../verdict/words.js';
 import { compareVersions, isTool, sortVersions } from '../../versions/version.js';
 import type { Cause, Mistake } from '../causes.js';
 import { markOf } from '../marks.js';
+import { isExcusedByBaseline, isNewCause } from '../news.js';
 import { describeBlamed } from '../ranges.js';
 import { count, listSome } from '../text.js';
-import { isExcusedByBaseline, isNewCause } from './changes.js';
 import {
   describeError,
   inputDetails,

@@ -1,21 +1,15 @@
 import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
-import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { failsInsidePins } from '../../verdict/status.js';
-import type { Cause } from '../causes.js';
 import { MARKS, type Mark } from '../marks.js';
+import { newsOf } from '../news.js';
 import { describeCells, describeReleases } from '../ranges.js';
 import { asMinor, type Item, remark, type Section } from './item.js';
 import { tallyCells } from './totals.js';
 import { nameUpgrade } from './upgrades.js';
 
 const HEADING = 'Since the baseline';
-
-/** What is new since a baseline. Null also for `check`, whose base has only the runs that explain a failure. */
-export function newsOf({ changes, base }: Report): Report['changes'] {
-  return base ? null : changes;
-}
 
 export function changesSection(report: Report): Section | null {
   const { baselineMissing, cells: all, probes, upgrades = [] } = report;
@@ -67,27 +61,4 @@ function describeNewReleases(cells: readonly Cell[], all: readonly Cell[]): Item
   if (cells.length === 0) return [];
   const title = `Newly released: ${describeReleases(cells, all)} (${tallyCells(cells)})`;
   return [{ symbol: '+', tone: 'quiet', title: [title], details: [], cells }];
-}
-
-/** Whether a run passes, and has a baseline that it does not differ from. */
-export function isUnchanged(report: Report): boolean {
-  const changes = newsOf(report);
-  return report.exitCode === 0 && changes !== null && Object.values(changes).every((ids) => !ids?.length);
-}
-
-/** Without a baseline, every failure is new. So is one that a malformed pin neither allows nor excludes. */
-export function isNewFailure(failure: Cell, { changes }: Report): boolean {
-  if (changes === null || failure.pin === 'malformed') return true;
-  return changes.newlyFailing.includes(failure.id) || (changes.newlyFailingProbes?.includes(failure.id) ?? false);
-}
-
-/** Under --only-new, the finding on a failure that the baseline already had is only a warning. */
-export function isExcusedByBaseline({ id }: Cell, { findings }: Report): boolean {
-  return findings.some(
-    ({ kind, severity, cells }) => FINDINGS[kind].isOnFailure && severity === 'warning' && cells.includes(id),
-  );
-}
-
-export function isNewCause({ runs }: Cause, report: Report): boolean {
-  return runs.some((run) => isNewFailure(run, report));
 }

@@ -7,9 +7,9 @@ import { UNKNOWN_FUNCTION } from '../../verdict/hazards.js';
 import type { Tool } from '../../versions/version.js';
 import { TOOL_NAMES } from '../grid.js';
 import type { Mark } from '../marks.js';
+import { newsOf } from '../news.js';
 import { describeReleases } from '../ranges.js';
 import { count, shorten } from '../text.js';
-import { newsOf } from './changes.js';
 import { otherPlaceDetails } from './errors.js';
 import { code, type Detail, type Item, located, phrase, placeName, remark } from './item.js';
 

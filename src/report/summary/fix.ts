@@ -78,7 +78,7 @@ function describeEdit(pin: PinReport, { runs }: Cause, report: Report): Phrase {
   if (!gap) return phrase`set ${pinLine(pin)}`;
   const failing = runs.flatMap(blamedVersionsOf).filter((at) => at.subject === subject);
   const name = isTool(subject) ? '' : ` of ${subject}`;
-  if (failing.some(({ version }) => compareVersions(version, gap.upTo) >= 0))
+  if (gap.olderPass || failing.some(({ version }) => compareVersions(version, gap.upTo) >= 0))
     return [`exclude ${describeBlamed(runs, report.cells)} in the pin`];
   // The oldest pass may lie far above the true minimum, so it is not suggested.
   return [`${pin.declared.length === 0 ? 'set a' : 'raise the'} minimum version${name}`];

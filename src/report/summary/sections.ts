@@ -1,8 +1,9 @@
 import type { Report } from '../../model/report.js';
 import { type Cause, findCauses } from '../causes.js';
+import { isNewCause } from '../news.js';
 import { baseSection } from './base.js';
 import { causeItem, knownFailureItem } from './causes.js';
-import { changesSection, isNewCause } from './changes.js';
+import { changesSection } from './changes.js';
 import { coverageItems } from './coverage.js';
 import { differenceItems, findingItems, hazardHeading, hazardItems, unplannedItems } from './findings.js';
 import { blamedPins } from './fix.js';

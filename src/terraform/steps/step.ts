@@ -45,7 +45,10 @@ export interface StepDefinition {
 
 export type OutputReader = (printed: Printed) => StepOutput;
 
-/** `-json`, if the release has it for this command and no person is reading. */
+/**
+ * `-json`, if the release has it for this command and no person is reading. With it Terraform does not draw the plan, so
+ * only `repro` shows a crash in that drawing.
+ */
 export function jsonArguments({ capabilities, isWatched }: StepContext, command: keyof Capabilities['json']): string[] {
   return capabilities.json[command] && !isWatched ? ['-json'] : [];
 }
