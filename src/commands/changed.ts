@@ -5,6 +5,7 @@ import { createPrepareContext, prepareScenario } from '../matrix/prepare.js';
 import { foldersNamedAsCallers } from '../module/callers.js';
 import { Repository } from '../module/checkout.js';
 import { createChangeTest, pathsOf, type ScenarioFiles } from '../module/files/changes.js';
+import { mayReadMoreAtApply } from '../module/files/reads.js';
 import { versionFilePaths } from '../module/version-files.js';
 import { isInside } from '../support/paths.js';
 import { chooseSteps } from '../terraform/steps/choice.js';
@@ -39,7 +40,8 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
     if (!scenario.upgrades?.length) return false;
     if (versionFilePaths(scenario.dir).some((path) => changed.includes(path))) return true;
     // An upgrade applies, so it also reads what provisioners upload, even where the cells only plan.
-    if (readsChange(await prepareScenario(scenario, context, chooseSteps({ apply: true })))) return true;
+    const applying = mayReadMoreAtApply(prepared.whole.tree) && (await prepareScenario(scenario, context, chooseSteps({ apply: true })));
+    if (applying && readsChange(applying)) return true;
     return changed.length > 0 && (await runsOlderCaller(repository, scenario));
   }
 

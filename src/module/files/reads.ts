@@ -45,6 +45,12 @@ export function isReadingTemplate(text: string): boolean {
   return /[$%]\{/.test(text) && text.search(FILE_CALL) !== -1;
 }
 
+/** Whether an apply may read files that a plan does not. When unsure, it says yes. */
+export function mayReadMoreAtApply({ folders }: ModuleTree): boolean {
+  const words = ['provisioner', ...PATH_ARGUMENTS.keys()];
+  return folders.some(({ files }) => files.some(({ text, json }) => json || words.some((word) => text.includes(word))));
+}
+
 /** `textOf` gives a file's content as a cell will see it. */
 export function findReads(tree: ModuleTree, inputs: string, textOf: (path: string) => string, applies = false): Reads {
   const named = new Map<string, MountedPath>();
