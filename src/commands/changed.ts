@@ -40,7 +40,9 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
     if (!scenario.upgrades?.length) return false;
     if (versionFilePaths(scenario.dir).some((path) => changed.includes(path))) return true;
     // An upgrade applies, so it also reads what provisioners upload, even where the cells only plan.
-    const applying = mayReadMoreAtApply(prepared.whole.tree) && (await prepareScenario(scenario, context, chooseSteps({ apply: true })));
+    const applying =
+      mayReadMoreAtApply(prepared.whole.tree) &&
+      (await prepareScenario(scenario, context, chooseSteps({ apply: true })));
     if (applying && readsChange(applying)) return true;
     return changed.length > 0 && (await runsOlderCaller(repository, scenario));
   }

@@ -31,6 +31,8 @@ export interface CheckOptions extends Omit<SessionOptions, 'changed' | 'dirs'>, 
 /** A change to the working tree since a base. */
 interface Change extends Pick<Base, 'ref' | 'commit' | 'folders'> {
   readonly repository: Repository;
+  /** The commit as a report names it: by the ref, unless that has moved on. */
+  readonly from: string;
   readonly paths: readonly string[];
 }
 
@@ -61,12 +63,13 @@ async function findChange({ baseDir }: Matrix, options: CheckOptions): Promise<C
     return undefined;
   }
   const { changed: paths } = await repository.changesSince(commit);
-  return { repository, ref, commit, paths, folders: await findNewAndDeleted(repository, commit, paths, baseDir) };
+  const from = (await repository.hashOf(ref)) === commit ? ref : commit;
+  return { repository, ref, commit, from, paths, folders: await findNewAndDeleted(repository, commit, paths, baseDir) };
 }
 
-function withUpgradesFrom({ commit, folders }: Change, matrix: Matrix): Matrix {
+function withUpgradesFrom({ from, folders }: Change, matrix: Matrix): Matrix {
   const isNew = (path: string): boolean => folders.some(({ dir }) => dir === (relative(matrix.baseDir, path) || '.'));
-  const fromBase = { from: { ref: commit }, via: [], to: [{}] };
+  const fromBase = { from: { ref: from }, via: [], to: [{}] };
   return {
     ...matrix,
     scenarios: matrix.scenarios.map((scenario) =>
@@ -92,7 +95,8 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
   ]);
 
   // Whether such a folder still fails, and in the same way, its own runs show.
-  const isBroken = (upgrade: Upgrade): boolean => upgrade.from.ref === commit && upgrade.planOnly?.oldSide === 'broken';
+  const isBroken = (upgrade: Upgrade): boolean =>
+    upgrade.from.ref === change.from && upgrade.planOnly?.oldSide === 'broken';
   const broken = session.scenarios
     .filter(({ scenario }) => allUpgrades.some((upgrade) => upgrade.scenario === scenario.name && isBroken(upgrade)))
     .map(({ info }): BaseFolder => ({ dir: info.dir, state: 'broken' }));

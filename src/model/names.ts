@@ -72,3 +72,6 @@ export const BREAK_KINDS = [
   'output-removed',
   'pin-tightened',
 ] as const;
+
+/** The selector of the release that a root uses. It stays the same when that release moves, so that the two can be compared. */
+export const IN_USE = 'in use';

@@ -178,9 +178,11 @@ export class Repository {
   async findBranchPoint(ref: string): Promise<string> {
     // A shallow clone may have both commits but not their merge base. Then it is the ref itself.
     const base = await this.#git(['merge-base', '--end-of-options', ref, 'HEAD']).catch(() => ref);
-    return (
-      await this.#git(['rev-parse', '--short=12', '--verify', '--end-of-options', `${base.trim()}^{commit}`])
-    ).trim();
+    return this.hashOf(base.trim());
+  }
+
+  async hashOf(ref: string): Promise<string> {
+    return (await this.#git(['rev-parse', '--short=12', '--verify', '--end-of-options', `${ref}^{commit}`])).trim();
   }
 
   /** The first of these branches that exists. For one that stands for another, such as origin/HEAD, that other. */

@@ -4,6 +4,7 @@ import type { PreparedScenario } from '../../execution/job.js';
 import { createCellJob } from '../../matrix/cell-job.js';
 import { expandScenario } from '../../matrix/expand.js';
 import type { CellJob } from '../../model/job.js';
+import { IN_USE } from '../../model/names.js';
 import { isExample } from '../../module/root.js';
 import { sitesOf } from '../../module/tree.js';
 import { constraintsInForce } from '../../pins/allows.js';
@@ -19,8 +20,6 @@ export interface Versions {
   readonly conflict?: string | undefined;
 }
 
-/** The selector of a root's own release. It stays the same when that release moves, so that the two can be compared. */
-const IN_USE = 'in use';
 const MIN: Selector = { kind: 'min', text: 'min' };
 const MAX: Selector = { kind: 'max', text: 'max' };
 

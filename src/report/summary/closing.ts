@@ -1,3 +1,4 @@
+import { IN_USE } from '../../model/names.js';
 import type { Report } from '../../model/report.js';
 import { runsTests } from '../../terraform/steps/choice.js';
 import { hasVerdict } from '../../verdict/status.js';
@@ -20,7 +21,9 @@ export function closingOf(report: Report): string[] {
   const isClean = report.exitCode === 0 && !hasTrouble(report) && !report.cells.some(({ expected }) => expected);
   const { verified, missing: ends } = isClean ? sumUpVerified(report) : { verified: null, missing: [] };
   const unavailable = report.cells.filter((cell) => isExcused(cell, report)).map(cellName);
-  const missing = ends.filter((name) => !unavailable.includes(name));
+  // A root runs on one release, whatever else its pin allows.
+  const areRoots = report.cells.every(({ selector }) => selector === IN_USE);
+  const missing = areRoots ? [] : ends.filter((name) => !unavailable.includes(name));
   const gaps = [
     ...stepsNotRun(report),
     ...listGaps(report),
