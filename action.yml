@@ -6,8 +6,8 @@ branding:
 
 inputs:
   command:
-    description: check, run, upgrade, list (split a matrix into shards) or report (merge their reports). Empty means run where there is a matrix.yml, and else check.
-    default: ""
+    description: check, run, upgrade, list (split a matrix into shards) or report (merge their reports). With no matrix.yml and no paths, run means check.
+    default: run
   working-directory:
     description: The folder to run in.
     default: .
@@ -99,7 +99,7 @@ runs:
       id: setup
       shell: bash
       env:
-        IDENTITY: ${{ inputs.command || 'run' }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
+        IDENTITY: ${{ inputs.command }} ${{ inputs.working-directory }} ${{ inputs.paths }} ${{ inputs.terraform }} ${{ inputs.tofu }} ${{ inputs.args }} ${{ inputs.shard }} ${{ inputs.artifact }}
         APPLY: ${{ inputs.apply }}
         TEST: ${{ inputs.test }}
         SIDES: ${{ inputs.from }}>${{ inputs.via }}>${{ inputs.to }}
@@ -200,10 +200,8 @@ runs:
             dir=$(dirname "$dir")
           done
         }
-        if [[ -z $COMMAND ]]; then
-          # These inputs say what to run, as a matrix.yml does.
-          if [[ -n $PATHS$ARGS$CHANGED$SHARD ]] || has_config; then COMMAND=run; else COMMAND=check; fi
-        fi
+        # These inputs say what to run, as a matrix.yml does.
+        [[ $COMMAND != run || -n $PATHS$ARGS$CHANGED$SHARD ]] || has_config || COMMAND=check
         [[ $COMMAND =~ ^(check|run|upgrade|list|report)$ ]] || refuse "The command input must be check, run, upgrade, list or report."
 
         # actions/checkout fetches only the pull request's merge commit, whose first parent is the base.

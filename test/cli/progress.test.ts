@@ -139,9 +139,8 @@ test('the live grid shows cells and downloads, and leaves only its notices behin
   emit({ type: 'notice', message: 'Stays.' });
   expect(await screen()).toMatchInlineSnapshot(`
     "Note: Stays.
-         terraform
-         1.3.9  1.9.8  1.15.5
-    vpc  ✓      ⠋      ·
+    Terraform  1.3.9  1.9.8  1.15.5
+    vpc        ✓      ⠋      ·
 
     ↓ terraform 1.15.5     ██████████░░░░░░░░░░ 10.0 MB of 20.0 MB
     1 of 3 done, 1 running"
