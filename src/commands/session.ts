@@ -7,7 +7,7 @@ import { Engine } from '../engine/engine.js';
 import type { PreparedScenario } from '../execution/job.js';
 import { Supplies } from '../execution/supplies.js';
 import { checkNames } from '../matrix/checks.js';
-import { createPrepareContext, prepareScenario } from '../matrix/prepare.js';
+import { createPrepareContext, expandNestedStacks, prepareScenario } from '../matrix/prepare.js';
 import { decodeResolution, Selection } from '../matrix/selection.js';
 import type { Emit } from '../model/events.js';
 import type { Report, RunSettings } from '../model/report.js';
@@ -59,7 +59,13 @@ export async function withSession<Result>(
   const ending = new AbortController();
   const signal = AbortSignal.any([ending.signal, ...(options.signal ? [options.signal] : [])]);
   setMaxListeners(0, signal);
-  const execution = { ...resolveOptions(options, settings, matrix), ...safety, emit, signal };
+  const execution = {
+    ...resolveOptions(options, settings, matrix),
+    ...safety,
+    rendersUnconfined: options.trustConfig === true,
+    emit,
+    signal,
+  };
   const resolution = options.resolved === undefined ? undefined : decodeResolution(options.resolved);
   const supplies = new Supplies(execution);
   try {
@@ -67,9 +73,11 @@ export async function withSession<Result>(
     if (isRequired && runsCells) await supplies.sandbox();
     if (!safety.trustsConfig) await refuseCommittedCache(execution.cacheDir, execution.env, signal);
     const hasSandbox = async (): Promise<boolean> => isRequired || (await supplies.sandbox()) !== null;
-    const preparing = createPrepareContext(matrix.baseDir, execution, hasSandbox);
+    const preparing = createPrepareContext(matrix.baseDir, { ...execution, supplies }, hasSandbox);
     const scenarios = await Promise.all(
-      matrix.scenarios.map((scenario) => prepareScenario(scenario, preparing, stepsOf(options, scenario))),
+      (await expandNestedStacks(matrix.scenarios, preparing)).map((scenario) =>
+        prepareScenario(scenario, preparing, stepsOf(options, scenario)),
+      ),
     );
     checkNames(scenarios, options, emit);
     const context: EngineContext = {

@@ -4,8 +4,8 @@ import { UsageError } from '../support/errors.js';
 import { eachVarFileOf, type Layout, ownModulesOf } from './discover.js';
 import type { Entry } from './entries.js';
 import { toSettings } from './file-settings.js';
-import { findFolders, hasTerraformFiles } from './folders.js';
 import type { ConfigData, ScenarioData } from './schema.js';
+import { canBeRun, findFolders } from './folders.js';
 import type { Settings } from './settings.js';
 import { TrustCheck } from './trust.js';
 import { validateConfig } from './validate.js';
@@ -50,7 +50,7 @@ async function toConfig(
 ): Promise<ConfigFile> {
   const settings = toSettings(data, baseDir, baseDir, locate, trust);
   const entries: Entry[] = [];
-  for (const [index, scenario] of (data.scenarios ?? (hasTerraformFiles(baseDir) ? [{ path: '.' }] : [])).entries()) {
+  for (const [index, scenario] of (data.scenarios ?? (canBeRun(baseDir) ? [{ path: '.' }] : [])).entries()) {
     entries.push(...(await toEntries(scenario, baseDir, (...keys) => locate('scenarios', index, ...keys), trust)));
   }
   if (data.scenarios?.length === 0) throw new UsageError(`${locate('scenarios')}: the list of scenarios is empty.`);

@@ -1,17 +1,18 @@
 import { readdirSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { isConfigFile } from '../hcl/file-names.js';
-import { attributeOf, blocksOf } from '../hcl/query.js';
-import { readHclFile } from '../hcl/read.js';
 import { cacheRoot } from '../support/cache-layout.js';
 import { messageOf, systemCodeOf, UsageError } from '../support/errors.js';
-import { statIfPresent, statOf } from '../support/files.js';
+import { statIfPresent } from '../support/files.js';
+import { isTerragruntFolder, listStackMembers, STACK_FILE, UNIT_FILE } from './units.js';
 
 export interface Folder {
   /** Absolute, with symlinks as written: a scenario is named after this. */
   readonly path: string;
   readonly dir: string;
   readonly isGlobbed: boolean;
+  /** For `FOLDER:NAME`, which names one unit of a Terragrunt stack. */
+  readonly stackMember?: string;
 }
 
 export function hasTerraformFiles(dir: string): boolean {
@@ -23,22 +24,31 @@ export function hasTerraformFiles(dir: string): boolean {
   }
 }
 
-/** For a folder with no Terraform files: what to run in its place, if it is Terragrunt's. */
-export function explainTerragrunt(dir: string): string {
-  const name = ['terragrunt.hcl', 'terragrunt.stack.hcl', 'root.hcl'].find((some) => statOf(join(dir, some))?.isFile());
-  if (name === undefined) return '';
-  const [source] = blocksOf(readHclFile(join(dir, name)), 'terraform').flatMap(
-    (block) => attributeOf(block, 'source')?.value.text ?? [],
-  );
-  const shown = source?.replace(/(?<=:\/\/)[^/@]*@|\?[^"]*/g, '');
-  return ` It is a Terragrunt folder. Run tfmatrix on the module that ${shown ? `its source names (${shown})` : "a unit's source names"}, with the unit's inputs as "vars" in matrix.yml.`;
+/** Whether it has Terraform files, or is a Terragrunt unit or stack. */
+export function canBeRun(dir: string): boolean {
+  return hasTerraformFiles(dir) || isTerragruntFolder(dir);
 }
 
 /** The Terraform folders that a glob matches, as sorted absolute paths. */
-export async function globTerraformFolders(pattern: string, cwd: string): Promise<string[]> {
+export function globTerraformFolders(pattern: string, cwd: string): Promise<string[]> {
+  return globFoldersWith('*.{tf,tofu,tf.json,tofu.json}', pattern, cwd);
+}
+
+/** The same for Terragrunt's units and stacks. */
+export async function globTerragruntFolders(pattern: string, cwd: string): Promise<string[]> {
+  return (await globFoldersWith(`{${UNIT_FILE},${STACK_FILE}}`, pattern, cwd)).filter(isTerragruntFolder);
+}
+
+/** Both kinds. */
+export async function globFolders(pattern: string, cwd: string): Promise<string[]> {
+  const found = await Promise.all([globTerraformFolders(pattern, cwd), globTerragruntFolders(pattern, cwd)]);
+  return [...new Set(found.flat())].sort();
+}
+
+async function globFoldersWith(names: string, pattern: string, cwd: string): Promise<string[]> {
   const { glob } = await import('tinyglobby');
   // Looking for the files finds a folder that is a symlink too.
-  const files = await glob(`${pattern.replace(/\/+$/, '')}/*.{tf,tofu,tf.json,tofu.json}`, {
+  const files = await glob(`${pattern.replace(/\/+$/, '')}/${names}`, {
     cwd,
     expandDirectories: false,
     // A cache inside the project holds other people's modules.
@@ -54,14 +64,24 @@ export async function findFolders(written: string, cwd: string, where: string): 
   const stats = statIfPresent(path, where);
   if (stats) {
     if (!stats.isDirectory()) throw refuse('is a file, not a folder.');
-    if (!hasTerraformFiles(path))
-      throw refuse(`has no Terraform files (.tf, .tf.json, .tofu or .tofu.json).${explainTerragrunt(path)}`);
+    if (!canBeRun(path)) throw refuse(`has no Terraform files (.tf, .tf.json, .tofu or .tofu.json).`);
     return [{ path, dir: realpathSync(path), isGlobbed: false }];
   }
+  const { folder, stackMember } = splitStackMember(written, cwd);
+  if (stackMember !== undefined)
+    return (await findFolders(folder, cwd, where)).map((some) => ({ ...some, stackMember }));
   if (!/[*?[{(]/.test(written)) throw refuse(`does not exist (looked for ${path}).`);
-  const matches = await globTerraformFolders(written, cwd);
+  const matches = await globFolders(written, cwd);
   if (matches.length === 0) throw refuse('matches no folder with Terraform files.');
   return matches.map((match) => ({ path: match, dir: realpathSync(match), isGlobbed: true }));
+}
+
+/** Takes `FOLDER:NAME` apart, if that folder is a Terragrunt stack with such a unit or nested stack. */
+export function splitStackMember(written: string, cwd: string): { folder: string; stackMember?: string } {
+  const [, folder = '', stackMember = '', outer = ''] = /^(.+):(([\w-]+)[\w.-]*)$/.exec(written) ?? [];
+  return outer && listStackMembers(resolve(cwd, folder)).includes(outer)
+    ? { folder, stackMember }
+    : { folder: written };
 }
 
 /** The file at the first of `bases` that has it. */

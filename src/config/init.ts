@@ -7,7 +7,6 @@ import { statIfPresent } from '../support/files.js';
 import type { JsonObject } from '../support/json.js';
 import { eachVarFileOf, type Layout, ownModulesOf } from './discover.js';
 import { CONFIG_NAMES } from './find-config.js';
-import { explainTerragrunt } from './folders.js';
 
 /** Gives the inputs to write for some of these folders, which lie in `top`. */
 export type FindInputs = (
@@ -31,8 +30,7 @@ export async function writeFirstMatrix(
   );
   if (existing) throw new UsageError(`${existing} already exists. Edit it, or delete it and run init again.`);
   const layout = await discover(realpathSync(root));
-  if (layout.wanted.length === 0)
-    throw new UsageError(`There are no Terraform files in ${root} or its folders.${explainTerragrunt(root)}`);
+  if (layout.wanted.length === 0) throw new UsageError(`There are no Terraform files in ${root} or its folders.`);
   const bare = layout.wanted.filter((path) => !layout.varFiles.get(path)?.length);
   const inputs =
     (layout.wanted.length <= MOST_LISTED && (await findInputs?.(root, bare, ownModulesOf(layout)))) ||

@@ -10,12 +10,13 @@ import type { Layout } from './discover.js';
 import { dropRepeats, type Entry, nameEntries } from './entries.js';
 import { findConfig } from './find-config.js';
 import { type Flags, flagSettings } from './flags.js';
-import { explainTerragrunt, findFolders, hasTerraformFiles } from './folders.js';
+import { canBeRun, findFolders } from './folders.js';
 import type { Matrix, Scenario } from './matrix.js';
 import { findNamedPaths } from './named-paths.js';
 import { buildScenario } from './settings.js';
 import { TrustCheck } from './trust.js';
-import type { Variant } from './variants.js';
+import { listStackMembers } from './units.js';
+import { addStackMembers } from './variants.js';
 
 export interface MatrixRequest extends Flags {
   readonly cwd: string;
@@ -63,14 +64,15 @@ export async function loadMatrix(
     for (const path of flags.varFiles ?? []) trust.checkCallersPath(path, '--var-file');
     trust.finish();
   }
-  const scenarios = entries.flatMap(({ name, dir, settings = {}, variants = [] }) =>
-    (variants.length > 0 ? variants : [{ label: '' }]).map(({ label, workspace, varFile }: Variant) =>
-      buildScenario(label ? `${name}:${label}` : name, dir, [
-        config?.settings ?? {},
-        settings,
-        { workspace, varFiles: varFile ? [varFile] : [] },
-        flags,
-      ]),
+  const scenarios = entries.flatMap(({ name, dir, settings = {}, variants = [], stackMember: only }) =>
+    addStackMembers(variants, only === undefined ? listStackMembers(dir) : [only]).map(
+      ({ label, workspace, varFile, stackMember }) =>
+        buildScenario(label ? `${name}:${label}` : name, dir, [
+          config?.settings ?? {},
+          settings,
+          { workspace, stackMember, varFiles: varFile ? [varFile] : [] },
+          flags,
+        ]),
     ),
   );
   const twice = scenarios.find(({ name }, index) => scenarios.findIndex((other) => other.name === name) < index);
@@ -107,17 +109,20 @@ async function discoverConfig(
 
 /** The scenarios for folders named on the command line. One that the file lists keeps its entries. */
 async function findEntries(dirs: readonly string[], cwd: string, listed: readonly Entry[]): Promise<Entry[]> {
-  if (dirs.length === 0 && !hasTerraformFiles(cwd)) {
+  if (dirs.length === 0 && !canBeRun(cwd)) {
     throw new UsageError(
-      `There is no matrix.yml, and ${cwd} has no Terraform files.${explainTerragrunt(cwd) || ` Name a module's folder, or run "tfmatrix init" in the repository's root.`}`,
+      `There is no matrix.yml, and ${cwd} has no Terraform files. Name a module's folder, or run "tfmatrix init" in the repository's root.`,
     );
   }
   const entries = new Map<string, Entry[]>();
   for (const written of dirs.length > 0 ? dirs : ['.']) {
     for (const folder of await findFolders(written, cwd, 'Cannot run')) {
-      const own = listed.filter(({ dir }) => dir === folder.dir);
+      const { stackMember } = folder;
+      const own = listed
+        .filter(({ dir }) => dir === folder.dir)
+        .map((entry) => ({ ...entry, ...(stackMember && { stackMember }) }));
       entries.set(
-        folder.dir,
+        [folder.dir, stackMember].join(),
         own.length > 0 ? own : [{ ...folder, name: undefined, settings: undefined, origin: written }],
       );
     }

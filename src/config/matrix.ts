@@ -75,6 +75,8 @@ export interface UpgradeRequest {
 export interface Scenario {
   readonly name: string;
   readonly dir: string;
+  /** Where `dir` is a Terragrunt stack: the name of one `unit` block, after those of any nested stacks and a dot. */
+  readonly stackMember?: string | undefined;
   /** With both lists empty, the edges of the declared pin are run. */
   readonly terraform: readonly Selector[];
   readonly tofu: readonly Selector[];

@@ -26,6 +26,7 @@ export function buildScenario(name: string, dir: string, layers: readonly Settin
     test: all('test').at(-1),
     explore: all('explore').at(-1),
     workspace: all('workspace').at(-1),
+    stackMember: all('stackMember').at(-1),
     upgrades: all('upgrades').at(-1),
   };
 }

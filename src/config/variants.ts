@@ -7,6 +7,7 @@ export interface Variant {
   readonly label: string;
   readonly workspace?: string | undefined;
   readonly varFile?: string | undefined;
+  readonly stackMember?: string | undefined;
 }
 
 /** The files of `eachVarFile`, from the scenario's folder or else from that of matrix.yml. */
@@ -38,5 +39,18 @@ export function combineVariants(workspaces: readonly string[], files: readonly s
     files.length === 0
       ? { label: workspace, workspace }
       : ofFiles.map((some) => ({ ...some, workspace, label: `${workspace}:${some.label}` })),
+  );
+}
+
+/** Each variant for each of these units of a Terragrunt stack. */
+export function addStackMembers(variants: readonly Variant[], members: readonly string[]): readonly Variant[] {
+  const some = variants.length > 0 ? variants : [{ label: '' }];
+  if (members.length === 0) return some;
+  return some.flatMap((variant) =>
+    members.map((stackMember) => ({
+      ...variant,
+      stackMember,
+      label: variant.label ? `${variant.label}:${stackMember}` : stackMember,
+    })),
   );
 }

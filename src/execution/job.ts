@@ -98,7 +98,8 @@ export function usesObjects({ steps, release }: Phase): boolean {
 }
 
 /** Whether a plan of it may need a value that we generate or mock, or a file that we supply. */
-export function mayNeedValues({ whole: { inputs, files } }: PreparedScenario): boolean {
+export function mayNeedValues({ whole: { inputs, files, tree } }: PreparedScenario): boolean {
   const hasOpenVariables = Object.keys(inputs.generated).length + inputs.leftEmpty.length > 0;
-  return hasOpenVariables || files.some(({ text }) => /\bdata\b|file\w*\s*\(/.test(text));
+  const hasMockedInputs = [...(tree.root.unit?.mocked.values() ?? [])].some(({ length }) => length > 0);
+  return hasOpenVariables || hasMockedInputs || files.some(({ text }) => /\bdata\b|file\w*\s*\(/.test(text));
 }

@@ -8,6 +8,7 @@ import { findRequiredProviders } from '../providers/required.js';
 import { type ProviderContext, resolveProvider } from '../providers/resolve.js';
 import { UsageError } from '../support/errors.js';
 import { findSandbox, type Sandbox } from '../support/sandbox.js';
+import type { Terragrunt } from '../terragrunt/terragrunt.js';
 import type { Phase, Supplied } from './job.js';
 import type { ExecutionOptions } from './options.js';
 import { createScratch, type Scratch } from './scratch.js';
@@ -27,6 +28,7 @@ export class Supplies {
   #scratch: Scratch | undefined;
   #mockHost: Promise<MockHost> | undefined;
   #sandbox: Promise<Sandbox | null> | undefined;
+  #terragrunt: Promise<Terragrunt> | undefined;
   #folders = 0;
 
   constructor(options: ExecutionOptions) {
@@ -76,6 +78,14 @@ export class Supplies {
         createMockHost({ cacheDir, scratchDir: this.socketDir('m'), timeoutMs, signal, sandbox, isPrivate }),
     );
     return this.#mockHost;
+  }
+
+  terragrunt(): Promise<Terragrunt> {
+    this.#terragrunt ??= import('../terragrunt/terragrunt.js').then(
+      ({ Terragrunt }) =>
+        new Terragrunt({ ...this.#options, sandbox: () => this.sandbox(), newFolder: () => this.newFolder() }),
+    );
+    return this.#terragrunt;
   }
 
   /** A private folder whose path is short enough for sockets. */

@@ -15,7 +15,10 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024;
 export function readHclFile(location: string, path: string = location): SourceFile {
   if (statSync(location).size > MAX_FILE_BYTES)
     throw new UsageError(`${path} is over the limit of 32 MiB for one Terraform or variable file`);
-  const bytes = readFileSync(location);
+  return parseHclBytes(path, readFileSync(location));
+}
+
+export function parseHclBytes(path: string, bytes: Buffer): SourceFile {
   const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   return { ...scanHcl(path, bytes.toString(encoding)), encoding };
 }

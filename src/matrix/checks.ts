@@ -26,8 +26,8 @@ export function checkNames(
   options: Omit<MatrixRequest, 'cwd'> & { readonly providerPins?: ProposedPins['providers'] | undefined },
   emit: CatalogOptions['emit'],
 ): void {
-  // What a file that the sandbox hides may declare is unknown.
-  if (scenarios.some(({ project }) => project.boundary.unread.size > 0)) return;
+  // What a file that the sandbox hides may declare is unknown, and so is the module of a unit that was not rendered.
+  if (scenarios.some(({ project, whole }) => project.boundary.unread.size > 0 || whole.tree.root.unit?.missing)) return;
   const trees = scenarios.map((prepared) => (prepared.withTests ?? prepared).whole.tree);
   const incomplete = trees.some(({ folders }) =>
     folders.some(({ calls }) => calls.some(({ target }) => !('folder' in target))),

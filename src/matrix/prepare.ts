@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { MockRule, ProviderSetting, Scenario } from '../config/matrix.js';
+import { isTerragruntFolder } from '../config/units.js';
 import { describeRedirects } from '../execution/copy/redirects.js';
 import type { PreparedScenario, ScenarioView } from '../execution/job.js';
+import type { Supplies } from '../execution/supplies.js';
 import { isTofuFile } from '../hcl/file-names.js';
 import { findOwnTokens } from '../install/own-tokens.js';
 import type { CatalogOptions } from '../install/types.js';
@@ -20,7 +22,8 @@ import { readLockFile } from '../module/lock-file.js';
 import { readMockFiles } from '../module/mock-files.js';
 import type { ModuleFetcher } from '../module/remote/outcome.js';
 import { isRootModule } from '../module/root.js';
-import { isLocal, type ModuleTree, sitesOf, viewTree } from '../module/tree.js';
+import { isLocal, type ModuleTree, scenarioDirOf, sitesOf, viewTree } from '../module/tree.js';
+import type { Unit } from '../module/unit.js';
 import type { Variable } from '../module/variables.js';
 import { describeFolders } from '../pins/read.js';
 import { checkRemoteStateRules } from '../providers/mock/remote-state.js';
@@ -34,8 +37,11 @@ import { createMasker, createTokenMasker } from '../support/secrets.js';
 import { capabilitiesOf, MODERN, pinRulesOf } from '../terraform/capabilities.js';
 import { applies, runsTests } from '../terraform/steps/choice.js';
 import { definitionsOf, TEST_PHASE } from '../terraform/steps/definitions.js';
+import type { SourceContext } from '../terragrunt/source.js';
 
-export interface PrepareContext extends TreeContext, ProjectContext {
+export interface PrepareContext extends TreeContext, ProjectContext, SourceContext {
+  readonly fetcher: ModuleFetcher;
+  readonly terragrunt: Supplies['terragrunt'];
   readonly env: Environment;
   /** Asked only about a scenario that reaches beyond its boundary, so that a cached run starts no process. */
   hasSandbox(): Promise<boolean>;
@@ -44,7 +50,7 @@ export interface PrepareContext extends TreeContext, ProjectContext {
 /** What the scenarios of a run share while they are read. The fetcher is loaded only for a remote module. */
 export function createPrepareContext(
   baseDir: string,
-  options: CatalogOptions,
+  options: CatalogOptions & { readonly supplies: Supplies },
   hasSandbox: PrepareContext['hasSandbox'],
 ): PrepareContext {
   let fetcher: Promise<ModuleFetcher> | undefined;
@@ -54,7 +60,16 @@ export function createPrepareContext(
       throw options.signal.aborted ? new Trouble('interrupted', 'the run was interrupted') : error;
     });
   };
-  return { baseDir, hasSandbox, env: options.env, fetcher: { fetch }, scanned: new Map(), fingerprints: new Map() };
+  const terragrunt: Supplies['terragrunt'] = () => options.supplies.terragrunt();
+  return {
+    baseDir,
+    hasSandbox,
+    terragrunt,
+    env: options.env,
+    fetcher: { fetch },
+    scanned: new Map(),
+    fingerprints: new Map(),
+  };
 }
 
 export async function prepareScenario(
@@ -63,16 +78,46 @@ export async function prepareScenario(
   steps = DEFAULT_STEPS,
 ): Promise<PreparedScenario> {
   const withValues = applyValues(scenario);
+  const unit = await renderUnit(scenario, context);
   // A generated file that was stored with an earlier run must not hide a file that is there by now.
   const standIns = Object.fromEntries(
     Object.entries(mapValues(scenario.solved?.files, String)).filter(
-      ([path]) => !existsSync(resolve(scenario.dir, path)),
+      ([path]) => !existsSync(resolve(unit?.module.dir ?? scenario.dir, path)),
     ),
   );
-  const prepared = await prepare({ ...withValues, files: { ...scenario.files, ...standIns } }, steps, context, false);
-  return runsTests(steps) && testsOf(scenario.dir).length > 0
-    ? { ...prepared, withTests: await prepare(withValues, steps, context, true) }
+  const prepared = await prepare(
+    { ...withValues, files: { ...scenario.files, ...standIns } },
+    steps,
+    context,
+    false,
+    unit,
+  );
+  return runsTests(steps) && (!unit || unit.module.dir === scenario.dir) && testsOf(scenario.dir).length > 0
+    ? { ...prepared, withTests: await prepare(withValues, steps, context, true, unit) }
     : prepared;
+}
+
+/** Undefined for a folder that is not Terragrunt's. */
+export async function renderUnit(scenario: Scenario, context: PrepareContext): Promise<Unit | undefined> {
+  if (!isTerragruntFolder(scenario.dir)) return undefined;
+  const rules = [...scenario.mocks, ...rulesOf(scenario)];
+  const seed = readSeed(context.env) + (scenario.solved?.seed ?? 0);
+  return (await context.terragrunt()).render(scenario, context, { rules, seed });
+}
+
+/** A Terragrunt stack's nested stack becomes one scenario for each of its units. */
+export async function expandNestedStacks(scenarios: readonly Scenario[], context: PrepareContext): Promise<Scenario[]> {
+  const expand = async (scenario: Scenario): Promise<Scenario[]> => {
+    const { name, stackMember: outer } = scenario;
+    const inner = outer === undefined ? [] : await (await context.terragrunt()).listNested(scenario, context);
+    const members = inner.map((stackMember) => ({
+      ...scenario,
+      name: name + stackMember.slice(outer?.length),
+      stackMember,
+    }));
+    return members.length > 0 ? members : [scenario];
+  };
+  return (await Promise.all(scenarios.map(expand))).flat();
 }
 
 /** The scenario with the workspace and the provider settings that the engine has chosen for it. */
@@ -91,6 +136,7 @@ async function prepare(
   steps: readonly Step[],
   context: PrepareContext,
   forTests: boolean,
+  unit: Unit | undefined,
   isSandboxed = true,
 ): Promise<PreparedScenario> {
   const { baseDir, env } = context;
@@ -105,7 +151,7 @@ async function prepare(
     files: tree.folders.flatMap((folder) => folder.files),
     inputs: await gatherInputs(scenario, tree, baseDir, env, boundary, forTests ? null : generate(tree)),
   });
-  const whole = await toView(await loadTree(scenario, context, forTests, boundary));
+  const whole = await toView(await loadTree(scenario, context, forTests, boundary, unit));
   const { tree, inputs } = whole;
   const views = whole.files.some(({ path }) => isTofuFile(path))
     ? { terraform: await toView(viewTree(tree, 'terraform')), tofu: await toView(viewTree(tree, 'tofu')) }
@@ -120,7 +166,8 @@ async function prepare(
     context,
   );
   const lockFile = readLockFile(tree.root, boundary);
-  if (boundary.hasHidden && !(await context.hasSandbox())) return prepare(scenario, steps, context, forTests, false);
+  if (boundary.hasHidden && !(await context.hasSandbox()))
+    return prepare(scenario, steps, context, forTests, unit, false);
   const maskInputs = createMasker(inputs.secrets);
   const ownTokens = await findOwnTokens(env);
   const maskTokens = createTokenMasker(ownTokens);
@@ -128,7 +175,7 @@ async function prepare(
   const isOpen = ([name]: [string, unknown]): boolean => !inputs.sensitiveVariables.includes(name);
   const digest = sha256(
     JSON.stringify([
-      await hashSnapshot(project.named, scenario.dir),
+      await hashSnapshot(project.named, tree.root.dir),
       rules.map(({ origin: _origin, ...rule }) => rule),
       [...lockFile.versions].map(([address, { version }]) => [address, version]),
       scenario.files,
@@ -148,7 +195,7 @@ async function prepare(
         inputs.files.map(({ label, bytes }) => [label, sha256(bytes)]),
       ],
       [
-        tree.folders.map(({ label }) => label),
+        [...tree.folders, ...(unit?.files.values() ?? [])].map(({ label }) => label),
         scenario.namedPaths?.map((path) => relative(scenario.dir, path)),
         rules.map(({ origin }) => origin === null),
         mapValues(scenario.providers, ({ profile }) => profile),
@@ -165,7 +212,7 @@ async function prepare(
     steps: forTests ? TEST_PHASE : definitionsOf(steps),
     info: {
       name: scenario.name,
-      dir: tree.root.label,
+      dir: scenarioDirOf(tree),
       folders: describeFolders(tree),
       digest: DIGEST_METHOD + digest,
       madeUp: Object.keys(inputs.generated),

@@ -20,10 +20,18 @@ export function readModuleFiles(
   const files = names.flatMap((name): ModuleFile[] => {
     const path = join(dir, name);
     const stats = statIfPresent(path, labelOf(path));
-    if (!stats?.isFile()) return [];
-    const shadowed = names.includes(name.replace(/\.tf((test\.hcl|(test)?\.json)?)$/, '.tofu$1'));
-    const readBy: Tool[] = isTofuFile(name) ? ['tofu'] : shadowed ? ['terraform'] : ['terraform', 'tofu'];
-    return [{ ...readHclFile(path, labelOf(path)), name, readBy, override: isOverrideFile(name) }];
+    return stats?.isFile() ? [toModuleFile(name, readHclFile(path, labelOf(path)), names)] : [];
   });
+  return withOverridesLast(files);
+}
+
+/** `names` are those of all the configuration files in its folder. */
+export function toModuleFile(name: string, file: SourceFile, names: readonly string[]): ModuleFile {
+  const shadowed = names.includes(name.replace(/\.tf((test\.hcl|(test)?\.json)?)$/, '.tofu$1'));
+  const readBy: Tool[] = isTofuFile(name) ? ['tofu'] : shadowed ? ['terraform'] : ['terraform', 'tofu'];
+  return { ...file, name, readBy, override: isOverrideFile(name) };
+}
+
+export function withOverridesLast(files: readonly ModuleFile[]): ModuleFile[] {
   return [...files.filter((file) => !file.override), ...files.filter((file) => file.override)];
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Scenario } from '../config/matrix.js';
+import { UNIT_FILE } from '../config/units.js';
 import { isAutoVarFile } from '../hcl/file-names.js';
 import { attributeOf, constantOf } from '../hcl/query.js';
 import { encodeHcl, readHclFile } from '../hcl/read.js';
@@ -16,6 +17,7 @@ import type { Boundary } from './files/boundary.js';
 import { generatedPrefix } from './generated.js';
 import { findSensitive } from './sensitive.js';
 import { type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
+import { scanUnitFiles } from './unit.js';
 import { type Variable, variablesOf } from './variables.js';
 
 export interface InputFile {
@@ -38,6 +40,8 @@ export interface Inputs {
   readonly generated: Readonly<Record<string, Json>>;
   /** The values that those got before any was changed to cure an error. */
   readonly firstGenerated: Readonly<Record<string, Json>>;
+  /** Those of `given` that a Terragrunt unit's `inputs` set. */
+  readonly fromUnit: readonly string[];
   /** What the variable files set and the module does not declare. */
   readonly undeclared: readonly { readonly name: string; readonly file: string }[];
   /** The file of the repository that some of those were taken from. */
@@ -78,15 +82,21 @@ export async function gatherInputs(
     scenario.env.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])),
   );
   const read = (path: string) => readHclFile(path, relative(baseDir, path));
-  const varFiles = scenario.varFiles.filter((path) => boundary.mayReadCode(path)).map(read);
-  const names = readdirSync(scenario.dir).filter(isAutoVarFile);
-  const prefix = generatedPrefix([...names, ...Object.keys(scenario.files).map((name) => basename(name))]);
+  const { dir, unit } = tree.root;
+  const varFiles = varFilesOf(scenario, tree)
+    .filter((path) => boundary.mayReadCode(path))
+    .map(read);
+  const ofUnit = scanUnitFiles(unit, isAutoVarFile);
+  const names = readdirSync(dir).filter((name) => isAutoVarFile(name) && !ofUnit.has(name));
+  const prefix = generatedPrefix([
+    ...names,
+    ...ofUnit.keys(),
+    ...Object.keys(scenario.files).map((name) => basename(name)),
+  ]);
   const automatic = names
-    .filter(
-      (name) =>
-        statIfPresent(join(scenario.dir, name), name)?.isFile() && boundary.mayReadCode(join(scenario.dir, name)),
-    )
-    .map((name) => read(join(scenario.dir, name)));
+    .filter((name) => statIfPresent(join(dir, name), name)?.isFile() && boundary.mayReadCode(join(dir, name)))
+    .map((name) => read(join(dir, name)))
+    .concat([...ofUnit.values()]);
   const assigned = [...automatic, ...varFiles].flatMap((file) => [
     ...file.attributes,
     ...file.blocks.map(({ type }) => ({ name: type, value: undefined })),
@@ -95,6 +105,7 @@ export async function gatherInputs(
   const flagVars: Record<string, string> = {};
   const given: Record<string, Json> = {};
   const unset: Variable[] = [];
+  const fromUnit: string[] = [];
   for (const variable of variables) {
     const { name } = variable;
     if (Object.hasOwn(scenario.flagVars, name)) {
@@ -102,7 +113,13 @@ export async function gatherInputs(
       const value = readFlagValue(variable, flagVars[name], tree.root);
       if (value !== undefined) given[name] = value;
     } else if (Object.hasOwn(scenario.vars, name)) given[name] = scenario.vars[name] ?? null;
-    else if (!assigned.some((item) => item.name === name) && !(`TF_VAR_${name}` in passed)) unset.push(variable);
+    else if (unit && Object.hasOwn(unit.flagVars, name))
+      given[name] = readUnitValue(variable, unit.flagVars[name] ?? '', tree.root);
+    else if (assigned.some((item) => item.name === name) || `TF_VAR_${name}` in passed) continue;
+    else if (unit && Object.hasOwn(unit.inputs, name)) {
+      given[name] = readUnitValue(variable, unit.inputs[name] ?? null, tree.root);
+      fromUnit.push(name);
+    } else unset.push(variable);
   }
   const required = unset.filter(({ fallback }) => !fallback);
   const first = required.length > 0 ? await generate?.(required) : undefined;
@@ -119,7 +136,7 @@ export async function gatherInputs(
   const textsOf = (written: string | undefined): string[] =>
     written === undefined ? [] : [written, ...leavesOf(constantOrNothing(scanExpression(written)))];
   const valuesOf = (name: string): string[] => [
-    ...leavesOf(scenario.vars[name]),
+    ...leavesOf([scenario.vars[name] ?? null, unit?.inputs[name] ?? null, unit?.flagVars[name] ?? null]),
     ...[scenario.flagVars[name], passed[`TF_VAR_${name}`]].flatMap(textsOf),
     ...assigned.flatMap(({ name: key, value }) =>
       key === name && value ? leavesOf(constantOf(value) ?? value.text) : [],
@@ -151,9 +168,13 @@ export async function gatherInputs(
     generated,
     firstGenerated,
     unset: unset.map(({ name }) => name),
-    undeclared: [...automatic, ...varFiles].flatMap(({ path, attributes }) =>
-      attributes.flatMap(({ name }) => (variables.some((some) => some.name === name) ? [] : { name, file: path })),
-    ),
+    fromUnit,
+    undeclared: [
+      ...[...automatic, ...varFiles].flatMap(({ path, attributes }) =>
+        attributes.map(({ name }) => ({ name, file: path })),
+      ),
+      ...(unit?.ownInputs ?? []).map((name) => ({ name, file: join(unit?.label ?? '', UNIT_FILE) })),
+    ].filter(({ name }) => !variables.some((some) => some.name === name)),
     takenFrom: first?.takenFrom,
     leftEmpty: namesWhere(
       ({ name, fallback }) =>
@@ -174,6 +195,11 @@ export async function gatherInputs(
   };
 }
 
+/** A later one wins. */
+export function varFilesOf({ varFiles }: Scenario, { root }: ModuleTree): string[] {
+  return [...(root.unit?.varFiles ?? []), ...varFiles];
+}
+
 /** The variable that a line of the values file sets. */
 export function variableAtLine({ given, generated }: Inputs, line: number): string | undefined {
   return Object.keys({ ...given, ...generated })[line - 1];
@@ -188,14 +214,26 @@ export function writeValues({ given, generated }: Inputs, legacy: boolean): stri
 
 /** As with `-var`, the text is HCL where the variable's type is a collection or `any`, and a plain string otherwise. */
 function readFlagValue({ name, type }: Variable, text: string, root: ModuleFolder): Json | undefined {
-  const isAny = sitesOf(root, 'variable').some(
-    ({ block }) => block.labels[0] === name && /^"?any"?$/.test(attributeOf(block, 'type')?.value.text ?? ''),
-  );
+  const isAny = hasTypeAny(name, root);
   if (typeof type === 'string' && !isAny) return text;
   const value = constantOrNothing(scanExpression(text));
   if (value === undefined && !isAny && !/^\s*[[{(].*[\]})]\s*$/s.test(text))
     throw new UsageError(`--var ${name}: this variable takes a list or map of literals, such as ["a", "b"]`);
   return value;
+}
+
+/** Terragrunt passes an input as text, which Terraform then reads as it reads `-var`. */
+function readUnitValue({ name, type }: Variable, value: Json, root: ModuleFolder): Json {
+  if (value === null) return null;
+  if (typeof type === 'string' && !hasTypeAny(name, root))
+    return typeof value === 'string' ? value : JSON.stringify(value);
+  return (typeof value === 'string' ? constantOrNothing(scanExpression(value)) : undefined) ?? value;
+}
+
+function hasTypeAny(name: string, root: ModuleFolder): boolean {
+  return sitesOf(root, 'variable').some(
+    ({ block }) => block.labels[0] === name && /^"?any"?$/.test(attributeOf(block, 'type')?.value.text ?? ''),
+  );
 }
 
 function constantOrNothing(expression: Expression | undefined): Json | undefined {

@@ -9,12 +9,13 @@ import { Trouble, UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
 import { sha256 } from '../support/hash.js';
 import { isInside } from '../support/paths.js';
+import type { Tool } from '../versions/version.js';
 import type { Boundary } from './files/boundary.js';
 import { testsOf } from './files/test-files.js';
 import { type ModuleFile, readModuleFiles } from './folder.js';
 import { LOCAL_MOUNT, labelOf } from './mounts.js';
 import type { FetchedModule, ModuleFetcher } from './remote/outcome.js';
-import { isLocalSource, mapSource } from './remote/source.js';
+import { isLocalSource, mapSource, withoutSubdirAndSecrets } from './remote/source.js';
 import { staticString } from './static-value.js';
 import {
   type CallTarget,
@@ -25,6 +26,7 @@ import {
   type Mount,
   runCallName,
 } from './tree.js';
+import { addUnitFiles, type Unit } from './unit.js';
 import { variablesOf } from './variables.js';
 
 export interface TreeContext {
@@ -47,17 +49,21 @@ const MAX_CALLS = 20_000;
 
 /**
  * Scans a scenario and every module that it reaches, fetching the remote ones. `withTests` counts its tests among its
- * files. A `boundary` learns of each module, and says which of its files may be read.
+ * files. A `boundary` learns of each module, and says which of its files may be read. A `unit` says which
+ * module is the root, and adds files to it.
  */
 export async function loadTree(
   scenario: Scenario,
   { baseDir, fetcher, scanned }: TreeContext,
   withTests = false,
   boundary?: Boundary,
+  unit?: Unit,
 ): Promise<ModuleTree> {
   const folders = new Map<string, ModuleFolder>();
   const sizes = new Map<ModuleFolder | undefined, number>();
-  const tool = scenario.terraform.length === 0 && scenario.tofu.length > 0 ? 'tofu' : 'terraform';
+  const tool = toolOf(scenario);
+  const start = unit?.module ?? { dir: scenario.dir, mount: LOCAL_MOUNT };
+  for (const dir of unit?.packages ?? []) boundary?.addPackage(dir);
 
   async function visit(dir: string, mount: Mount, callers: readonly ModuleFolder[]): Promise<ModuleFolder> {
     const label = labelOf(mount, dir, baseDir);
@@ -79,11 +85,13 @@ export async function loadTree(
         readModuleFiles(dir, (path) => labelOf(mount, path, baseDir), names),
       );
     };
-    const own = read(readdirSync(dir).filter(isConfigFile).sort());
+    const ownUnit = callers.length === 0 ? unit : undefined;
+    const onDisk = read(readdirSync(dir).filter(isConfigFile).sort());
+    const own = ownUnit ? addUnitFiles(onDisk, ownUnit) : onDisk;
     const files =
       withTests && callers.length === 0 ? [...own, ...read(testsOf(dir).map((path) => relative(dir, path)))] : own;
-    const calls: ModuleCall[] = [];
-    const folder: ModuleFolder = { dir, mount, label, files, calls };
+    const calls: ModuleCall[] = ownUnit?.missing ? [ownUnit.missing] : [];
+    const folder: ModuleFolder = { dir, mount, label, files, calls, ...(ownUnit && { unit: ownUnit }) };
     folders.set(key, folder);
     for (const call of findCalls(files))
       calls.push({ ...call, target: await follow(call, folder, [...callers, folder]) });
@@ -108,7 +116,7 @@ export async function loadTree(
       written,
       caller.files,
       callers.length === 1
-        ? { ...scenario.vars, ...scenario.flagVars }
+        ? { ...unit?.inputs, ...scenario.vars, ...scenario.flagVars }
         : Object.fromEntries(variablesOf(caller).map(({ name }) => [name, undefined])),
     );
     if (source === undefined) return { kind: 'unresolved' };
@@ -139,7 +147,7 @@ export async function loadTree(
     const localPath = relative(baseDir, packageDir) || '.';
     const mappedTo = mapped && !VENDORED_BY_BUNDLE.test(localPath) ? localPath : undefined;
     const hash = sha256(`${name}\0${basename(fetched.packageDir)}`).slice(0, 10);
-    const place = join(scenario.dir, '.terraform/remote', mappedTo === undefined ? hash : `mapped-${hash}`);
+    const place = join(start.dir, '.terraform/remote', mappedTo === undefined ? hash : `mapped-${hash}`);
     const mount: Mount = { dir: packageDir, place, source: name, mappedTo };
     const dir = realFolder(join(mount.dir, fetched.subdir), name);
     if (dir !== undefined && isInside(mount.dir, dir))
@@ -148,7 +156,7 @@ export async function loadTree(
     return { kind: 'refused', message: `${name} has no folder ${fetched.subdir}` };
   }
 
-  const root = await visit(scenario.dir, LOCAL_MOUNT, []);
+  const root = await visit(start.dir, start.mount, []);
   return { root, folders: [...folders.values()] };
 }
 
@@ -178,6 +186,7 @@ function realFolder(path: string, label: string): string | undefined {
   return statIfPresent(path, label)?.isDirectory() ? realpathSync(path) : undefined;
 }
 
-function withoutSubdirAndSecrets(source: string): string {
-  return source.replace(/(?<=:\/\/)[^/@]*@/, '').replace(/(?<![:/])\/\/.*|\?.*/, '');
+/** The tool whose registry a source with no host means. */
+export function toolOf({ terraform, tofu }: Scenario): Tool {
+  return terraform.length === 0 && tofu.length > 0 ? 'tofu' : 'terraform';
 }

@@ -36,7 +36,8 @@ const ENTRY = new RegExp(
 /** Init sorts the terms of `constraints` by version and then like this, and refuses any other order. */
 const OPERATORS = ['>', '>=', '=', '~>', '<=', '<', '!='];
 
-export function readLockFile({ dir, label }: ModuleFolder, boundary: Boundary): LockFile {
+export function readLockFile(root: ModuleFolder, boundary: Boundary): LockFile {
+  const { dir, label } = root.unit?.lockFolder ?? root;
   const versions = new Map<string, LockedVersion>();
   if (!statIfPresent(join(dir, LOCK_FILE), LOCK_FILE)?.isFile() || !boundary.mayReadCode(join(dir, LOCK_FILE)))
     return { versions, unusual: null };

@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
-import type { Mount } from './tree.js';
+import { isInside } from '../support/paths.js';
+import type { ModuleTree, Mount } from './tree.js';
 
 export const LOCAL_MOUNT: Mount = { dir: '/', place: '/', source: null };
 
@@ -12,4 +13,10 @@ export function placeOf(mount: Mount, path: string): string {
 export function labelOf(mount: Mount, path: string, baseDir: string): string {
   if (mount.source === null) return relative(baseDir, path) || '.';
   return [mount.source, relative(mount.dir, path)].filter(Boolean).join('//');
+}
+
+/** The mount that a place in the working copy belongs to. The packages that a remote root calls lie inside its own. */
+export function mountAt({ folders }: ModuleTree, place: string): Mount {
+  const holders = folders.map(({ mount }) => mount).filter((mount) => isInside(mount.place, place));
+  return holders.sort((a, b) => b.place.length - a.place.length)[0] ?? LOCAL_MOUNT;
 }

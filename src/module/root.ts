@@ -12,7 +12,7 @@ import type { ModuleTree } from './tree.js';
  */
 export function isRootModule({ dir, varFiles }: Scenario, { root }: ModuleTree, baseDir: string): boolean {
   const hasVarFiles = varFiles.length > 0 || namesIn(dir).some(isAutoVarFile);
-  return hasVarFiles || backendsOf(root.files).length > 0 || isExample(dir, baseDir);
+  return root.unit !== undefined || hasVarFiles || backendsOf(root.files).length > 0 || isExample(dir, baseDir);
 }
 
 export function isExample(dir: string, baseDir: string): boolean {

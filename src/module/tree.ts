@@ -6,6 +6,7 @@ import { remember } from '../support/collections.js';
 import type { Trouble } from '../support/errors.js';
 import type { Tool } from '../versions/version.js';
 import type { ModuleFile } from './folder.js';
+import type { Unit } from './unit.js';
 
 /** A tree of files on disk, and where the working copy holds it. */
 export interface Mount {
@@ -26,6 +27,8 @@ export interface ModuleFolder {
   readonly label: string;
   readonly files: readonly ModuleFile[];
   readonly calls: readonly ModuleCall[];
+  /** For the root of a Terragrunt unit's tree. `files` then has those that the unit adds. */
+  readonly unit?: Unit | undefined;
 }
 
 export interface BlockSite {
@@ -74,11 +77,17 @@ export function isLocal(folder: ModuleFolder): boolean {
 /**
  * The path, relative to matrix.yml, of a folder whose pins are the user's own: a local module, or a remote one that
  * `modules:` maps to a local folder. Undefined for any other remote module, whose pins are neither judged nor lifted.
+ * The pins of a remote module that a unit deploys count as that unit's.
  */
 export function pinDirOf(folder: ModuleFolder): string | undefined {
   const { mount, dir, label } = folder;
   if (isLocal(folder)) return label;
-  return mount.mappedTo === undefined ? undefined : join(mount.mappedTo, relative(mount.dir, dir));
+  return mount.mappedTo === undefined ? folder.unit?.label : join(mount.mappedTo, relative(mount.dir, dir));
+}
+
+/** The name of the folder that the user runs: the unit's, or else the root module's. */
+export function scenarioDirOf({ root }: ModuleTree): string {
+  return root.unit?.label ?? root.label;
 }
 
 export function hasOwnPins(folder: ModuleFolder): boolean {

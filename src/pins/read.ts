@@ -15,7 +15,7 @@ const pins = new WeakMap<ModuleFolder, PlacedPin[]>();
 
 /** A folder's pins. Those on a provider carry its type as their name. */
 export function pinsOf(folder: ModuleFolder): PlacedPin[] {
-  const mappedDir = isLocal(folder) ? undefined : pinDirOf(folder);
+  const mappedDir = folder.mount.mappedTo === undefined ? undefined : pinDirOf(folder);
   return remember(pins, folder, () =>
     folder.files.flatMap((source) =>
       findPins(source).map((site) => ({
@@ -49,7 +49,25 @@ export function describeFolders(tree: ModuleTree): FolderInfo[] {
       ...(folder.mount.source !== null && { mappedFrom: folder.mount.source }),
     };
   });
-  return uniqueBy(described, ({ dir }) => dir);
+  return uniqueBy([...describeUnit(tree, described), ...described], ({ dir }) => dir);
+}
+
+/**
+ * A Terragrunt unit counts as a folder that calls its module, and that has the pins of the files which it adds. If one
+ * of those overrides another pin, it has the module's too.
+ */
+function describeUnit({ root }: ModuleTree, described: readonly FolderInfo[]): FolderInfo[] {
+  const { unit } = root;
+  const whole = described.find(({ dir }) => dir === pinDirOf(root));
+  if (!unit || !whole) return [];
+  if (whole.dir === unit.label) return [whole];
+  const labels = [...unit.files.values()].map(({ label }) => label);
+  const isOverridden = whole.pins.some(({ file, override }) => override && labels.includes(file));
+  const isUnits = ({ file }: FolderPin): boolean => isOverridden || labels.includes(file);
+  return [
+    { dir: unit.label, calls: [whole.dir], pins: whole.pins.filter(isUnits) },
+    { ...whole, pins: whole.pins.filter((pin) => !isUnits(pin)) },
+  ];
 }
 
 /** It looks through fetched modules, since one of those may call a mapped one. */

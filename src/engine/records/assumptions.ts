@@ -1,8 +1,10 @@
 import { remoteStatesOf } from '../../execution/copy/redirects.js';
 import type { ErrorSource, MockedAttribute } from '../../inputs/traced-error.js';
 import type { Assumption } from '../../model/assumption.js';
+import type { Sample } from '../../model/record.js';
 import { providerSourcesOf } from '../../module/requirements.js';
 import type { BlockSite } from '../../module/tree.js';
+import type { MockedValue } from '../../module/unit.js';
 import { variablesOf } from '../../module/variables.js';
 import { defaultsOf, givenOutputs, mockOutputs, REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOf, labelOfBlock } from '../../providers/mock/schema.js';
@@ -24,6 +26,7 @@ export function listAssumptions(phase: PhaseContext): Source[] {
   const { view, providers } = phase;
   return [
     ...Object.keys(view.inputs.generated).flatMap((name) => variableSource(name, phase)),
+    ...view.inputs.fromUnit.flatMap((name) => variableSource(name, phase)),
     ...standInSources(phase),
     ...(view.tree.folders.some((folder) => remoteStatesOf(folder).length > 0)
       ? [mockSource(`data.${REMOTE_STATE}`, [], undefined)]
@@ -49,6 +52,7 @@ export function variableSource(name: string, { view: { tree, inputs }, prepared 
     { assumption: { kind, name: `var.${name}`, value, supply: { vars: { [name]: shown } } } },
   ];
   if (Object.hasOwn(inputs.generated, name)) return source('variable', inputs.generated[name] ?? null);
+  if (inputs.fromUnit.includes(name)) return (tree.root.unit?.mocked.get(name) ?? []).map(unitSource);
   const variable = variablesOf(tree.root).find((some) => some.name === name);
   if (!variable || prepared.isRoot || !inputs.leftEmpty.includes(name)) return [];
   const providers = providerSourcesOf(tree).map(({ type }) => type);
@@ -118,12 +122,21 @@ export function attributeSources(site: BlockSite, path: readonly string[], phase
     return [];
   const { view, prepared, release } = phase;
   const samples = mockOutputs(view.tree, block, capabilitiesOf(release).legacy, prepared.seed);
+  return [outputSource([label, ...path].join('.'), inOutputs, samples)];
+}
+
+/** For what we mocked while a Terragrunt unit was rendered. A dependency's outputs count as a remote state's. */
+export function unitSource({ name, output }: MockedValue): Source {
+  return output ? outputSource(name, output.path, output.samples) : plainSource('mock', name);
+}
+
+function outputSource(name: string, path: readonly string[], samples: Readonly<Record<string, Sample>>): Source {
   const type: CtyType = ['object', mapValues(samples, (sample) => sample.type)];
-  const source = mockSource(label, ['outputs', ...inOutputs], {
+  const source = mockSource(`data.${REMOTE_STATE}`, ['outputs', ...path], {
     type,
     value: mapValues(samples, ({ value }) => value),
   });
-  return [{ ...source, assumption: { ...source.assumption, name: [label, ...path].join('.') } }];
+  return { ...source, assumption: { ...source.assumption, name } };
 }
 
 /** Without a sample the attribute's shape is not known, so no `mocks:` block is offered for it. */

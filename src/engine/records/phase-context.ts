@@ -64,6 +64,8 @@ function isMockedAtApply({ mock }: PhaseProvider, block: Block, [name]: readonly
 
 /** The local or mapped folders that hold an error. One in a fetched module belongs to the local folders that call it. */
 export function answeringFolders(tree: ModuleTree, { file }: Diagnostic): string[] {
+  const { unit } = tree.root;
+  if (unit && [...unit.files.values()].some(({ label }) => label === file)) return [unit.label];
   const holder = tree.folders.find(({ files }) => files.some(({ path }) => path === file)) ?? tree.root;
   const localCallers = (folder: ModuleFolder): string[] => {
     const dir = pinDirOf(folder);

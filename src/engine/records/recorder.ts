@@ -6,7 +6,7 @@ import type { Diagnostic } from '../../model/diagnostic.js';
 import type { CommandRecord, PhaseRecord, ProviderRecord, RecordedDiagnostic } from '../../model/record.js';
 import { findPlannedBlocks, measureCoverage } from '../../module/coverage.js';
 import type { ModuleTree } from '../../module/tree.js';
-import { findMissingModule } from '../../module/tree.js';
+import { findMissingModule, scenarioDirOf } from '../../module/tree.js';
 import { originOfMisfit } from '../../providers/mock/rules.js';
 import { placeDiagnostics } from '../../terraform/place-diagnostics.js';
 import { listAssumptions } from './assumptions.js';
@@ -40,7 +40,7 @@ export class Recorder {
     const plannedBlocks = result?.plan ? findPlannedBlocks(tree, Object.keys(result.plan.resources)) : undefined;
     const record: PhaseRecord = {
       release,
-      dir: tree.root.label,
+      dir: scenarioDirOf(tree),
       digest: prepared.info.digest,
       binary: supplied ? { source: supplied.binary.source, sha256: supplied.binary.sha256 } : null,
       providers: providers.map((provider) => recordProvider(provider, tree)),
@@ -91,7 +91,7 @@ function recordProvider(
   const refusal = obstacle && 'refusal' in obstacle ? obstacle.refusal : undefined;
   // Pins clash only where they meet, so no one module answers for that. One pin alone belongs to its folder.
   const dirsOf = (error: Diagnostic): string[] =>
-    refusal?.length === 1 ? answeringFolders(tree, error) : [tree.root.label];
+    refusal?.length === 1 ? answeringFolders(tree, error) : [scenarioDirOf(tree)];
   const { samples: _, ...account } = mock ?? {};
   return {
     ...report,

@@ -13,7 +13,14 @@ import { uniqueBy } from '../../support/collections.js';
 import type { Json } from '../../support/json.js';
 import { isFromRule } from '../../terraform/diagnostics.js';
 import type { Source } from './assumptions.js';
-import { attributeSources, settingSources, standInSources, variableSource, workspaceSources } from './assumptions.js';
+import {
+  attributeSources,
+  settingSources,
+  standInSources,
+  unitSource,
+  variableSource,
+  workspaceSources,
+} from './assumptions.js';
 import { ABOUT_ANSWER, ABOUT_REMOTE_PATH, NOT_YET_KNOWN } from './error-kinds.js';
 import type { PhaseProvider, StepFailure } from './phase-context.js';
 import { isMockedAttribute, isMockedBlock, providerOf } from './phase-context.js';
@@ -89,7 +96,10 @@ function sourcesOfOrigin(
   failure: StepFailure,
 ): Source[] {
   const { uses } = failure.step;
-  if (origin.kind === 'expression') return [];
+  if (origin.kind === 'expression') {
+    const files = [...(origin.folder.unit?.files.values() ?? [])].filter(({ mocked }) => mocked.length > 0);
+    return files.flatMap(({ bytes, mocked }) => (bytes.includes(origin.text) ? mocked.map(unitSource) : []));
+  }
   if (origin.kind === 'workspace') return workspaceSources(failure);
   if (origin.kind === 'variable') {
     if (!uses.variables && !isEvaluatedEarly(diagnostic, site)) return [];

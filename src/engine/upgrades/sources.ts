@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { hasTerraformFiles } from '../../config/folders.js';
+import { canBeRun } from '../../config/folders.js';
 import type { Scenario } from '../../config/matrix.js';
 import type { PreparedScenario } from '../../execution/job.js';
 import { constantOf, stringOf } from '../../hcl/query.js';
@@ -62,7 +62,7 @@ export class Sources {
     const { prefix, missingSubmodules, untracked } = await this.#write(repository, ref, heldCallers, old);
     const atRef = (path: string): string => (isInside(repository.dir, path) ? join(prefix, path) : path);
     const dir = atRef(scenario.dir);
-    if (!existsSync(dir) || !hasTerraformFiles(dir))
+    if (!existsSync(dir) || !canBeRun(dir))
       throw new (old ? Trouble : NewFolder)(
         'module-unavailable',
         `${own.info.dir} has no Terraform files ${whereIs(ref)}`,
@@ -175,7 +175,7 @@ export class Sources {
       this.#context,
       this.#context.preparing.hasSandbox,
     );
-    const prepared = await prepareScenario(scenario, context, APPLYING);
+    const prepared = await prepareScenario(scenario, { ...context, prefix: place.prefix }, APPLYING);
     const ofState = this.state?.maskerFor(prepared.whole.files.map(({ text }) => text).join('\n'));
     return {
       ...prepared,
@@ -228,7 +228,7 @@ function findHeldCallers(
   today: PreparedScenario,
 ): string | undefined {
   // One that has been given a backend since is deployed.
-  if (backendsOf(today.whole.tree.root.files).length > 0) return undefined;
+  if (today.whole.tree.root.unit || backendsOf(today.whole.tree.root.files).length > 0) return undefined;
   const callers = findCallersFolder(join(prefix, repository.dir), whole.tree)?.slice(prefix.length);
   const others = whole.tree.folders.filter((folder) => callers && !isInside(join(prefix, callers), folder.dir));
   if (others.length === 0) return undefined;

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { GENERATED } from '../../module/generated.js';
 import { variableAtLine } from '../../module/inputs.js';
-import { LOCAL_MOUNT, labelOf } from '../../module/mounts.js';
+import { labelOf, mountAt } from '../../module/mounts.js';
 import { isInside } from '../../support/paths.js';
 import { withoutKeys } from '../../terraform/address.js';
 import type { RawDiagnostic } from '../../terraform/diagnostics.js';
@@ -31,6 +31,7 @@ export function namePaths({
   secrets,
 }: OpenPhase): PathNames {
   const view = prepared.viewFor(release);
+  const { root } = view.tree;
   const linkDir = join(cwd, '.terraform/modules');
   const links = (existsSync(linkDir) ? readdirSync(linkDir) : [])
     .filter((name) => /^[0-9a-f]{32}$/.test(name) && existsSync(join(linkDir, name)))
@@ -42,8 +43,8 @@ export function namePaths({
     ]),
     [cwd, '.'],
     ...(sharedPlace ? [[sharedPlace, '.']] : []),
-    ...(isInside(prepared.baseDir, prepared.scenario.dir)
-      ? [[join(mirror, prepared.baseDir), relative(prepared.scenario.dir, prepared.baseDir) || '.']]
+    ...(isInside(prepared.baseDir, root.dir)
+      ? [[join(mirror, prepared.baseDir), relative(root.dir, prepared.baseDir) || '.']]
       : []),
     [home, '~'],
     [mirror, ''],
@@ -60,10 +61,9 @@ export function namePaths({
     const name = basename(path);
     if (name.includes(GENERATED)) return view.inputs.files.find((file) => file.name === name)?.label ?? null;
     const place = join('/', relative(mirror, locate(path)));
-    const mount =
-      view.tree.folders
-        .map((folder) => folder.mount)
-        .find((some) => some.source !== null && isInside(some.place, place)) ?? LOCAL_MOUNT;
+    const ofUnit = root.unit?.files.get(relative(root.dir, place));
+    if (ofUnit) return ofUnit.label;
+    const mount = mountAt(view.tree, place);
     return labelOf(mount, join(mount.dir, relative(mount.place, place)), prepared.baseDir);
   }
 

@@ -7,7 +7,7 @@ import { writeValues } from '../../module/inputs.js';
 import { LOCK_FILE, writeUnusedEntries } from '../../module/lock-file.js';
 import { placeOf } from '../../module/mounts.js';
 import { writeAliases } from '../../module/requirements.js';
-import type { ModuleFolder } from '../../module/tree.js';
+import { isLocal, type ModuleFolder } from '../../module/tree.js';
 import type { Lifting } from '../../pins/lift.js';
 import { UsageError } from '../../support/errors.js';
 import { isInside } from '../../support/paths.js';
@@ -60,7 +60,8 @@ export function writeWorkingCopy(
   const { legacy } = capabilities;
   const mirror = join(dir, 'w');
   const home = join(dir, 'home');
-  const cwd = join(mirror, scenario.dir);
+  const rootDir = tree.root.dir;
+  const cwd = join(mirror, rootDir);
   const entries = new Map<string, Entry>([[home, { kind: 'folder' }]]);
   for (const [place, entry] of snapshot)
     entries.set(
@@ -92,16 +93,14 @@ export function writeWorkingCopy(
   for (const [name, text] of Object.entries(scenario.files)) {
     const path = name.startsWith('~/')
       ? join(home, name.slice(2))
-      : join(mirror, throughLinks(resolve(scenario.dir, name), snapshot));
+      : join(mirror, throughLinks(resolve(rootDir, name), snapshot));
     if (!isInside(dir, path)) throw new UsageError(`files: ${name} lies outside the working copy`);
     put(path, text);
   }
 
   const testFiles = new Map<string, Uint8Array>();
   const runsTests = tree.root.files.some(({ name }) => isTestFile(name));
-  const testFolders = (runsTests ? [] : testFoldersOf(scenario.dir)).map((dir) =>
-    join(mirror, realFolder(dir, snapshot)),
-  );
+  const testFolders = (runsTests ? [] : testFoldersOf(rootDir)).map((dir) => join(mirror, realFolder(dir, snapshot)));
   for (const [path, entry] of entries) {
     if (!isTestFile(path) || entry.kind === 'folder' || !testFolders.includes(dirname(path))) continue;
     if (entry.kind === 'bytes' || entry.kind === 'copy') testFiles.set(path, bytesOf(entry));
@@ -117,14 +116,16 @@ export function writeWorkingCopy(
 
   const link = join(dir, 'at');
   const { prefix = '' } = prepared;
-  if (phase.upgrade?.sharesPlace) entries.set(link, { kind: 'link', to: join(mirror, prefix) });
+  // A remote module that a unit deploys lies in another folder for each of its versions.
+  const top = isLocal(tree.root) ? prefix : tree.root.mount.dir;
+  if (phase.upgrade?.sharesPlace) entries.set(link, { kind: 'link', to: join(mirror, top) });
 
   fillFolder(dir, entries);
   // 0.11's console forgets `-plugin-dir`, and looks only in the usual places.
   return {
     mirror,
     cwd,
-    sharedPlace: phase.upgrade?.sharesPlace ? join(link, scenario.dir.slice(prefix.length)) : undefined,
+    sharedPlace: phase.upgrade?.sharesPlace ? join(link, rootDir.slice(top.length)) : undefined,
     home,
     pluginDir: join(home, '.terraform.d/plugins'),
     planFile: join(dir, 'plan'),

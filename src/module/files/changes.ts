@@ -4,8 +4,9 @@ import { SAMPLE_VAR_FILE } from '../../config/discover.js';
 import type { Scenario } from '../../config/matrix.js';
 import { isAutoVarFile, isConfigFile, isMockDataFile, isTestFile } from '../../hcl/file-names.js';
 import { isInside } from '../../support/paths.js';
-import type { Inputs } from '../inputs.js';
+import { type Inputs, varFilesOf } from '../inputs.js';
 import { LOCK_FILE } from '../lock-file.js';
+import { mountAt } from '../mounts.js';
 import { isLocal, type ModuleTree } from '../tree.js';
 import type { ProjectFiles } from './project.js';
 
@@ -25,12 +26,15 @@ export function pathsOf({ scenario, whole: { tree }, project }: ScenarioFiles): 
   const fetched = remotes.filter(({ dir }) => !Object.values(scenario.modules).includes(dir));
   const files = [...project.named].flatMap(([place, { kind }]) => {
     if (kind === 'folder') return [];
-    const mount = remotes.find((remote) => isInside(remote.place, place));
-    return mount ? join(mount.dir, relative(mount.place, place)) : place;
+    const mount = mountAt(tree, place);
+    return join(mount.dir, relative(mount.place, place));
   });
-  const paths = [...files, ...project.written, ...scenario.varFiles, join(scenario.dir, LOCK_FILE)].filter(
-    (path) => !fetched.some(({ dir }) => isInside(dir, path)),
-  );
+  const paths = [
+    ...files,
+    ...project.written,
+    ...varFilesOf(scenario, tree),
+    ...[scenario.dir, tree.root.dir].map((dir) => join(dir, LOCK_FILE)),
+  ].filter((path) => !fetched.some(({ dir }) => isInside(dir, path)));
   return [...new Set(paths.flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : path)))];
 }
 
@@ -65,7 +69,7 @@ export function createChangeTest(files: ScenarioFiles): (changed: string) => boo
   const isTestOrVarFile = (changed: string): boolean => {
     const name = basename(changed);
     return (
-      [scenario.dir, join(scenario.dir, 'tests')].includes(dirname(changed)) &&
+      [tree.root.dir, join(scenario.dir, 'tests')].includes(dirname(changed)) &&
       (isTestFile(name) || isAutoVarFile(name) || SAMPLE_VAR_FILE.test(name))
     );
   };

@@ -65,8 +65,12 @@ export function findProjectFiles(
   { rules, actsFreely, applies, boundary }: ProjectRequest,
   { fingerprints }: ProjectContext,
 ): ProjectFiles {
-  const given = new Map(Object.entries(scenario.files).map(([name, text]) => [resolve(scenario.dir, name), text]));
-  const textOf = (path: string): string => given.get(path) ?? (boundary.mayRead(path) ? readText(path) : '');
+  const { dir: rootDir, unit } = tree.root;
+  const given = new Map(Object.entries(scenario.files).map(([name, text]) => [resolve(rootDir, name), text]));
+  const textOf = (path: string): string =>
+    given.get(path) ??
+    unit?.files.get(relative(rootDir, path))?.bytes.toString() ??
+    (boundary.mayRead(path) ? readText(path) : '');
   const values = [
     inputs.text,
     JSON.stringify(rules),
@@ -153,10 +157,7 @@ export function findProjectFiles(
         tree.folders.some(({ files }) => files.some(({ text }) => text.includes('template_file')));
       if (trees.some((hashed) => !hashed || (mayRenderAnyFile && hashed.templates.length > 0))) return null;
       const seesOwnPath = legacy || mayReadUnnamed || /\bpath\.cwd\b|\babspath\b/.test(reads.text);
-      return JSON.stringify([
-        seesOwnPath ? scenario.dir : relative(project, scenario.dir),
-        trees.map((hashed) => hashed?.hash),
-      ]);
+      return JSON.stringify([seesOwnPath ? rootDir : relative(project, rootDir), trees.map((hashed) => hashed?.hash)]);
     },
   };
 }

@@ -88,7 +88,7 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit, 
     if (folders.has(placeOf(mount, dir))) return dir;
     const parent = dir === mount.dir ? dirname(dir) : enter(mount, dirname(dir));
     const path = parent && join(parent, basename(dir));
-    if (!path || (mount.source === null && isHidden(path)) || !statOf(path)?.isDirectory()) return undefined;
+    if (!path || isHidden(path) || !statOf(path)?.isDirectory()) return undefined;
     const real = realpathSync(path);
     // A link in a remote package must not pull in the user's files.
     if (!isInside(mount.dir, real)) return undefined;
@@ -102,7 +102,7 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit, 
     const parent =
       written === mount.dir ? dirname(written) : isInside(mount.dir, written) && enter(mount, dirname(written));
     const path = parent && join(parent, basename(written));
-    if (!path || (mount.source === null && isHidden(path))) return;
+    if (!path || isHidden(path)) return;
     const stats = statOf(path);
     const place = placeOf(mount, path);
     // The folders on the way to a module are there already, and are searched for what is shown.
@@ -134,6 +134,13 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit, 
     for (const name of namesOf(mount, dir)) copy(mount, join(dir, name));
   }
 
+  // A unit's files come first, since they replace the module's.
+  const { root } = tree;
+  for (const [name, { bytes, mode }] of root.unit?.files ?? []) {
+    const path = join(root.dir, name);
+    const parent = enter(root.mount, dirname(path)) ?? dirname(path);
+    if (!isHidden(path)) entries.set(join(parent, basename(path)), { kind: 'bytes', bytes, mode });
+  }
   for (const folder of tree.folders) {
     const { mount, dir, calls } = folder;
     enter(mount, dir);
@@ -142,7 +149,7 @@ export function listFiles(tree: ModuleTree, { copied, entered, linked, withGit, 
       if (isConfigFile(name) || (folder === tree.root && isAutoVarFile(name))) copy(mount, join(dir, name));
   }
   for (const { mount, path } of copied) copy(mount, path);
-  for (const dir of entered) enter(LOCAL_MOUNT, dir);
+  for (const dir of entered) enter(isInside(root.mount.dir, dir) ? root.mount : LOCAL_MOUNT, dir);
   for (const { mount, path } of linked) enter(mount, path) ?? copy(mount, path);
   for (const { mount, path: dir } of folders.values()) {
     if (!linked.some((top) => top.mount.place === mount.place && isInside(top.path, dir))) continue;

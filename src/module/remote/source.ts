@@ -30,3 +30,7 @@ function normalize(source: string): SourceParts {
   const host = address.host === undefined || isPublicRegistry(address.host) ? '' : `${address.host}/`;
   return { ...parts, base: `${host}${address.path.toLowerCase()}` };
 }
+
+export function withoutSubdirAndSecrets(source: string): string {
+  return source.replace(/(?<=:\/\/)[^/@]*@/, '').replace(/(?<![:/])\/\/.*|\?.*/, '');
+}

@@ -1,0 +1,177 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { MockRule } from '../config/matrix.js';
+import { allAttributes, attributeOf, blocksOf } from '../hcl/query.js';
+import { parseHclBytes } from '../hcl/read.js';
+import type { Block, Expression, HclFile } from '../hcl/syntax.js';
+import type { Sample } from '../model/record.js';
+import { toModuleFile } from '../module/folder.js';
+import { LOCAL_MOUNT } from '../module/mounts.js';
+import type { ModuleCall, ModuleFolder, ModuleTree } from '../module/tree.js';
+import type { MockedValue } from '../module/unit.js';
+import { givenOutputs, mockOutputs, REMOTE_STATE } from '../providers/mock/remote-state.js';
+import { layOver } from '../providers/mock/values/lay-over.js';
+import { mapValues, uniqueBy } from '../support/collections.js';
+import type { Json, JsonObject } from '../support/json.js';
+import type { Rendered } from './rendered.js';
+import { MOCKED_FUNCTIONS } from './rewrite.js';
+
+/** By dependency, then by output. */
+export type Samples = Readonly<Record<string, Readonly<Record<string, Sample>>>>;
+
+/** An expression that reads a dependency, and the input that it sets. Without one it may set any. */
+interface Use {
+  readonly input?: string;
+  readonly text: string;
+}
+
+const READ = /(?:[\w-]+\.)*\bdependency(?:\.([\w-]+)|\["([\w-]+)"\])\.outputs\b(?:\.([\w-]+)|\["([\w-]+)"\])?/g;
+
+/** The outputs of a unit's dependencies. They are mocked as those of a `terraform_remote_state` of the same name. */
+export class Dependencies {
+  readonly #files: readonly HclFile[];
+  readonly #rules: readonly MockRule[];
+  readonly #seed: number;
+  readonly #uses: readonly Use[];
+
+  /** `files` are the unit's own, and those that it may include. */
+  constructor(files: readonly HclFile[], rules: readonly MockRule[], seed: number) {
+    this.#files = files;
+    this.#rules = rules;
+    this.#seed = seed;
+    this.#uses = files
+      .flatMap((file) => attributeOf(file, 'inputs')?.value ?? [])
+      .flatMap(splitInputs)
+      .filter(({ text }) => readsOf(text).length > 0);
+  }
+
+  /** A value for each output that is read. With the module, each has the type of the variable that it is passed to. */
+  mock(module?: ModuleFolder): Samples {
+    const texts = this.#files.flatMap(allAttributes).map(({ value }) => value.text);
+    const names = [...new Set(texts.flatMap(readsOf).map(({ dependency }) => dependency))];
+    if (names.length === 0) return {};
+    const tree = describeAsModuleCall(texts, this.#uses, module);
+    return Object.fromEntries(names.map((name) => [name, mockOutputs(tree, blockOf(name), false, this.#seed)]));
+  }
+
+  /** The value of `OUTPUTS_VARIABLE`. The rules of `mocks:` apply to what is `ours`. */
+  encode(samples: Samples, ours: Samples = samples): string {
+    const layers = mapValues(samples, (outputs, name) => {
+      const under = mapValues(outputs, ({ value }) => value);
+      const given = Object.entries(givenOutputs(blockOf(name), this.#rules)).flatMap(([output, value]) => {
+        const sample = ours[name]?.[output];
+        return sample ? [[output, layOver(value, sample.value)] as const] : [];
+      });
+      const own = Object.fromEntries(given);
+      return ours === samples ? { under: { ...under, ...own }, over: {} } : { under, over: own };
+    });
+    return JSON.stringify(layers);
+  }
+
+  /**
+   * The outputs that are our assumption, after a render with `sent`: those that `mock_outputs` lacks, or that it does
+   * not allow for a plan.
+   */
+  findOurs(samples: Samples, sent: string, { dependency }: Rendered): Samples {
+    const layers = JSON.parse(sent) as Record<string, { under: JsonObject }>;
+    return mapValues(samples, (outputs, name) => {
+      const { mock_outputs: used, mock_outputs_allowed_terraform_commands: commands } = dependency?.[name] ?? {};
+      // We added a command of our own to the list.
+      const isForPlan = !commands || commands.length === 1 || commands.includes('plan');
+      const ours = Object.entries(outputs).flatMap(([output, sample]): [string, Sample][] => {
+        const value = used?.[output];
+        if (value === undefined || isDeepStrictEqual(value, layers[name]?.under[output])) return [[output, sample]];
+        return isForPlan ? [] : [[output, { ...sample, value }]];
+      });
+      return Object.fromEntries(ours);
+    });
+  }
+
+  /** What we mocked in an input, whose rendered value is `value`. */
+  findInInput(name: string, value: Json, ours: Samples): MockedValue[] {
+    const texts = this.#uses.filter(({ input = name }) => input === name).map(({ text }) => text);
+    return this.#findIn(texts, JSON.stringify(value), ours);
+  }
+
+  /** What we mocked in the file of a `generate` block. */
+  findInGenerated(name: string, contents: string, ours: Samples): MockedValue[] {
+    const blocks = this.#files.flatMap((file) => blocksOf(file, 'generate')).filter(({ labels }) => labels[0] === name);
+    const attributes = [
+      ...blocks.flatMap(allAttributes),
+      ...this.#files.flatMap((file) => attributeOf(file, 'generate') ?? []),
+    ];
+    return this.#findIn(
+      attributes.map(({ value }) => value.text),
+      contents,
+      ours,
+    );
+  }
+
+  #findIn(texts: readonly string[], rendered: string, ours: Samples): MockedValue[] {
+    const outputs = texts.flatMap(readsOf).flatMap(({ dependency, output }) => {
+      const samples = ours[dependency] ?? {};
+      const byUser = givenOutputs(
+        blockOf(dependency),
+        this.#rules.filter(({ origin }) => origin !== null),
+      );
+      return Object.keys(samples)
+        .filter((name) => name === (output ?? name) && !Object.hasOwn(byUser, name))
+        .map((name) => ({ name: `dependency.${dependency}.outputs.${name}`, output: { path: [name], samples } }));
+    });
+    const calls = Object.entries(MOCKED_FUNCTIONS)
+      .filter(([name, answer]) => rendered.includes(answer) && this.#files.some(({ text }) => text.includes(name)))
+      .map(([name]) => ({ name: `${name}()` }));
+    return uniqueBy<MockedValue>([...outputs, ...calls], ({ name }) => name);
+  }
+}
+
+/** The inputs that an expression sets, as far as it spells out their names. */
+export function splitInputs(expression: Expression): Use[] {
+  if (expression.kind === 'call' && expression.name === 'merge') return expression.items.flatMap(splitInputs);
+  if (expression.kind !== 'object') return [{ text: expression.text }];
+  return expression.items.map(({ name, value: { text } }) =>
+    /^[\w-]+$/.test(name) ? { input: name, text } : { text },
+  );
+}
+
+function readsOf(text: string): { dependency: string; output: string | undefined }[] {
+  return [...text.matchAll(READ)].map(([, name, key = '', output, outputKey]) => ({
+    dependency: name ?? key,
+    output: output ?? outputKey,
+  }));
+}
+
+function blockOf(name: string): Block {
+  const span = { start: 0, end: 0, line: 1, endLine: 1, bodyStart: 0 };
+  return { ...span, type: 'data', labels: [REMOTE_STATE, name], attributes: [], blocks: [] };
+}
+
+/** The same reads as Terraform code: a root that passes the outputs of remote states to the module. */
+function describeAsModuleCall(texts: readonly string[], uses: readonly Use[], module?: ModuleFolder): ModuleTree {
+  const translate = (text: string): string =>
+    text.replace(READ, (_, name: string | undefined, key: string, output?: string, outputKey?: string) =>
+      ['data', REMOTE_STATE, name ?? key, 'outputs', output ?? outputKey ?? []].flat().join('.'),
+    );
+  const code = [
+    ...uses.flatMap(({ input, text }, index) =>
+      input ? `module "m${index}" {\n${input} = ${translate(text)}\n}` : [],
+    ),
+    ...texts
+      .filter((text) => readsOf(text).length > 0)
+      .map((text, index) => `locals {\nl${index} = ${translate(text)}\n}`),
+  ];
+  const file = toModuleFile('unit.tf', parseHclBytes('unit.tf', Buffer.from(code.join('\n'))), []);
+  const calls = blocksOf(file, 'module').flatMap((block): ModuleCall[] =>
+    module
+      ? [
+          {
+            name: block.labels[0] ?? '',
+            blocks: [{ file, block }],
+            readBy: file.readBy,
+            target: { kind: 'local', folder: module, path: module.dir },
+          },
+        ]
+      : [],
+  );
+  const root: ModuleFolder = { dir: '/', mount: LOCAL_MOUNT, label: '', files: [file], calls };
+  return { root, folders: module ? [root, module] : [root] };
+}
