@@ -6,8 +6,9 @@ import { readHclFile } from '../hcl/read.js';
 import { namesIn } from '../support/disk.js';
 import { statOf } from '../support/files.js';
 import { isInside } from '../support/paths.js';
-import { globTerraformFolders, hasTerraformFiles } from './folders.js';
+import { findDeployed, globFolders, hasTerraformFiles } from './folders.js';
 import { findOwnAddresses } from './own-module.js';
+import { isTerragruntFolder } from './units.js';
 
 /** The folders of a repository, each by its path from the top. */
 export interface Layout {
@@ -28,15 +29,16 @@ export const SAMPLE_VAR_FILE =
 const EXAMPLES = /(^|\/)examples?(\/|$)/;
 
 /**
- * Finds the roots, the published modules and the examples. A root has a backend or configures a provider. A module needs
- * no scenario where a root or another module calls it. `repository` is the name that its own module is published under.
+ * Finds the roots, the published modules and the examples. A root has a backend or configures a provider, or is Terragrunt's.
+ * A module needs no scenario where a root or another module calls it. `repository` is the name that its own module is published under.
  */
 export async function discover(top: string, repository: string): Promise<Layout> {
   // A link to another part of the project would list that part twice.
   const isAlias = (path: string): boolean => realpathSync(path) !== path && isInside(top, realpathSync(path));
-  const all = (await globTerraformFolders('**', top))
-    .filter((path) => !isAlias(path))
-    .map((path) => relative(top, path) || '.');
+  const found = await globFolders('**', top);
+  const units = found.filter(isTerragruntFolder);
+  const isDeployed = await findDeployed(top, units);
+  const all = found.filter((path) => !isAlias(path)).map((path) => relative(top, path) || '.');
   const blocksIn = new Map(
     all.map((path) => [
       path,
@@ -46,6 +48,7 @@ export async function discover(top: string, repository: string): Promise<Layout>
     ]),
   );
   const isRoot = (path: string): boolean =>
+    units.includes(join(top, path)) ||
     (blocksIn.get(path) ?? []).some(
       (block) =>
         block.type === 'provider' ||
@@ -77,12 +80,16 @@ export async function discover(top: string, repository: string): Promise<Layout>
         isInside(parent, path) &&
         EXAMPLES.test(parent) === EXAMPLES.test(path),
     );
-  const chosen = own.filter((path) => path === '.' || (!called.has(path) && (isRoot(path) || !isPart(path))));
+  const chosen = own
+    .filter((path) => path === '.' || (!called.has(path) && (isRoot(path) || !isPart(path))))
+    .filter((path) => !isDeployed(join(top, path)));
   const wanted = chosen.length > 0 ? chosen : all;
   return {
     all,
     wanted,
-    varFiles: new Map(wanted.map((path) => [path, findVarFiles(join(top, path))])),
+    varFiles: new Map(
+      wanted.map((path) => [path, units.includes(join(top, path)) ? [] : findVarFiles(join(top, path))]),
+    ),
     ownAddresses: findOwnAddresses(repository, callers),
   };
 }
