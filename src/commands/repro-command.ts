@@ -42,14 +42,16 @@ export function createReproCommands(matrix: Matrix, options: SessionOptions, cwd
     ];
   };
   const command = (prepared: PreparedScenario, versions: readonly string[]): string => {
-    const { name, dir } = prepared.scenario;
+    const { name, dir, stackMember } = prepared.scenario;
     const byName = matrix.file !== null && !options.dirs?.length;
-    const target = byName ? name : relative(cwd, dir) || '.';
+    const folder = (relative(cwd, dir) || '.') + (stackMember === undefined ? '' : `:${stackMember}`);
+    // The units of a nested stack have no name until it is generated.
+    const target = byName && !stackMember?.includes('.') ? name : folder;
     const { flagVars, sensitiveVariables } = prepared.whole.inputs;
     // A secret is left out, and gets a generated value or its default.
     const vars = Object.entries(flagVars).filter(([key]) => !sensitiveVariables.includes(key));
     const words = [
-      target.startsWith('-') ? `./${relative(cwd, dir)}` : target,
+      target.startsWith('-') ? `./${folder}` : target,
       ...versions,
       ...pairs('--var', Object.fromEntries(vars)),
       ...exploredFlags(prepared),

@@ -2,9 +2,18 @@ import { readdirSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isConfigFile } from '../hcl/file-names.js';
 import { cacheRoot } from '../support/cache-layout.js';
+import { namesIn } from '../support/disk.js';
 import { messageOf, systemCodeOf, UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
-import { isTerragruntFolder, listStackMembers, STACK_FILE, UNIT_FILE } from './units.js';
+import {
+  createSourceTest,
+  isTemplate,
+  isTerragruntFile,
+  isTerragruntFolder,
+  listStackMembers,
+  STACK_FILE,
+  UNIT_FILE,
+} from './units.js';
 
 export interface Folder {
   /** Absolute, with symlinks as written: a scenario is named after this. */
@@ -43,6 +52,14 @@ export async function globTerragruntFolders(pattern: string, cwd: string): Promi
 export async function globFolders(pattern: string, cwd: string): Promise<string[]> {
   const found = await Promise.all([globTerraformFolders(pattern, cwd), globTerragruntFolders(pattern, cwd)]);
   return [...new Set(found.flat())].sort();
+}
+
+/** Tells which folders no scenario is needed for, because these units and stacks, or files that they share, deploy them. */
+export async function findDeployed(top: string, units: readonly string[]): Promise<(dir: string) => boolean> {
+  const dirs = units.length > 0 ? await globFoldersWith('*.hcl', '**', top) : [];
+  const names = (dir: string): string[] => namesIn(dir).filter(isTerragruntFile);
+  const isSource = createSourceTest(dirs.flatMap((dir) => names(dir).map((name) => resolve(dir, name))));
+  return (dir) => isSource(dir) || (units.includes(dir) && isTemplate(dir, units));
 }
 
 async function globFoldersWith(names: string, pattern: string, cwd: string): Promise<string[]> {

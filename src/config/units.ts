@@ -5,10 +5,15 @@ import { readHclFile } from '../hcl/read.js';
 import type { HclFile } from '../hcl/syntax.js';
 import { namesIn } from '../support/disk.js';
 import { statOf } from '../support/files.js';
+import { isInside } from '../support/paths.js';
 
 export const UNIT_FILE = 'terragrunt.hcl';
 export const STACK_FILE = 'terragrunt.stack.hcl';
 export const VALUES_FILE = 'terragrunt.values.hcl';
+
+export function isTerragruntFile(name: string): boolean {
+  return /\.hcl$/.test(name) && !/\.(lock|pkr|tftest|tofutest|tfmock)\.hcl$/.test(name);
+}
 
 /** Whether Terragrunt deploys a folder, as a unit or a stack. A terragrunt.hcl that others only include is neither. */
 export function isTerragruntFolder(dir: string): boolean {
@@ -29,8 +34,15 @@ export function listStackMembers(dir: string): string[] {
   return [...new Set(blocks.flatMap(({ type, labels }) => (/^(unit|stack)$/.test(type) && labels[0]) || []))];
 }
 
-/** A catalog's unit or stack, which only runs with the `values` that a stack gives it. */
-export function needsStackValues(dir: string): boolean {
+/** Whether it only serves others: units below it include its file, or it needs the `values` of a stack. */
+export function isTemplate(dir: string, all: readonly string[]): boolean {
+  const file = readIfPresent(join(dir, UNIT_FILE));
+  const mayBeIncluded =
+    file !== undefined && blocksOf(file, 'include').length === 0 && !namesIn(dir).some(isConfigFile);
+  return (mayBeIncluded && all.some((other) => other !== dir && isInside(dir, other))) || needsStackValues(dir);
+}
+
+function needsStackValues(dir: string): boolean {
   const file = readIfPresent(join(dir, STACK_FILE)) ?? readIfPresent(join(dir, UNIT_FILE));
   return (
     /(?<![\w.])values\.\w/.test(file?.text.replace(/^\s*(#|\/\/).*/gm, '') ?? '') && !statOf(join(dir, VALUES_FILE))

@@ -81,10 +81,11 @@ export async function runRender(
   }
 }
 
-/** For `run_cmd`: the folders on PATH, and the libraries beside them. A home folder on PATH stays hidden. */
+/** For `run_cmd`: the folders on PATH, the libraries beside them, and what a version manager's shims lead to. A home folder stays hidden. */
 function programFolders(folders: readonly string[], { shared }: Sandbox): string[] {
   const libraries = folders.flatMap((dir) => (basename(dir) === 'bin' ? join(dirname(dir), 'lib') : []));
-  return [...folders, ...libraries, '/etc/alternatives'].filter((dir) =>
+  const managers = folders.flatMap((dir) => (basename(dir) === 'shims' ? dirname(dir) : []));
+  return [...folders, ...libraries, ...managers, '/etc/alternatives'].filter((dir) =>
     realPaths([dir]).some((real) => !shared.some((some) => isInside(real, some))),
   );
 }

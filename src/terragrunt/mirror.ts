@@ -1,11 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isTerragruntFile } from '../config/units.js';
 import { encodeHcl, type SourceFile } from '../hcl/read.js';
 import { namesIn } from '../support/disk.js';
 import { Trouble } from '../support/errors.js';
 import { isInside } from '../support/paths.js';
 import { PRIVATE_FOLDER } from '../support/repository.js';
-import { isTerragruntFile, LEFTOVER, scanProject } from './project-files.js';
+import { LEFTOVER, scanProject } from './project-files.js';
 import { rewriteForRendering } from './rewrite.js';
 
 /**

@@ -1,6 +1,6 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { UNIT_FILE } from '../config/units.js';
+import { isTerragruntFile, UNIT_FILE } from '../config/units.js';
 import { readHclFile, type SourceFile } from '../hcl/read.js';
 import { namesIn } from '../support/disk.js';
 import { statOf } from '../support/files.js';
@@ -15,10 +15,6 @@ export interface ProjectScan {
   readonly files: readonly SourceFile[];
   /** The folders that the sandbox hides. */
   readonly hidden: readonly string[];
-}
-
-export function isTerragruntFile(name: string): boolean {
-  return /\.hcl$/.test(name) && !/\.(lock|pkr|tftest|tofutest|tfmock)\.hcl$/.test(name);
 }
 
 /** Follows no link to a folder, nor one to a file outside `top`. */

@@ -2,14 +2,15 @@ import { applyEdits, type Edit, removeAttribute, replaceWith } from '../hcl/edit
 import { allAttributes, attributeOf, blocksOf } from '../hcl/query.js';
 import { quoteHcl } from '../hcl/strings.js';
 import type { Attribute, Block, HclFile } from '../hcl/syntax.js';
+import { ACCOUNT } from '../providers/mock/values/aws.js';
 
 /** Holds JSON, by dependency: the outputs that lie `under` its `mock_outputs`, and those that lie `over` them. */
 export const OUTPUTS_VARIABLE = 'TFMATRIX_DEPENDENCY_OUTPUTS';
 
-/** The functions that ask AWS who we are, each with the answer of the mocked aws provider. */
+/** The functions that ask AWS who we are, each with an answer in the mocked aws provider's account. */
 export const MOCKED_FUNCTIONS: Readonly<Record<string, string>> = {
-  get_aws_account_id: '123456789012',
-  get_aws_caller_identity_arn: 'arn:aws:iam::123456789012:user/tfmatrix',
+  get_aws_account_id: ACCOUNT,
+  get_aws_caller_identity_arn: `arn:aws:iam::${ACCOUNT}:user/tfmatrix`,
 };
 
 const ANSWERS = { ...MOCKED_FUNCTIONS, get_terraform_command: 'plan' };

@@ -1,12 +1,11 @@
 import { basename, join, resolve } from 'node:path';
-import { STACK_FILE, VALUES_FILE } from '../config/units.js';
+import { isTerragruntFile, STACK_FILE, VALUES_FILE } from '../config/units.js';
 import { parseHclBytes } from '../hcl/read.js';
 import { writeHclValue } from '../hcl/strings.js';
 import { Refusal } from '../module/remote/outcome.js';
 import { Trouble } from '../support/errors.js';
 import { isInside } from '../support/paths.js';
 import type { Mirror } from './mirror.js';
-import { isTerragruntFile } from './project-files.js';
 import { type Rendered, stackSchema } from './rendered.js';
 import type { FoundSource } from './source.js';
 import { readFolder } from './unit-files.js';

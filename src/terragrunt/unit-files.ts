@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, normalize, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { STACK_FILE, UNIT_FILE } from '../config/units.js';
+import { isTerragruntFile, STACK_FILE, UNIT_FILE } from '../config/units.js';
 import { isAutoVarFile, isConfigFile } from '../hcl/file-names.js';
 import { quoteHcl } from '../hcl/strings.js';
 import { readText } from '../module/files/project.js';
@@ -12,7 +12,7 @@ import { Trouble } from '../support/errors.js';
 import { statOf } from '../support/files.js';
 import { isInside } from '../support/paths.js';
 import { isPrivate, PRIVATE_FOLDER } from '../support/repository.js';
-import { isFileOf, isTerragruntFile, LEFTOVER } from './project-files.js';
+import { isFileOf, LEFTOVER } from './project-files.js';
 import type { Generated, Rendered } from './rendered.js';
 
 const MOST_BYTES = 256 * SMALL_BYTES;

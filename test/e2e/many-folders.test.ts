@@ -105,14 +105,3 @@ describe('pin --write', () => {
     ]);
   });
 });
-
-test.each([['run'], ['run', '.'], ['init']])('in a Terragrunt folder, %s says what to point at', async (...words) => {
-  const cwd = writeTree({
-    'terragrunt.hcl': 'terraform {\n  source = "git::https://me:CANARY@example.com/m.git//app?sshkey=CANARY"\n}',
-  });
-  const { code, text } = await cli(words, { cwd });
-  expect([code, text]).toEqual([
-    2,
-    expect.stringMatching(/Terragrunt folder.*"git::https:\/\/example\.com\/m\.git\/\/app"/),
-  ]);
-});

@@ -1,8 +1,11 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { create as createTar } from 'tar';
+import { STACK_FILE, UNIT_FILE } from '../../config/units.js';
 import type { JobRecord } from '../../model/record.js';
 import { bytesOf } from '../../module/files/snapshot.js';
+import { varFilesOf } from '../../module/inputs.js';
+import { mountAt } from '../../module/mounts.js';
 import { variablesOf } from '../../module/variables.js';
 import { areNamedFilesEnough } from '../../questions/bundle-trial.js';
 import type { BundleContents } from '../../report/commands/repro.js';
@@ -30,6 +33,8 @@ export async function packBundle(
 ): Promise<BundleContents> {
   const { prepared } = open.phase;
   const { scenario, whole } = prepared;
+  const rootDir = whole.tree.root.dir;
+  const ownVarFiles = varFilesOf(scenario, whole.tree);
   const { named, extent } = prepared.project;
   const snapshot =
     extent === 'named' || (await session.engine.answer(areNamedFilesEnough(subject.record)))
@@ -51,13 +56,13 @@ export async function packBundle(
     whole.tree.folders.map(({ mount }) => mount).filter(({ source }) => source !== null),
     ({ place }) => place,
   );
-  const remoteOf = (place: string) => remotes.find((mount) => isInside(mount.place, place));
+  const remoteOf = (place: string) => remotes.find((mount) => mount.place === mountAt(whole.tree, place).place);
   const own = [...snapshot.keys()].filter(
     (place) =>
-      !remoteOf(place) && place !== file && (snapshot.get(place)?.kind !== 'folder' || isInside(scenario.dir, place)),
+      !remoteOf(place) && place !== file && (snapshot.get(place)?.kind !== 'folder' || isInside(rootDir, place)),
   );
   // The top folder keeps its name, since modules read it through path.cwd and reach it through `..`.
-  const above = dirname(own.reduce((common, place) => commonAncestor(common, place), scenario.dir));
+  const above = dirname(own.reduce((common, place) => commonAncestor(common, place), rootDir));
   const pathOf = (place: string): string => {
     const remote = remoteOf(place);
     return remote
@@ -65,17 +70,17 @@ export async function packBundle(
       : join('module', relative(above, place));
   };
 
-  const ignored = await findIgnored([...own, ...scenario.varFiles], session.env);
+  const ignored = await findIgnored([...own, ...ownVarFiles], session.env);
   // Whoever bundles a folder that is itself ignored, such as a scratch folder, still wants its Terraform files.
   const isNeeded = (place: string): boolean => /\.(tf|tofu)(\.json)?$/.test(place) && ignored.has(dirname(place));
   // A file's name tells how to mask it, but a variable file may have any name.
   const typedName = (place: string): string =>
-    scenario.varFiles.includes(place) ? `${place}.tfvars${place.endsWith('.json') ? '.json' : ''}` : place;
+    ownVarFiles.includes(place) ? `${place}.tfvars${place.endsWith('.json') ? '.json' : ''}` : place;
   const mayPack = async (place: string, bytes: Buffer): Promise<boolean> => {
     const isStray =
       /\.tfvars|\.(bak|backup|orig|old|swp)$|~$/.test(basename(place)) &&
       !named.has(place) &&
-      !scenario.varFiles.includes(place);
+      !ownVarFiles.includes(place);
     const why =
       findSecrecy(typedName(place), bytes) ??
       ((await isUnparsedVarFile(typedName(place), bytes)) ? 'it does not parse, so it cannot be masked' : undefined) ??
@@ -89,6 +94,8 @@ export async function packBundle(
   const placeholders: string[] = [];
   for (const [place, entry] of snapshot) {
     if (entry.kind === 'folder' || entry.kind === 'original' || place === file) continue;
+    // A unit is packed as rendered, so that the bundle needs no Terragrunt.
+    if (whole.tree.root.unit && [UNIT_FILE, STACK_FILE].includes(relative(rootDir, place))) continue;
     if (entry.kind === 'link') {
       if (entry.hides) continue;
       pack(pathOf(place), (target) => symlinkSync(relative(dirname(pathOf(place)), pathOf(entry.to)) || '.', target));
@@ -101,10 +108,10 @@ export async function packBundle(
       !/\.tf(vars)?(\.json)?$/.test(place) &&
       whole.files.some(({ text }) => text.includes(`${basename(place)}"`))
     )
-      placeholders.push(relative(scenario.dir, place));
+      placeholders.push(relative(rootDir, place));
   }
   const varFiles: string[] = [];
-  for (const [index, path] of scenario.varFiles.entries()) {
+  for (const [index, path] of ownVarFiles.entries()) {
     const bytes = readFileSync(path);
     const target = `vars/${index + 1}.tfvars${path.endsWith('.json') ? '.json' : ''}`;
     if (!(await mayPack(path, bytes))) continue;
@@ -115,7 +122,7 @@ export async function packBundle(
   const modules = Object.fromEntries(remotes.map(({ source, place }) => [source, pathOf(place)]));
   packBytes(
     'matrix.yml',
-    writeBundleMatrix(open, subject.entry, { scenario: pathOf(scenario.dir), varFiles, modules, placeholders }),
+    writeBundleMatrix(open, subject.entry, { scenario: pathOf(rootDir), varFiles, modules, placeholders }),
   );
   // Terraform's own log shows values, such as a connection's user, and an encoded one cannot be found in it.
   for (const [log, text] of Object.entries(logs())) {

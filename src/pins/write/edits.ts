@@ -10,6 +10,8 @@ import {
 } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { hasTerraformFiles } from '../../config/folders.js';
+import { isTerragruntFolder } from '../../config/units.js';
 import type { SourceFile } from '../../hcl/read.js';
 import { scanHcl } from '../../hcl/scan.js';
 import type { FolderInfo } from '../../model/scenario.js';
@@ -61,6 +63,13 @@ export function planPinEdits(
   if (folders.length === 0) throw new UsageError(`Scenario ${scenario.name} does not use the folder ${dir}.`);
   const edits = folders.flatMap((folder) => {
     const location = resolve(baseDir, folder.dir);
+    // Terragrunt would lay a new file of ours over the module's.
+    if ((isTerragruntFolder(location) && !hasTerraformFiles(location)) || !existsSync(location)) {
+      if (folder.dir !== dir) return [];
+      throw new UsageError(
+        `${dir} is a Terragrunt unit, and has no Terraform files to hold a pin. Pin its module's folder, or edit the block that generates the pin.`,
+      );
+    }
     const onDisk = readModuleFiles(location, (path) => posix.join(folder.dir, relative(location, path)));
     const files = onDisk.map((file) => {
       const edit = earlier.find(({ path }) => path === realpathSync(join(location, file.name)));
