@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { loadMatrix, type MatrixRequest } from '../config/load.js';
 import type { Matrix } from '../config/matrix.js';
+import { isTerragruntFolder } from '../config/units.js';
 import type { EngineContext } from '../engine/context.js';
 import { Engine } from '../engine/engine.js';
 import type { PreparedScenario } from '../execution/job.js';
@@ -40,11 +41,18 @@ export function loadMatrixFor(options: SessionOptions & Pick<MatrixRequest, 'dis
   );
 }
 
+interface Opening {
+  readonly loaded?: Matrix;
+  readonly runsCells?: boolean;
+  /** The ref that `keepChanged` will be given. A Terragrunt unit that is plainly out of reach is then not rendered. */
+  readonly changedSince?: string | undefined;
+}
+
 /** Does a command's work, then ends every child and removes every working copy, however the work ended. */
 export async function withSession<Result>(
   options: SessionOptions,
   work: (session: Session) => Promise<Result>,
-  { loaded, runsCells = true }: { readonly loaded?: Matrix; readonly runsCells?: boolean } = {},
+  { loaded, runsCells = true, changedSince = options.changed }: Opening = {},
 ): Promise<Result> {
   const startedAt = new Date();
   const matrix = loaded ?? (await loadMatrixFor(options));
@@ -73,13 +81,22 @@ export async function withSession<Result>(
     if (isRequired && runsCells) await supplies.sandbox();
     if (!safety.trustsConfig) await refuseCommittedCache(execution.cacheDir, execution.env, signal);
     const hasSandbox = async (): Promise<boolean> => isRequired || (await supplies.sandbox()) !== null;
-    const preparing = createPrepareContext(matrix.baseDir, { ...execution, supplies }, hasSandbox);
+    const preparing = {
+      ...createPrepareContext(matrix.baseDir, { ...execution, supplies }, hasSandbox),
+      prefix: matrix.prefix,
+    };
+    const skipped =
+      changedSince !== undefined && matrix.scenarios.some(({ dir }) => isTerragruntFolder(dir))
+        ? await (await import('./changed-units.js')).findUnitsOutOfReach(matrix, changedSince, execution)
+        : [];
+    const wanted = matrix.scenarios.filter((scenario) => !skipped.includes(scenario));
     const scenarios = await Promise.all(
-      (await expandNestedStacks(matrix.scenarios, preparing)).map((scenario) =>
+      (await expandNestedStacks(wanted, preparing)).map((scenario) =>
         prepareScenario(scenario, preparing, stepsOf(options, scenario)),
       ),
     );
-    checkNames(scenarios, options, emit);
+    // What the skipped units declare is unknown.
+    if (skipped.length === 0) checkNames(scenarios, options, emit);
     const context: EngineContext = {
       ...execution,
       ...createReproCommands(matrix, options, realpathSync(options.cwd ?? '.')),
@@ -100,6 +117,7 @@ export async function withSession<Result>(
       probes,
       explores: probes && (options.explore ?? true),
       command: maskCommand(options.command ?? ['tfmatrix', 'run'], scenarios),
+      ...(changedSince && { unreached: { ref: changedSince, scenarios: skipped.map(({ name }) => name) } }),
       notices,
       startedAt,
     });

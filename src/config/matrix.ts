@@ -112,6 +112,8 @@ export interface Matrix {
   readonly file: string | null;
   /** Reports name files relative to this: the folder of matrix.yml, or the working directory. */
   readonly baseDir: string;
+  /** For another version of the repository: the folder that it is written beneath. */
+  readonly prefix?: string | undefined;
   /** From the `cacheDir` key. */
   readonly cacheDir: string | null;
   readonly scenarios: readonly Scenario[];

@@ -25,8 +25,9 @@ import {
   type ModuleTree,
   type Mount,
   runCallName,
+  type Unit,
 } from './tree.js';
-import { addUnitFiles, type Unit } from './unit.js';
+import { addUnitFiles } from './unit.js';
 import { variablesOf } from './variables.js';
 
 export interface TreeContext {

@@ -3,3 +3,8 @@ export const APPLYING = ['apply', 'destroy', 'test'];
 
 /** The commands that take `-var` whatever else they are given. `apply` refuses it beside a saved plan. */
 export const TAKING_VARIABLES = ['plan', 'console', 'test'];
+
+/** Whether a list of Terraform's subcommands, as Terragrunt's files write one, covers a plan. */
+export function listsPlan(subcommands: readonly string[] | null | undefined): boolean {
+  return subcommands?.includes('plan') ?? false;
+}

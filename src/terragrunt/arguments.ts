@@ -1,3 +1,4 @@
+import { listsPlan } from '../terraform/subcommands.js';
 import type { Rendered } from './rendered.js';
 
 /** What a unit's `extra_arguments` pass to a plan. */
@@ -10,7 +11,7 @@ export interface PlanArguments {
 }
 
 export function readPlanArguments({ terraform }: Rendered): PlanArguments {
-  const blocks = Object.values(terraform?.extra_arguments ?? {}).filter(({ commands }) => commands?.includes('plan'));
+  const blocks = Object.values(terraform?.extra_arguments ?? {}).filter(({ commands }) => listsPlan(commands));
   const valuesOf = (flag: string, words: readonly string[] | null | undefined): string[] =>
     (words ?? []).flatMap((word, index, all) => {
       const [, name, value = all[index + 1]] = /^--?([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];

@@ -68,7 +68,7 @@ export async function runRender(
   // After an error in `inputs` it still exits 0, and prints the rest.
   const errors = readErrors(stderr);
   if (exitCode !== 0 || errors.length > 0)
-    throw new Trouble('needs-input', mirror.restore(explainErrors(errors, stderr)));
+    throw new Trouble('needs-input', mirror.restore(explainErrors(errors, stderr, mirror)));
   // What `run_cmd` prints comes first.
   const json = stdout.slice(Math.max(0, stdout.lastIndexOf('{"dependencies":')));
   try {

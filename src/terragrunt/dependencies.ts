@@ -6,12 +6,12 @@ import type { Block, Expression, HclFile } from '../hcl/syntax.js';
 import type { Sample } from '../model/record.js';
 import { toModuleFile } from '../module/folder.js';
 import { LOCAL_MOUNT } from '../module/mounts.js';
-import type { ModuleCall, ModuleFolder, ModuleTree } from '../module/tree.js';
-import type { MockedValue } from '../module/unit.js';
+import type { MockedValue, ModuleCall, ModuleFolder, ModuleTree } from '../module/tree.js';
 import { givenOutputs, mockOutputs, REMOTE_STATE } from '../providers/mock/remote-state.js';
 import { layOver } from '../providers/mock/values/lay-over.js';
 import { mapValues, uniqueBy } from '../support/collections.js';
 import type { Json, JsonObject } from '../support/json.js';
+import { listsPlan } from '../terraform/subcommands.js';
 import type { Rendered } from './rendered.js';
 import { MOCKED_FUNCTIONS } from './rewrite.js';
 
@@ -76,7 +76,7 @@ export class Dependencies {
     return mapValues(samples, (outputs, name) => {
       const { mock_outputs: used, mock_outputs_allowed_terraform_commands: commands } = dependency?.[name] ?? {};
       // We added a command of our own to the list.
-      const isForPlan = !commands || commands.length === 1 || commands.includes('plan');
+      const isForPlan = !commands || commands.length === 1 || listsPlan(commands);
       const ours = Object.entries(outputs).flatMap(([output, sample]): [string, Sample][] => {
         const value = used?.[output];
         if (value === undefined || isDeepStrictEqual(value, layers[name]?.under[output])) return [[output, sample]];
@@ -151,7 +151,9 @@ function describeAsModuleCall(texts: readonly string[], uses: readonly Use[], mo
     text.replace(READ, (_, name: string | undefined, key: string, output?: string, outputKey?: string) =>
       ['data', REMOTE_STATE, name ?? key, 'outputs', output ?? outputKey ?? []].flat().join('.'),
     );
+  const names = new Set(texts.flatMap(readsOf).map(({ dependency }) => dependency));
   const code = [
+    ...[...names].map((name) => `data "${REMOTE_STATE}" "${name}" {}`),
     ...uses.flatMap(({ input, text }, index) =>
       input ? `module "m${index}" {\n${input} = ${translate(text)}\n}` : [],
     ),

@@ -4,7 +4,7 @@ import { hasTerraformFiles } from '../config/folders.js';
 import { isConfigFile } from '../hcl/file-names.js';
 import { LOCK_FILE } from '../module/lock-file.js';
 import { labelOf } from '../module/mounts.js';
-import type { MockedValue, Unit, UnitFile } from '../module/unit.js';
+import type { MockedValue, Unit, UnitFile } from '../module/tree.js';
 import { mapValues } from '../support/collections.js';
 import { Trouble } from '../support/errors.js';
 import { type JsonObject, mapText } from '../support/json.js';

@@ -1,4 +1,5 @@
 import { isJsonObject } from '../support/json.js';
+import type { Mirror } from './mirror.js';
 
 const LONGEST = 400;
 
@@ -15,13 +16,13 @@ export function readErrors(log: string): string[] {
 }
 
 /** Why a unit could not be rendered, and what to supply. It quotes no line of a file, since that may hold a secret. */
-export function explainErrors(errors: readonly string[], log: string): string {
+export function explainErrors(errors: readonly string[], log: string, mirror: Mirror): string {
   const text = errors.join('\n');
   const variables = [...new Set(text.match(/(?<=Required environment variable )\w+/g))];
   if (variables.length > 0)
-    return `Terragrunt needs ${variables.join(', ')}. Set it, and add "env: [${variables.join(', ')}]" to matrix.yml`;
+    return `Terragrunt needs ${variables.join(', ')}. Set it, and add "env: [${variables.join(', ')}]" to this unit's scenario in matrix.yml`;
   const [, file, line] = /^ {2}on (.*) line (\d+)/m.exec(text) ?? [];
-  const place = file === undefined ? '' : ` at ${file}:${line}`;
+  const place = file === undefined ? '' : ` at ${mirror.locate(file, Number(line))}`;
   const missing = /exec: "([^"]+)": executable file not found/.exec(text)?.[1];
   if (missing) return `run_cmd${place} needs the command ${missing}. Put it on PATH, or a script that stands in for it`;
   const command = /Failed to execute "(\S+?)[ "]/.exec(text)?.[1];

@@ -7,7 +7,7 @@ import { Trouble } from '../support/errors.js';
 import { isInside } from '../support/paths.js';
 import { PRIVATE_FOLDER } from '../support/repository.js';
 import { LEFTOVER, scanProject } from './project-files.js';
-import { rewriteForRendering } from './rewrite.js';
+import { lineBeforeRewrite, rewriteForRendering } from './rewrite.js';
 
 /**
  * The project as Terragrunt gets to see it, at `prefix` plus its own path: rewritten copies of the Terragrunt files,
@@ -38,6 +38,13 @@ export class Mirror {
   /** Turns the paths in a text back into the project's. */
   restore(text: string): string {
     return text.replaceAll(`${this.prefix}/`, '/');
+  }
+
+  /** The user's `file:line` for a place in the mirror. */
+  locate(place: string, line: number): string {
+    const path = this.restore(place);
+    const file = this.files.get(path);
+    return `${path}:${file ? lineBeforeRewrite(file, line) : line}`;
   }
 
   writeTerragruntFile(path: string, file: SourceFile): void {

@@ -43,15 +43,21 @@ export function isFileOf(top: string, path: string): boolean {
 /** The Terragrunt files that one may include or read, going by the names in them. It comes first. */
 export function findRelatedFiles(own: SourceFile, all: readonly SourceFile[]): SourceFile[] {
   const related = new Set([own]);
-  const candidates = all.filter(
-    ({ path }) => path !== own.path && (basename(path) !== UNIT_FILE || isInside(dirname(path), own.path)),
-  );
   for (const { text } of related) {
-    const computesName = /(\}|%s)\.hcl/.test(text);
-    for (const file of candidates) {
-      const name = basename(file.path);
-      if (computesName || name === UNIT_FILE || text.includes(name)) related.add(file);
-    }
+    const isNamed = createNameTest(text, dirname(own.path));
+    for (const file of all) if (file.path !== own.path && isNamed(file.path)) related.add(file);
   }
   return [...related];
+}
+
+/** Tells whether a text that is rendered for the unit in `dir` may name a Terragrunt file. */
+export function createNameTest(text: string, dir: string): (path: string) => boolean {
+  const code = text.replace(/^\s*(#|\/\/).*/gm, '');
+  const elsewhere = code.replace(/\bfind_in_parent_folders\(\s*"[\w.-]+"\s*\)/g, '');
+  const computesName = /(\}|%s|")\.hcl/.test(code);
+  return (path) => {
+    const name = basename(path);
+    if (computesName || elsewhere.includes(name)) return true;
+    return isInside(dirname(path), dir) && (name === UNIT_FILE || code.includes(name));
+  };
 }

@@ -1,5 +1,5 @@
-import { applyEdits, type Edit, removeAttribute, replaceWith } from '../hcl/edit.js';
-import { allAttributes, attributeOf, blocksOf } from '../hcl/query.js';
+import { applyEdits, type Edit, originalLine, removeAttribute } from '../hcl/edit.js';
+import { attributeOf, blocksOf } from '../hcl/query.js';
 import { quoteHcl } from '../hcl/strings.js';
 import type { Attribute, Block, HclFile } from '../hcl/syntax.js';
 import { ACCOUNT } from '../providers/mock/values/aws.js';
@@ -21,16 +21,22 @@ const ANSWERED_CALL = new RegExp(String.raw`\b(${Object.keys(ANSWERS).join('|')}
  * run its hooks and read its state.
  */
 export function rewriteForRendering(file: HclFile): string {
-  const answer = (text: string): string =>
-    text.replace(ANSWERED_CALL, (_, name: keyof typeof ANSWERS) => JSON.stringify(ANSWERS[name]));
+  return applyEdits(file.text, findEdits(file)).replace(ANSWERED_CALL, (_, name: keyof typeof ANSWERS) =>
+    JSON.stringify(ANSWERS[name]),
+  );
+}
+
+/** The line of the user's file for one of its rewritten text. */
+export function lineBeforeRewrite(file: HclFile, line: number): number {
+  return originalLine(file.text, findEdits(file), line);
+}
+
+function findEdits(file: HclFile): Edit[] {
   const role = attributeOf(file, 'iam_role');
-  const edits = [
+  return [
     ...blocksOf(file, 'dependency').flatMap((block) => mockDependency(file, block)),
     ...(role ? [removeAttribute(file, role)] : []),
   ];
-  const calls = allAttributes(file).some(({ value }) => value.text.search(ANSWERED_CALL) !== -1);
-  const text = applyEdits(file.text, edits);
-  return calls ? answer(text) : text;
 }
 
 function mockDependency(file: HclFile, block: Block): Edit[] {
@@ -50,7 +56,7 @@ function mockDependency(file: HclFile, block: Block): Edit[] {
   set('mock_outputs', (old = '{}') => `merge(${ours('under')}, ${old}, ${ours('over')})`);
   set('mock_outputs_allowed_terraform_commands', (old) => old && `concat(${old}, ["render"])`);
   // A block on one line has to become one of several.
-  const first = replaceWith(file, { ...block, start: block.bodyStart, end: block.bodyStart }, '\n');
+  const first = { start: block.bodyStart, end: block.bodyStart, text: '\n' };
   const isOneLine = block.line === block.endLine;
   const last = {
     start: block.end - 1,

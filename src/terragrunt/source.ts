@@ -7,7 +7,7 @@ import { LOCAL_MOUNT } from '../module/mounts.js';
 import { splitSource } from '../module/remote/address.js';
 import { type ModuleFetcher, Refusal } from '../module/remote/outcome.js';
 import { mapSource, withoutSubdirAndSecrets } from '../module/remote/source.js';
-import type { Unit } from '../module/unit.js';
+import type { Unit } from '../module/tree.js';
 import { statOf } from '../support/files.js';
 import { isInside } from '../support/paths.js';
 

@@ -6,7 +6,7 @@ import { isAutoVarFile, isConfigFile } from '../hcl/file-names.js';
 import { quoteHcl } from '../hcl/strings.js';
 import { readText } from '../module/files/project.js';
 import { SMALL_BYTES } from '../module/files/snapshot.js';
-import type { MockedValue, UnitFile } from '../module/unit.js';
+import type { MockedValue, UnitFile } from '../module/tree.js';
 import { namesIn } from '../support/disk.js';
 import { Trouble } from '../support/errors.js';
 import { statOf } from '../support/files.js';

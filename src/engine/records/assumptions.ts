@@ -3,8 +3,7 @@ import type { ErrorSource, MockedAttribute } from '../../inputs/traced-error.js'
 import type { Assumption } from '../../model/assumption.js';
 import type { Sample } from '../../model/record.js';
 import { providerSourcesOf } from '../../module/requirements.js';
-import type { BlockSite } from '../../module/tree.js';
-import type { MockedValue } from '../../module/unit.js';
+import type { BlockSite, MockedValue } from '../../module/tree.js';
 import { variablesOf } from '../../module/variables.js';
 import { defaultsOf, givenOutputs, mockOutputs, REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOf, labelOfBlock } from '../../providers/mock/schema.js';

@@ -33,7 +33,7 @@ export function pathsOf({ scenario, whole: { tree }, project }: ScenarioFiles): 
     ...files,
     ...project.written,
     ...varFilesOf(scenario, tree),
-    ...[scenario.dir, tree.root.dir].map((dir) => join(dir, LOCK_FILE)),
+    ...[scenario.dir, tree.root.unit?.lockFolder?.dir ?? tree.root.dir].map((dir) => join(dir, LOCK_FILE)),
   ].filter((path) => !fetched.some(({ dir }) => isInside(dir, path)));
   return [...new Set(paths.flatMap((path) => (existsSync(path) ? [path, realpathSync(path)] : path)))];
 }
