@@ -1,11 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import type { Scenario } from '../config/matrix.js';
+import { Sources } from '../engine/upgrades/sources.js';
 import type { PreparedScenario } from '../execution/job.js';
 import { createPrepareContext, prepareScenario } from '../matrix/prepare.js';
 import { foldersNamedAsCallers } from '../module/callers.js';
 import { Repository } from '../module/checkout.js';
 import { createChangeTest, pathsOf, type ScenarioFiles } from '../module/files/changes.js';
 import { mayReadMoreAtApply } from '../module/files/reads.js';
+import { isSameUnit } from '../module/unit.js';
 import { versionFilePaths } from '../module/version-files.js';
 import { isInside } from '../support/paths.js';
 import { chooseSteps } from '../terraform/steps/choice.js';
@@ -34,9 +36,19 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
     pathsOf(files).some(isUnknownToGit) ||
     changed.some(createChangeTest(files));
 
+  // A Terragrunt unit may read any file, even through a command. What it rendered to at the base tells.
+  const sources = new Sources(session);
+  let base: Promise<string> | undefined;
+  async function rendersOtherwise(prepared: PreparedScenario): Promise<boolean> {
+    base ??= repository.resolve(ref).then((resolved) => repository.findBranchPoint(resolved));
+    const old = await sources.read(prepared, await base).catch(() => undefined);
+    return !old || !isSameUnit(old.prepared.whole.tree.root, prepared.whole.tree.root, old.prepared.prefix);
+  }
+
   async function isReached(prepared: PreparedScenario): Promise<boolean> {
     const { scenario, withTests } = prepared;
     if (readsChange(prepared) || (withTests && readsChange(withTests))) return true;
+    if (prepared.whole.tree.root.unit && changed.length > 0 && (await rendersOtherwise(prepared))) return true;
     if (!scenario.upgrades?.length) return false;
     if (versionFilePaths(scenario.dir).some((path) => changed.includes(path))) return true;
     // An upgrade applies, so it also reads what provisioners upload, even where the cells only plan.
@@ -52,7 +64,7 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
   return {
     ...session,
     scenarios: scenarios.filter((_, index) => reached[index]),
-    unreached: { ref, scenarios: leftOut },
+    unreached: { ref, scenarios: [...(session.unreached?.scenarios ?? []), ...leftOut] },
   };
 }
 

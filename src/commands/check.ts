@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, relative } from 'node:path';
 import type { Matrix } from '../config/matrix.js';
+import { isTerragruntFile } from '../config/units.js';
 import { isConfigFile } from '../hcl/file-names.js';
 import type { Base, BaseFolder } from '../model/base.js';
 import type { Finding, Report } from '../model/report.js';
@@ -47,6 +48,7 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const loaded = withUpgradesFrom(change, matrix);
   return withSession(options, async (all) => checkChange(await keepChanged(all, change.commit), options, change), {
     loaded,
+    changedSince: change.commit,
   });
 }
 
@@ -116,5 +118,6 @@ function createReadTest({ scenarios, matrix }: Session): (path: string) => boole
   const read = new Set(
     scenarios.flatMap((prepared) => [...pathsOf(prepared), ...versionFilePaths(prepared.scenario.dir)]),
   );
-  return (path) => read.has(path) || path === matrix.file || isConfigFile(basename(path));
+  return (path) =>
+    read.has(path) || path === matrix.file || isConfigFile(basename(path)) || isTerragruntFile(basename(path));
 }

@@ -45,7 +45,7 @@ export async function runFailuresAtBase(
   }
   if (scenarios.length === 0 || session.signal.aborted) return undefined;
 
-  const loaded = { ...session.matrix, baseDir: join(prefix, session.matrix.baseDir), scenarios };
+  const loaded = { ...session.matrix, baseDir: join(prefix, session.matrix.baseDir), prefix, scenarios };
   // These runs have the ids of the working tree's, so only their downloads are told.
   const onEvent: Emit = (event) => event.type.startsWith('download') && options.onEvent?.(event);
   const run = async (old: Session): Promise<AtBase> => {
