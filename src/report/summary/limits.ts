@@ -88,7 +88,7 @@ export function stepsNotRun(report: Report): string[] {
   const { settings, scenarios } = report;
   const unapplied = scenarios.filter(({ name }) => !applies(stepsIn(report, name))).length;
   const share = unapplied < scenarios.length ? ` for ${unapplied} of ${count(scenarios.length, 'scenario')}` : '';
-  const run = stepsRun(report);
+  const run = stepsRun(report, [...report.cells, ...report.probes]);
   const unreached = settings.steps.filter((step) => !run.includes(step) && !runsTests([step]));
   return [
     ...(unreached.length > 0 ? [`${listOf(unreached)} (no run got that far)`] : []),
@@ -102,9 +102,9 @@ export function stepsNotRun(report: Report): string[] {
 }
 
 /** The steps that some run really got to. */
-export function stepsRun(report: Report): Step[] {
+export function stepsRun(report: Report, runs: readonly Cell[] = report.cells): Step[] {
   return inStepOrder(
-    report.cells.flatMap(({ scenario, step: last, tests }) =>
+    runs.flatMap(({ scenario, step: last, tests }) =>
       stepsIn(report, scenario).filter((step) =>
         runsTests([step]) ? tests !== undefined : last !== null && !isLaterStep(step, last),
       ),

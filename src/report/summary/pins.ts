@@ -23,14 +23,16 @@ const STANDINGS: Readonly<Record<PinReport['standing'], Mark>> = {
 };
 
 /**
- * Every pin. The short report keeps those that could be loosened, and with `allPins` all that no fix has `told` of yet.
+ * Every pin. The short report keeps those that call for a change, and with `allPins` all that no fix has `told` of yet.
  */
 export function pinItems(report: Report, allPins: boolean, told: readonly PinReport[]): Item[] {
   return report.pins.flatMap((pin): Item[] => {
     const follows = followsTerraform(pin, report);
     if (follows && pin.declared.length + pin.notes.length === 0) return [];
-    const isChange =
-      report.exitCode === 0 && pin.standing === 'could-loosen' && suggestsChange(pin, report) && isMainPin(pin, report);
+    // A hazard can make a pin too loose though no run fails, and then no fix names the pin.
+    const isNews =
+      report.exitCode === 0 ? pin.standing === 'could-loosen' : pin.standing === 'too-loose' && told.length === 0;
+    const isChange = isNews && suggestsChange(pin, report) && isMainPin(pin, report);
     const isShown = !follows && !told.includes(pin) && pin !== searchedPin(report) && (allPins || isChange);
     const notes = pin.notes.map((note) => ({ label: 'note', text: [note] }));
     const details = [
