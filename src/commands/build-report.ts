@@ -1,8 +1,9 @@
-import { providerLister } from '../matrix/expand.js';
+import { providerAddress, providerLister } from '../matrix/expand.js';
 import type { Cell } from '../model/cell.js';
 import type { Observations, Report } from '../model/report.js';
+import { lastReleasesOf } from '../providers/last-releases.js';
 import type { ScenarioRuns } from '../questions/scenario-runs.js';
-import { mapValues, uniqueBy } from '../support/collections.js';
+import { commonItems, mapValues, uniqueBy } from '../support/collections.js';
 import { VERSION } from '../support/package-info.js';
 import { createMasker, SHORTEST_SECRET } from '../support/secrets.js';
 import type { ConcludeOptions } from '../verdict/conclude.js';
@@ -75,9 +76,10 @@ function maskCommands(report: Report, { matrix, engine }: Session): Report {
 async function listKnownReleases(
   { catalog, scenarios }: Session,
   runs: readonly Cell[],
-): Promise<Pick<Report, 'releases' | 'fullyListed'>> {
+): Promise<Pick<Report, 'releases' | 'fullyListed' | 'lastReleases'>> {
   const releases = new Map<string, readonly string[]>();
   const fullyListed: string[] = [];
+  const lastReleases = new Map<string, readonly string[]>();
   for (const { tool, providers } of runs) {
     if (!releases.has(tool)) releases.set(tool, catalog.knownReleases(tool));
     for (const [name, { listed }] of Object.entries(providers)) {
@@ -87,10 +89,19 @@ async function listKnownReleases(
       const listing = await list?.().catch(() => undefined);
       releases.set(name, listing?.released ?? []);
       if (listing?.official === 'answered' && !listing.partial) fullyListed.push(name);
+      // One name may stand for another provider in each scenario.
+      const last = commonItems(
+        scenarios.flatMap((prepared) => providerAddress(prepared, name) ?? []).map(lastReleasesOf),
+      );
+      if (last.length > 0) lastReleases.set(name, last);
     }
   }
   const stable = mapValues(Object.fromEntries(releases), (versions) =>
     sortVersions(versions).filter((version) => !isPrerelease(version)),
   );
-  return { releases: stable, ...(fullyListed.length > 0 && { fullyListed: fullyListed.sort() }) };
+  return {
+    releases: stable,
+    ...(fullyListed.length > 0 && { fullyListed: fullyListed.sort() }),
+    ...(lastReleases.size > 0 && { lastReleases: Object.fromEntries(lastReleases) }),
+  };
 }

@@ -1,5 +1,5 @@
 import type { PreparedScenario } from '../execution/job.js';
-import type { Catalog, CatalogOptions, Listing } from '../install/types.js';
+import type { Catalog, CatalogOptions, Listing, ProviderAddress } from '../install/types.js';
 import type { CellJob } from '../model/job.js';
 import type { ProposedPins } from '../model/scenario.js';
 import { allowsRelease, constraintsInForce } from '../pins/allows.js';
@@ -129,10 +129,14 @@ export function providerLister(
   name: string,
   catalog: Catalog,
 ): (() => Promise<Listing>) | undefined {
-  const address = findRequiredProviders((prepared.withTests ?? prepared).whole.tree, MODERN).find(
-    (required) => required.name === name,
-  )?.address;
+  const address = providerAddress(prepared, name);
   return address && (async () => (await findListing(address, BEFORE_SOURCES, catalog)).listing);
+}
+
+/** Undefined where the scenario uses no provider of that name. */
+export function providerAddress(prepared: PreparedScenario, name: string): ProviderAddress | undefined {
+  const { tree } = (prepared.withTests ?? prepared).whole;
+  return findRequiredProviders(tree, MODERN).find((required) => required.name === name)?.address;
 }
 
 /** Every combination of the listed versions of the providers that a scenario uses. */

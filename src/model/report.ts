@@ -101,6 +101,10 @@ export const reportSchema = z
     scenarios: listOrEmpty(scenarioSchema),
     releases: z.record(z.string(), z.array(versionText)).default({}).describe('Known stable releases, oldest first'),
     fullyListed: stringList.optional().describe('The providers whose registry listed all of their releases'),
+    lastReleases: z
+      .record(z.string(), z.array(versionText))
+      .optional()
+      .describe("Each provider's releases that are known to be the last of their major version"),
     cells: z.array(cellSchema).describe('Exactly what the matrix asks for'),
     probes: listOrEmpty(probeSchema).describe('Extra runs that tfmatrix added, such as to find a cause'),
     upgrades: z.array(upgradeSchema).optional().describe('What each new version does to what the old version deployed'),

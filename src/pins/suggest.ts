@@ -14,6 +14,8 @@ export interface PinEvidence {
   readonly releases: readonly string[];
   /** Whether `releases` lacks none up to its newest. By default, true of a tool and false of a provider. */
   readonly fullyListed?: boolean;
+  /** Releases that are known to be the last of their major version, whatever `releases` lacks. */
+  readonly lastReleases?: readonly string[];
   readonly passes: readonly string[];
   /** A release in both lists fails. */
   readonly failures: readonly string[];
@@ -105,7 +107,7 @@ export function suggestConstraint(evidence: PinEvidence): Suggestion {
   );
   const ranges = findRanges(points, LONGEST_HOLE);
   const listedUpTo = fullyListed ? sortVersions(evidence.releases).at(-1) : undefined;
-  const former: Former = { bounds, limit, sound, newest, listedUpTo };
+  const former: Former = { bounds, limit, sound, newest, listedUpTo, lastReleases: evidence.lastReleases ?? [] };
   const word = (range: Range): string => exclude(wordEnds(range, former), range.holes);
   const passing = ranges.filter(({ allowed }) => allowed.some(({ version }) => passes.includes(version))).reverse();
   const chosen = sound ? ranges.find((range) => range.allowed.some(({ kept }) => kept)) : passing[0];

@@ -11,6 +11,8 @@ export interface Former {
   readonly newest: string;
   /** Every release up to this one is known. Undefined for a list that may lack some, as a mirror's does. */
   readonly listedUpTo: string | undefined;
+  /** Releases that are known to be the last of their major version. */
+  readonly lastReleases: readonly string[];
 }
 
 /** A range's minimum version and maximum version as a constraint, without its holes. */
@@ -34,17 +36,20 @@ function minimumOf({ allowed, below }: Range, { bounds }: Former): string {
 
 function maximumOf(
   { allowed, above }: Range,
-  { bounds, limit, sound, newest, listedUpTo }: Former,
+  { bounds, limit, sound, newest, listedUpTo, lastReleases }: Former,
 ): string | undefined {
   const last = allowed.at(-1)?.version ?? newest;
   const rises = !isUnder(last, limit);
   if (limit && !rises && (above === undefined || !isUnder(above, limit)))
     return `${limit.inclusive ? '<=' : '<'} ${limit.version}`;
+  // A later release of the same major version shows that the table is out of date.
+  const endsMajor =
+    lastReleases.includes(last) && (above === undefined || compareVersions(nextMajor(last), above) <= 0);
   if (above !== undefined) {
     if (sound && limit && !rises) return `< ${above}`;
-    return roundedMaximum(last, above, listedUpTo);
+    return endsMajor ? `< ${nextMajor(last)}` : roundedMaximum(last, above, listedUpTo);
   }
-  if (rises) return `<= ${last}`;
+  if (rises) return endsMajor ? `< ${nextMajor(last)}` : `<= ${last}`;
   const major = nextMajor(allowed.findLast(({ result }) => result === 'pass')?.version ?? last);
   return !bounds && compareVersions(newest, major) >= 0 ? `< ${major}` : undefined;
 }

@@ -34,3 +34,8 @@ export function mapValues<From, To>(
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** The items that every list has, in the order of the first. None where there is no list. */
+export function commonItems<Item>([first = [], ...others]: readonly (readonly Item[])[]): Item[] {
+  return first.filter((item) => others.every((list) => list.includes(item)));
+}

@@ -3,7 +3,7 @@ import type { Cell, Probe } from '../model/cell.js';
 import { differInSource } from '../model/digest.js';
 import type { Finding, Report, RunSettings, Shard } from '../model/report.js';
 import type { ScenarioInfo } from '../model/scenario.js';
-import { compareText, groupBy, uniqueBy } from '../support/collections.js';
+import { commonItems, compareText, groupBy, uniqueBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { listOf, quote } from '../support/words.js';
 import { sortVersions } from '../versions/version.js';
@@ -69,6 +69,7 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
       [...releases].map(([subject, lists]) => [subject, sortVersions(lists.flatMap(([, versions]) => versions))]),
     ),
     ...(fullyListed.length > 0 && { fullyListed }),
+    ...mergeLastReleases(reports),
     cells,
     probes: uniqueBy(
       reports.flatMap(({ probes }) => probes),
@@ -178,4 +179,15 @@ function isSuperseded(probe: Probe, cells: readonly Cell[]): boolean {
   return cells.some(
     (cell) => cell.scenario === failure.scenario && cures(cell, failure) && differencesOf(versions, cell).length === 1,
   );
+}
+
+/** Every report that ran a provider must agree, since in one of them its name may stand for a fork. */
+function mergeLastReleases(reports: readonly Report[]): Pick<Report, 'lastReleases'> {
+  const names = new Set(reports.flatMap(({ lastReleases = {} }) => Object.keys(lastReleases)));
+  const agreed = [...names].flatMap((name) => {
+    const running = reports.filter(({ releases }) => Object.hasOwn(releases, name));
+    const last = commonItems(running.map(({ lastReleases }) => lastReleases?.[name] ?? []));
+    return last.length > 0 ? [[name, last] as const] : [];
+  });
+  return agreed.length > 0 ? { lastReleases: Object.fromEntries(agreed) } : {};
 }

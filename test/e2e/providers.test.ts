@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { realBinary } from '../helpers/binaries.js';
+import { realBinary, realProvider } from '../helpers/binaries.js';
 import { cli, cliJson, firstError, verdicts } from '../helpers/cli.js';
 import { temporaryDir } from '../helpers/environment.js';
 import { startProviderRegistry } from '../helpers/provider-registry.js';
@@ -194,4 +194,19 @@ test('a string that the module decodes is faked as JSON with the keys that it re
   });
   const flags = ['--terraform', '1.9.8', '--provider', 'aws=5.100.0', '--provider-mode', 'acme=inferred'];
   expect(statuses((await cliJson(['run', 'a', 'b', ...flags], { cwd })).report)).toEqual(['pass', 'pass']);
+});
+
+test("a pin ends at the next major after a major's last release, unless a fork shares the provider's name", async () => {
+  const from = (source) =>
+    `terraform {\n  required_providers {\n    null = { source = "${source}", version = "~> 2.0.0" }\n  }\n}\n`;
+  const cwd = writeTree({
+    'own/main.tf': `${from('hashicorp/null')}resource "null_resource" "a" {}\n`,
+    'fork/main.tf': from('acme/null'),
+  });
+  const run = async (...dirs) =>
+    (await cliJson(['run', ...dirs, '--terraform', '1.9.8', '--provider', 'null=2.1.2', '--offline'], { cwd })).report;
+  await Promise.all([realBinary('terraform', '1.9.8'), realProvider('null', '2.1.2')]);
+  const suggested = ({ pins }) => pins.find(({ dir, subject }) => dir === 'own' && subject === 'null').suggested;
+  expect(suggested(await run('own'))).toBe('>= 2.0.0, < 3.0.0');
+  expect(suggested(await run('own', 'fork'))).toBe('>= 2.0.0, <= 2.1.2');
 });

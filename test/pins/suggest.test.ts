@@ -68,6 +68,20 @@ test.each([
   expect(suggest(results, declared, more).constraint).toBe(constraint);
 });
 
+test.each([
+  ['2.99.0 !3.0.1', ['>= 2.0'], '>= 2.0.0, < 3.0.0'],
+  ['2.99.0 !4.1.0', ['>= 2.0'], '>= 2.0.0, < 3.0.0'],
+  ['!2.98.1 2.99.0 !3.0.1', ['>= 2.0'], '>= 2.99.0, < 3.0.0'],
+  ['2.98.0 2.99.0', ['~> 2.98.0'], '>= 2.98.0, < 3.0.0'],
+  ['2.98.1 !3.0.1', ['>= 2.0'], '>= 2.0.0, <= 2.98.1'],
+  ['2.99.0 !2.99.1', ['>= 2.0'], '>= 2.0.0, <= 2.99.0'],
+  ['2.99.0 2.99.1 !3.0.1', ['>= 2.0'], '>= 2.0.0, <= 2.99.1'],
+  ['!2.98.0 2.98.1 2.99.0', ['>= 2.0, <= 2.99.0'], '>= 2.98.1, <= 2.99.0'],
+])('where 2.99.0 ends its major and the list is partial, %s with %j gets %s', (results, declared, constraint) => {
+  const more = { subject: 'azurerm', releases: ['2.98.0', '2.98.1', '2.99.0'], lastReleases: ['2.99.0'] };
+  expect(suggest(results, declared, more).constraint).toBe(constraint);
+});
+
 test('a rounded maximum allows the same known releases, and none that a partial list lacks', () => {
   const version = fc.tuple(fc.integer({ min: 1, max: 4 }), fc.nat(3), fc.nat(2)).map((parts) => parts.join('.'));
   const pattern = fc.record({

@@ -66,3 +66,12 @@ test('separate runs are joined, and a verdict outlives a later untested cell', (
   expect(report.cells.map(({ status }) => status)).toEqual(['pass', 'pass', 'fail', 'pass', 'pass', 'fail']);
   expect(report.differences).toEqual(whole.differences);
 });
+
+test("a provider's last releases are kept only where every report that ran it has them", () => {
+  const releases = { aws: ['5.100.0'] };
+  const lastReleases = { aws: ['4.67.0', '5.100.0'] };
+  const merged = (second) => mergeObservations([shard(1, { releases, lastReleases }), shard(2, second)]).lastReleases;
+  expect(merged({ releases, lastReleases })).toEqual(lastReleases);
+  expect(merged({})).toEqual(lastReleases);
+  expect(merged({ releases })).toBeUndefined();
+});

@@ -41,7 +41,8 @@ export function reportPins(
     const unsafe = new Set([...caps.lacking, ...caps.capped, ...judged.unexplained]);
     const tofu = subject === 'tofu' ? adviseTofu(judged, forTerraform.get(dir) ?? null, unsafe) : undefined;
     const fullyListed = isTool(subject) || (observations.fullyListed?.includes(subject) ?? false);
-    const question = { ...questionOf(judged), fullyListed, lacking: caps.lacking, capped: caps.capped };
+    const lastReleases = Object.entries(observations.lastReleases ?? {}).find(([name]) => name === subject)?.[1] ?? [];
+    const question = { ...questionOf(judged), fullyListed, lastReleases, lacking: caps.lacking, capped: caps.capped };
     // Changing a pin would hide a failure that it is not known to cause.
     const unsettled = judged.unexplained.filter(judged.allows);
     const standing = standingOf(judged, caps.lacking, unsafe, reaches, evidence, releases);
