@@ -144,7 +144,7 @@ describe.skipIf(!hasSandbox || !canIsolate)('on a pull request', () => {
     async (place, route) => {
       const { leaks, said } = await reach(place, route);
       expect(leaks).toEqual([]);
-      expect(said).toMatch(/\d cell|--trust-config/);
+      expect(said).toMatch(/\d run in |--trust-config/);
     },
   );
 

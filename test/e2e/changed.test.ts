@@ -98,8 +98,9 @@ test('after a random edit, every scenario whose result changes was run', async (
 
 test('it runs what a module reaches, and says what it left out', async () => {
   const cwd = writeTree({ 'modules/inner/main.tf': number('"2"') }, project());
-  const { report, text } = await cliJson(['run', '--changed', 'v1'], { cwd });
+  const { report, text } = await cliJson(['run', '--changed', 'v1', '--verbose'], { cwd });
   expect(report.cells.map(({ scenario }) => scenario)).toEqual(['calls', 'computed']);
+  expect(text).toMatch(/Not tested: .* \d+ scenarios that no change since v1 reaches\./);
   expect(text).toContain('Left out, as no change since v1 reaches them: alone, auto, ');
   appendFileSync(join(cwd, 'matrix.yml'), '# more\n');
   expect((await cli(['list', '--changed', 'v1'], { cwd })).stdout).toContain('alone');

@@ -9,7 +9,9 @@ import { writeTree } from '../helpers/tree.js';
 
 test.each([
   '',
+  'check',
   'run',
+  'upgrade',
   'pin',
   'bisect',
   'repro',
@@ -76,7 +78,7 @@ slowTest('init, fetch, an offline run and prune work together', async () => {
   expect((await call('fetch', '--terraform', '0.11.14')).stdout).toMatch(
     /✓ +terraform 0\.11\.14[\s\S]*✓ +provider null 2\.1\.2/,
   );
-  expect((await call('run', '--terraform', '0.11.14', '--offline')).text).toContain('2 passed');
+  expect((await call('run', '--terraform', '0.11.14', '--offline', '--verbose')).text).toContain('2 passed');
   // The release, and the newest null that it speaks to. With no pin, null has no minimum version to fetch.
   expect((await call('cache', 'verify')).stdout).toBe('✓ 2 executables intact, 0 damaged.\n');
   await call('cache', 'prune');

@@ -104,7 +104,17 @@ describe.each(['off', 'require'])('with --sandbox %s', (sandbox) => {
     });
     const trace = join(temporaryDir(), 'trace');
     const { report, stdout, stderr } = await cliJson(
-      ['run', '--provider', `${name}=${versions}`, '--sandbox', sandbox, '--trust-config', '--offline', '--no-probes'],
+      [
+        'run',
+        '--provider',
+        `${name}=${versions}`,
+        '--sandbox',
+        sandbox,
+        '--trust-config',
+        '--offline',
+        '--no-probes',
+        '--verbose',
+      ],
       {
         cwd,
         wrapper: traced(trace),

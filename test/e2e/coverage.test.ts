@@ -10,7 +10,7 @@ test('nothing-planned-passes: a module of which no resource was planned is untes
   const cwd = copyFault('nothing-planned-passes');
   const { code, report, text } = await cliJson(['run', '.', '--terraform', '1.15.5', '--apply'], { cwd });
   expect([code, report.scenarios[0].coverage]).toEqual([3, { planned: 0, declared: 1 }]);
-  expect(text).toContain('Planned 0 of 1 resource block. Not planned: null_resource.each.');
+  expect(text).toContain('Planned 0 of 1 resource block (not null_resource.each).');
   expect(text).toContain('Incomplete: no resource was planned.');
   expect(report.scenarios[0].blocks[0].error).toMatchObject({ summary: 'Unsupported attribute', line: 17 });
   expect(text).toContain('Unsupported attribute');

@@ -26,7 +26,7 @@ test("a remote state's own mistakes are not hidden, and the report says what was
     'block/main.tf': state('config {\n    key = "a"\n  }'),
     'typo/main.tf': state('config = { key = "${var.absent}" }'),
   };
-  const { statuses, report, text } = await runAll(files, '0.11.14,1.9.8');
+  const { statuses, report, text } = await runAll(files, '0.11.14,1.9.8', { flags: ['--verbose'] });
   expect([statuses[0], statuses[1], statuses[3]]).toEqual(['pass', 'fail at validate', 'fail at validate']);
   expect(firstError(report.cells[3])).toMatchObject({ file: 'typo/main.tf', line: 3 });
   expect(text).toContain('values go unchecked: terraform_remote_state');
@@ -112,7 +112,7 @@ test('a secret that only a called module marks is masked', async () => {
     'a/main.tf': 'variable "token" {}\nmodule "m" {\n  source = "./m"\n  password = var.token\n}\n',
     'a/m/main.tf': 'variable "password" { sensitive = true }\n',
   };
-  const { text, statuses } = await runAll(files, '1.9.8', { flags: ['--var', 'token=canary-secret'] });
+  const { text, statuses } = await runAll(files, '1.9.8', { flags: ['--var', 'token=canary-secret', '--verbose'] });
   expect([statuses, text.includes('canary')]).toEqual([['pass'], false]);
 });
 

@@ -15,7 +15,7 @@ test('state-keys-and-encodings', async () => {
   const marked = `\ufeff${stateIn(cwd)}`;
   writeTree({ 'marked.json': marked, 'wide.json': Buffer.from(marked, 'utf16le') }, cwd);
   for (const name of ['state.json', 'marked.json', 'wide.json']) {
-    const run = await upgrade(cwd, `. --state ${name} ${SIDES}`);
+    const run = await upgrade(cwd, `. --state ${name} ${SIDES} --verbose`);
     expect(outcomes(run)[0].split('; ')).toEqual([
       'destroys',
       'delete module.tenant["(sensitive 3)"].terraform_data.x',
@@ -44,7 +44,7 @@ describe('a state that the old side refuses too is not the failure of the new on
 
 test('an error does not repeat a value of the state that the module has encoded', async () => {
   const cwd = writeTree({ 'more.tf': 'output "o" { value = tonumber(strrev(terraform_data.db.id)) }' }, row());
-  const run = await upgrade(cwd, '. --state state.json --to terraform=1.15.5 --no-probes');
+  const run = await upgrade(cwd, '. --state state.json --to terraform=1.15.5 --no-probes --verbose');
   expect([outcomes(run), run.text.includes('cannot convert'), run.text.includes('YRANAC')]).toEqual([
     ['fail at plan'],
     true,
@@ -59,7 +59,7 @@ slowTest('a new default is listed with its instance key masked', async () => {
     'main.tf': read('main.tf').replace('{', '{\n for_each = toset([upper("canary")])'),
     'state.json': read('deployed.tfstate.json').replace('"schema_version"', '"index_key": "CANARY", "schema_version"'),
   };
-  const words = '. --state state.json --from terraform=1.15.5,google=4.12.0 --to google=4.13.0';
+  const words = '. --state state.json --from terraform=1.15.5,google=4.12.0 --to google=4.13.0 --verbose';
   const { report, text } = await upgrade(writeTree(files, cwd), words);
   expect(report.upgrades[0].newDefaults[0].address).toBe('google_compute_router.this["(sensitive 1)"]');
   expect(text).not.toContain('CANARY');

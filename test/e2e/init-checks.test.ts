@@ -110,7 +110,7 @@ test('a partial backend passes, and a module with nothing to check starts no fur
     'c/main.tf': 'output "a" { value = "a" }\n',
     'matrix.yml': 'scenarios: [a, b, c]',
   });
-  const { outcomes, report, text } = await run(cwd, '0.11.14,0.12.31,1.15.5');
+  const { outcomes, report, text } = await run(cwd, '0.11.14,0.12.31,1.15.5', '', '--verbose');
   expect(outcomes).toEqual(Array(9).fill('pass'));
   expect(report.cells.map(({ log }) => log.match(/^\$ /gm).length)).toEqual([5, 5, 5, 4, 4, 4, 3, 3, 3]);
   expect(text).toContain('their values go unchecked: backend "s3", terraform_remote_state');
@@ -190,18 +190,18 @@ test('what cannot be checked is named, and fails nothing', async () => {
       scenarios: ['a', { path: 'b', files: { 'override.tf': backend('backend "local"') } }],
     }),
   });
-  const { outcomes, text } = await run(cwd, '1.9.8');
+  const { outcomes, text } = await run(cwd, '1.9.8', '', '--verbose');
   expect(outcomes).toEqual(['pass', 'pass']);
   expect(text).toContain('part: data.terraform_remote_state.off, data.terraform_remote_state.merged, backend "s3".');
 });
 
 test("a refusal is cached and shown by repro, without the block's values", async () => {
   const cwd = writeTree({ 'main.tf': backend('backend "s3"', 'nope = "CANARY-1"', 'encrypt = "CANARY-2"') });
-  const args = ['run', '.', '--terraform', '0.11.14,1.9.8'];
+  const args = ['run', '.', '--terraform', '0.11.14,1.9.8', '--verbose'];
   const [first, again] = [await cliJson(args, { cwd }), await cliJson(args, { cwd, cache: true })];
   expect(outcomes(again.report)).toEqual(Array(2).fill('fail at init main.tf:3 main.tf:4'));
   expect(again.report.cells.map(({ cached }) => cached)).toEqual([true, true]);
-  const shown = await cli(['repro', '.', '1.9.8'], { cwd });
+  const shown = await cli(['repro', '.', '1.9.8', '--verbose'], { cwd });
   expect(shown.code).toBe(1);
   expect(shown.text).toContain('# backend "s3": refused Error: Unsupported argument (main.tf:3)');
   expect(first.text + again.text + shown.text).not.toContain('CANARY');

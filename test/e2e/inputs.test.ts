@@ -24,10 +24,10 @@ variable "tier" {
 output "a" { value = [cidrsubnet(var.vpc_cidr, 8, 1), var.zones[0], var.disk.size + 1] }
 `,
   });
-  const { report, text } = await cliJson(['run', '.', '--terraform', '1.9.8'], { cwd });
+  const { report, text } = await cliJson(['run', '.', '--terraform', '1.9.8', '--verbose'], { cwd });
   expect(statuses(report)).toEqual(['pass']);
   expect(report.scenarios[0].madeUp).toEqual(['vpc_cidr', 'zones', 'disk', 'tier']);
-  expect(text).toMatch(/made.up/i);
+  expect(text).toMatch(/Variables generated for \S+: vpc_cidr, zones, disk, tier\./);
 });
 
 test.each([
@@ -139,6 +139,7 @@ test('a sensitive value is in no report', async () => {
       '1.9.8,1.10.0',
       '--var',
       'token=hunter2-canary',
+      '--verbose',
       ...formats.flatMap((format) => [`--${format}`, format]),
     ],
     { cwd },
@@ -189,7 +190,7 @@ test('a null default that is required in effect is set if a test sets it, and th
     'a/tests/a.tftest.hcl': 'variables {\n region = "eu"\n}\n',
     'b/main.tf': module('default = "x"'),
   });
-  const { report, text } = await cliJson(['run', 'a', 'b', '--terraform', '1.9.8'], { cwd });
+  const { report, text } = await cliJson(['run', 'a', 'b', '--terraform', '1.9.8', '--verbose'], { cwd });
   expect(statuses(report)).toEqual(['pass', 'untested: needs-input']);
-  expect(text).toContain('Set or changed to cure an error of a: var.region.');
+  expect(text).toContain('Set or changed to get past an error of a: var.region.');
 });

@@ -47,14 +47,14 @@ test('eachVarFile gives a scenario for each file', async () => {
   });
 });
 
-test('the report opens with a line for each release, and names its repository', async () => {
+test('the full report has a line for each release, and names its repository', async () => {
   const root = pinned(call('m', '../shared'));
   const cwd = repositoryOf(
     { 'a/main.tf': root, 'b/main.tf': root, 'c/main.tf': pinned(), 'shared/main.tf': FROM_1_5 },
     {},
   );
   git(cwd, 'remote', 'add', 'origin', 'https://me:CANARY@example.com/acme/infra.git');
-  const { report, text } = await cliJson(['run', 'a', 'b', 'c', '--terraform', '1.3.9,1.5.7'], { cwd });
+  const { report, text } = await cliJson(['run', 'a', 'b', 'c', '--terraform', '1.3.9,1.5.7', '--verbose'], { cwd });
   expect(text).toMatch(
     /By release ✗ Terraform 1\.3\.9: 1 of 3 pass, 2 fail Call to unknown function .* at shared\/main\.tf:1: 2 scenarios \(a, b\) ✓ Terraform 1\.5\.7: 3 of 3 pass/,
   );

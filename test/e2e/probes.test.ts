@@ -38,11 +38,11 @@ describe('floors', () => {
       {
         kind: 'too-loose',
         message:
-          'random ">= 2.3.0" admits random 2.3.0, which fails at validate. Invalid resource type (random_bytes.key).',
+          'random ">= 2.3.0" allows random 2.3.0, which fails at validate. Invalid resource type (random_bytes.key).',
         line: 8,
       },
     ]);
-    expect(text).toContain('random 2.3.0, the floor, fails; the nearest version that passes is 3.6.0');
+    expect(text).toContain('at validate on random 2.3.0; passes on random 3.6.0');
   });
 
   test('a passing scenario costs one probe for all its providers, and a repeated run starts nothing', async () => {
@@ -64,7 +64,7 @@ describe('floors', () => {
     expect([code, standings(report)]).toEqual([1, { terraform: 'backed', null: 'backed', random: 'too-loose' }]);
     // conda-forge has no random 3.4.0.
     if (report.probes[0].source === 'conda-forge')
-      expect(text).toContain('random 3.4.1, standing in for the floor 3.4.0, fails');
+      expect(text).toContain('on random 3.4.1 (used instead of the minimum version 3.4.0, which is unavailable)');
   });
 
   test('a provider with no lower bound claims nothing, so only pin tries its old versions', async () => {
@@ -190,7 +190,7 @@ describe('blame', () => {
 
   test('a module that fails on everything is broken, and blames no pin', async () => {
     const cwd = module(`${requires({ null: '~> 3.2' })}resource "null_resource" "a" { typo = 1 }\n`);
-    const { code, report, text } = await run(cwd);
+    const { code, report, text } = await run(cwd, '--verbose');
     expect([code, kinds(report), report.cells[0].blame]).toEqual([1, ['broken'], []]);
     expect(report.pins.filter(({ standing, suggested }) => standing === 'too-loose' || suggested !== null)).toEqual([]);
     expect(text).not.toMatch(/too loose/);
@@ -274,5 +274,5 @@ test('a version that gets past the failing step cures it, though a made-up input
     ['too-loose'],
     { standing: 'too-loose', suggested: null },
   ]);
-  expect(text).toMatch(/the nearest version that gets past validate is 3\./);
+  expect(text).toMatch(/gets past validate on tls 3\./);
 });

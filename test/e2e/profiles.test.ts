@@ -52,11 +52,11 @@ test('a mocked plan is no pass beside a version that refuses it, and every forma
   expect(report.findings.map(({ kind }) => kind)).not.toContain('too-loose');
   const said = 'aws 4.67.0 could not be configured';
   expect(stdout.split('\n', 5).join()).toContain(said);
-  expect(read('r.md').split('### Results')[0]).toContain(said);
+  expect(read('r.md').split('\n', 3).join()).toContain(said);
   expect(read('r.html').split('<main>')[1].split('</section>')[0]).toContain(said);
   expect(read('r.xml').split('</testsuite>')[0]).toContain(said);
   const annotated = await cli(['report', 'r.json'], { cwd, env: { GITHUB_ACTIONS: 'true' } });
-  expect(annotated.text).toContain(`::warning title=tfmatrix%3A A profile does not work::${said}`);
+  expect(annotated.text).toContain(`::warning title=tfmatrix%3A A provider could not be configured::${said}`);
 });
 
 const withSettings = (settings) =>

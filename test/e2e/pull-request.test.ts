@@ -29,7 +29,7 @@ test('no-bubblewrap-default: on a pull request neither module runs, and nothing 
   expect([comments, existsSync(place)]).toEqual([[], false]);
 });
 
-test('with no bubblewrap, --comment refuses too, list still lists, and --sandbox off runs and says so first', async () => {
+test('with no bubblewrap, --comment refuses too, list still lists, and --sandbox off runs and says so under the verdict', async () => {
   await realBinary('terraform', '1.9.8');
   const cwd = writeTree({ 'main.tf': '' });
   const { env, comments } = await startPullRequest();
@@ -40,8 +40,8 @@ test('with no bubblewrap, --comment refuses too, list still lists, and --sandbox
   const options = { cwd, env: { ...env, PATH } };
   expect((await cli(['list', '--terraform', '1.9.8', '--offline'], options)).code).toBe(0);
   const { code, stdout } = await cli([...RUN, '--offline', '--sandbox', 'off', '--comment', 'a'], options);
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/^No sandbox\n! The sandbox was off/)]);
-  expect(comments[0].split('### Results')[0]).toContain('The sandbox was off');
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^✓ Passed.*\n\n! The sandbox was off/)]);
+  expect(comments[0].split('\n', 4).join()).toContain('The sandbox was off');
 });
 
 describe.skipIf(!hasSandbox)('with a sandbox', () => {
@@ -57,7 +57,7 @@ describe.skipIf(!hasSandbox)('with a sandbox', () => {
     expect([code, server.requests]).toEqual([2, []]);
     expect(text).toMatch(/matrix\.yml:1: "mode: real".*matrix\.yml:3: "env".*CANARY_VAR.*--trust-config/);
 
-    const trusted = await cliJson([...words, '--trust-config'], options);
+    const trusted = await cliJson([...words, '--trust-config', '--verbose'], options);
     expect([trusted.report.cells[0].sandboxed, server.count('/secret')]).toEqual([false, 1]);
     expect(trusted.text).toContain('1 run had the network');
     expect(trusted.text).not.toContain('sandboxed)');
@@ -77,7 +77,10 @@ describe.skipIf(!hasSandbox)('with a sandbox', () => {
     const home = writeTree({ key: 'CANARY', 'stray.tf': '', 'repo/.git/config': 'CANARY' });
     const cwd = writeTree(files, join(home, 'repo'));
     if (link) symlinkSync(join(home, 'key'), join(cwd, link));
-    const { report, code, text } = await cliJson([...RUN, '--sandbox', 'require'], { cwd, env: { HOME: home } });
+    const { report, code, text } = await cliJson([...RUN, '--sandbox', 'require', '--verbose'], {
+      cwd,
+      env: { HOME: home },
+    });
     expect([Object.values(verdicts(report)), code]).toEqual([['untested: sandbox'], 3]);
     expect(text).not.toMatch(/CANARY|root:/);
   });

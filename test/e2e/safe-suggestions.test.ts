@@ -31,20 +31,21 @@ test('floor-from-empty-plan: the pin stays, and a lower one is refused', async (
 
 test('hazard-green: the proposal fails, and the suggestion stops short of the hazard', async () => {
   const cwd = copyFault('hazard-green');
-  const propose = (pin) => cli(['run', '.', '--terraform', '0.13.7,1.15.5', '--pin', pin], { cwd });
+  const propose = (pin, ...flags) => cli(['run', '.', '--terraform', '0.13.7,1.15.5', '--pin', pin, ...flags], { cwd });
   const { code, text } = await propose('>= 0.13.0');
   expect(code).toBe(1);
   expect(text).toContain('required_version = ">= 0.13.0, < 1.1.0"');
-  expect(text).not.toMatch(/backs|backed/);
+  expect((await propose('>= 0.13.0', '--verbose')).text).not.toMatch(/(is|are) verified|holds on/);
   expect((await propose('>= 0.13.0, < 1.1.0')).code).toBe(0);
 });
 
 test('pr-suggests-latest: the floor lies between the two, and pin finds it', async () => {
   const cwd = copyFault('pr-suggests-latest');
-  const { code, text, report } = await cliJson(['run', '.', '--terraform', '1.5.7,1.15.5'], { cwd });
+  const { code, text, report } = await cliJson(['run', '.', '--terraform', '1.5.7,1.15.5', '--verbose'], { cwd });
   expect([code, report.pins[0].suggested]).toEqual([1, null]);
-  expect(text).toMatch(/lies between 1\.5\.7 and 1\.15\.5 .*tfmatrix pin \./);
-  expect(text).not.toContain('>= 1.15.5');
+  expect(report.pins[0].gap).toEqual({ above: '1.5.7', upTo: '1.15.5' });
+  expect(text).toMatch(/on 1\.5\.7; passes on 1\.15\.5 .*raise the minimum version in .*\(tfmatrix pin \. finds it\)/);
+  expect(text).not.toMatch(/(>=|minimum version to) 1\.15\.5/);
   const found = await cliJson(['pin', '--terraform', '1.5.7,1.8.5,1.9.1,1.15.5'], { cwd });
   expect(found.report.pins[0].suggested).toBe('>= 1.9.1');
 });

@@ -44,10 +44,10 @@ describe.skipIf(!hasSandbox)('in a sandbox', () => {
     const { home, cwd, run } = inHome((at) => output(value(at)));
     symlinkSync(join(home, 'private/key'), join(cwd, 'link'));
     symlinkSync(join(home, 'private'), join(cwd, 'folder'));
-    const { report, code, stdout } = await run();
+    const { report, code, text } = await run('--verbose');
     expect([Object.values(verdicts(report)), code]).toEqual([['untested: sandbox'], 3]);
     expect(report.cells[0].reason.message).toMatch(/sandbox hides.*--sandbox off/);
-    expect(stdout).not.toContain('CANARY');
+    expect(text).not.toContain('CANARY');
     const open = await run('--sandbox', 'off');
     expect([open.code, valueIn(open)]).toEqual([0, seen]);
   });
@@ -135,7 +135,7 @@ describe.skipIf(!hasSandbox)('in a sandbox', () => {
   test('a symlink that a program leaves in the cell is not followed', async () => {
     const program = (home) => `["/bin/sh", "-c", "ln -s ${home}/private/key terraform.tfstate; echo {}"]`;
     const { run } = inHome((home) => `data "external" "a" { program = ${program(home)} }\n`);
-    const { report, text } = await run('--provider', 'external=2.4.0', '--provider-mode', 'external=real');
+    const { report, text } = await run('--provider', 'external=2.4.0', '--provider-mode', 'external=real', '--verbose');
     expect(report.cells[0].reason).toEqual({ code: 'sandbox', message: expect.stringContaining('left a symlink') });
     expect(text).not.toContain('CANARY');
   });
@@ -161,7 +161,9 @@ describe.skipIf(!hasSandbox)('in a sandbox', () => {
   test('the report says whether it was on, also for a result from the cache', async () => {
     const cwd = writeTree({ 'main.tf': output(`"${Math.random()}"`) });
     const totals = async (env) =>
-      /1 run.*(?=\.)/.exec((await cli(['run', '.', '--terraform', '1.9.8', '--verbose'], { cwd, env })).stdout)[0];
+      /1 run.*?sandbox(ed)?\)/.exec(
+        (await cli(['run', '.', '--terraform', '1.9.8', '--verbose'], { cwd, env })).stdout,
+      )[0];
     expect(await totals({})).toMatch(/^1 run in .* \(sandboxed\)$/);
     expect(await totals({ TFMATRIX_SANDBOX: 'off' })).toMatch(/^1 run in .* \(no sandbox\)$/);
     expect(await totals({})).toMatch(/^1 run \(1 cached\) in .* \(sandboxed\)$/);

@@ -37,10 +37,13 @@ async function watch(cwd, moreEnv = {}) {
     async run(...words) {
       const formats = ['json', 'junit', 'markdown', 'html'].flatMap((name) => [`--${name}`, join(out, name)]);
       // A shard's JSON holds its plans and what its provisioners would have done.
-      const { stdout, stderr } = await cli(['run', ...words, '--no-probes', '--shard', '1/1', ...formats], {
-        cwd,
-        env,
-      });
+      const { stdout, stderr } = await cli(
+        ['run', ...words, '--no-probes', '--shard', '1/1', '--verbose', ...formats],
+        {
+          cwd,
+          env,
+        },
+      );
       writeTree({ printed: stdout + stderr }, out);
       return JSON.parse(readFileSync(join(out, 'json'), 'utf8'));
     },
@@ -58,7 +61,7 @@ async function watch(cwd, moreEnv = {}) {
         GITHUB_REPOSITORY: 'a/b',
         GITHUB_EVENT_PATH: event,
       };
-      await cli(['report', join(out, 'json'), '--comment', 'id'], { cwd, env: { ...env, ...more } });
+      await cli(['report', join(out, 'json'), '--comment', 'id', '--verbose'], { cwd, env: { ...env, ...more } });
       expect(existsSync(join(out, 'comment'))).toBe(true);
     },
     /** Gives the names of the packed files. */
@@ -215,7 +218,9 @@ test('a file that the module marks sensitive is masked in a bundle', async () =>
 
 test('repro masks what Terraform prints', async () => {
   const main = `${MARKED}output "o" { value = tonumber(nonsensitive(var.s)) }`;
-  const { text } = await cli(['repro', '.', '1.15.5', '--var', `s=${SECRET}`], { cwd: writeTree({ 'main.tf': main }) });
+  const { text } = await cli(['repro', '.', '1.15.5', '--var', `s=${SECRET}`, '--verbose'], {
+    cwd: writeTree({ 'main.tf': main }),
+  });
   expect([text.includes('cannot convert "(sensitive)"'), text.includes(SECRET)]).toEqual([true, false]);
 });
 

@@ -43,11 +43,11 @@ describe('the rows of "Inputs" in faults/', () => {
   test.each(sample(ROWS))('%s %s passes', async (name, dir, solution) => {
     const cwd = writeTree({ '.gitignore': 'build/\n' }, copyFault(name));
     git(cwd, 'init', '-q');
-    const result = await run(cwd, `${dir} --terraform 1.15.5`);
+    const result = await run(cwd, `${dir} --terraform 1.15.5 --verbose`);
     expect([result.code, ...statuses(result)]).toEqual([0, 'pass']);
     expect(solved(result)).toEqual(solution && { vars: {}, mocks: {}, files: {}, ...solution });
     expect(tries(result) > 0).toBe(solution !== undefined);
-    if (solution?.files) expect(result.text).toContain('got a stand-in file: build/worker.zip');
+    if (solution?.files) expect(result.text).toContain('got a generated file: build/worker.zip');
   });
 
   test.each(sample(ROWS.filter(([, , solution]) => solution)))(
@@ -101,7 +101,10 @@ describe("the repository's own values come first", () => {
     ['tests/a.tftest.hcl', 'variables {\n code = "x7"\n}'],
     ['examples/a/main.tf', 'locals { c = "x7" }\nmodule "m" {\n source = "../.."\n code = local.c\n}'],
   ])('%s', async (file, text) => {
-    const result = await run(module(CODE, { [file]: text, 'prod.tfvars': 'code = "secret"' }));
+    const result = await run(
+      module(CODE, { [file]: text, 'prod.tfvars': 'code = "secret"' }),
+      '. --terraform 1.15.5 --verbose',
+    );
     expect([...statuses(result), tries(result), result.report.scenarios[0].takenFrom]).toEqual(['pass', 0, file]);
     expect(result.text).toContain(`with values from ${file}`);
   });

@@ -86,17 +86,19 @@ describe('the rows of "verdicts/"', () => {
     ]);
     expect(pinOf(result, 'azurerm')).toMatchObject({
       standing: 'too-loose',
-      suggested: expect.stringMatching(/^(>= 2\.99\.0, < 3\.0\.0|= 2\.99\.0)$/),
+      suggested: '>= 2.99.0, < 3.0.0',
     });
   });
 
   test('floor-jumps-to-only-pass', async () => {
     const result = await run(fault('floor-jumps-to-only-pass'), '. --terraform 1.15.5');
-    expect([result.code, pinOf(result, 'aws').suggested]).toEqual([
-      1,
-      expect.stringMatching(/^>= 4\.0\.0, (< 6\.0\.0|<= 5\.100\.0)$/),
-    ]);
-    for (const error of ['"vpc" in aws_eip.egress', 'Invalid resource type (aws_s3_bucket_versioning.logs)'])
+    expect([result.code, pinOf(result, 'aws').suggested]).toEqual([1, '>= 4.0.0, < 6.0.0']);
+    // The run of the matrix fails at validate, but extra runs did plan.
+    expect(result.text).toContain('Planned 2 of 2 resource blocks. Not tested: apply (--apply).');
+    for (const error of [
+      'main.tf:10 Unsupported argument: An argument named "vpc"',
+      'main.tf:14 Invalid resource type',
+    ])
       expect(result.text).toContain(error);
   });
 
@@ -153,7 +155,7 @@ describe('the rows of "verdicts/"', () => {
   });
 
   test('experimental-tests-ignored', async () => {
-    const { report, text } = await run(fault('experimental-tests-ignored'), '. --terraform 1.3.9 --test');
+    const { report, text } = await run(fault('experimental-tests-ignored'), '. --terraform 1.3.9 --test --verbose');
     expect([report.scenarios[0].testFiles, text]).toEqual([
       ['tests/defaults'],
       expect.stringContaining('Test files not run: tests/defaults.'),
@@ -228,9 +230,9 @@ describe('minimum versions', () => {
   });
 
   test('that only validate do not back a pin', async () => {
-    const result = await run(module(requires('>= 3.6.0') + BYTES + UNSOLVABLE), '. --terraform 1.5.7');
+    const result = await run(module(requires('>= 3.6.0') + BYTES + UNSOLVABLE), '. --terraform 1.5.7 --verbose');
     expect([result.code, pinOf(result, 'random').standing]).toEqual([3, 'no-evidence']);
-    expect(result.text).toContain('The lowest providers tried get past validate');
+    expect(result.text).toContain('The oldest providers tried get past validate');
   });
 
   test('a provider with no lower bound is not given one that nothing searched for', async () => {

@@ -17,7 +17,7 @@ test.each([[[]], [['--provider', 'random=3.9.0']]])(
     await cli(['repro', '.', '1.5.7', ...flags, '--bundle', join(dir, 'b.tgz')], { cwd: copyFault('bundle-passed') });
     await extract({ file: join(dir, 'b.tgz'), cwd: dir });
     const cwd = join(dir, 'b');
-    const { code, text, report } = await cliJson(['run'], { cwd });
+    const { code, text, report } = await cliJson(['run', '--verbose'], { cwd });
     expect(text).toContain(
       'Failure reproduced: Invalid reference in variable validation ("validation.condition" in var.high)',
     );
@@ -48,15 +48,15 @@ test('only-new-masks: a second error in a red cell is new, and a moved one is no
 test('provider-bump: the deprecations start with the newer aws, and fail the run on request', async () => {
   const cwd = copyFault('provider-bump');
   const { code, text } = await cli(
-    ['run', '.', '--terraform', '1.15.5', '--provider', 'aws=2.70.0,5.100.0', '--json', 'a.json'],
+    ['run', '.', '--terraform', '1.15.5', '--provider', 'aws=2.70.0,5.100.0', '--json', 'a.json', '--verbose'],
     { cwd },
   );
   expect(code).toBe(0);
   expect(text).toMatch(
-    /Argument is deprecated .*aws_s3_bucket\.logs.* after aws 2\.70\.0, by aws 5\.100\.0 more 1 similar/,
+    /Argument is deprecated .*aws_s3_bucket\.logs.* after aws 2\.70\.0, by aws 5\.100\.0 where main\.tf:17 .* seen in/,
   );
   const strict = await cli(['report', 'a.json', '--fail-on', 'warnings'], { cwd });
-  expect([strict.code, strict.text]).toEqual([1, expect.stringContaining('Failed: Terraform prints warnings.')]);
+  expect([strict.code, strict.text]).toEqual([1, expect.stringContaining('✗ Terraform prints warnings.')]);
 });
 
 test('what tfmatrix rewrites and installs causes no warning that fails the run', async () => {
@@ -65,7 +65,7 @@ test('what tfmatrix rewrites and installs causes no warning that fails the run',
   });
   const releases = ['--terraform', '0.12.31,0.13.7,1.5.7,1.15.5', '--tofu', '1.11.5'];
   const { code, text } = await cli(
-    ['run', '.', ...releases, '--provider-mode', 'acme=inferred', '--fail-on', 'warnings'],
+    ['run', '.', ...releases, '--provider-mode', 'acme=inferred', '--fail-on', 'warnings', '--verbose'],
     { cwd },
   );
   expect([code, text]).toEqual([0, expect.not.stringContaining("Terraform's warnings")]);
@@ -81,7 +81,7 @@ slowTest('a failure names its argument and resource, from 0.11 up', async () => 
     ...Array(3).fill('null_resource.a colour'),
     ...Array(3).fill('random_integer.a max'),
   ]);
-  expect(text).toContain('Unsupported argument ("colour" in null_resource.a)');
+  expect(text).toMatch(/✗ wrong\/main\.tf:3 [^✗]*"colour"[^✗]* fails in wrong, /);
 });
 
 test('coverage counts each block that a release reads once', async () => {
@@ -100,14 +100,16 @@ test('coverage counts each block that a release reads once', async () => {
   ];
   expect(report.cells.map(({ coverage }) => coverage)).toEqual([terraform, terraform, tofu]);
   expect(report.scenarios[0].coverage).toEqual(tofu);
-  expect(text).toContain('Planned 3 of 4 resource blocks. Not shown: apply (--apply), 1 test file (--test).');
+  expect(text).toContain(
+    'Planned 3 of 4 resource blocks (not null_resource.off in c). Not tested: apply (--apply); 1 test file (--test).',
+  );
 });
 
-test('a pin is backed from its floor to the newest release that can be had', async () => {
+test('a pin is verified from its minimum version to the newest release that is available', async () => {
   const cwd = writeTree({ 'main.tf': 'terraform { required_version = ">= 1.5.7" }\n' });
   const run = async (releases) => (await cli(['run', '.', '--terraform', releases], { cwd })).text;
-  expect(await run('1.5.7,latest')).toContain('The evidence backs the Terraform pin.');
-  expect(await run('1.9.8,latest')).toMatch(
-    /Passed: [^:]*\d\. Not shown: apply \(--apply\), a pin's end \(Terraform 1\.5\.7\)\./,
-  );
+  expect(await run('1.5.7,latest')).toContain('the Terraform pin is verified.');
+  const partial = await run('1.9.8,latest');
+  expect(partial).toMatch(/Passed: .* Not tested: apply \(--apply\); Terraform 1\.5\.7 \(allowed by the pins\)\./);
+  expect(partial).not.toContain('verified');
 });

@@ -86,7 +86,7 @@ test('inputs reach tfmatrix as words, and are never expanded', () => {
 });
 
 test.each([
-  [{ command: 'apply' }, 'must be run, upgrade, list or report'],
+  [{ command: 'apply' }, 'must be check, run, upgrade, list or report'],
   [{ 'only-new': 'yes' }, 'must be true or false'],
   [{ shard: 'first' }, 'must look like 1/3'],
   [{ args: "--pin '>= 1" }, 'unclosed quote'],
@@ -116,7 +116,7 @@ test('a run of only what changed is compared with the nightly baseline, and does
   expect(run({ 'only-new': 'true', changed: 'v1' }).summary).toContain('Nothing to run');
   expect(run({ 'only-new': 'true' })).toMatchObject({
     status: 0,
-    summary: expect.stringContaining('Nothing has changed'),
+    summary: expect.stringContaining('Nothing is new since the baseline'),
   });
 });
 

@@ -35,10 +35,9 @@ async function startGitHub({ comments = [], refusals = [], user = BOT } = {}) {
   onTestFinished(server.close);
   const publish = async (report, { id = 'a', event = { pull_request: { number: 7 } } } = {}) => {
     const cwd = writeTree({ 'r.json': JSON.stringify(report), 'event.json': JSON.stringify(event) });
-    writeFileSync(
-      join(cwd, 'b.json'),
-      JSON.stringify({ ...report, cells: report.cells.map((cell) => ({ ...cell, status: 'pass' })) }),
-    );
+    // Every failure is new since this baseline, and a crash is not.
+    const cells = report.cells.map((cell) => (cell.status === 'crash' ? cell : { ...cell, status: 'pass' }));
+    writeFileSync(join(cwd, 'b.json'), JSON.stringify({ ...report, cells }));
     const env = {
       GITHUB_API_URL: server.url,
       GITHUB_TOKEN: 't0ken',
