@@ -62,7 +62,7 @@ test('new-default-never-sticks', async () => {
 
 /** The report of `run --apply`, on one line. */
 async function apply(fault, provider) {
-  const words = ['run', '.', '--terraform', '1.15.5', '--provider', provider, '--apply', '--no-probes'];
+  const words = ['run', '.', '--terraform', '1.15.5', '--provider', provider, '--apply', '--no-probes', '--verbose'];
   const { code, text } = await cli(words, { cwd: copyFault(fault) });
   expect(code).toBe(0);
   return text.replace(/\s+/g, ' ');
@@ -76,13 +76,13 @@ test('destroy-refused-by-new-default', async () => {
     [{ address: 'google_cloud_run_v2_service.this', attribute: 'deletion_protection', value: true }],
   ]);
   const text = await apply('destroy-refused-by-new-default', 'google=6.49.2');
-  expect(text).toMatch(/a real destroy may be refused.*Passed: 1 cell applies with mocks,/);
+  expect(text).toMatch(/Passed: \S+ applies with mocks on .*a real destroy may be refused/);
   expect(text).not.toContain('destroys');
 });
 
 test('replaced-on-every-apply-passes', async () => {
   expect(await apply('replaced-on-every-apply-passes', 'aws=5.100.0')).toMatch(
-    /a real second plan may have changes.*Not shown: a real apply, refresh or delete/,
+    /a real second plan may have changes.*Not tested: a real apply, refresh or delete/,
   );
 });
 
