@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { basename, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { Matrix } from '../config/matrix.js';
 import { isTerragruntFile } from '../config/units.js';
 import { isConfigFile } from '../hcl/file-names.js';
@@ -90,10 +90,13 @@ async function checkEverything(session: Session, options: CheckOptions): Promise
 async function checkChange(narrowed: Session, options: CheckOptions, change: Change): Promise<Report> {
   const { repository, ref, commit } = change;
   const session = { ...narrowed, unreached: { ref, scenarios: narrowed.unreached?.scenarios ?? [] } };
+  // In a new or deleted folder no version has moved.
+  const isCompared = (path: string): boolean =>
+    !change.folders.some(({ dir }) => join(session.matrix.baseDir, dir) === dirname(path));
   const [{ runs, findings }, allUpgrades, moved] = await Promise.all([
     runScenarios(session),
     runUpgrades(session, listedUpgrades(session, options)),
-    findMoves(repository, commit, change.paths.filter(createReadTest(session)), session.matrix.baseDir),
+    findMoves(repository, commit, change.paths.filter(createReadTest(session)).filter(isCompared), session.matrix.baseDir),
   ]);
 
   // Whether such a folder still fails, and in the same way, its own runs show.

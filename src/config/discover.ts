@@ -26,6 +26,8 @@ export const TESTS = /(^|\/)(tests?|testdata|fixtures?)(\/|$)/;
 /** Such a file shows what to write, and often holds placeholders. */
 export const SAMPLE_VAR_FILE =
   /(example|sample|template|fixtures?|dist).*\.tfvars(\.json)?$|\.tfvars(\.json)?[.-](example|sample|template|tmpl|dist)$/;
+/** Such a file is for `init -backend-config`, and sets no variable. */
+const BACKEND_CONFIG = /(^|\/)backend(s|[-_]configs?)?\/|(^|[/.])backend[^/]*$/;
 const EXAMPLES = /(^|\/)examples?(\/|$)/;
 
 /**
@@ -129,5 +131,5 @@ function findVarFiles(dir: string): string[] {
 
 /** Whether a variable file, by its path from its root, may stand for an environment. */
 export function isEnvironmentFile(path: string): boolean {
-  return !isAutoVarFile(path) && !SAMPLE_VAR_FILE.test(path) && !/(^|\/)backend[^/]*$/.test(path);
+  return !isAutoVarFile(path) && !SAMPLE_VAR_FILE.test(path) && !BACKEND_CONFIG.test(path);
 }

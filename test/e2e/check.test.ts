@@ -135,6 +135,17 @@ describe('a version that moves', () => {
     expect(text.match(/Invalid resource type/g)).toHaveLength(1);
   });
 
+  test("in a root's pin breaks no caller, and a lock file that only gains hashes is named last", async () => {
+    const files = (constraint, comment) => ({
+      '.terraform-version': '1.9.8',
+      '.terraform.lock.hcl': comment,
+      'main.tf': BACKEND + pin(constraint) + data() + comment,
+    });
+    const { code, report, text } = await check(branchOf(files('>= 1.5', ''), files('>= 1.9', '# new\n')));
+    expect([code, report.upgrades[0].breaks ?? []]).toEqual([0, []]);
+    expect(text).toMatch(/since main: required_version .*changed: code in .*changed: only hashes/);
+  });
+
   test('in a version file, past what required_version allows, fails', async () => {
     const base = { 'main.tf': BACKEND + pin('~> 1.9.0') + data(), '.terraform-version': '1.9.8' };
     const cwd = branchOf(base, { '.terraform-version': '1.15.5' });
@@ -150,11 +161,12 @@ describe('a version that moves', () => {
 
 describe('a folder', () => {
   test('that is new or deleted is said to be so, and is no failure', async () => {
-    const cwd = branchOf(ROOTS, { 'live/c/main.tf': BACKEND + data() });
+    const cwd = branchOf(ROOTS, { 'live/c/main.tf': BACKEND + data(), 'live/c/.terraform.lock.hcl': lock('3.6.0') });
     rmSync(join(cwd, 'live/b'), { recursive: true });
     const result = await check(commit(cwd, {}));
     expect([result.code, verdicts(result.report), upgrades(result)]).toEqual([0, { 'c/terraform@1.9.8': 'pass' }, []]);
-    expect(result.text).toMatch(/Deleted: live\/b .*New, so there is no upgrade to plan: live\/c/);
+    expect(result.text).toMatch(/Deleted, .*: live\/b .*New, so there is no upgrade to plan: live\/c/);
+    expect(result.report.base.moved).toEqual([]);
   });
 
   const broken = { ...ROOTS, 'live/b/bad.tf': output('old', 'var.absent') };

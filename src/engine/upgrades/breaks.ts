@@ -2,6 +2,7 @@ import type { PreparedScenario } from '../../execution/job.js';
 import { attributeOf, blocksOf, constantOf } from '../../hcl/query.js';
 import type { Expression } from '../../hcl/syntax.js';
 import type { Break } from '../../model/upgrade.js';
+import { backendsOf } from '../../module/backends.js';
 import { calleeOf, isLocal, type ModuleFolder, sitesOf } from '../../module/tree.js';
 import { variablesOf } from '../../module/variables.js';
 import { checkConstraints, effectivePins } from '../../pins/allows.js';
@@ -23,9 +24,10 @@ export function findBreaks(old: PreparedScenario, now: PreparedScenario): Break[
     ),
   ].flatMap((before) => {
     const after = now.whole.tree.folders.find(({ label }) => label === before.label);
-    const found = after
-      ? [...compareVariables(before, after), ...compareOutputs(before, after), ...comparePins(old, now, before.label)]
-      : [];
+    if (!after) return [];
+    // A root has no callers whose versions its pins could exclude.
+    const pins = backendsOf(after.files).length > 0 ? [] : comparePins(old, now, before.label);
+    const found = [...compareVariables(before, after), ...compareOutputs(before, after), ...pins];
     return found.map((some) => ({ ...some, dir: before.label }));
   });
 }

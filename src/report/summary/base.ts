@@ -10,7 +10,7 @@ const MOST_NAMED = 2;
 
 const STATES: Readonly<Record<BaseFolder['state'], string>> = {
   new: 'New, so there is no upgrade to plan',
-  deleted: 'Deleted',
+  deleted: 'Deleted, so no plan shows what becomes of its resources',
   broken: 'Already broken at the base, so there is no upgrade to plan',
 };
 
@@ -18,7 +18,7 @@ const STATES: Readonly<Record<BaseFolder['state'], string>> = {
 export function baseSection({ base }: Report): Section | null {
   if (!base) return null;
   const moves = [...groupBy(base.moved, describeMove)]
-    .sort(([, [a]], [, [b]]) => Number(a?.kind === 'code') - Number(b?.kind === 'code'))
+    .sort(([, [a]], [, [b]]) => rankOf(a) - rankOf(b))
     .map(
       ([what, alike]) =>
         `${what} in ${listSome(
@@ -41,6 +41,12 @@ export function baseSection({ base }: Report): Section | null {
     ]),
   );
   return { heading: 'The change', items: [...items, ...asMinor(rest), ...folders] };
+}
+
+/** Versions come first, then code, and last a file of versions in which none has moved. */
+function rankOf(move: Move | undefined): number {
+  if (move?.kind === 'code') return 1;
+  return move?.name === undefined ? 2 : 0;
 }
 
 /** `the locked aws 5.100.0 → 6.46.0`, or `code`. */
