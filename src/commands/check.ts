@@ -96,7 +96,12 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
   const [{ runs, findings }, allUpgrades, moved] = await Promise.all([
     runScenarios(session),
     runUpgrades(session, listedUpgrades(session, options)),
-    findMoves(repository, commit, change.paths.filter(createReadTest(session)).filter(isCompared), session.matrix.baseDir),
+    findMoves(
+      repository,
+      commit,
+      change.paths.filter(createReadTest(session)).filter(isCompared),
+      session.matrix.baseDir,
+    ),
   ]);
 
   // Whether such a folder still fails, and in the same way, its own runs show.

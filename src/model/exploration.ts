@@ -13,8 +13,10 @@ export interface Aim {
 
 /** What the next set of inputs is chosen by. */
 export interface ExploredSoFar {
-  /** Whether the set is to switch on resources, or to try optional and listed values. */
-  readonly goal: 'blocks' | 'values';
+  /** Whether the set is to switch on resources, to try optional and listed values, or to switch off a block. */
+  readonly goal: 'blocks' | 'values' | 'off';
+  /** The addresses of the blocks to switch off, in their own modules. */
+  readonly toSwitchOff?: readonly string[] | undefined;
   /** The variables that no set may change. */
   readonly fixed: readonly string[];
   /** The variables of each set that works. The first is the scenario's own. */

@@ -246,6 +246,8 @@ export const upgradeRecordSchema = common.extend({
   /** The old side, planned against its own state. It runs only once some plan has had changes. */
   selfPlan: phaseSchema.optional(),
   breaks: z.array(breakSchema),
+  /** The blocks that changed code takes an instance of, by their addresses in their own modules. */
+  indexed: z.array(z.string()).optional(),
   moves: z.array(moveSchema),
   /** The old versions of the providers that moved, although a deployed lock file would have kept them. */
   keptProviders: sideSchema.optional(),

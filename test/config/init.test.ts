@@ -70,7 +70,9 @@ test('in a large repository it writes globs, tells roots from modules, and finds
     ...range(2, (index) => [`modules/m${index}/main.tf`, '']),
     ...range(2, (index) => [`live/team0/app0/env/e${index}.tfvars`, '']),
     ...Object.fromEntries(
-      ['terraform.tfvars', 'example.tfvars', 'backend.tfvars', 'prod.backend.tfvars', 'backends/prod.tfvars'].map((name) => [`live/team1/app1/${name}`, '']),
+      ['terraform.tfvars', 'example.tfvars', 'backend.tfvars', 'prod.backend.tfvars', 'backends/prod.tfvars'].map(
+        (name) => [`live/team1/app1/${name}`, ''],
+      ),
     ),
     'live/team0/app0/test/broken/main.tf': '',
   });

@@ -211,6 +211,18 @@ test("a root's variable files are found, and the printed command has the one tha
   expect((await runPrinted(report.cells[0].repro, { cwd })).code).toBe(1);
 });
 
+test.each([
+  ['terraform_data.b[0].id', 1, { b: false }],
+  ['var.b ? terraform_data.b[0].id : null', 1, { create: false }],
+  ['var.create && var.b ? terraform_data.b[0].id : null', 0, undefined],
+])('a new output of %s is tried with each flag that switches its resource off', async (value, code, vars) => {
+  const flags = ['create', 'b'].map((name) => `variable "${name}" {\n  type    = bool\n  default = true\n}\n`);
+  const optional = 'resource "terraform_data" "b" {\n  count = var.create && var.b ? 1 : 0\n}\n';
+  const base = { 'main.tf': pin('= 1.9.8') + flags.join('') + data() + optional };
+  const result = await check(branchOf(base, { 'outputs.tf': output('id', value) }));
+  expect([result.code, result.report.upgrades[0].vars]).toEqual([code, vars]);
+});
+
 test('an example that names its own module by its registry address runs against the working tree', async () => {
   const base = {
     'main.tf': pin('= 1.9.8') + data() + output('id', 1),

@@ -12,6 +12,7 @@ import { withMockFacts } from '../records/phase-context.js';
 import type { Recorder } from '../records/recorder.js';
 import { findBreaks } from './breaks.js';
 import { isNamedTwice } from './identical.js';
+import { findNewlyIndexed } from './indexed.js';
 import { findMoves } from './moves.js';
 import { findNewDefaults, indexValues } from './plan-values.js';
 import type { PreparedUpgrade, Stage } from './prepared-job.js';
@@ -70,6 +71,8 @@ export function recordUpgrade(
     return { ...notRun, phases: [recordAt(stageOfPhase.indexOf(target))], trouble, runs, breaks };
   }
 
+  const indexed =
+    oldest && oldest !== target.prepared ? findNewlyIndexed(oldest.whole.tree, target.prepared.whole.tree) : [];
   // A given state stands for the first apply.
   const legs = stages
     .map((stage, at) => ({ stage, old: stages[at - 1], index: stageOfPhase.indexOf(stage) }))
@@ -97,6 +100,7 @@ export function recordUpgrade(
     selfPlan: result.phases[selfPlanIndex] && recordAt(selfPlanIndex),
     ...(newDefaults.length > 0 && { newDefaults }),
     breaks,
+    ...(indexed.length > 0 && { indexed }),
     moves: findMoves(changedAt(stageOfPhase.indexOf(target)), target.prepared.viewFor(target.release).tree),
   };
 }

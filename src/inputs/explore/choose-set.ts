@@ -2,6 +2,7 @@ import type { ScenarioView } from '../../execution/job.js';
 import type { Aim, ExploredSoFar, InputSet } from '../../model/exploration.js';
 import { findMisfit } from '../../providers/mock/rules.js';
 import { remember } from '../../support/collections.js';
+import { sha256 } from '../../support/hash.js';
 import type { JsonObject } from '../../support/json.js';
 import { type Caller, listCallers } from '../callers.js';
 import { complete } from '../first-values.js';
@@ -70,10 +71,11 @@ export class SetChooser {
         () => new Prediction(this.#subject, vars, [...this.#predictions.values()].at(-1)),
       ),
     );
-    const chosen =
-      soFar.goal === 'values'
-        ? this.#chooseForValues(working, soFar)
-        : (this.#chooseForBlocks(working, soFar, false) ?? this.#chooseForBlocks(working, soFar, true));
+    const chosen = {
+      blocks: () => this.#chooseForBlocks(working, soFar, false) ?? this.#chooseForBlocks(working, soFar, true),
+      values: () => this.#chooseForValues(working, soFar),
+      off: () => this.#chooseForOff(working, soFar),
+    }[soFar.goal]();
     if (!chosen) return undefined;
     const { from, prediction, aims } = chosen;
     return { from, aims, vars: this.#fitToArguments(prediction, working[from] as Prediction) };
@@ -160,6 +162,25 @@ export class SetChooser {
       if (aims.length > 0) return { from, prediction: current, aims };
     }
     return undefined;
+  }
+
+  /** Switches off a block in the set that has the most resources, so that whatever refers to it is likely to stay on. */
+  #chooseForOff(working: readonly Prediction[], { toSwitchOff = [], spent }: ExploredSoFar): Chosen | undefined {
+    const fullest = working.toSorted((a, b) => b.resources.length - a.resources.length);
+    const candidates = this.#subject.sites
+      .filter(({ name }) => toSwitchOff.some((address) => `.${name}`.endsWith(`.${address}`)))
+      .flatMap((site) => {
+        const foundation = fullest.find(({ outcomes }) => outcomes.get(site)?.off);
+        const need = foundation?.inspect(site).off;
+        if (!foundation || !need) return [];
+        const from = working.indexOf(foundation);
+        return [...this.#waysToMeet(need, foundation, false)].slice(0, MOST_WAYS).flatMap((vars) => {
+          const aim = { id: `off ${sha256(JSON.stringify([from, vars]))}`, variables: Object.keys(vars) };
+          const prediction = spent.includes(aim.id) ? undefined : foundation.with(vars);
+          return prediction && !prediction.outcomes.get(site)?.off ? { from, prediction, aims: [aim] } : [];
+        });
+      });
+    return candidates.sort((a, b) => b.prediction.resources.length - a.prediction.resources.length)[0];
   }
 
   /** Edits the inputs one step at a time, until the aim is met and every error that this brings is mended. */

@@ -28,6 +28,7 @@ import {
 } from './evaluate.js';
 import { Failure, type ModuleScope, type Need, type Scope, topOf } from './scope.js';
 import {
+  EMPTY,
   entriesOf,
   equalTo,
   FILLED,
@@ -64,6 +65,8 @@ export interface Outcome {
   readonly open: ReadonlyMap<string, Need>;
   /** What would mend each error and each validation that fails. */
   readonly errors: readonly Need[];
+  /** What would switch off a block that has instances, and a `count` or `for_each`. */
+  readonly off: Need | undefined;
 }
 
 /** An argument of one instance of a block, or the `for_each` of a `dynamic` block in it. */
@@ -134,6 +137,7 @@ export function inspectSite(site: Site, root: ModuleScope, onArgument?: (argumen
   const met = new Set<string>();
   const open = new Map<string, Need>();
   const errors: Need[] = [];
+  let off: Need | undefined;
   const note = (aim: string, need: Need, isMet: boolean): void => {
     if (isMet) met.add(aim);
     else if (!open.has(aim)) open.set(aim, need);
@@ -208,6 +212,8 @@ export function inspectSite(site: Site, root: ModuleScope, onArgument?: (argumen
       const instances = enter(declaration.block, scope);
       if (instances.length === 0) noteOff(declaration.block, scope);
       else if (site.resource) met.add(site.resource);
+      const gate = gateOf(declaration.block);
+      if (gate && instances.length > 0) off = { node: gate.node, scope, goal: EMPTY };
       for (const own of instances) visitBody(declaration.block, own);
     } else if (declaration.kind !== 'variable') guarded(() => evaluateDeclaration(declaration, module));
     else checkRules(blocksOf(declaration.block, 'validation'), scope);
@@ -217,7 +223,7 @@ export function inspectSite(site: Site, root: ModuleScope, onArgument?: (argumen
   evaluation.reads = reads;
   visit(root, site.calls);
   evaluation.onCondition = undefined;
-  return { reads, met, open, errors };
+  return { reads, met, open, errors, off };
 }
 
 /**

@@ -47,7 +47,9 @@ export function* exploreUpgrade(
     jobFor,
     fixed.map(({ name }) => name),
   );
-  const { working } = yield* search.find();
+  yield* search.find();
+  yield* search.switchOff(record.indexed ?? []);
+  const { working } = search;
 
   let upgrade: Upgrade = { ...own, explored: working.length };
   let unsettled: Upgrade | undefined;

@@ -15,11 +15,14 @@ import { type Attempted, type Effort, hasTrouble, makeWork, works } from './make
 const EFFORT: Readonly<Record<ExploredSoFar['goal'], Effort>> = {
   blocks: { roundsToCure: 6, curesEach: 3, roundsToTrim: 8, rounds: 9 },
   values: { roundsToCure: 2, curesEach: 1, roundsToTrim: 3, rounds: 5 },
+  off: { roundsToCure: 0, curesEach: 0, roundsToTrim: 0, rounds: 1 },
 };
 /** No set is started after this many runs, counting one more for each set on another version. A large module gets more. */
 const RUNS = { blocks: 16, values: 12 };
 const BLOCKS_FOR_ONE_MORE_RUN = { blocks: 2, values: 6 };
 const MOST_RUNS = 60;
+/** The sets that switch off a block come on top of those. */
+const MOST_SWITCHED_OFF = 10;
 /** How often a block is aimed at, and how often it may fail. Only the first try has an example's values. */
 const MOST_CHANCES = 3;
 const MOST_FAILURES = 2;
@@ -46,6 +49,11 @@ export class SetSearch {
     this.#jobFor = jobFor;
     this.#trials = new ScenarioRuns(runs.name, runs);
     this.#planned = new Set(phaseOf(start).plannedBlocks);
+  }
+
+  /** The sets that have been found to work. */
+  get working(): readonly Values[] {
+    return this.#working;
   }
 
   /** The run that showed a set to work. */
@@ -98,6 +106,12 @@ export class SetSearch {
     };
   }
 
+  /** Adds sets that each switch off one of these blocks, in one of the ways that a caller can. */
+  *switchOff(addresses: readonly string[]): Question<void> {
+    for (let count = 0; addresses.length > 0 && count < MOST_SWITCHED_OFF; count++)
+      if (!(yield* this.#tryNext('off', addresses))) return;
+  }
+
   /** Whether an earlier search would choose the same sets for today's code, and each ends as it did. */
   *#goesSameWay({ working, refused, blockErrors, choices, outcomes }: FoundSets): Question<boolean> {
     // A block that failed gets another try, and its error today's line.
@@ -119,25 +133,30 @@ export class SetSearch {
   }
 
   /** The first set of values is the likeliest to find a fault, so it is tried whatever the blocks have cost. */
-  *#search(goal: ExploredSoFar['goal']): Question<void> {
+  *#search(goal: keyof typeof RUNS): Question<void> {
     const blocks = phaseOf(this.#start).coverage?.declared ?? 0;
     const budget = Math.min(MOST_RUNS, RUNS[goal] + blocks / BLOCKS_FOR_ONE_MORE_RUN[goal]);
-    for (let isFirst = true; isFirst || this.#cost < budget; isFirst = false) {
-      const soFar = {
-        goal,
-        fixed: this.#fixed,
-        planned: [...this.#planned],
-        spent: [...this.#spent],
-        avoided: [...this.#failures.keys()].filter((id) => this.#hasFailed(id) && !this.#planned.has(id)),
-      };
-      const set = yield* this.#choose(soFar, this.#working);
-      this.#choices.push({ soFar, found: this.#working.length, chosen: digestOf(set) });
-      if (!set) return;
-      const foundation = [this.#start.job.values, ...this.#working][set.from] as Values;
-      const run = (values: Values): Question<JobRecord> => this.#run(values);
-      const attempted = yield* makeWork(withSet(foundation, set.vars), varsOf(foundation), EFFORT[goal], run);
-      this.#note(set, attempted, goal);
-    }
+    for (let isFirst = true; isFirst || this.#cost < budget; isFirst = false) if (!(yield* this.#tryNext(goal))) return;
+  }
+
+  /** False where no set is left to try. */
+  *#tryNext(goal: ExploredSoFar['goal'], toSwitchOff?: readonly string[]): Question<boolean> {
+    const soFar = {
+      goal,
+      ...(toSwitchOff && { toSwitchOff }),
+      fixed: this.#fixed,
+      planned: [...this.#planned],
+      spent: [...this.#spent],
+      avoided: [...this.#failures.keys()].filter((id) => this.#hasFailed(id) && !this.#planned.has(id)),
+    };
+    const set = yield* this.#choose(soFar, this.#working);
+    this.#choices.push({ soFar, found: this.#working.length, chosen: digestOf(set) });
+    if (!set) return false;
+    const foundation = [this.#start.job.values, ...this.#working][set.from] as Values;
+    const run = (values: Values): Question<JobRecord> => this.#run(values);
+    const attempted = yield* makeWork(withSet(foundation, set.vars), varsOf(foundation), EFFORT[goal], run);
+    this.#note(set, attempted, goal);
+    return true;
   }
 
   #note({ aims }: InputSet, { record, refused, avoided, lost }: Attempted, goal: ExploredSoFar['goal']): void {
