@@ -158,7 +158,8 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
     const message = `provider ${name} ${version} and ${release.tool} ${release.version} share no plugin protocol`;
     if (listed !== undefined) return resolved(mode, version, null, { reason: { code: 'protocol', message } });
     // Only the full list shows that Terraform itself would have picked this version.
-    if (choice.listing && choice.listing.official !== 'answered') throw new Trouble('provider-unavailable', message);
+    if (choice.listing && choice.listing.official !== 'answered')
+      throw new Trouble('provider-unavailable', `${message}. Name an older version with ${howToName}`);
     return resolved(mode, version, null, {
       refusal: refuse(`Incompatible provider version: ${message}`, pins).diagnostics,
     });

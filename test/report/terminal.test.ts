@@ -375,6 +375,18 @@ test('the lines that supply several inputs paste as one piece of YAML', () => {
   expect(parse(yaml)).toEqual({ vars: { a: 'x', b: ['z', 'z'] }, mocks: { 'data.aws_ami': { id: 'y' } } });
 });
 
+test('one error is told once, though releases trace it to more of our values or fewer', () => {
+  const suspect = (name) => ({ kind: 'variable', name, yaml: `vars:\n  ${name}: x` });
+  const cells = [['a'], ['a', 'b']].map((names, minor) =>
+    makeCell('vpc', `1.${minor}.0`, {
+      ...failing('Bad CIDR'),
+      ...untested('needs-input', String(names)),
+      suspects: names.map(suspect),
+    }),
+  );
+  expect(render(makeReport({ cells, exitCode: 3 })).match(/Bad CIDR/g)).toHaveLength(1);
+});
+
 test('one rule is one hazard, with every place that it hits', () => {
   const hazards = [1, 2, 2, 3].map((line) => ({ ...HAZARD, file: 'a.tf', line, message: `Path ${line} breaks.` }));
   expect(render(greenReport({ hazards }))).toContain(

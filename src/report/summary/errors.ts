@@ -43,14 +43,16 @@ export function errorDetails(cell: Pick<Cell, 'diagnostics'>, brief: boolean): D
 
 /** The values of ours that an error may come from, and the lines that replace them. */
 export function suspectDetails(
-  { suspects, scenario }: Pick<Cell, 'suspects' | 'scenario'>,
+  { suspects, scenario, reason }: Pick<Cell, 'suspects' | 'scenario' | 'reason'>,
   { scenarios }: Report,
 ): Detail[] {
   if (suspects.length === 0) return [];
   const kinds = { variable: 'generated', unset: 'not set', mock: 'mocked', file: 'missing' };
   const names = suspects.map(({ kind, name }) => phrase`${code(name)} (${kinds[kind]})`);
+  // The reason of an untested result has named them already.
+  const what = reason ? ['real values'] : phrase`a real value for ${joinPhrases(names, ', ')},`;
   return [
-    { label: 'fix', text: phrase`Give a real value for ${joinPhrases(names, ', ')}, in matrix.yml:` },
+    { label: 'fix', text: phrase`Give ${what} in matrix.yml:` },
     { label: '', paste: writeAdvice(scenarios.find(({ name }) => name === scenario)?.dir, suspects), language: 'yaml' },
   ];
 }

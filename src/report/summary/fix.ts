@@ -31,7 +31,7 @@ export function fixDetails(cause: Cause, rewrites: readonly string[], report: Re
     ofCode.length > 0 ? joinPhrases(ofCode, '; ') : ['change the code'],
     edits.length > 0
       ? joinPhrases(edits, ', and ')
-      : [`exclude ${describeBlamed(cause.runs, report.cells)} in the pin`],
+      : [`exclude ${describeBlamed(cause.runs, report.cells)} with a pin`],
   ];
   return [
     { label: 'fix', text: asSentence(joinPhrases(ways, ', or ')) },

@@ -2,6 +2,7 @@ import type { Cell } from '../../model/cell.js';
 import type { Report } from '../../model/report.js';
 import { groupBy } from '../../support/collections.js';
 import type { ReasonCode } from '../../support/reason.js';
+import { errorKey } from '../../verdict/same-error.js';
 import { isTool } from '../../versions/version.js';
 import { errorsOf, isExcused } from '../failures.js';
 import { columnOf, listedProviders, TOOL_NAMES } from '../grid.js';
@@ -83,6 +84,9 @@ export function outageItems({ outages, settings }: Report): Item[] {
 
 /** Messages that differ only in the cell's own versions give one reason. */
 function reasonKey(cell: Cell): string {
+  const [error] = errorsOf(cell);
+  // Releases may trace one error to more of our values or fewer.
+  if (error && cell.suspects.length > 0) return JSON.stringify([cell.reason?.code, cell.scenario, errorKey(error)]);
   const versions = [columnOf(cell).label, ...listedProviders(cell).map(([, version]) => version)];
   const message = versions.reduce((text, version) => text.replaceAll(version, ''), cell.reason?.message ?? '');
   const inputs = cell.suspects.map((suspect) => suspect.name);
