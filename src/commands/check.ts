@@ -14,10 +14,12 @@ import { repositoryOf } from '../support/repository.js';
 import { buildReport } from './build-report.js';
 import { keepChanged } from './changed.js';
 import { runFailuresAtBase } from './check/at-base.js';
+import { explainEmptyState } from './check/empty-state.js';
 import { findBaseRef } from './check/find-base.js';
 import { findNewAndDeleted } from './check/folders.js';
 import { findMoves } from './check/moves.js';
 import { runScenarios } from './check/run-scenarios.js';
+import { isDeployed } from './check/versions.js';
 import { discoverIn } from './discover.js';
 import type { SessionOptions } from './options.js';
 import { type BaselineOptions, listedUpgrades } from './run.js';
@@ -105,12 +107,18 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
   ]);
 
   // Whether such a folder still fails, and in the same way, its own runs show.
-  const isBroken = (upgrade: Upgrade): boolean =>
+  const failsAtBase = (upgrade: Upgrade): boolean =>
     upgrade.from.ref === change.from && upgrade.planOnly?.oldSide === 'broken';
+  const deployed = session.scenarios.filter(isDeployed).map(({ scenario }) => scenario.name);
+  const explained = (upgrade: Upgrade): Upgrade | undefined =>
+    failsAtBase(upgrade) && upgrade.status === 'untested' && deployed.includes(upgrade.scenario)
+      ? explainEmptyState(upgrade)
+      : undefined;
+  const isBroken = (upgrade: Upgrade): boolean => failsAtBase(upgrade) && !explained(upgrade);
   const broken = session.scenarios
     .filter(({ scenario }) => allUpgrades.some((upgrade) => upgrade.scenario === scenario.name && isBroken(upgrade)))
     .map(({ info }): BaseFolder => ({ dir: info.dir, state: 'broken' }));
-  const upgrades = allUpgrades.filter((upgrade) => !isBroken(upgrade));
+  const upgrades = allUpgrades.filter((upgrade) => !isBroken(upgrade)).map((upgrade) => explained(upgrade) ?? upgrade);
   const base = { ref, commit, moved, folders: uniqueBy([...change.folders, ...broken], ({ dir }) => dir) };
 
   const report = await buildReport(session, runs, { upgrades, findings, base });

@@ -188,6 +188,14 @@ describe('a folder', () => {
     expect([mended.code, verdicts(mended.report)]).toEqual([0, { 'b/terraform@1.9.8': 'pass' }]);
   });
 
+  test('that plans only once it is deployed is untested, and not broken', async () => {
+    const counted = 'resource "terraform_data" "b" {\n  count = length(terraform_data.a.id)\n}\n';
+    const base = { ...ROOTS, 'live/b/counted.tf': counted };
+    const { code, report, text } = await check(branchOf(base, { 'live/b/x.tf': output('o', 1) }));
+    expect([code, report.base.folders]).toEqual([3, []]);
+    expect(text).toContain('live/b/counted.tf:2 needs a value that is known only once the root is deployed');
+  });
+
   test('that cannot be tested is never a pass, though it could not at the base either', async () => {
     const cwd = branchOf({ ...ROOTS, '.terraform-version': '1.9.99' }, { 'live/b/x.tf': output('o', 1) });
     expect((await check(cwd)).code).toBe(3);
@@ -221,6 +229,22 @@ test.each([
   const base = { 'main.tf': pin('= 1.9.8') + flags.join('') + data() + optional };
   const result = await check(branchOf(base, { 'outputs.tf': output('id', value) }));
   expect([result.code, result.report.upgrades[0].vars]).toEqual([code, vars]);
+});
+
+test('an example that names its own module is reached only by the files that it reads', async () => {
+  const base = {
+    'main.tf': pin('= 1.9.8') + data() + output('text', 'file("${path.module}/text")'),
+    text: 'a',
+    'modules/other/main.tf': pin('= 1.9.8') + data(),
+    'examples/basic/main.tf': call('acme/thing/null'),
+  };
+  const cwd = branchOf(base, { 'README.md': 'Words.', 'modules/other/more.tf': output('o', 1) });
+  git(cwd, 'remote', 'add', 'origin', 'https://git.example/acme/terraform-null-thing.git');
+  const reached = async (...args) =>
+    (await check(cwd, ['--no-probes', ...args])).report.scenarios.map(({ dir }) => dir);
+  expect(await reached()).toEqual(['modules/other']);
+  commit(cwd, { text: 'b' });
+  expect(await reached('--base', 'HEAD~1')).toEqual(['.', 'examples/basic']);
 });
 
 test('an example that names its own module by its registry address runs against the working tree', async () => {

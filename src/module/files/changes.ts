@@ -53,7 +53,7 @@ export function createChangeTest(files: ScenarioFiles): (changed: string) => boo
     ...tree.folders.map(({ dir }) => dir),
     ...targets.flatMap((target) => (target.kind === 'local' ? target.path : [])),
   ];
-  const readPaths = [...pathsOf(files), ...tree.folders.flatMap((folder) => (isLocal(folder) ? [] : folder.mount.dir))];
+  const readPaths = pathsOf(files);
   const missingPaths = project.written.filter((path) => !existsSync(path));
   const takesValues = Object.keys(inputs.generated).length + inputs.leftEmpty.length > 0;
 

@@ -35,7 +35,7 @@ export function baseSection({ base }: Report): Section | null {
   const folders = [...groupBy(base.folders, ({ state }) => state)].map(([state, alike]) =>
     remark([
       `${STATES[state]}: ${listSome(
-        alike.map(({ dir }) => dir),
+        alike.map(({ dir }) => (dir === '.' ? 'the top folder' : dir)),
         2 * MOST_NAMED,
       )}`,
     ]),
