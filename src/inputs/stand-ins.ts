@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { normalize, resolve } from 'node:path';
 import type { CatalogOptions } from '../install/types.js';
 import type { ValueChange } from '../model/assumption.js';
 import type { Values } from '../model/job.js';
 import { Repository } from '../module/checkout.js';
 import { messageOf } from '../support/errors.js';
-import type { Json } from '../support/json.js';
+import { type Json, leavesOf } from '../support/json.js';
 import { isInside } from '../support/paths.js';
 import { repositoryOf } from '../support/repository.js';
 import { generateAs } from './hint.js';
@@ -22,7 +22,7 @@ export async function suggestStandIns(error: TracedError, values: Values, option
   const missing = error.sources.find(({ assumption }) => assumption.kind === 'missing-file')?.assumption;
   if (!missing?.supply) return [];
   const path = missing.name;
-  const { dir } = error.view.tree.root;
+  const { dir, unit } = error.view.tree.root;
   const isInHome = path.startsWith('~/');
   if (!isInHome && existsSync(resolve(dir, path))) return [];
 
@@ -32,9 +32,11 @@ export async function suggestStandIns(error: TracedError, values: Values, option
       ({ value, overrides }) =>
         !overrides && typeof value === 'string' && value !== '' && path.includes(value.replace(/^\.\//, '')),
     );
+  // A Terragrunt hook builds its files in the unit's folder.
+  const from = (leavesOf(unit?.inputs).some((value) => normalize(value) === normalize(path)) && unit?.hookDir) || dir;
   const content = contentFor(path, error.seed);
   const changes = [path, `${path}/stand-in`].map(async (file): Promise<ValueChange> => {
-    const isOurs = isGeneratedPath || isInHome || !(await belongsInRepository(resolve(dir, file), dir, options));
+    const isOurs = isGeneratedPath || isInHome || !(await belongsInRepository(resolve(from, file), from, options));
     return {
       assumption: path,
       path: ['files', file],

@@ -123,6 +123,8 @@ export async function loadTree(
     if (source === undefined) return { kind: 'unresolved' };
     if (isLocalSource(source)) {
       const path = resolve(caller.dir, source.replaceAll('\\', '/'));
+      if (unit && caller.mount === unit.module.mount && !isInside(unit.module.top, path))
+        return describeUncopied(path, unit.module.top);
       const dir = realFolder(path, labelOf(caller.mount, path, baseDir));
       if (dir === undefined || !isInside(caller.mount.dir, dir)) return { kind: 'missing' };
       return { kind: 'local', path, folder: await visit(dir, caller.mount, callers) };
@@ -159,6 +161,14 @@ export async function loadTree(
 
   const root = await visit(start.dir, start.mount, []);
   return { root, folders: [...folders.values()] };
+}
+
+/** Terragrunt runs Terraform in a copy of `top`, three folders below the unit. A path may count on that. */
+function describeUncopied(path: string, top: string): CallTarget {
+  const message = 'it lies outside the part of the Terragrunt source before "//", which is all that Terragrunt copies';
+  return relative(top, path).startsWith('../../..')
+    ? { kind: 'unavailable', trouble: new Trouble('module-unavailable', `a module is not read: ${message}`) }
+    : { kind: 'refused', message };
 }
 
 function findCalls(files: readonly ModuleFile[]): Omit<ModuleCall, 'target'>[] {

@@ -55,7 +55,8 @@ export function findSensitive(tree: ModuleTree, isMarked?: (block: Block, argume
         for (const { name, value } of allAttributes(block)) if (isMarked(block, name)) follow(folder, value);
       continue;
     }
-    for (const { name, sensitive } of variablesOf(folder)) if (sensitive) add(folder, name);
+    for (const { name, sensitive } of variablesOf(folder))
+      if (sensitive || folder.unit?.secretInputs.includes(name)) add(folder, name);
     for (const { block } of sitesOf(folder, 'data'))
       if (block.labels[0] === 'local_sensitive_file') addFile(folder, attributeOf(block, 'filename')?.value.text ?? '');
     for (const { text } of folder.files)

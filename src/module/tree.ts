@@ -66,10 +66,12 @@ export interface UnitFile {
   readonly mocked: readonly MockedValue[];
 }
 
-/** A value that Terragrunt would have read from the cloud. */
+/** A value that Terragrunt would have read from the cloud or the environment. */
 export interface MockedValue {
   /** As Terragrunt's files write it, such as `dependency.vpc.outputs.id`. */
   readonly name: string;
+  /** For an environment variable that we left unset: its name. */
+  readonly variable?: string;
   /** For a dependency: the path within its outputs, and all of those that we mocked. */
   readonly output?: { readonly path: readonly string[]; readonly samples: Readonly<Record<string, Sample>> };
 }
@@ -78,8 +80,10 @@ export interface MockedValue {
 export interface Unit {
   /** The unit's folder, as reports name it. */
   readonly label: string;
-  /** The module that Terraform runs in. A remote one keeps its own path in the working copy. */
-  readonly module: { readonly dir: string; readonly mount: Mount };
+  /** The module that Terraform runs in. A remote one keeps its own path in the working copy. `top` is the part of the source before `//`. */
+  readonly module: { readonly dir: string; readonly top: string; readonly mount: Mount };
+  /** The unit's folder, if it has hooks that may build files there before Terraform runs. */
+  readonly hookDir?: string | undefined;
   /** By path from the module's folder. They replace its files of the same name. */
   readonly files: ReadonlyMap<string, UnitFile>;
   /** The folder that has its lock file, unless that is the module's. */
@@ -94,6 +98,8 @@ export interface Unit {
   readonly packages: readonly string[];
   /** The inputs that the unit's own file sets, and not one that it shares with other units. */
   readonly ownInputs: readonly string[];
+  /** The inputs that come from a decrypted file, or from a command that is run quietly. */
+  readonly secretInputs: readonly string[];
   /** What we mocked in the inputs, by input. */
   readonly mocked: ReadonlyMap<string, readonly MockedValue[]>;
   /** Stands for a module that could not be had, or a unit that could not be rendered. */

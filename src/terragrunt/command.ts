@@ -28,7 +28,7 @@ const NOT_INSTALLED =
 const NO_SANDBOX =
   'rendering a Terragrunt unit can run commands, and there is no sandbox for them. Install bubblewrap on Linux, or pass --trust-config if you trust this repository';
 
-/** Renders one file of the mirror. It gets no variable but PATH and those `passed`. Rejects with `Trouble`. */
+/** Renders one file of the mirror, with the mirror's paths. It gets no variable but PATH and those `passed`. Rejects with `Trouble`. */
 export async function runRender(
   mirror: Mirror,
   path: string,
@@ -72,7 +72,7 @@ export async function runRender(
   // What `run_cmd` prints comes first.
   const json = stdout.slice(Math.max(0, stdout.lastIndexOf('{"dependencies":')));
   try {
-    return renderedSchema.parse(JSON.parse(mirror.restore(json)));
+    return renderedSchema.parse(JSON.parse(json));
   } catch {
     throw new Trouble(
       'needs-input',

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { MockRule } from '../config/matrix.js';
 import { allAttributes, attributeOf, blocksOf } from '../hcl/query.js';
 import { parseHclBytes } from '../hcl/read.js';
-import type { Block, Expression, HclFile } from '../hcl/syntax.js';
+import type { Block, HclFile } from '../hcl/syntax.js';
 import type { Sample } from '../model/record.js';
 import { toModuleFile } from '../module/folder.js';
 import { LOCAL_MOUNT } from '../module/mounts.js';
@@ -12,17 +12,12 @@ import { layOver } from '../providers/mock/values/lay-over.js';
 import { mapValues, uniqueBy } from '../support/collections.js';
 import type { Json, JsonObject } from '../support/json.js';
 import { listsPlan } from '../terraform/subcommands.js';
+import { type InputPart, listInputParts } from './input-origins.js';
 import type { Rendered } from './rendered.js';
 import { MOCKED_FUNCTIONS } from './rewrite.js';
 
 /** By dependency, then by output. */
 export type Samples = Readonly<Record<string, Readonly<Record<string, Sample>>>>;
-
-/** An expression that reads a dependency, and the input that it sets. Without one it may set any. */
-interface Use {
-  readonly input?: string;
-  readonly text: string;
-}
 
 const READ = /(?:[\w-]+\.)*\bdependency(?:\.([\w-]+)|\["([\w-]+)"\])\.outputs\b(?:\.([\w-]+)|\["([\w-]+)"\])?/g;
 
@@ -31,17 +26,14 @@ export class Dependencies {
   readonly #files: readonly HclFile[];
   readonly #rules: readonly MockRule[];
   readonly #seed: number;
-  readonly #uses: readonly Use[];
+  readonly #uses: readonly InputPart[];
 
   /** `files` are the unit's own, and those that it may include. */
   constructor(files: readonly HclFile[], rules: readonly MockRule[], seed: number) {
     this.#files = files;
     this.#rules = rules;
     this.#seed = seed;
-    this.#uses = files
-      .flatMap((file) => attributeOf(file, 'inputs')?.value ?? [])
-      .flatMap(splitInputs)
-      .filter(({ text }) => readsOf(text).length > 0);
+    this.#uses = files.flatMap(listInputParts).filter(({ text }) => readsOf(text).length > 0);
   }
 
   /** A value for each output that is read. With the module, each has the type of the variable that it is passed to. */
@@ -124,15 +116,6 @@ export class Dependencies {
   }
 }
 
-/** The inputs that an expression sets, as far as it spells out their names. */
-export function splitInputs(expression: Expression): Use[] {
-  if (expression.kind === 'call' && expression.name === 'merge') return expression.items.flatMap(splitInputs);
-  if (expression.kind !== 'object') return [{ text: expression.text }];
-  return expression.items.map(({ name, value: { text } }) =>
-    /^[\w-]+$/.test(name) ? { input: name, text } : { text },
-  );
-}
-
 function readsOf(text: string): { dependency: string; output: string | undefined }[] {
   return [...text.matchAll(READ)].map(([, name, key = '', output, outputKey]) => ({
     dependency: name ?? key,
@@ -146,7 +129,7 @@ function blockOf(name: string): Block {
 }
 
 /** The same reads as Terraform code: a root that passes the outputs of remote states to the module. */
-function describeAsModuleCall(texts: readonly string[], uses: readonly Use[], module?: ModuleFolder): ModuleTree {
+function describeAsModuleCall(texts: readonly string[], uses: readonly InputPart[], module?: ModuleFolder): ModuleTree {
   const translate = (text: string): string =>
     text.replace(READ, (_, name: string | undefined, key: string, output?: string, outputKey?: string) =>
       ['data', REMOTE_STATE, name ?? key, 'outputs', output ?? outputKey ?? []].flat().join('.'),

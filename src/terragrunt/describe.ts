@@ -10,6 +10,7 @@ import { Trouble } from '../support/errors.js';
 import { type JsonObject, mapText } from '../support/json.js';
 import { isInside } from '../support/paths.js';
 import { readPlanArguments } from './arguments.js';
+import type { Mirror } from './mirror.js';
 import type { Rendered } from './rendered.js';
 import type { FoundSource } from './source.js';
 import { addGenerated, createCopyTest, readFolder } from './unit-files.js';
@@ -17,7 +18,7 @@ import { addGenerated, createCopyTest, readFolder } from './unit-files.js';
 /** Where a unit lies. */
 export interface UnitPlace {
   readonly baseDir: string;
-  readonly project: string;
+  readonly mirror: Mirror;
   /** As Terragrunt sees it. */
   readonly dir: string;
   /** The folder that has its files, which is another for a stack's unit. */
@@ -30,11 +31,11 @@ export function describeUnit(
   place: UnitPlace,
   module: FoundSource,
   findMocked: (block: string, contents: string) => MockedValue[],
-): Omit<Unit, 'mocked' | 'ownInputs'> {
-  const { baseDir, project, dir, origin } = place;
+): Omit<Unit, 'mocked' | 'ownInputs' | 'secretInputs'> {
+  const { baseDir, mirror, dir, origin } = place;
   const label = relative(baseDir, dir) || '.';
   const ofOrigin = (name: string): string => labelOf(origin.mount, join(origin.dir, name), baseDir);
-  const top = isInside(project, origin.dir) ? project : origin.top;
+  const top = isInside(mirror.project, origin.dir) ? mirror.project : origin.top;
   const own = module.dir === origin.dir ? [] : readFolder(origin.dir, top, createCopyTest(origin.dir, rendered));
   const copied = new Map<string, UnitFile>([...own].map(([name, file]) => [name, { ...file, label: ofOrigin(name) }]));
   const relocate = (text: string): string => relocatePaths(text, place, module.dir);
@@ -48,7 +49,7 @@ export function describeUnit(
 
   const { varFiles, flagVars, envVars } = readPlanArguments(rendered);
   const findVarFile = ({ path, isOptional }: (typeof varFiles)[number]): string[] => {
-    const named = resolve(dir, path);
+    const named = resolve(dir, mirror.restore(path));
     const candidates = [
       isInside(dir, named) ? join(origin.dir, relative(dir, named)) : named,
       resolve(module.dir, path),
@@ -63,7 +64,8 @@ export function describeUnit(
   };
   return {
     label,
-    module: { dir: module.dir, mount: module.mount },
+    module,
+    hookDir: Object.keys(rendered.terraform?.before_hook ?? {}).length > 0 ? dir : undefined,
     files,
     packages: [module, origin].flatMap(({ mount }) => (mount.source === null ? [] : mount.dir)),
     lockFolder: existsSync(join(origin.dir, LOCK_FILE)) ? { dir: origin.dir, label: ofOrigin('.') } : undefined,
@@ -77,10 +79,10 @@ export function describeUnit(
  * Makes the project's absolute paths relative to the module, where Terraform runs. They then lead into the working copy,
  * and are the same in every checkout and at every ref.
  */
-function relocatePaths(text: string, { project, dir }: UnitPlace, moduleDir: string): string {
-  const pattern = new RegExp(`(?<![\\w./-])${project.replace(/[^\w/]/g, '\\$&')}(?![\\w.-])[^\\s"']*`, 'g');
+function relocatePaths(text: string, { mirror, dir }: UnitPlace, moduleDir: string): string {
+  const pattern = new RegExp(`${mirror.prefix.replace(/[^\w/]/g, '\\$&')}/[^\\s"']*`, 'g');
   return text.replace(pattern, (written) => {
-    const path = resolve(written);
+    const path = resolve(mirror.restore(written));
     const way = relative(isInside(dir, path) ? dir : moduleDir, path);
     return (way.startsWith('..') ? way : way ? `./${way}` : '.') + (written.endsWith('/') ? '/' : '');
   });

@@ -20,11 +20,12 @@ const extraArgumentsSchema = z.object({
   env_vars: z.record(z.string(), z.string()).nullish(),
 });
 
-/** The parts of `terragrunt render --json` that we use. Hooks and the backend's settings are not among them. */
+/** The parts of `terragrunt render --json` that we use. The backend's settings are not among them. */
 export const renderedSchema = z.object({
   terraform: z
     .object({
       source: z.string().nullish(),
+      before_hook: z.record(z.string(), z.unknown()).nullish(),
       include_in_copy: texts,
       exclude_from_copy: texts,
       extra_arguments: z.record(z.string(), extraArgumentsSchema).nullish(),

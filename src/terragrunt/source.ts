@@ -18,10 +18,7 @@ export interface SourceContext {
   readonly prefix?: string | undefined;
 }
 
-export interface FoundSource extends Readonly<Unit['module']> {
-  /** The part before `//`, which is all that Terragrunt copies. */
-  readonly top: string;
-}
+export type FoundSource = Unit['module'];
 
 /** The folder that a Terragrunt `source` in `from` names. Rejects with `Refusal` if there is none, or with `Trouble`. */
 export async function findSource(
@@ -36,7 +33,8 @@ export async function findSource(
   const { source, version } = toTerraformSource(written, from, prefix);
   const name = withoutSubdirAndSecrets(source);
   const mapped = mapSource(source, scenario.modules);
-  if (mapped) return { ...findFolder(mapped.packageDir, mapped.subdir, name), mount: LOCAL_MOUNT };
+  // A key of `modules` may stand for a folder within the package.
+  if (mapped) return { ...findFolder(mapped.packageDir, mapped.subdir, name), top: '/', mount: LOCAL_MOUNT };
   const fetched = await fetcher.fetch({ source, version, tool: toolOf(scenario) });
   if (fetched.kind === 'refused') throw new Refusal(fetched.message);
   const found = findFolder(fetched.packageDir, fetched.subdir, name);

@@ -44,7 +44,7 @@ export async function generateStack(dir: string, tools: StackTools, from = dir, 
     for (const [name, { source: written, path, values, no_dot_terragrunt_stack: isBare }] of Object.entries(
       stack[kind] ?? {},
     )) {
-      const target = resolve(dir, isBare ? '.' : '.terragrunt-stack', path);
+      const target = resolve(dir, isBare ? '.' : '.terragrunt-stack', mirror.restore(path));
       try {
         if (target === dir || !isInside(dir, target))
           throw new Trouble('needs-input', `the path ${path} leaves its stack`);

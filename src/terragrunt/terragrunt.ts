@@ -2,19 +2,21 @@ import { join, relative } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { MockRule, Scenario } from '../config/matrix.js';
 import { STACK_FILE, UNIT_FILE } from '../config/units.js';
-import { attributeOf, blocksOf } from '../hcl/query.js';
+import { blocksOf } from '../hcl/query.js';
 import type { SourceFile } from '../hcl/read.js';
 import { Boundary } from '../module/files/boundary.js';
 import { readModuleFiles, toModuleFile } from '../module/folder.js';
 import { LOCAL_MOUNT } from '../module/mounts.js';
 import { Refusal } from '../module/remote/outcome.js';
-import type { ModuleFolder, Unit } from '../module/tree.js';
+import type { MockedValue, ModuleFolder, Unit } from '../module/tree.js';
 import { remember } from '../support/collections.js';
 import { Trouble } from '../support/errors.js';
+import type { Json } from '../support/json.js';
 import { createMasker } from '../support/secrets.js';
 import { runRender, type Surroundings } from './command.js';
-import { Dependencies, splitInputs } from './dependencies.js';
+import { Dependencies } from './dependencies.js';
 import { describeUnit, type UnitPlace } from './describe.js';
+import { findUnsetVariables, listInputParts, readsSecret, traceInput } from './input-origins.js';
 import { Mirror } from './mirror.js';
 import { findRelatedFiles } from './project-files.js';
 import type { Rendered } from './rendered.js';
@@ -48,14 +50,9 @@ export class Terragrunt {
     try {
       const member = scenario.stackMember === undefined ? undefined : await this.#findMember(scenario, context);
       dir = member?.dir ?? dir;
-      const origin = member?.source ?? { dir, top: dir, mount: LOCAL_MOUNT };
+      const origin = member?.source ?? { dir, top: '/', mount: LOCAL_MOUNT };
       if (origin instanceof Error) throw origin;
-      return await this.#renderAt(
-        { baseDir: context.baseDir, project: mirror.project, dir, origin },
-        scenario,
-        context,
-        mocking,
-      );
+      return await this.#renderAt({ baseDir: context.baseDir, mirror, dir, origin }, scenario, context, mocking);
     } catch (error) {
       if (!(error instanceof Trouble || error instanceof Refusal)) throw error;
       const mask = createMasker(Object.values(this.#passedTo(scenario)));
@@ -88,15 +85,19 @@ export class Terragrunt {
     const file = mirror.files.get(path);
     if (!file)
       throw new Trouble('needs-input', `there is no ${path}, or it is a symlink that leads outside the repository`);
-    const dependencies = new Dependencies(findRelatedFiles(file, [...mirror.files.values()]), rules, seed);
+    const related = findRelatedFiles(file, [...mirror.files.values()]);
+    const dependencies = new Dependencies(related, rules, seed);
+    const passed = this.#passedTo(scenario);
     const render = (outputs: string): Promise<Rendered> =>
-      this.#run(mirror, path, { ...this.#passedTo(scenario), [OUTPUTS_VARIABLE]: outputs });
+      this.#run(mirror, path, { ...passed, [OUTPUTS_VARIABLE]: outputs });
 
     // The module's variables give the outputs their types, and only a render tells which module that is.
     const untyped = dependencies.encode(dependencies.mock());
     const first = await render(untyped);
     const source = first.terraform?.source;
-    const module = source ? await findSource(source, place.dir, scenario, context) : place.origin;
+    const module = source
+      ? await findSource(mirror.restore(source), place.dir, scenario, context)
+      : { ...place.origin, top: '/' };
     const samples = dependencies.mock(scanModule(module));
     const ours = dependencies.findOurs(samples, untyped, first);
     const isAnyOurs = Object.values(ours).some((outputs) => Object.keys(outputs).length > 0);
@@ -105,13 +106,15 @@ export class Terragrunt {
     const unit = describeUnit(rendered, place, module, (block, text) =>
       dependencies.findInGenerated(block, text, ours),
     );
-    const written = attributeOf(file, 'inputs')?.value;
+    const findMocked = ([name, value]: [string, Json]): [string, MockedValue[]] => [
+      name,
+      [...dependencies.findInInput(name, value, ours), ...findUnsetVariables(traceInput(name, related), passed)],
+    ];
     return {
       ...unit,
-      ownInputs: (written ? splitInputs(written) : []).flatMap(({ input }) => input ?? []),
-      mocked: new Map(
-        Object.entries(unit.inputs).map(([name, value]) => [name, dependencies.findInInput(name, value, ours)]),
-      ),
+      ownInputs: listInputParts(file).flatMap(({ input }) => input ?? []),
+      secretInputs: Object.keys(unit.inputs).filter((name) => readsSecret(traceInput(name, related))),
+      mocked: new Map(Object.entries(unit.inputs).map(findMocked)),
     };
   }
 
@@ -129,7 +132,13 @@ export class Terragrunt {
       generateStack(scenario.dir, {
         mirror,
         render: (path) => this.#run(mirror, path, this.#passedTo(scenario)),
-        findSource: (written, from) => findSource(written, from, scenario, context),
+        findSource: async (written, from) => {
+          const source = await findSource(mirror.restore(written), from, scenario, context);
+          if (source.mount.source !== null) return source;
+          // We copy it outside the sandbox, and `run_cmd` can then read all of it.
+          if (this.#boundaryOf(scenario, context).shows(source.dir)) return { ...source, top: source.dir };
+          throw new Trouble('sandbox', `the source ${source.dir} lies outside the repository, so it is not copied`);
+        },
       }),
     );
   }
@@ -141,14 +150,18 @@ export class Terragrunt {
   }
 
   /** A stack is generated in the mirror, so one that has other settings needs another mirror. */
-  #mirrorOf(scenario: Scenario, { baseDir }: SourceContext): Mirror {
-    const { project } = new Boundary(scenario, baseDir, this.#surroundings.env, true);
+  #mirrorOf(scenario: Scenario, context: SourceContext): Mirror {
+    const { project } = this.#boundaryOf(scenario, context);
     const settings = scenario.stackMember === undefined ? [] : [scenario.env, scenario.modules];
     return remember(
       this.#mirrors,
       JSON.stringify([project, settings]),
       () => new Mirror(project, this.#surroundings.newFolder()),
     );
+  }
+
+  #boundaryOf(scenario: Scenario, { baseDir }: SourceContext): Boundary {
+    return new Boundary(scenario, baseDir, this.#surroundings.env, true);
   }
 
   #passedTo({ env: names }: Scenario): Record<string, string> {
@@ -175,10 +188,11 @@ function describeMissing(
   const code = error instanceof Trouble ? error.code : 'module-unavailable';
   return {
     label,
-    module: { dir, mount: LOCAL_MOUNT },
+    module: { dir, top: '/', mount: LOCAL_MOUNT },
     files: new Map(),
     inputs: {},
     ownInputs: [],
+    secretInputs: [],
     varFiles: [],
     packages: [],
     flagVars: {},

@@ -56,6 +56,10 @@ describe('what a unit gives Terraform', () => {
       'live/generated/terragrunt.hcl': unit('{ size = 1 }', generate),
       'live/renamed/terragrunt.hcl': unit('{ old_size = 1 }'),
       'live/no-module/terragrunt.hcl': source('../../modules//gone'),
+      'modules/caller/main.tf': 'module "a" {\n  source = "../app"\n  size = 1\n}\n',
+      'live/copied/terragrunt.hcl': source('../../modules//caller'),
+      'live/not-copied/terragrunt.hcl': source('../../modules/caller'),
+      'live/unset/terragrunt.hcl': unit('{ size = local.size }', 'locals {\n  size = get_env("APP_SIZE", "")\n}\n'),
       'live/variable/terragrunt.hcl': unit('{ size = get_env("APP_SIZE") }'),
       'live/command/terragrunt.hcl': unit('{ size = run_cmd("size-of-app") }'),
     });
@@ -68,6 +72,9 @@ describe('what a unit gives Terraform', () => {
       generated: 'fail at validate',
       renamed: 'untested: needs-input',
       'no-module': 'fail at init',
+      copied: 'pass',
+      'not-copied': 'fail at init',
+      unset: 'untested: needs-input',
       variable: 'untested: needs-input',
       command: 'untested: needs-input',
     });
@@ -98,6 +105,26 @@ describe('what a unit gives Terraform', () => {
     await runPrinted(`${cellOf(result, 'new').repro} --bundle ${unpacked}/b.tgz`, { cwd });
     execFileSync('tar', ['xf', 'b.tgz'], { cwd: unpacked });
     expect(byName(await run(join(unpacked, 'b')))).toEqual({ new: 'fail at validate' });
+  });
+
+  test("a path in its inputs leads to the unit's own files, and one that a hook would build gets a stand-in", async () => {
+    const hook = '  before_hook "zip" {\n    commands = ["plan"]\n    execute = ["make"]\n  }\n';
+    const inputs = (path) => `inputs = { path = "\${get_terragrunt_dir()}/${path}" }\n`;
+    const cwd = commit({
+      'modules/app/main.tf': 'variable "path" {}\noutput "a" {\n  value = filesha1(var.path)\n}\n',
+      'live/.gitignore': '*.zip\n',
+      'live/own/data/a.txt': 'a',
+      'live/own/terragrunt.hcl': source('../../modules//app') + inputs('data/a.txt'),
+      'live/above/terragrunt.hcl': source('../../modules//app') + inputs('../own/data/a.txt'),
+      'live/built/terragrunt.hcl': source('../../modules//app', hook) + inputs('a.zip'),
+      'live/missing/terragrunt.hcl': source('../../modules//app', hook) + inputs('a.txt'),
+    });
+    expect(byName(await run(cwd, ['live/*']))).toEqual({
+      own: 'pass',
+      above: 'pass',
+      built: 'pass',
+      missing: 'untested: needs-input',
+    });
   });
 
   test('a result is cached on what was rendered', async () => {
@@ -211,16 +238,23 @@ describe('rendering', () => {
     expect(byName(trusted)).toEqual({ a: 'pass' });
   });
 
+  test("a stack's source outside the repository is not copied", async () => {
+    const outside = writeTree({ 'terragrunt.hcl': source('.'), 'main.tf': '' });
+    const cwd = commit({ 'terragrunt.stack.hcl': `unit "a" {\n  source = "${outside}"\n  path = "a"\n}\n` });
+    expect(Object.values(byName(await run(cwd)))).toEqual(['untested: sandbox']);
+  });
+
   test('a secret among its inputs is in no report', async () => {
     const cwd = writeTree({
       'matrix.yml': 'scenarios:\n  - { path: live/*, env: [DB_KEY] }\n',
       'modules/app/main.tf':
         'variable "key" {}\nvariable "word" {\n  sensitive = true\n}\noutput "a" {\n  value = tonumber("${var.key} ${nonsensitive(var.word)}")\n}\n',
       'live/a/terragrunt.hcl': unit('{ key = get_env("DB_KEY"), word = "CANARY-of-file" }'),
+      'live/c/terragrunt.hcl': unit('{ key = run_cmd("--terragrunt-quiet", "echo", "CANARY-of-command"), word = "a" }'),
       'live/b/terragrunt.hcl': unit('{ key = tonumber(get_env("DB_KEY")), word = "CANARY-of-file" }'),
     });
     const result = await run(cwd, [], { DB_KEY: 'CANARY-of-env' });
-    expect(byName(result)).toEqual({ a: 'fail at plan', b: 'untested: needs-input' });
+    expect(byName(result)).toEqual({ a: 'fail at plan', b: 'untested: needs-input', c: 'fail at plan' });
     expect(result.text).not.toContain('CANARY');
   });
 });

@@ -125,7 +125,8 @@ export function attributeSources(site: BlockSite, path: readonly string[], phase
 }
 
 /** For what we mocked while a Terragrunt unit was rendered. A dependency's outputs count as a remote state's. */
-export function unitSource({ name, output }: MockedValue): Source {
+export function unitSource({ name, output, variable }: MockedValue): Source {
+  if (variable !== undefined) return { assumption: { kind: 'mock', name, supply: { env: [variable] } } };
   return output ? outputSource(name, output.path, output.samples) : plainSource('mock', name);
 }
 
