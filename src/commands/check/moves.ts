@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename, relative } from 'node:path';
 import pLimit from 'p-limit';
+import { isTerragruntFile } from '../../config/units.js';
 import { isConfigFile } from '../../hcl/file-names.js';
 import { attributeOf, blocksOf, stringOf } from '../../hcl/query.js';
 import { scanHcl } from '../../hcl/scan.js';
@@ -34,7 +35,7 @@ export async function findMoves(
   const moves = await pLimit(GIT_PROCESSES).map(paths, async (path): Promise<Move[]> => {
     const file = relative(baseDir, path);
     const name = basename(path);
-    if (name !== LOCK_FILE && !VERSION_FILES.includes(name) && !isConfigFile(name)) return [{ kind: 'code', file }];
+    if (name !== LOCK_FILE && !VERSION_FILES.includes(name) && !holdsCode(name)) return [{ kind: 'code', file }];
     // A symlink may lead to anything.
     const now = lstatSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
     return compareTexts(file, await repository.readAt(commit, path), now);
@@ -46,7 +47,7 @@ export async function findMoves(
 export function compareTexts(file: string, oldText: string, newText: string): Move[] {
   const before = findVersions(file, oldText);
   const after = findVersions(file, newText);
-  const isCode = isConfigFile(basename(file));
+  const isCode = holdsCode(basename(file));
   if (isCode && (oldText === '' || newText === '')) return [{ kind: 'code', file }];
 
   const keyOf = ({ kind, name }: Named): string => `${kind} ${name}`;
@@ -96,7 +97,19 @@ function findInCode(file: HclFile): Named[] {
     const version = stringOf(block, 'version') ?? ref;
     return argument && version ? [{ kind: 'module', name: block.labels[0] ?? '', version, span: argument.value }] : [];
   });
-  return [...pins, ...calls];
+  // A Terragrunt source is often a template, with only its ref spelt out.
+  const sources = file.blocks
+    .filter(({ type }) => /^(terraform|unit|stack)$/.test(type))
+    .flatMap((block): Named[] => {
+      const span = attributeOf(block, 'source')?.value;
+      const version = /[?&](?:ref|version)=([^&"$]+)[&"]/.exec(span?.text ?? '')?.[1];
+      return span && version ? [{ kind: 'module', name: block.labels[0] ?? 'source', version, span }] : [];
+    });
+  return [...pins, ...calls, ...sources];
+}
+
+function holdsCode(name: string): boolean {
+  return isConfigFile(name) || isTerragruntFile(name);
 }
 
 function withoutVersions(text: string, versions: readonly Named[]): string {
