@@ -42,7 +42,12 @@ export class Dependencies {
     const names = [...new Set(texts.flatMap(readsOf).map(({ dependency }) => dependency))];
     if (names.length === 0) return {};
     const tree = describeAsModuleCall(texts, this.#uses, module);
-    return Object.fromEntries(names.map((name) => [name, mockOutputs(tree, blockOf(name), false, this.#seed)]));
+    // A unit is mostly one thing, so the `id` of the dependency "vpc" is a `vpc_id`.
+    const mockOne = (name: string): Samples[string] =>
+      mockOutputs(tree, blockOf(name), false, this.#seed, (output) =>
+        /^(id|arn|name)s?$/.test(output) ? `${name.replaceAll('-', '_')}_${output}` : output,
+      );
+    return Object.fromEntries(names.map((name) => [name, mockOne(name)]));
   }
 
   /** The value of `OUTPUTS_VARIABLE`. The rules of `mocks:` apply to what is `ours`. */

@@ -77,8 +77,17 @@ export function checkRemoteStateRules(rules: readonly MockRule[]): void {
   }
 }
 
-/** A mocked value for each output that the module may read. Its type is `dynamic` unless a variable declares one. */
-export function mockOutputs(tree: ModuleTree, block: Block, legacy: boolean, seed: number): Record<string, Sample> {
+/**
+ * A mocked value for each output that the module may read. Its type is `dynamic` unless a variable declares one.
+ * `nameOf` gives the name that decides how a value looks.
+ */
+export function mockOutputs(
+  tree: ModuleTree,
+  block: Block,
+  legacy: boolean,
+  seed: number,
+  nameOf: (output: string) => string = String,
+): Record<string, Sample> {
   const usage = usageOfOutputs(tree, legacy);
   const whole = findDeclaredTypes(tree).get(`${REMOTE_STATE}.${block.labels[1]}`) ?? 'dynamic';
   const declared = (legacy ? whole : typeAt(whole, 'outputs')) ?? 'dynamic';
@@ -95,7 +104,14 @@ export function mockOutputs(tree: ModuleTree, block: Block, legacy: boolean, see
     names.map((name) => {
       const read = usageAt(usage, name);
       const type = withReadFields(typeAt(declared, name) ?? 'dynamic', name, read);
-      const value = fakeValue({ owner: 'var', name, type, seed: reseed(name, seed), providers, usage: read });
+      const value = fakeValue({
+        owner: 'var',
+        name: nameOf(name),
+        type,
+        seed: reseed(nameOf(name), seed),
+        providers,
+        usage: read,
+      });
       return [name, { type, value: reseedSharedIds(value, seed) }];
     }),
   );
