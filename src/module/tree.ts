@@ -5,7 +5,7 @@ import type { Block } from '../hcl/syntax.js';
 import type { Sample } from '../model/record.js';
 import { remember } from '../support/collections.js';
 import type { Trouble } from '../support/errors.js';
-import type { JsonObject } from '../support/json.js';
+import type { Json, JsonObject } from '../support/json.js';
 import type { Tool } from '../versions/version.js';
 import type { ModuleFile } from './folder.js';
 
@@ -72,8 +72,14 @@ export interface MockedValue {
   readonly name: string;
   /** For an environment variable that we left unset: its name. */
   readonly variable?: string;
-  /** For a dependency: the path within its outputs, and all of those that we mocked. */
-  readonly output?: { readonly path: readonly string[]; readonly samples: Readonly<Record<string, Sample>> };
+  /** For a dependency: the path within its outputs, its value, and all of those that we mocked. */
+  readonly output?: {
+    readonly path: readonly string[];
+    readonly value: Json;
+    readonly samples: Readonly<Record<string, Sample>>;
+  };
+  /** It comes from `mock_outputs` or `mocks:`. A failure with it counts, but it is still not what is deployed. */
+  readonly isGiven?: boolean;
 }
 
 /** What Terragrunt would hand to Terraform for one unit. */
@@ -94,6 +100,8 @@ export interface Unit {
   readonly varFiles: readonly string[];
   /** From a `-var` in those. */
   readonly flagVars: Readonly<Record<string, string>>;
+  /** The sources whose folders `modules:` gives, each with its ref. */
+  readonly mappedSources: readonly string[];
   /** The remote packages that its module and its own files come from. */
   readonly packages: readonly string[];
   /** The inputs that the unit's own file sets, and not one that it shares with other units. */

@@ -3,7 +3,7 @@ import { isConfigFile } from '../hcl/file-names.js';
 import { parseHclBytes, type SourceFile } from '../hcl/read.js';
 import { compareText } from '../support/collections.js';
 import { type ModuleFile, toModuleFile, withOverridesLast } from './folder.js';
-import type { ModuleFolder, Unit } from './tree.js';
+import type { MockedValue, ModuleFolder, Unit } from './tree.js';
 
 /** The files that a unit puts right in the module's folder and that have such a name, by name. */
 export function scanUnitFiles(unit: Unit | undefined, isWanted: (name: string) => boolean): Map<string, SourceFile> {
@@ -22,10 +22,31 @@ export function addUnitFiles(own: readonly ModuleFile[], unit: Unit): ModuleFile
 /** Whether two roots are renders of a unit that give Terraform the same. The first lies beneath `prefix`. */
 export function isSameUnit({ unit: old }: ModuleFolder, { unit }: ModuleFolder, prefix = ''): boolean {
   if (!old || !unit || old.missing || unit.missing) return false;
-  const essenceOf = ({ module, files, inputs, flagVars, varFiles, packages, lockFolder }: Unit): unknown => [
+  const essenceOf = ({
+    module,
+    files,
+    inputs,
+    flagVars,
+    varFiles,
+    packages,
+    mappedSources,
+    lockFolder,
+  }: Unit): unknown => [
     [module.dir, lockFolder?.dir ?? '', ...varFiles].map((path) => path.replace(prefix, '')),
     [...files].map(([name, { bytes }]) => [name, bytes]),
-    [inputs, flagVars, packages],
+    [inputs, flagVars, packages, mappedSources],
   ];
   return isDeepStrictEqual(essenceOf(old), essenceOf(unit));
+}
+
+/** What was mocked in an expression, if it stands in a file that a unit generates. */
+export function findMockedInExpression({
+  folder,
+  text,
+}: {
+  readonly folder: ModuleFolder;
+  readonly text: string;
+}): MockedValue[] {
+  const files = [...(folder.unit?.files.values() ?? [])];
+  return files.flatMap(({ bytes, mocked }) => (mocked.length > 0 && bytes.includes(text) ? mocked : []));
 }

@@ -19,6 +19,12 @@ import { MOCKED_FUNCTIONS } from './rewrite.js';
 /** By dependency, then by output. */
 export type Samples = Readonly<Record<string, Readonly<Record<string, Sample>>>>;
 
+/** The outputs of one render: those that are our assumption, and the blocks that hold them all. */
+interface Outputs {
+  readonly ours: Samples;
+  readonly used: Rendered['dependency'];
+}
+
 const READ = /(?:[\w-]+\.)*\bdependency(?:\.([\w-]+)|\["([\w-]+)"\])\.outputs\b(?:\.([\w-]+)|\["([\w-]+)"\])?/g;
 
 /** The outputs of a unit's dependencies. They are mocked as those of a `terraform_remote_state` of the same name. */
@@ -36,17 +42,19 @@ export class Dependencies {
     this.#uses = files.flatMap(listInputParts).filter(({ text }) => readsOf(text).length > 0);
   }
 
-  /** A value for each output that is read. With the module, each has the type of the variable that it is passed to. */
-  mock(module?: ModuleFolder): Samples {
+  /** A value for each output that is read. With the module, each has the type of the variable that it is passed to.
+   * With the `paths` of the dependencies, one that leads to another unit has other values. */
+  mock(module?: ModuleFolder, paths: Readonly<Record<string, string>> = {}): Samples {
     const texts = this.#files.flatMap(allAttributes).map(({ value }) => value.text);
     const names = [...new Set(texts.flatMap(readsOf).map(({ dependency }) => dependency))];
     if (names.length === 0) return {};
     const tree = describeAsModuleCall(texts, this.#uses, module);
     // A unit is mostly one thing, so the `id` of the dependency "vpc" is a `vpc_id`.
     const mockOne = (name: string): Samples[string] =>
-      mockOutputs(tree, blockOf(name), false, this.#seed, (output) =>
-        /^(id|arn|name)s?$/.test(output) ? `${name.replaceAll('-', '_')}_${output}` : output,
-      );
+      mockOutputs(tree, blockOf(name), false, this.#seed, (output) => ({
+        name: /^(id|arn|name)s?$/.test(output) ? `${name.replaceAll('-', '_')}_${output}` : output,
+        key: `${paths[name]} ${output}`,
+      }));
     return Object.fromEntries(names.map((name) => [name, mockOne(name)]));
   }
 
@@ -84,13 +92,13 @@ export class Dependencies {
   }
 
   /** What we mocked in an input, whose rendered value is `value`. */
-  findInInput(name: string, value: Json, ours: Samples): MockedValue[] {
+  findInInput(name: string, value: Json, outputs: Outputs): MockedValue[] {
     const texts = this.#uses.filter(({ input = name }) => input === name).map(({ text }) => text);
-    return this.#findIn(texts, JSON.stringify(value), ours);
+    return this.#findIn(texts, JSON.stringify(value), outputs);
   }
 
   /** What we mocked in the file of a `generate` block. */
-  findInGenerated(name: string, contents: string, ours: Samples): MockedValue[] {
+  findInGenerated(name: string, contents: string, outputs: Outputs): MockedValue[] {
     const blocks = this.#files.flatMap((file) => blocksOf(file, 'generate')).filter(({ labels }) => labels[0] === name);
     const attributes = [
       ...blocks.flatMap(allAttributes),
@@ -99,20 +107,21 @@ export class Dependencies {
     return this.#findIn(
       attributes.map(({ value }) => value.text),
       contents,
-      ours,
+      outputs,
     );
   }
 
-  #findIn(texts: readonly string[], rendered: string, ours: Samples): MockedValue[] {
+  #findIn(texts: readonly string[], rendered: string, { ours, used }: Outputs): MockedValue[] {
+    const usersRules = this.#rules.filter(({ origin }) => origin !== null);
     const outputs = texts.flatMap(readsOf).flatMap(({ dependency, output }) => {
       const samples = ours[dependency] ?? {};
-      const byUser = givenOutputs(
-        blockOf(dependency),
-        this.#rules.filter(({ origin }) => origin !== null),
-      );
-      return Object.keys(samples)
-        .filter((name) => name === (output ?? name) && !Object.hasOwn(byUser, name))
-        .map((name) => ({ name: `dependency.${dependency}.outputs.${name}`, output: { path: [name], samples } }));
+      const byUser = givenOutputs(blockOf(dependency), usersRules);
+      const values = { ...mapValues(samples, ({ value }) => value), ...used?.[dependency]?.mock_outputs };
+      return (output === undefined ? Object.keys(values) : [output]).map((name) => ({
+        name: `dependency.${dependency}.outputs.${name}`,
+        output: { path: [name], samples, value: values[name] ?? null },
+        isGiven: !Object.hasOwn(samples, name) || Object.hasOwn(byUser, name),
+      }));
     });
     const calls = Object.entries(MOCKED_FUNCTIONS)
       .filter(([name, answer]) => rendered.includes(answer) && this.#files.some(({ text }) => text.includes(name)))

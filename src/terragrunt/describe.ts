@@ -67,6 +67,7 @@ export function describeUnit(
     module,
     hookDir: Object.keys(rendered.terraform?.before_hook ?? {}).length > 0 ? dir : undefined,
     files,
+    mappedSources: [module, origin].flatMap(({ mappedFrom }) => mappedFrom ?? []),
     packages: [module, origin].flatMap(({ mount }) => (mount.source === null ? [] : mount.dir)),
     lockFolder: existsSync(join(origin.dir, LOCK_FILE)) ? { dir: origin.dir, label: ofOrigin('.') } : undefined,
     inputs: mapText({ ...rendered.inputs, ...envVars }, relocate) as JsonObject,

@@ -38,7 +38,11 @@ export const renderedSchema = z.object({
   dependency: z
     .record(
       z.string(),
-      z.object({ mock_outputs: jsonObject.nullish(), mock_outputs_allowed_terraform_commands: texts }),
+      z.object({
+        config_path: z.string().nullish(),
+        mock_outputs: jsonObject.nullish(),
+        mock_outputs_allowed_terraform_commands: texts,
+      }),
     )
     .nullish(),
 });

@@ -18,7 +18,8 @@ export interface SourceContext {
   readonly prefix?: string | undefined;
 }
 
-export type FoundSource = Unit['module'];
+/** `mappedFrom` is the source as it is written, if `modules:` gives its folder. */
+export type FoundSource = Unit['module'] & { readonly mappedFrom?: string };
 
 /** The folder that a Terragrunt `source` in `from` names. Rejects with `Refusal` if there is none, or with `Trouble`. */
 export async function findSource(
@@ -34,7 +35,8 @@ export async function findSource(
   const name = withoutSubdirAndSecrets(source);
   const mapped = mapSource(source, scenario.modules);
   // A key of `modules` may stand for a folder within the package.
-  if (mapped) return { ...findFolder(mapped.packageDir, mapped.subdir, name), top: '/', mount: LOCAL_MOUNT };
+  if (mapped)
+    return { ...findFolder(mapped.packageDir, mapped.subdir, name), top: '/', mappedFrom: written, mount: LOCAL_MOUNT };
   const fetched = await fetcher.fetch({ source, version, tool: toolOf(scenario) });
   if (fetched.kind === 'refused') throw new Refusal(fetched.message);
   const found = findFolder(fetched.packageDir, fetched.subdir, name);

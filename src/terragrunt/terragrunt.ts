@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { MockRule, Scenario } from '../config/matrix.js';
 import { STACK_FILE, UNIT_FILE } from '../config/units.js';
@@ -9,7 +9,7 @@ import { readModuleFiles, toModuleFile } from '../module/folder.js';
 import { LOCAL_MOUNT } from '../module/mounts.js';
 import { Refusal } from '../module/remote/outcome.js';
 import type { MockedValue, ModuleFolder, Unit } from '../module/tree.js';
-import { remember } from '../support/collections.js';
+import { mapValues, remember } from '../support/collections.js';
 import { Trouble } from '../support/errors.js';
 import type { Json } from '../support/json.js';
 import { createMasker } from '../support/secrets.js';
@@ -98,17 +98,21 @@ export class Terragrunt {
     const module = source
       ? await findSource(mirror.restore(source), place.dir, scenario, context)
       : { ...place.origin, top: '/' };
-    const samples = dependencies.mock(scanModule(module));
+    const paths = mapValues(first.dependency ?? {}, ({ config_path: to }) =>
+      relative(place.dir, resolve(place.dir, mirror.restore(to ?? ''))),
+    );
+    const samples = dependencies.mock(scanModule(module), paths);
     const ours = dependencies.findOurs(samples, untyped, first);
     const isAnyOurs = Object.values(ours).some((outputs) => Object.keys(outputs).length > 0);
     const rendered = isAnyOurs ? await render(dependencies.encode(samples, ours)) : first;
 
+    const outputs = { ours, used: rendered.dependency };
     const unit = describeUnit(rendered, place, module, (block, text) =>
-      dependencies.findInGenerated(block, text, ours),
+      dependencies.findInGenerated(block, text, outputs),
     );
     const findMocked = ([name, value]: [string, Json]): [string, MockedValue[]] => [
       name,
-      [...dependencies.findInInput(name, value, ours), ...findUnsetVariables(traceInput(name, related), passed)],
+      [...dependencies.findInInput(name, value, outputs), ...findUnsetVariables(traceInput(name, related), passed)],
     ];
     return {
       ...unit,
@@ -195,6 +199,7 @@ function describeMissing(
     secretInputs: [],
     varFiles: [],
     packages: [],
+    mappedSources: [],
     flagVars: {},
     mocked: new Map(),
     missing: {

@@ -289,6 +289,32 @@ describe('a change', () => {
     expect(await reached(cwd)).toEqual(['includes', 'other']);
   });
 
+  test('of what is only mocked, or of a ref that "modules" hides, is neither clean nor a sure replacement', async () => {
+    const on = (path, more = '') =>
+      unit('{ id = dependency.vpc.outputs.id }', `dependency "vpc" {\n  config_path = "${path}"\n${more}}\n`);
+    const mapped = (ref) => `${source(`git::https://example.com/m.git//app?ref=${ref}`)}inputs = { id = "a" }\n`;
+    const cwd = commit({
+      'matrix.yml': 'modules:\n  git::https://example.com/m.git: modules\nscenarios: [live/*]\n',
+      'modules/app/main.tf': 'variable "id" {}\nresource "terraform_data" "a" {\n  triggers_replace = var.id\n}\n',
+      'live/literal/terragrunt.hcl': unit('{ id = "vpc-1" }'),
+      'live/mapped/terragrunt.hcl': mapped('v1'),
+      'live/other/terragrunt.hcl': on('../literal'),
+    });
+    const changes = {
+      'live/literal/terragrunt.hcl': on('../mapped', '  mock_outputs = { id = "vpc-mock" }\n'),
+      'live/mapped/terragrunt.hcl': mapped('v2'),
+      'live/other/terragrunt.hcl': on('../mapped'),
+    };
+    const { report } = await cliJson(['upgrade', '--from', 'terraform=1.15.5,ref=main'], {
+      cwd: writeTree(changes, cwd),
+    });
+    expect(report.upgrades.map(({ status, changes: [first] }) => [status, first?.doubt])).toEqual([
+      ['untested', expect.stringContaining('dependency.vpc.outputs.id')],
+      ['untested', undefined],
+      ['untested', expect.stringContaining('dependency.vpc.outputs.id')],
+    ]);
+  });
+
   test('is checked against the unit as it renders at the base', async () => {
     const cwd = commit(PROJECT);
     git(cwd, 'switch', '--create', 'feature');

@@ -51,7 +51,7 @@ export function variableSource(name: string, { view: { tree, inputs }, prepared 
     { assumption: { kind, name: `var.${name}`, value, supply: { vars: { [name]: shown } } } },
   ];
   if (Object.hasOwn(inputs.generated, name)) return source('variable', inputs.generated[name] ?? null);
-  if (inputs.fromUnit.includes(name)) return (tree.root.unit?.mocked.get(name) ?? []).map(unitSource);
+  if (inputs.fromUnit.includes(name)) return (tree.root.unit?.mocked.get(name) ?? []).flatMap(unitSources);
   const variable = variablesOf(tree.root).find((some) => some.name === name);
   if (!variable || prepared.isRoot || !inputs.leftEmpty.includes(name)) return [];
   const providers = providerSourcesOf(tree).map(({ type }) => type);
@@ -125,9 +125,10 @@ export function attributeSources(site: BlockSite, path: readonly string[], phase
 }
 
 /** For what we mocked while a Terragrunt unit was rendered. A dependency's outputs count as a remote state's. */
-export function unitSource({ name, output, variable }: MockedValue): Source {
-  if (variable !== undefined) return { assumption: { kind: 'mock', name, supply: { env: [variable] } } };
-  return output ? outputSource(name, output.path, output.samples) : plainSource('mock', name);
+export function unitSources({ name, output, variable, isGiven }: MockedValue): Source[] {
+  if (isGiven) return [];
+  if (variable !== undefined) return [{ assumption: { kind: 'mock', name, supply: { env: [variable] } } }];
+  return [output ? outputSource(name, output.path, output.samples) : plainSource('mock', name)];
 }
 
 function outputSource(name: string, path: readonly string[], samples: Readonly<Record<string, Sample>>): Source {

@@ -8,6 +8,7 @@ import type { Origin } from '../../module/trace.js';
 import { argumentsAt, traceOrigins } from '../../module/trace.js';
 import type { BlockSite, ModuleTree } from '../../module/tree.js';
 import { sitesOf } from '../../module/tree.js';
+import { findMockedInExpression } from '../../module/unit.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { uniqueBy } from '../../support/collections.js';
 import type { Json } from '../../support/json.js';
@@ -17,7 +18,7 @@ import {
   attributeSources,
   settingSources,
   standInSources,
-  unitSource,
+  unitSources,
   variableSource,
   workspaceSources,
 } from './assumptions.js';
@@ -96,10 +97,7 @@ function sourcesOfOrigin(
   failure: StepFailure,
 ): Source[] {
   const { uses } = failure.step;
-  if (origin.kind === 'expression') {
-    const files = [...(origin.folder.unit?.files.values() ?? [])].filter(({ mocked }) => mocked.length > 0);
-    return files.flatMap(({ bytes, mocked }) => (bytes.includes(origin.text) ? mocked.map(unitSource) : []));
-  }
+  if (origin.kind === 'expression') return findMockedInExpression(origin).flatMap(unitSources);
   if (origin.kind === 'workspace') return workspaceSources(failure);
   if (origin.kind === 'variable') {
     if (!uses.variables && !isEvaluatedEarly(diagnostic, site)) return [];

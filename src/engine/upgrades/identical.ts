@@ -55,6 +55,15 @@ async function contentOf({ project, prefix = '', whole: { inputs }, lockFile }: 
  * versions the same code. That step would look clean whatever the real versions do.
  */
 export function refuseHiddenModuleChange(old: PreparedScenario, now: PreparedScenario): void {
+  const [from, to] = [old, now].map(({ whole }) => whole.tree.root);
+  const moduleOf = (root: ModuleFolder | undefined): string[] =>
+    (root?.files ?? []).flatMap(({ name, text }) => (root?.unit?.files.has(name) ? [] : text));
+  const sources = [from, to].map((root) => root?.unit?.mappedSources.join() ?? '');
+  if (sources.every(Boolean) && sources[0] !== sources[1] && isDeepStrictEqual(moduleOf(from), moduleOf(to)))
+    throw new Trouble(
+      'module-unavailable',
+      'nothing was compared: its source moves to another version, but "modules" in matrix.yml gives the old and the new version the same code. Remove that entry, so that each version is fetched',
+    );
   const before = findMappedCalls(old);
   for (const [key, { name, asked, folder }] of findMappedCalls(now)) {
     const was = before.get(key);

@@ -5,7 +5,8 @@ import type { ChangeTrace } from '../../model/record.js';
 import type { ForcingValue } from '../../model/upgrade.js';
 import { locateAddress } from '../../module/locate.js';
 import { type Origin, traceOrigins } from '../../module/trace.js';
-import type { BlockSite } from '../../module/tree.js';
+import type { BlockSite, MockedValue } from '../../module/tree.js';
+import { findMockedInExpression } from '../../module/unit.js';
 import { labelOfBlock } from '../../providers/mock/schema.js';
 import { sha256 } from '../../support/hash.js';
 import type { Json } from '../../support/json.js';
@@ -89,10 +90,15 @@ function findSuppliedValues(
   argument: string,
   providers: readonly PhaseProvider[],
 ): SuppliedValue[] {
-  const { inputs } = stage.prepared.viewFor(stage.release);
+  const { inputs, tree } = stage.prepared.viewFor(stage.release);
+  const ofUnit = (mocked: readonly MockedValue[] = []): SuppliedValue[] =>
+    mocked.map(({ name, output }) => describeValue(name, output?.value ?? null));
   return originsOf(stage, site, argument).flatMap((origin): SuppliedValue[] => {
     if (origin.kind === 'variable' && Object.hasOwn(inputs.generated, origin.name))
       return [describeValue(`var.${origin.name}`, inputs.generated[origin.name] ?? null)];
+    if (origin.kind === 'variable' && inputs.fromUnit.includes(origin.name))
+      return ofUnit(tree.root.unit?.mocked.get(origin.name));
+    if (origin.kind === 'expression') return ofUnit(findMockedInExpression(origin));
     if (origin.kind !== 'attribute') return [];
     const { block } = origin.site;
     const label = labelOfBlock(block);

@@ -79,14 +79,14 @@ export function checkRemoteStateRules(rules: readonly MockRule[]): void {
 
 /**
  * A mocked value for each output that the module may read. Its type is `dynamic` unless a variable declares one.
- * `nameOf` gives the name that decides how a value looks.
+ * `styleOf` gives the name that decides how a value looks, and the text that decides its digits.
  */
 export function mockOutputs(
   tree: ModuleTree,
   block: Block,
   legacy: boolean,
   seed: number,
-  nameOf: (output: string) => string = String,
+  styleOf = (output: string) => ({ name: output, key: output }),
 ): Record<string, Sample> {
   const usage = usageOfOutputs(tree, legacy);
   const whole = findDeclaredTypes(tree).get(`${REMOTE_STATE}.${block.labels[1]}`) ?? 'dynamic';
@@ -104,11 +104,12 @@ export function mockOutputs(
     names.map((name) => {
       const read = usageAt(usage, name);
       const type = withReadFields(typeAt(declared, name) ?? 'dynamic', name, read);
+      const style = styleOf(name);
       const value = fakeValue({
         owner: 'var',
-        name: nameOf(name),
+        name: style.name,
         type,
-        seed: reseed(nameOf(name), seed),
+        seed: reseed(style.key, seed),
         providers,
         usage: read,
       });
