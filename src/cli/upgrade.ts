@@ -7,7 +7,7 @@ export function addUpgrade(program: Command): void {
     .description('see what a new version would do to deployed resources')
     .argument('[dir...]', 'module folders; default: those in matrix.yml');
   withFlags(command, [
-    ...CELL_FLAGS.filter((name) => name !== 'provider'),
+    ...CELL_FLAGS,
     ...REPORT_FLAGS,
     ...([
       'from',
@@ -15,6 +15,7 @@ export function addUpgrade(program: Command): void {
       'to',
       'state',
       'scenario',
+      'changed',
       'noProbes',
       'noExplore',
       'jobs',
@@ -26,8 +27,8 @@ export function addUpgrade(program: Command): void {
     ] as const),
   ]);
   withExamples(command, [
+    "upgrade 'envs/*' --to aws=6.46.0",
     'upgrade --from terraform=1.5.7 --to terraform=latest --to tofu=latest',
-    'upgrade --from terraform=1.9.8,aws=5.100.0 --to aws=6.46.0',
     'upgrade examples/complete --from ref=last-tag',
     'upgrade . --state pulled.tfstate --to aws=latest',
   ]).action(async (dirs: string[], flags: Flags) => {

@@ -17,7 +17,7 @@ import type { Session } from './session.js';
 
 /** Each side is `KEY=VALUE,…` or the same as a map, where a key is `terraform`, `tofu`, `ref` or a provider's name. */
 export interface SideOptions {
-  /** With neither this nor `state`, the `upgrades` of matrix.yml are run. */
+  /** Default: the versions that each folder uses today. With no side and no `state`, the `upgrades` of matrix.yml are run. */
   readonly from?: string | Side | undefined;
   readonly via?: readonly (string | Side)[] | undefined;
   /** With none, only the source moves: to the working tree. */
@@ -27,25 +27,24 @@ export interface SideOptions {
 }
 
 /** What the options ask for, or else matrix.yml. The jobs of one list differ only in their new side. */
-export function planUpgrades(session: Session, options: SideOptions & Pick<SessionOptions, 'cwd'>): UpgradeJob[][] {
-  const { from, via = [], to = [], state: label, cwd = '.' } = options;
+export function planUpgrades(
+  session: Session,
+  options: SideOptions & Pick<SessionOptions, 'cwd' | 'providers'>,
+): UpgradeJob[][] {
+  const { state: label, cwd = '.' } = options;
   const { scenarios } = session;
   if (label !== undefined && scenarios.length > 1)
     throw new UsageError(
       `--state is the state of one folder, and there are ${scenarios.length} scenarios. Name the folder.`,
     );
-  const isAsked = from !== undefined || label !== undefined;
-  const request: UpgradeRequest = {
-    from: readSide(from ?? {}, '--from'),
-    via: via.map((side) => readSide(side, '--via')),
-    to: to.length > 0 ? to.map((side) => readSide(side, '--to')) : [{}],
-  };
+  const request = readRequest(options);
   const wanted = scenarios.flatMap((prepared) =>
-    (isAsked ? [request] : (prepared.scenario.upgrades ?? [])).map((some) => ({ ...some, prepared })),
+    (request ? [request] : (prepared.scenario.upgrades ?? [])).map((some) => ({ ...some, prepared })),
   );
-  if (!isAsked && (wanted.length === 0 || via.length + to.length > 0))
-    throw new UsageError('name the version to upgrade from, such as --from terraform=1.5.7 or --from ref=last-tag');
+  if (!request && wanted.length === 0)
+    throw new UsageError('name a new version, such as --to aws=6.46.0, or an old one, such as --from ref=last-tag');
   checkNames(wanted);
+  const providers = readProviders(options.providers);
   const state = label === undefined ? undefined : { path: resolve(cwd, label), label };
   return wanted.map(({ prepared: { scenario }, from: old, via: stops, to: targets }) =>
     targets.map((target) => ({
@@ -56,9 +55,29 @@ export function planUpgrades(session: Session, options: SideOptions & Pick<Sessi
       from: old,
       via: stops,
       to: target,
+      ...(providers && { providers }),
       state,
     })),
   );
+}
+
+/** The upgrade that the options name, if they name one. */
+export function readRequest({ from, via = [], to = [], state }: SideOptions): UpgradeRequest | undefined {
+  if (from === undefined && state === undefined && via.length + to.length === 0) return undefined;
+  return {
+    from: readSide(from ?? {}, '--from'),
+    via: via.map((side) => readSide(side, '--via')),
+    to: to.length > 0 ? to.map((side) => readSide(side, '--to')) : [{}],
+  };
+}
+
+function readProviders(lists: SessionOptions['providers'] = {}): Side | undefined {
+  const pairs = Object.entries(lists).map(([name, [only, ...others]]) => {
+    if (only === undefined || others.length > 0)
+      throw new UsageError(`--provider ${name}: an upgrade takes one version. Name each new one with --to`);
+    return [name, only];
+  });
+  return pairs.length > 0 ? readSide(Object.fromEntries(pairs), '--provider') : undefined;
 }
 
 /** Each list gets values of its own, as its old side may be other code than today's. */

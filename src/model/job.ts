@@ -78,6 +78,8 @@ export const upgradeJobSchema = common.extend({
   from: sideSchema,
   via: z.array(sideSchema),
   to: sideSchema,
+  /** Provider versions to use in place of each side's own, until a side names another. */
+  providers: stringMap.optional(),
   /** A state file of the user's that stands for the apply of the old side, and its name in messages. */
   state: z.object({ path: z.string(), label: z.string() }).optional(),
   /** Files to add to the new side, by their path from the scenario's folder. */

@@ -11,7 +11,7 @@ import type { Infer } from './parts.js';
 import { jsonValue, outageSchema, reasonSchema, stringList, toolName, wholeNumber } from './parts.js';
 import { coverageSchema, planSchema, resourceChangeSchema } from './plan.js';
 import { scenarioSchema } from './scenario.js';
-import { breakSchema, forcingValueSchema, newDefaultSchema, sideSchema } from './upgrade.js';
+import { breakSchema, forcingValueSchema, newDefaultSchema, pinToChangeSchema, sideSchema } from './upgrade.js';
 
 export const stepUsesSchema = z.object({
   providers: z.boolean(),
@@ -251,8 +251,9 @@ export const upgradeRecordSchema = common.extend({
   moves: z.array(moveSchema),
   /** The old versions of the providers that moved, although a deployed lock file would have kept them. */
   keptProviders: sideSchema.optional(),
-  /** Absent where there is none. */
+  /** These two are absent where there is none. */
   newDefaults: z.array(newDefaultSchema).optional(),
+  pinsToChange: z.array(pinToChangeSchema).optional(),
   repro: z.string(),
 });
 /** What happened in an upgrade. It has one phase for each side that was to run. It holds no conclusion. */

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { cellSchema } from './cell.js';
+import { diagnosticSchema } from './diagnostic.js';
 import { ACTIONS, BREAK_KINDS, UPGRADE_STATUSES } from './names.js';
 import type { Infer } from './parts.js';
-import { jsonObject, jsonValue, listOrEmpty, stringMap, textOrEmpty, wholeNumber } from './parts.js';
+import { jsonObject, jsonValue, listOrEmpty, stringList, stringMap, textOrEmpty, wholeNumber } from './parts.js';
 
 export const sideSchema = stringMap.describe("Versions by terraform, tofu or a provider's name, and a git ref");
 /** One side of an upgrade. */
@@ -43,6 +44,16 @@ export const breakSchema = z.object({
 /** A change to a module's interface that its callers may notice. */
 export type Break = Infer<typeof breakSchema>;
 
+export const pinToChangeSchema = z.object({
+  kind: z.enum(['pin', 'lock-file', 'version-file']),
+  subject: z.string().describe("terraform, tofu or a provider's name"),
+  value: z.string().describe('The constraint or the version that the file has today'),
+  file: z.string(),
+  line: wholeNumber.nullable(),
+});
+/** A line that keeps a folder from the new version. The upgrade itself was run without it. */
+export type PinToChange = Infer<typeof pinToChangeSchema>;
+
 const planOnlySchema = z.object({
   oldSide: z
     .enum(['absent', 'broken', 'not-applied'])
@@ -68,9 +79,11 @@ export const upgradeSchema = cellSchema
   })
   .extend({
     id: z.string().describe('From the versions as they were written, so that it stays while latest moves'),
+    dir: z.string().optional().describe("The scenario's folder"),
     from: sideSchema,
     via: listOrEmpty(sideSchema),
     to: sideSchema,
+    target: sideSchema.optional().describe('The new versions as they were asked for'),
     stateWrittenBy: sideSchema.optional().describe('The release that wrote the file given with --state'),
     status: statusSchema,
     identical: z
@@ -103,6 +116,9 @@ export const upgradeSchema = cellSchema
       .array(z.object({ provider: z.string(), version: z.string().nullable(), error: z.string() }))
       .optional()
       .describe('The providers that their profile did not configure, so that all their plans were mocked'),
+    deprecations: z.array(diagnosticSchema).optional().describe("Where the new version fails: the old version's deprecation warnings"),
+    unavailable: stringList.optional().describe('The providers that could not be had, each with its version if that is known'),
+    pinsToChange: z.array(pinToChangeSchema).optional().describe('For an upgrade from the versions in use today'),
     repro: textOrEmpty,
   });
 /** What one new side does to what the old side deployed. Its step and errors are those of the side where it ended. */

@@ -3,7 +3,7 @@ import type { ExitCode, Report } from '../model/report.js';
 import type { Upgrade } from '../model/upgrade.js';
 import { newDifferences, newHazards } from './baseline.js';
 import { FINDINGS } from './findings/kinds.js';
-import { hasVerdict } from './status.js';
+import { hasVerdict, reachesNothing } from './status.js';
 import { turnsRed } from './upgrades/upgrade.js';
 import { findWarnings, newWarnings } from './warnings.js';
 
@@ -24,7 +24,7 @@ export function exitCodeOf(report: Omit<Report, 'exitCode'>, known: Report | nul
   if (errors.some(({ kind }) => !FINDINGS[kind].isIncomplete)) return 1;
   if (settings.failOn.some((kind) => kind !== 'changes' && found[kind].length > 0)) return 1;
 
-  if (report.unreached && report.scenarios.length === 0) return 0;
+  if (reachesNothing(report)) return 0;
   const hasAny = cells.some(hasVerdict) || (cells.length === 0 && upgrades.some(({ status }) => status !== 'untested'));
   if (errors.length > 0 || !hasAny) return 3;
   // An outage is never old news: each night it may hide another release.

@@ -69,3 +69,8 @@ export function stepsIn(
 export function allowsOnlyPasses(standing: PinReport['standing']): boolean {
   return standing === 'backed' || standing === 'partly-backed';
 }
+
+/** Whether `--changed` left nothing to run. */
+export function reachesNothing({ unreached, scenarios, upgrades }: Pick<Report, 'unreached' | 'scenarios' | 'upgrades'>): boolean {
+  return unreached !== undefined && scenarios.length === 0 && !upgrades;
+}

@@ -18,6 +18,7 @@ import { findNewDefaults, indexValues } from './plan-values.js';
 import type { PreparedUpgrade, Stage } from './prepared-job.js';
 import { describeStage, findUnavailable } from './prepared-job.js';
 import { findKeptProviders } from './side-providers.js';
+import { findPinsToChange, type Guess } from './today.js';
 import { traceChanges } from './trace-changes.js';
 
 /** A job whose sides were resolved, and the new side that a record is about. */
@@ -27,6 +28,7 @@ export interface UpgradeRun {
   readonly result: JobResult | null;
   readonly target: Stage;
   readonly isIdentical: boolean;
+  readonly guesses: readonly Guess[];
 }
 
 /** `run` is a reason where a side could not be resolved. */
@@ -38,20 +40,28 @@ export function recordUpgrade(
   context: EngineContext,
 ): UpgradeRecord {
   const stages = 'code' in run ? [] : [...run.prepared.applied, run.target];
-  const sides = stages.map(describeStage);
-  const notes = [...new Set(stages.flatMap((stage) => stage.notes))];
+  const guesses = 'code' in run ? [] : run.guesses;
+  const unknown = guesses.filter(({ isUseless }) => isUseless);
+  const sides = stages
+    .map(describeStage)
+    .map((side, index) =>
+      Object.fromEntries(Object.entries(side).filter(([key]) => index > 0 || !unknown.some(({ subject }) => subject === key))),
+    );
+  const notes = [...new Set(stages.flatMap((stage) => stage.notes)), ...(unknown.length > 0 ? [] : guesses.map(describeGuess))];
+  const pinsToChange = 'code' in run ? [] : findPinsToChange(job, run.target);
   const common = {
     job,
     scenario: prepared.info,
     sides,
     ...(notes.length > 0 && { notes }),
+    ...(pinsToChange.length > 0 && { pinsToChange }),
     ...(!('code' in run) && run.isIdentical && { identical: true }),
     repro: (job.planOnly && reproOfPlan(stages.at(-1), context)) || context.reproUpgrade(prepared, flagsOf(job, sides)),
   };
   const notRun = { ...common, phases: [], trouble: null, runs: 1, changeTraces: [], breaks: [], moves: [] };
   if ('code' in run) return { ...notRun, trouble: run };
   const { result, target } = run;
-  const unavailable = findUnavailable(job.planOnly ? [target] : stages) ?? null;
+  const unavailable = findUnavailable(job.planOnly ? [target] : stages) ?? explainUnknown(unknown);
   if (!result) return { ...notRun, trouble: run.isIdentical && !isNamedTwice(job) ? null : unavailable };
 
   const { phases, stages: stageOfPhase } = run.prepared;
@@ -111,6 +121,17 @@ function reproOfPlan(stage: Stage | undefined, context: EngineContext): string |
   return context.reproCommand({ ...stage.release, providers: stage.listed }, stage.prepared);
 }
 
+function describeGuess({ subject, version, lacking }: Guess): string {
+  return `no ${lacking} names a version of ${subject}, so it starts from ${version}, the newest that the pins allow`;
+}
+
+function explainUnknown([first]: readonly Guess[]): Reason | null {
+  if (!first) return null;
+  const { subject, lacking } = first;
+  const message = `no ${lacking} says which version of ${subject} is in use today. Name it with --from ${subject}=VERSION`;
+  return { code: 'needs-input', message };
+}
+
 function suppliedFor(stage: Stage | undefined): Supplied | undefined {
   return stage && !('code' in stage.supplied) ? stage.supplied : undefined;
 }
@@ -119,12 +140,12 @@ function suppliedFor(stage: Stage | undefined): Supplied | undefined {
  * The flags of `repro` name the versions that ran, but leave a provider that nobody named to be chosen as it was. A
  * version that is named stays for later sides, so it is named again on each side where it moved.
  */
-function flagsOf({ from, via, to, state }: UpgradeJob, ran: readonly Side[]): string[] {
+function flagsOf({ from, via, to, state, providers = {} }: UpgradeJob, ran: readonly Side[]): string[] {
   const written = [from, ...via, to];
   const flags = written.flatMap((side, index) => {
     const hasMoved = (key: string): boolean => ran[index]?.[key] !== ran[index - 1]?.[key];
     const isNamed = (key: string): boolean =>
-      key in side || (hasMoved(key) && (isTool(key) || written.slice(0, index).some((earlier) => key in earlier)));
+      key in side || key in providers || (hasMoved(key) && (isTool(key) || written.slice(0, index).some((earlier) => key in earlier)));
     const exact = Object.entries(ran[index] ?? side).filter(([key]) => isNamed(key));
     const flag = index === 0 ? '--from' : index === written.length - 1 ? '--to' : '--via';
     return exact.length === 0 ? [] : [flag, writeSide(Object.fromEntries(exact))];

@@ -18,6 +18,7 @@ import type { UpgradeRun } from './record-upgrade.js';
 import { recordUpgrade } from './record-upgrade.js';
 import { NewFolder, Sources } from './sources.js';
 import { resolveAlone, resolveApplied, resolveTarget } from './stages.js';
+import { findGuesses } from './today.js';
 
 /** Runs upgrades. Those that differ only in their new side share one apply of the old side. */
 export class UpgradeRunner {
@@ -83,14 +84,22 @@ export class UpgradeRunner {
       ),
     );
 
+    const guesses = targets.map((target, index) =>
+      'code' in target ? [] : findGuesses(jobs[index] as UpgradeJob, applied[0], target),
+    );
+    const lacksOldVersion = (index: number): boolean => guesses[index]?.some(({ isUseless }) => isUseless) ?? false;
     // A state of the user's differs from any side.
-    const mayBeIdentical = !first.state && !first.planOnly;
+    const mayBeIdentical = (index: number): boolean => !first.state && !first.planOnly && !lacksOldVersion(index);
     const identical = await Promise.all(
-      targets.map((target) => mayBeIdentical && !('code' in target) && areIdentical([...applied, target], sources)),
+      targets.map(
+        (target, index) => mayBeIdentical(index) && !('code' in target) && areIdentical([...applied, target], sources),
+      ),
     );
     const willRun = (target: Stage, index: number): boolean =>
-      !findUnavailable(first.planOnly ? [target] : [...applied, target]) &&
-      (!identical[index] || !!watching || isNamedTwice(jobs[index] as UpgradeJob));
+      first.planOnly
+        ? !findUnavailable([target])
+        : !findUnavailable([...applied, target]) &&
+          (!!watching || (!lacksOldVersion(index) && (!identical[index] || isNamedTwice(jobs[index] as UpgradeJob))));
     const resolved = targets.flatMap((target, index) => (!('code' in target) && willRun(target, index) ? target : []));
 
     const whole = first.planOnly
@@ -114,6 +123,7 @@ export class UpgradeRunner {
         prepared: whole,
         target,
         isIdentical,
+        guesses: guesses[index] ?? [],
         result: resolved.includes(target) ? result : null,
       });
       if (!isAnnounced) return record;

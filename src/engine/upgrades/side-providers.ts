@@ -68,6 +68,11 @@ export function withoutRefusedLocks(prepared: PreparedScenario, release: Release
   return { ...prepared, lockFile: { versions, unusual: null } };
 }
 
+/** A provider's entry in a side's lock file. */
+export function findLockedVersion({ prepared, release }: Stage, name: string): LockedVersion | undefined {
+  return findRequests(prepared, release).get(name)?.locked;
+}
+
 function findRequests(prepared: PreparedScenario, release: Release): Map<string, ProviderRequest> {
   return new Map(
     findRequiredProviders(prepared.viewFor(release).tree, release).map(({ name, address, pins }) => [

@@ -18,11 +18,13 @@ export async function resolveApplied(
   context: EngineContext,
   sources: Sources,
   prepared: PreparedScenario,
-  { from, via }: UpgradeJob,
+  job: UpgradeJob,
 ): Promise<Stage[]> {
   const stages: Stage[] = [];
-  for (const side of [from, ...via])
-    stages.push(await resolveStage(context, sources, prepared, side, { first: stages[0], old: stages.at(-1) }));
+  for (const side of [job.from, ...job.via]) {
+    const place = { first: stages[0], old: stages.at(-1), given: givenProviders(job, stages.length) };
+    stages.push(await resolveStage(context, sources, prepared, side, place));
+  }
   return stages;
 }
 
@@ -32,12 +34,14 @@ export async function resolveTarget(
   sources: Sources,
   prepared: PreparedScenario,
   applied: readonly Stage[],
-  { to, addedFiles, otherStored }: UpgradeJob,
+  job: UpgradeJob,
 ): Promise<Stage> {
+  const { to, addedFiles, otherStored } = job;
   const stage = await resolveStage(context, sources, prepared, to, {
     first: applied[0],
     old: applied.at(-1),
     isLast: true,
+    given: givenProviders(job, applied.length),
   });
   if (!addedFiles) return { ...stage, otherStored };
   const { scenario } = stage.prepared;
@@ -50,13 +54,27 @@ export function resolveAlone(
   context: EngineContext,
   sources: Sources,
   prepared: PreparedScenario,
-  { from, via, to }: UpgradeJob,
+  { from, via, to, providers = {} }: UpgradeJob,
 ): Promise<Stage> {
   const pairs = [from, ...via].flatMap(Object.entries<string>).filter(([key]) => key !== 'ref');
   const all = [...pairs, ...Object.entries(to)];
   const tool = all.findLast(([key]) => isTool(key))?.[0];
   const named = Object.fromEntries(all.filter(([key]) => !isTool(key) || key === tool));
-  return resolveStage(context, sources, prepared, named, { isLast: true });
+  return resolveStage(context, sources, prepared, named, { isLast: true, given: providers });
+}
+
+/** The versions of `--provider` that still hold on the side at an index, as no side before it has named another. */
+function givenProviders({ from, via, providers = {} }: UpgradeJob, index: number): Side {
+  const earlier = [from, ...via].slice(0, index);
+  return Object.fromEntries(Object.entries(providers).filter(([name]) => !earlier.some((side) => name in side)));
+}
+
+/** Where a side stands among the others. */
+interface Place {
+  readonly first?: Stage | undefined;
+  readonly old?: Stage | undefined;
+  readonly isLast?: boolean;
+  readonly given: Side;
 }
 
 /**
@@ -68,11 +86,7 @@ async function resolveStage(
   sources: Sources,
   own: PreparedScenario,
   written: Side,
-  {
-    first,
-    old,
-    isLast = false,
-  }: { readonly first?: Stage | undefined; readonly old?: Stage | undefined; readonly isLast?: boolean },
+  { first, old, isLast = false, given }: Place,
 ): Promise<Stage> {
   const { ref: named = isLast ? null : (old?.ref ?? null), ...selectors } = written;
   const source = old && named === old.ref ? old : await sources.read(own, named, first);
@@ -85,7 +99,7 @@ async function resolveStage(
   const { listed, repeated } = old
     ? carryProviders({ ...source, prepared }, release, old, readsAfresh)
     : { listed: {} as Record<string, string>, repeated: new Map() };
-  for (const [name, selector] of Object.entries(selectors)) {
+  for (const [name, selector] of Object.entries({ ...given, ...selectors })) {
     if (isTool(name) || !providerLister(prepared, name, context.catalog)) continue;
     listed[name] = await resolveOne({ ...context, scenarios: [prepared] }, name, selector);
     repeated.delete(name);

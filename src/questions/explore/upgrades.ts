@@ -115,13 +115,14 @@ function showsMore(found: Upgrade, known: Upgrade): boolean {
 function merge(known: Upgrade, found: Upgrade, values: Values): Upgrade {
   const vars = varsOf(values);
   if (found.status === 'fail' && !known.vars) {
-    const { step, diagnostics, log, repro } = found;
+    const { step, diagnostics, deprecations, log, repro } = found;
     return {
       ...known,
       status: known.status === 'destroys' ? 'destroys' : 'fail',
       reason: null,
       step,
       diagnostics,
+      deprecations,
       log,
       repro,
       vars,

@@ -1,8 +1,8 @@
 import type { Reason } from '../../model/parts.js';
-import type { JobRecord, UpgradeRecord } from '../../model/record.js';
+import type { JobRecord, PhaseRecord, UpgradeRecord } from '../../model/record.js';
 import type { Upgrade, UpgradeChange } from '../../model/upgrade.js';
 import { listOf } from '../../support/words.js';
-import { headlineOf } from '../../terraform/diagnostics.js';
+import { headlineOf, isDeprecation } from '../../terraform/diagnostics.js';
 import { findEvidence } from '../fault/evidence.js';
 import { listProfileErrors } from '../mocked-plans.js';
 import type { Outcome } from '../phase.js';
@@ -29,9 +29,11 @@ export function judgeUpgrade(
   const upgrade: Upgrade = {
     id: job.id,
     scenario: job.scenario,
+    dir: record.scenario.dir,
     from: sides[0] ?? {},
     via: sides.slice(1, -1),
     to: sides.at(-1) ?? {},
+    target: job.to,
     ...(record.stateWrittenBy && { stateWrittenBy: record.stateWrittenBy }),
     status: record.identical && phases.length === 0 && !trouble ? 'identical' : 'untested',
     identical: record.identical,
@@ -49,6 +51,8 @@ export function judgeUpgrade(
     breaks: record.breaks,
     moved: [],
     ...listProfileErrors(phases),
+    unavailable: listUnavailable(phases),
+    pinsToChange: record.pinsToChange,
     repro: record.repro,
   };
   // Nothing runs where any side lacks a module.
@@ -67,7 +71,23 @@ export function judgeUpgrade(
     status: isFailure(outcome) ? 'fail' : 'untested',
     reason: outcome.reason,
     suspects: outcome.suspects,
+    deprecations: isFailure(outcome) ? listDeprecations(phases[stoppedAt - 1]) : undefined,
   };
+}
+
+/** What a side's providers said would stop working, which is often the fix for a failure of the next. */
+export function listDeprecations(phase: PhaseRecord | undefined): Upgrade['deprecations'] {
+  const warnings = phase ? judgePhase(phase).diagnostics.filter(isDeprecation) : [];
+  return warnings.length > 0 ? warnings : undefined;
+}
+
+/** `fastly 9.5.0`, for each provider that a side had to do without. */
+export function listUnavailable(phases: readonly PhaseRecord[]): Upgrade['unavailable'] {
+  const names = phases
+    .flatMap(({ providers }) => providers)
+    .filter(({ unavailable }) => unavailable?.code === 'provider-unavailable')
+    .map(({ name, version }) => (version === null ? name : `${name} ${version}`));
+  return names.length > 0 ? [...new Set(names)] : undefined;
 }
 
 export function explainOldSide({

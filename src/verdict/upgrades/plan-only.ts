@@ -6,6 +6,7 @@ import { findEvidence } from '../fault/evidence.js';
 import { judgePhase, NOT_RUN, type Outcome } from '../phase.js';
 import { findNewErrors } from '../same-error.js';
 import { errorsIn, isFailure } from '../status.js';
+import { listDeprecations, listUnavailable } from './judge-upgrade.js';
 
 /**
  * Adds what a plan of the new side from no state shows to an upgrade whose old side was not applied. That plan knows
@@ -41,11 +42,13 @@ export function judgePlanOnly(
   const ofNewSide = { step: now.step, suspects: now.suspects, repro: alone.repro };
   if (planOnly.newSide === 'fails') {
     const warnings = now.diagnostics.filter(({ severity }) => severity === 'warning');
-    return { ...marked, ...ofNewSide, status: 'fail', reason: null, diagnostics: [...added, ...warnings] };
+    const deprecations = listDeprecations(record.phases[0]);
+    return { ...marked, ...ofNewSide, status: 'fail', reason: null, diagnostics: [...added, ...warnings], deprecations };
   }
   // What keeps the new side from a verdict is what the user can act on.
   const reason = planOnly.newSide === 'untested' ? (now.reason ?? alone.trouble) : null;
-  return reason ? { ...marked, ...ofNewSide, reason, diagnostics: now.diagnostics } : marked;
+  if (!reason) return marked;
+  return { ...marked, ...ofNewSide, reason, diagnostics: now.diagnostics, unavailable: listUnavailable(alone.phases) };
 }
 
 function judgeFirstPhase(record: UpgradeRecord, others: readonly JobRecord[]): Outcome {
