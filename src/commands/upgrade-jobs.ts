@@ -5,7 +5,7 @@ import type { PreparedScenario } from '../execution/job.js';
 import { FIRST_VALUES } from '../matrix/cell-job.js';
 import type { UpgradeJob } from '../model/job.js';
 import type { Side, Upgrade } from '../model/upgrade.js';
-import { providerSourcesOf } from '../module/requirements.js';
+import { providerNamesOf } from '../module/requirements.js';
 import { ScenarioRuns } from '../questions/scenario-runs.js';
 import { checkUpgrades } from '../questions/upgrades/upgrade.js';
 import { UsageError } from '../support/errors.js';
@@ -95,9 +95,7 @@ export async function runUpgrades(session: Session, lists: readonly (readonly Up
 
 /** A misspelt provider would otherwise stay where it is, and the upgrade be clean. */
 function checkNames(wanted: readonly (UpgradeRequest & { readonly prepared: PreparedScenario })[]): void {
-  const used = wanted
-    .flatMap(({ prepared }) => providerSourcesOf(prepared.whole.tree))
-    .flatMap(({ namespace, type }) => [type, `${namespace}/${type}`]);
+  const used = wanted.flatMap(({ prepared }) => providerNamesOf(prepared.whole.tree));
   const known = ['terraform', 'tofu', 'ref', ...used];
   for (const name of wanted.flatMap(({ from, via, to }) => [from, ...via, ...to].flatMap(Object.keys)))
     if (!known.includes(name))

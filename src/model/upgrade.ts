@@ -116,8 +116,13 @@ export const upgradeSchema = cellSchema
       .array(z.object({ provider: z.string(), version: z.string().nullable(), error: z.string() }))
       .optional()
       .describe('The providers that their profile did not configure, so that all their plans were mocked'),
-    deprecations: z.array(diagnosticSchema).optional().describe("Where the new version fails: the old version's deprecation warnings"),
-    unavailable: stringList.optional().describe('The providers that could not be had, each with its version if that is known'),
+    deprecations: z
+      .array(diagnosticSchema)
+      .optional()
+      .describe("Where the new version fails: the old version's deprecation warnings"),
+    unavailable: stringList
+      .optional()
+      .describe('The providers that could not be had, each with its version if that is known'),
     pinsToChange: z.array(pinToChangeSchema).optional().describe('For an upgrade from the versions in use today'),
     repro: textOrEmpty,
   });

@@ -107,3 +107,8 @@ export function writeAliases(folder: ModuleFolder): string {
     .map((name) => name.replace(/(.*)\.(.*)/, 'provider "$1" {\n  alias = "$2"\n}\n'))
     .join('');
 }
+
+/** Each provider of a tree, by both of the names that a user may give it. */
+export function providerNamesOf(tree: ModuleTree): string[] {
+  return providerSourcesOf(tree).flatMap(({ namespace, type }) => [type, `${namespace}/${type}`]);
+}

@@ -27,10 +27,27 @@ export interface Cause {
   readonly mistakes: readonly Mistake[];
 }
 
-interface Sighting {
-  readonly run: Cell;
+/** A cell, a probe or an upgrade. */
+type Failed = Pick<Cell, 'scenario' | 'step'>;
+
+/** An error of a run. Undefined where Terraform printed none. */
+export interface Sighting<Run extends Failed = Cell> {
+  readonly run: Run;
   readonly error: Diagnostic | undefined;
 }
+
+export interface MistakeRules<Run> {
+  /** The errors of a run that are to be told. */
+  errorsOf(run: Run): readonly Diagnostic[];
+  /** Whether one line may fail in the run for another reason than in others. If not, releases only word it differently. */
+  needsHeading(run: Run): boolean;
+}
+
+const CELL_RULES: MistakeRules<Cell> = {
+  // One error is enough for a failure that needs no action.
+  errorsOf: (run) => errorsOf(run).slice(0, failureKindOf(run) === 'allowed' ? undefined : 1),
+  needsHeading: (run) => failureKindOf(run) === 'allowed' && Boolean(run.blame?.length),
+};
 
 const found = new WeakMap<Report, Cause[]>();
 
@@ -47,11 +64,26 @@ function classOf(run: Cell): string {
   return JSON.stringify([kind, run.pin, run.status, blamed, inputsOf(run)]);
 }
 
+/** Groups the errors of some runs by place, and then the places by what is wrong there. */
+export function findMistakes<Run extends Failed>(
+  failures: readonly Run[],
+  rules: MistakeRules<Run>,
+): { runs: Run[]; places: Sighting<Run>[][] }[] {
+  const sightings = failures.flatMap((run): Sighting<Run>[] => {
+    const errors = rules.errorsOf(run);
+    return errors.length === 0 ? [{ run, error: undefined }] : errors.map((error) => ({ run, error }));
+  });
+  const all = [...groupBy(sightings, (sighting) => placeKey(sighting, rules.needsHeading(sighting.run))).values()];
+  return [...groupBy(all, ([first]) => wordingKey(first as Sighting<Run>)).values()].map((places) => ({
+    runs: [...new Set(places.flat().map(({ run }) => run))],
+    places,
+  }));
+}
+
 function groupIntoCauses(failures: readonly Cell[]): Cause[] {
-  const places = [...groupBy(failures.flatMap(sightingsIn), placeKey).values()];
-  const mistakes = [...groupBy(places, ([first]) => wordingKey(first as Sighting)).values()].map((alike) => ({
-    runs: [...new Set(alike.flat().map(({ run }) => run))],
-    firsts: alike.map(([first]) => first as Sighting),
+  const mistakes = findMistakes(failures, CELL_RULES).map(({ runs, places }) => ({
+    runs,
+    firsts: places.map(([first]) => first as Sighting),
   }));
   const idsOf = ({ runs }: { runs: readonly Cell[] }): string => JSON.stringify(runs.map(({ id }) => id).sort());
   return [...groupBy(mistakes, idsOf).values()].flatMap((together): Cause[] => {
@@ -64,21 +96,13 @@ function groupIntoCauses(failures: readonly Cell[]): Cause[] {
   });
 }
 
-function sightingsIn(run: Cell): Sighting[] {
-  // One error is enough for a failure that needs no action.
-  const errors = errorsOf(run).slice(0, failureKindOf(run) === 'allowed' ? undefined : 1);
-  return errors.length === 0 ? [{ run, error: undefined }] : errors.map((error) => ({ run, error }));
-}
-
-function placeKey(sighting: Sighting): string {
-  const { run, error } = sighting;
+function placeKey(sighting: Sighting<Failed>, needsHeading: boolean): string {
+  const { error } = sighting;
   if (!error || error.file === null) return wordingKey(sighting);
-  // Releases word one mistake in different ways. Only where some are to blame may one line fail for two reasons.
-  const needsHeading = error.line === null || (failureKindOf(run) === 'allowed' && Boolean(run.blame?.length));
-  return needsHeading ? errorKey(error) : JSON.stringify([error.file, error.line]);
+  return needsHeading || error.line === null ? errorKey(error) : JSON.stringify([error.file, error.line]);
 }
 
-function wordingKey({ run, error }: Sighting): string {
+function wordingKey({ run, error }: Sighting<Failed>): string {
   if (!error) return JSON.stringify([run.scenario, run.step]);
   const type = error.block?.replace(/\.[^.]*$/, '');
   return JSON.stringify([error.summary, explainingLine(error), error.argument, type, error.test]);

@@ -24,7 +24,7 @@ export function renderAnnotations(report: Report, { pathPrefix }: AnnotationOpti
   const changes = news.flatMap(({ items }) => items).filter((item) => item.symbol !== '·');
   const once = [...alerts, ...causes, ...remarks]
     .flatMap((section) => section.items.map((item) => ({ heading: section.heading, item })))
-    .filter(({ item }) => (item.tone === 'bad' || item.tone === 'warn') && !item.known);
+    .filter(({ item }) => (item.tone === 'bad' || item.tone === 'warn') && !item.known && !item.repeats);
   // Each cause gets an annotation before any gets a second one.
   const items = [
     ...once,

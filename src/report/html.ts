@@ -3,11 +3,14 @@ import type { Report } from '../model/report.js';
 import { writeCellPanel } from './html/cell-panel.js';
 import { writeGrid } from './html/grid.js';
 import { html, type Markup, trusted } from './html/markup.js';
+import { writeMigrationTable } from './html/migration-table.js';
 import { findNewFailures } from './html/news.js';
 import { SCRIPT } from './html/script.js';
 import { writeAlert, writeCauses, writeMinorSection, writePaste } from './html/sections.js';
 import { writeSource } from './html/source.js';
 import { STYLE } from './html/style.js';
+import { buildMigrationTable } from './migration/table.js';
+import { isMigration } from './migration/targets.js';
 import { closingOf } from './summary/closing.js';
 import { remark, type Section } from './summary/item.js';
 import { buildSections } from './summary/sections.js';
@@ -23,6 +26,7 @@ export function renderHtml(report: Report): string {
   const runs = { indexes: new Map(report.cells.map(({ id }, index) => [id, index])), news: findNewFailures(report) };
   const { origin } = report;
   const { alerts, causes, minor } = arrangeSections(report);
+  const migration = buildMigrationTable(report, true);
   const notices = { heading: 'Notices', items: report.notices.map((notice) => remark([notice])) };
   const started = report.startedAt.replace(/^(.{10})T(.{5}).*Z$/, '$1 $2 UTC');
   return html`<!doctype html>
@@ -46,6 +50,7 @@ ${notes.map((note) => html`<p>${note}</p>`)}
 ${alerts.map(writeAlert)}
 ${report.cells.length > 0 && writeGrid(report, runs.news)}
 ${causes.map((section) => writeCauses(section, runs))}
+${migration && writeMigrationTable(migration)}
 <p>${closingOf(report).join(' ')}</p>
 ${minor.map((section) => writeMinorSection(section, runs))}
 ${writeSource(report)}
@@ -63,8 +68,9 @@ ${report.cells.map((cell, index) => html`<template id="cell-${index}">${writeCel
 /** Short alerts go above the grid. Below it come the causes of the verdict, and then all the rest. */
 function arrangeSections(report: Report): Record<'alerts' | 'causes' | 'minor', readonly Section[]> {
   const { alerts, opening, news, causes, remarks } = buildSections(report, { most: MOST_DIFFERENCES });
-  // A report of upgrades alone has no grid, so they are its result however they went.
-  const urgent = causes.filter(({ items }) => report.cells.length === 0 || items.some(({ minor }) => !minor));
+  // The upgrades of one scenario have no grid or table, so they are the result however they went.
+  const hasNoTable = report.cells.length === 0 && !isMigration(report);
+  const urgent = causes.filter(({ items }) => hasNoTable || items.some(({ minor }) => !minor));
   return {
     alerts,
     causes: [...opening, ...urgent],

@@ -7,6 +7,7 @@ import { code, type Detail, type Item, type Section } from './summary/item.js';
 import { buildSummary } from './summary/summary.js';
 import { drawGrid } from './terminal/grid.js';
 import { createPaint, fit, type Paint, pad, wrap } from './terminal/layout.js';
+import { drawMigrationTable } from './terminal/migration-table.js';
 import { plainText } from './text.js';
 
 export interface TerminalOptions {
@@ -47,6 +48,7 @@ export function renderTerminal(report: Report, options: TerminalOptions): string
     [...verdict, ...notes],
     ...summary.beforeGrid.map((section) => drawSection(section, prose)),
     drawResults(summary.grid, verbose, window),
+    summary.migration ? drawMigrationTable(summary.migration, window.columns, window.paint) : [],
     ...summary.afterGrid.map((section) => drawSection(section, prose)),
     summary.closing.length > 0 ? wrap([summary.closing.join(' ')], prose.columns) : [],
   ].filter((block) => block.length > 0);

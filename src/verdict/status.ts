@@ -71,6 +71,10 @@ export function allowsOnlyPasses(standing: PinReport['standing']): boolean {
 }
 
 /** Whether `--changed` left nothing to run. */
-export function reachesNothing({ unreached, scenarios, upgrades }: Pick<Report, 'unreached' | 'scenarios' | 'upgrades'>): boolean {
+export function reachesNothing({
+  unreached,
+  scenarios,
+  upgrades,
+}: Pick<Report, 'unreached' | 'scenarios' | 'upgrades'>): boolean {
   return unreached !== undefined && scenarios.length === 0 && !upgrades;
 }

@@ -31,6 +31,13 @@ export interface UpgradeRun {
   readonly guesses: readonly Guess[];
 }
 
+const NOT_RUN = { phases: [], trouble: null, runs: 1, changeTraces: [], breaks: [], moves: [] };
+
+/** For an upgrade of providers that the scenario does not use. */
+export function recordUnused(job: UpgradeJob, { info }: PreparedScenario): UpgradeRecord {
+  return { ...NOT_RUN, job, scenario: info, sides: [{}, {}], identical: true, repro: '' };
+}
+
 /** `run` is a reason where a side could not be resolved. */
 export function recordUpgrade(
   job: UpgradeJob,
@@ -45,9 +52,14 @@ export function recordUpgrade(
   const sides = stages
     .map(describeStage)
     .map((side, index) =>
-      Object.fromEntries(Object.entries(side).filter(([key]) => index > 0 || !unknown.some(({ subject }) => subject === key))),
+      Object.fromEntries(
+        Object.entries(side).filter(([key]) => index > 0 || !unknown.some(({ subject }) => subject === key)),
+      ),
     );
-  const notes = [...new Set(stages.flatMap((stage) => stage.notes)), ...(unknown.length > 0 ? [] : guesses.map(describeGuess))];
+  const notes = [
+    ...new Set(stages.flatMap((stage) => stage.notes)),
+    ...(unknown.length > 0 ? [] : guesses.map(describeGuess)),
+  ];
   const pinsToChange = 'code' in run ? [] : findPinsToChange(job, run.target);
   const common = {
     job,
@@ -58,7 +70,7 @@ export function recordUpgrade(
     ...(!('code' in run) && run.isIdentical && { identical: true }),
     repro: (job.planOnly && reproOfPlan(stages.at(-1), context)) || context.reproUpgrade(prepared, flagsOf(job, sides)),
   };
-  const notRun = { ...common, phases: [], trouble: null, runs: 1, changeTraces: [], breaks: [], moves: [] };
+  const notRun = { ...common, ...NOT_RUN };
   if ('code' in run) return { ...notRun, trouble: run };
   const { result, target } = run;
   const unavailable = findUnavailable(job.planOnly ? [target] : stages) ?? explainUnknown(unknown);
@@ -145,7 +157,9 @@ function flagsOf({ from, via, to, state, providers = {} }: UpgradeJob, ran: read
   const flags = written.flatMap((side, index) => {
     const hasMoved = (key: string): boolean => ran[index]?.[key] !== ran[index - 1]?.[key];
     const isNamed = (key: string): boolean =>
-      key in side || key in providers || (hasMoved(key) && (isTool(key) || written.slice(0, index).some((earlier) => key in earlier)));
+      key in side ||
+      key in providers ||
+      (hasMoved(key) && (isTool(key) || written.slice(0, index).some((earlier) => key in earlier)));
     const exact = Object.entries(ran[index] ?? side).filter(([key]) => isNamed(key));
     const flag = index === 0 ? '--from' : index === written.length - 1 ? '--to' : '--via';
     return exact.length === 0 ? [] : [flag, writeSide(Object.fromEntries(exact))];

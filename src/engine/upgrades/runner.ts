@@ -5,6 +5,7 @@ import type { Step } from '../../model/names.js';
 import type { Reason } from '../../model/parts.js';
 import type { UpgradeRecord } from '../../model/record.js';
 import { readGivenState } from '../../module/given-state.js';
+import { findMissingModule } from '../../module/tree.js';
 import { groupBy, remember } from '../../support/collections.js';
 import { allOnceEnded } from '../../support/promises.js';
 import { describeFallbacks } from '../../verdict/notices.js';
@@ -15,10 +16,10 @@ import { areIdentical, isNamedTwice } from './identical.js';
 import type { Stage } from './prepared-job.js';
 import { findUnavailable, preparePlans, prepareUpgrade } from './prepared-job.js';
 import type { UpgradeRun } from './record-upgrade.js';
-import { recordUpgrade } from './record-upgrade.js';
+import { recordUnused, recordUpgrade } from './record-upgrade.js';
 import { NewFolder, Sources } from './sources.js';
 import { resolveAlone, resolveApplied, resolveTarget } from './stages.js';
-import { findGuesses } from './today.js';
+import { findGuesses, movesNothingUsed, startsFromToday } from './today.js';
 
 /** Runs upgrades. Those that differ only in their new side share one apply of the old side. */
 export class UpgradeRunner {
@@ -51,6 +52,8 @@ export class UpgradeRunner {
     const [first] = jobs as [UpgradeJob];
     const { emit, signal } = this.#context;
     const prepared = await this.#scenarios.prepare(first.scenario, first.values);
+    if (!watching && jobs.every((job) => movesNothingUsed(job, prepared)))
+      return jobs.map((job) => recordUnused(job, prepared));
     const sources = remember(
       this.#sources,
       first.state?.path ?? '',
@@ -88,8 +91,9 @@ export class UpgradeRunner {
       'code' in target ? [] : findGuesses(jobs[index] as UpgradeJob, applied[0], target),
     );
     const lacksOldVersion = (index: number): boolean => guesses[index]?.some(({ isUseless }) => isUseless) ?? false;
-    // A state of the user's differs from any side.
-    const mayBeIdentical = (index: number): boolean => !first.state && !first.planOnly && !lacksOldVersion(index);
+    // A state of the user's differs from any side, and a module that is missing may use any provider.
+    const isUnknown = first.state || (startsFromToday(first) && findMissingModule(prepared.whole.tree));
+    const mayBeIdentical = (index: number): boolean => !isUnknown && !first.planOnly && !lacksOldVersion(index);
     const identical = await Promise.all(
       targets.map(
         (target, index) => mayBeIdentical(index) && !('code' in target) && areIdentical([...applied, target], sources),

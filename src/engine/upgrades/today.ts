@@ -1,9 +1,12 @@
 import { relative } from 'node:path';
+import type { PreparedScenario } from '../../execution/job.js';
 import type { UpgradeJob } from '../../model/job.js';
 import type { PinToChange } from '../../model/upgrade.js';
+import { providerNamesOf } from '../../module/requirements.js';
+import { findMissingModule } from '../../module/tree.js';
 import { checkConstraints, effectivePins } from '../../pins/allows.js';
 import { boundsOf, termsOf } from '../../pins/bounds.js';
-import { compareVersions, isTool, parseVersion } from '../../versions/version.js';
+import { compareVersions, isTool, parseVersion, TOOLS } from '../../versions/version.js';
 import { describeStage, type Stage } from './prepared-job.js';
 import { findLockedVersion } from './side-providers.js';
 
@@ -20,6 +23,13 @@ export interface Guess {
 /** Whether an upgrade starts from the versions that the folder uses today. */
 export function startsFromToday({ from, state }: UpgradeJob): boolean {
   return Object.keys(from).length === 0 && !state;
+}
+
+/** Whether it only moves providers that the scenario does not use. Then nothing needs to be downloaded. */
+export function movesNothingUsed(job: UpgradeJob, { whole: { tree } }: PreparedScenario): boolean {
+  if (!startsFromToday(job) || job.via.length > 0 || findMissingModule(tree)) return false;
+  const used = ['ref', ...TOOLS, ...providerNamesOf(tree)];
+  return Object.keys(job.to).every((key) => !used.includes(key));
 }
 
 export function findGuesses(job: UpgradeJob, old: Stage | undefined, target: Stage): Guess[] {

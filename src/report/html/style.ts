@@ -64,6 +64,8 @@ tbody th > * { display: block; max-width: min(24rem, 40vw); width: max-content; 
 .axis { display: inline-block; color: var(--quiet); font-weight: 400; }
 small { color: var(--quiet); font-size: .75rem; }
 tbody td { text-align: center; }
+.migration { overflow-x: auto; }
+.migration :is(td, thead th) { padding: 0 1.25rem 0 0; text-align: left; }
 .tests td { padding-right: 1rem; text-align: left; vertical-align: top; white-space: normal; }
 .tests td:first-child { white-space: nowrap; }
 .in, .swatch { border: solid var(--edge); border-width: 1px 0; background: var(--band); }

@@ -4,7 +4,7 @@ import { code, type Detail, type Item, type Phrase, phrase, type Section } from 
 import { buildSummary } from '../summary/summary.js';
 import { count } from '../text.js';
 import { escapeText, writeFenced, writePhrase } from './inline.js';
-import { writeResults } from './results.js';
+import { writeMigrationTable, writeResults } from './results.js';
 
 const MOST_DIFFERENCES = 25;
 
@@ -28,6 +28,7 @@ export function writeDocument(report: Report, { verbose = false }: MarkdownOptio
     ...notes.map(escapeText),
     ...summary.beforeGrid.flatMap((section) => writeSection(section, most)),
     ...writeResults(summary.grid, verbose && isPartlyCached(report.cells), most),
+    ...(summary.migration ? writeMigrationTable(summary.migration, most) : []),
     ...summary.afterGrid.flatMap((section) => writeSection(section, most)),
     ...(closing === '' ? [] : [closing]),
   ]);

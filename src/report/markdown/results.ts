@@ -1,5 +1,6 @@
 import { hasLongAxis, releaseName } from '../grid.js';
 import { CACHED, isObvious, legendOf, markOf } from '../marks.js';
+import type { MigrationTable } from '../migration/table.js';
 import type { Overview } from '../overview.js';
 import { listOutcomes } from '../ranges.js';
 import { count } from '../text.js';
@@ -28,6 +29,11 @@ export function writeResults({ grid, runs: cells, note }: Overview, markCached: 
     ...writeTable(['Scenario', ...grid.columns.map(releaseName)], ':-:', rows, mostRows),
     ...(foot === '' ? [] : [escapeText(foot)]),
   ];
+}
+
+export function writeMigrationTable({ columns, rows, note }: MigrationTable, mostRows: number): string[] {
+  const lines = rows.map(({ name, results }) => [name, ...results.map((result) => result?.text ?? '')]);
+  return [...writeTable(['Scenario', ...columns], '---', lines, mostRows), ...(note === '' ? [] : [escapeText(note)])];
 }
 
 function writeTable(head: readonly string[], align: string, rows: readonly string[][], mostRows: number): string[] {

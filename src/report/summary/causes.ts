@@ -108,7 +108,7 @@ function explain({ error, run }: Mistake, peers: readonly Cell[]): Explanation[]
   return explanation ? [explanation] : [];
 }
 
-function whyDetails(explanations: readonly Explanation[]): Detail[] {
+export function whyDetails(explanations: readonly Explanation[]): Detail[] {
   return [...groupBy(explanations, ({ why }) => why)].flatMap(([why, [first]]): Detail[] => [
     ...(why === null ? [] : [{ label: 'why', text: [why] }]),
     ...(first?.source ? [{ label: 'source', text: [{ link: first.source }], minor: true }] : []),

@@ -1,7 +1,7 @@
 import { IN_USE } from '../../model/names.js';
 import type { Report } from '../../model/report.js';
 import { runsTests } from '../../terraform/steps/choice.js';
-import { hasVerdict } from '../../verdict/status.js';
+import { hasVerdict, reachesNothing } from '../../verdict/status.js';
 import { isExcused } from '../failures.js';
 import { cellName, listedProviders } from '../grid.js';
 import { describeReleases } from '../ranges.js';
@@ -15,9 +15,8 @@ const MOST_LISTED = 3;
 
 /** The last lines: how much was planned, which pins that verifies, and what was not tested. */
 export function closingOf(report: Report): string[] {
-  if (report.unreached && report.scenarios.length === 0) return [];
-  if (report.upgrades && report.cells.length === 0)
-    return ['Not tested: a real apply or refresh, as no cloud was used.'];
+  if (reachesNothing(report)) return [];
+  if (report.upgrades && report.cells.length === 0) return closingOfUpgrades(report);
   const isClean = report.exitCode === 0 && !hasTrouble(report) && !report.cells.some(({ expected }) => expected);
   const { verified, missing: ends } = isClean ? sumUpVerified(report) : { verified: null, missing: [] };
   const unavailable = report.cells.filter((cell) => isExcused(cell, report)).map(cellName);
@@ -30,6 +29,14 @@ export function closingOf(report: Report): string[] {
     ...(missing.length > 0 ? [`${listSome(missing, MOST_LISTED)} (allowed by the pins)`] : []),
   ];
   return [describeReach(report, verified), gaps.length > 0 ? `Not tested: ${gaps.join('; ')}.` : ''].filter(Boolean);
+}
+
+function closingOfUpgrades(report: Report): string[] {
+  const isBlocked = report.upgrades?.some(({ status }) => status === 'fail');
+  return [
+    ...(isBlocked ? ['One error can hide others, so run this again after the fixes.'] : []),
+    `Not tested: ${['a real apply or refresh, as no cloud was used', ...listGaps(report)].join('; ')}.`,
+  ];
 }
 
 function describeReach(report: Report, verified: string | null): string {

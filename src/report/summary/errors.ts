@@ -2,6 +2,7 @@ import { writeHclValue } from '../../hcl/strings.js';
 import type { Cell } from '../../model/cell.js';
 import type { Diagnostic } from '../../model/diagnostic.js';
 import type { Report } from '../../model/report.js';
+import type { Upgrade } from '../../model/upgrade.js';
 import type { JsonObject } from '../../support/json.js';
 import { headlineOf } from '../../terraform/diagnostics.js';
 import { explainingLine } from '../../verdict/why/explain.js';
@@ -43,7 +44,7 @@ export function errorDetails(cell: Pick<Cell, 'diagnostics'>, brief: boolean): D
 
 /** The values of ours that an error may come from, and the lines that replace them. */
 export function suspectDetails(
-  { suspects, scenario, reason }: Pick<Cell, 'suspects' | 'scenario' | 'reason'>,
+  { suspects, scenario, reason, dir }: Pick<Cell, 'suspects' | 'scenario' | 'reason'> & Pick<Upgrade, 'dir'>,
   { scenarios }: Report,
 ): Detail[] {
   if (suspects.length === 0) return [];
@@ -53,7 +54,7 @@ export function suspectDetails(
   const what = reason ? ['real values'] : phrase`a real value for ${joinPhrases(names, ', ')},`;
   return [
     { label: 'fix', text: phrase`Give ${what} in matrix.yml:` },
-    { label: '', paste: writeAdvice(scenarios.find(({ name }) => name === scenario)?.dir, suspects), language: 'yaml' },
+    { label: '', paste: writeAdvice(dir ?? scenarios.find(({ name }) => name === scenario)?.dir, suspects), language: 'yaml' },
   ];
 }
 

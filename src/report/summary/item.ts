@@ -32,6 +32,8 @@ export interface Item {
   readonly log?: string;
   /** Known, accepted or told elsewhere, so CI should not call attention to it. */
   readonly known?: boolean;
+  /** Another item has its cause, and the annotation for it. */
+  readonly repeats?: boolean;
   /** The short report leaves it out. */
   readonly minor?: boolean;
 }

@@ -17,7 +17,8 @@ const UPGRADE_LIMIT =
 /** In full, what the run does not show, however green it is. */
 export function limitItems(report: Report): Item[] {
   const ofUpgrades = report.upgrades ? [remark([UPGRADE_LIMIT])] : [];
-  if (report.upgrades && report.cells.length === 0) return ofUpgrades;
+  if (report.upgrades && report.cells.length === 0)
+    return [...describeUnreached(report).map((line) => remark([line])), ...ofUpgrades];
   if (report.unreached && report.scenarios.length === 0) return describeUnreached(report).map((line) => remark([line]));
   const ran = report.cells.filter(hasVerdict);
   const steps = stepsNotRun(report);

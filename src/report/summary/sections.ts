@@ -15,6 +15,9 @@ import { profilesSection } from './profiles.js';
 import { releasesSection } from './releases.js';
 import { sandboxSection } from './sandbox.js';
 import { outageItems, untestedItems } from './untested.js';
+import { blockerItems } from './upgrade-blockers.js';
+import { pinsToChangeItems } from './upgrade-pins.js';
+import { untestedUpgradeItems } from './upgrade-untested.js';
 import { upgradeItems } from './upgrades.js';
 import { warningItems } from './warnings.js';
 import type { Topic } from './why-failed.js';
@@ -66,14 +69,24 @@ export function buildSections(report: Report, { allPins = false, most }: Depth):
     news: withItems([changesSection(report)]),
     causes: withItems([
       { heading: 'Failures', items: [...findingItems(report, 'error'), ...failures(true)] },
+      { heading: 'What blocks the upgrade', items: blockerItems(report) },
       { heading: 'Upgrades', items: upgradeItems(report, most) },
       ...failing,
       { heading: 'Failures already in the baseline', items: report.base ? [] : failures(false) },
-      { heading: 'Untested', items: [...unplannedItems(report), ...untestedItems(report), ...outageItems(report)] },
+      {
+        heading: 'Untested',
+        items: [
+          ...unplannedItems(report),
+          ...untestedItems(report),
+          ...untestedUpgradeItems(report),
+          ...outageItems(report),
+        ],
+      },
       { heading: 'Coverage', items: coverageItems(report) },
     ]),
     remarks: withItems([
       { heading: 'Failures that are older than the change', items: report.base ? older : [] },
+      { heading: 'Pins and lock files to change', items: pinsToChangeItems(report) },
       { heading: 'Warnings', items: findingItems(report, 'warning') },
       unlessFailing(topics.hazards, false),
       { heading: 'Pins', items: pinItems(report, allPins, fixedPins) },

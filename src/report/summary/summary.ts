@@ -4,6 +4,7 @@ import { listOf } from '../../support/words.js';
 import { isNoneReached, isReached } from '../../verdict/coverage.js';
 import { FINDINGS } from '../../verdict/findings/kinds.js';
 import { findCauses } from '../causes.js';
+import { buildMigrationTable, type MigrationTable } from '../migration/table.js';
 import { isNewCause, isUnchanged, newsOf } from '../news.js';
 import { buildOverview, type Overview } from '../overview.js';
 import { count } from '../text.js';
@@ -25,6 +26,8 @@ export interface Summary {
   readonly verdict: Conclusion;
   readonly beforeGrid: readonly Section[];
   readonly grid: Overview;
+  /** In place of the grid. */
+  readonly migration: MigrationTable | null;
   readonly afterGrid: readonly Section[];
   /** Sentences on how far the verdict reaches. */
   readonly closing: readonly string[];
@@ -37,9 +40,17 @@ export function buildSummary(report: Report, { verbose = false, ...depth }: Summ
   const { alerts, opening, news, causes, remarks } = buildSections(report, depth);
   const verdict = verdictOf(report);
   const grid = buildOverview(report, verbose);
+  const migration = isUnchanged(report) && !verbose ? null : buildMigrationTable(report, verbose);
   if (verbose) {
     const closing = [`${totalsOf(report)}.`, ...closingOf(report)];
-    return { verdict, beforeGrid: [...alerts, ...opening, ...news, ...causes], grid, afterGrid: remarks, closing };
+    return {
+      verdict,
+      beforeGrid: [...alerts, ...opening, ...news, ...causes],
+      grid,
+      migration,
+      afterGrid: remarks,
+      closing,
+    };
   }
 
   const urgent = majorItems(causes);
@@ -59,6 +70,7 @@ export function buildSummary(report: Report, { verbose = false, ...depth }: Summ
     verdict,
     beforeGrid: withoutHeadings([majorItems([...alerts, ...opening]), urgent.slice(0, MOST_CAUSES), majorItems(news)]),
     grid,
+    migration,
     afterGrid: withoutHeadings([shown]),
     closing: [
       ...(isUnchanged(report) ? [] : closingOf(report)),

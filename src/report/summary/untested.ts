@@ -12,7 +12,7 @@ import { shorten } from '../text.js';
 import { errorDetails, reproDetails, suspectDetails } from './errors.js';
 import { code, type Item, phrase } from './item.js';
 
-const REASONS: Readonly<Record<ReasonCode, string>> = {
+export const REASONS: Readonly<Record<ReasonCode, string>> = {
   unavailable: 'Release unavailable',
   'provider-unavailable': 'Provider unavailable',
   'module-unavailable': 'Module unavailable',

@@ -1,17 +1,18 @@
 import { UPGRADE_STATUSES } from '../../model/names.js';
 import type { Report } from '../../model/report.js';
-import type { ForcingValue, NewDefault, Side, Upgrade, UpgradeChange } from '../../model/upgrade.js';
+import type { ForcingValue, NewDefault, Upgrade, UpgradeChange } from '../../model/upgrade.js';
 import { groupBy, uniqueBy } from '../../support/collections.js';
 import { isSameJson } from '../../support/json.js';
 import { withoutKeys } from '../../terraform/address.js';
-import { isDestructive, turnsRed } from '../../verdict/upgrades/upgrade.js';
-import { subjectName } from '../grid.js';
+import { isDestructive } from '../../verdict/upgrades/upgrade.js';
 import { MARKS, type Mark } from '../marks.js';
-import { newsOf } from '../news.js';
+import { isMigration } from '../migration/targets.js';
 import { count, listSome } from '../text.js';
 import { errorDetails, inputDetails, suspectDetails } from './errors.js';
-import { code, type Detail, type Item, phrase } from './item.js';
-import { NOTHING_COMPARED, shownStatusOf, sideDetails } from './upgrade-sides.js';
+import { asMinor, code, type Detail, type Item, phrase } from './item.js';
+import { isExcusedUpgrade, isOldNews, isRedUpgrade } from './upgrade-news.js';
+import { describePath, NOTHING_COMPARED, noteDetails, shownStatusOf, sideDetails } from './upgrade-sides.js';
+import { isGroupedAsUntested } from './upgrade-untested.js';
 
 const ORDER: readonly Upgrade['status'][] = ['destroys', 'fail', 'untested', 'changes', 'clean', 'identical'];
 /** The JSON report has the rest. */
@@ -25,87 +26,89 @@ const TALLIES: Readonly<Record<Upgrade['status'], string>> = {
   destroys: 'destructive',
   fail: 'failed',
   untested: 'untested',
-  identical: 'with identical sides',
+  identical: 'identical',
 };
 
-/** The gravest first. `most` bounds each kind of change, though never what is destroyed to fewer than a hundred. */
+/** One for each upgrade, the gravest first. `most` bounds each kind of change, though never what is destroyed to fewer than a hundred. */
 export function upgradeItems(report: Report, most: number): Item[] {
-  const { upgrades = [], settings, exitCode } = report;
-  const changes = newsOf(report);
-  const news = changes && [...(changes.newlyFailingUpgrades ?? []), ...(changes.newlyUntestedUpgrades ?? [])];
+  const { upgrades = [] } = report;
   return upgrades
     .toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status))
     .map((upgrade) => {
-      const { id, status, reason, stops, moved, breaks, leftOut, repro } = upgrade;
-      const isRed = turnsRed(upgrade, settings.failOn.includes('changes'));
-      const { symbol, tone }: Pick<Mark, 'symbol' | 'tone'> = isRed
-        ? MARKS.fail
-        : status === 'untested'
-          ? MARKS.untested
-          : upgrade.identical
-            ? MARKS['not-applicable']
-            : status === 'clean' && breaks.length === 0
-              ? MARKS.pass
-              : { symbol: '~', tone: 'warn' };
-      const details: (Detail | false)[] = [
-        reason !== null && { label: 'why', text: [reason.message] },
-        upgrade.stateWrittenBy !== undefined && {
-          label: 'state',
-          text: [`written by ${describePath([upgrade.stateWrittenBy])}`],
-        },
-        ...errorDetails(upgrade, false),
-        ...inputDetails(upgrade.vars),
-        ...suspectDetails(upgrade, report),
-        stops !== undefined && {
-          label: 'path',
-          text: [
-            `${describePath([upgrade.from, ...upgrade.via, ...stops.via, upgrade.to])}, with an apply on each, is ${TALLIES[stops.status]}`,
-          ],
-        },
-        ...[...groupBy(upgrade.changes, verbOf).values()].flatMap((alike) => changeDetails(alike, most)),
-        ...defaultDetails(upgrade.newDefaults, most),
-        ...moved.flatMap(({ dir, text }): Detail[] => [
-          {
-            label: 'keep it',
-            text: phrase`with this${dir === '.' ? '' : phrase` in ${code(dir)}`}, which a run showed to work:`,
-          },
-          { label: '', paste: text.trimEnd(), language: 'hcl' },
-        ]),
-        ...[...groupBy(breaks, ({ dir }) => dir)].map(([dir, own]) => ({
-          label: 'breaks',
-          text: phrase`${code(dir)}: ${listSome(
-            own.map(({ message }) => message),
-            most,
-          )}`,
-        })),
-        leftOut > 0 && {
-          label: 'left out',
-          minor: true,
-          text: [`${count(leftOut, 'change')} that the old side also shows against itself`],
-        },
-        Boolean(upgrade.explored) && {
-          label: 'inputs',
-          minor: true,
-          text: [
-            `also run with ${count(upgrade.explored ?? 0, 'other set')} of inputs, for what is destroyed or fails`,
-          ],
-        },
-        ...sideDetails(upgrade),
-        status !== 'clean' && upgrade.step !== null && { label: 'try', paste: repro, language: 'sh' },
-      ];
+      const repeats = upgrade.status === 'fail' || isGroupedAsUntested(upgrade, report);
       return {
-        symbol,
-        tone,
+        ...markOfUpgrade(upgrade, report),
         title: [`${nameUpgrade(upgrade)}: ${describeUpgrade(upgrade)}`],
-        details: details.flatMap((detail) => detail || []),
+        details: upgradeDetails(upgrade, report, most),
         log: upgrade.log,
-        minor: news ? !news.includes(id) : upgrades.length > MOST_QUIET && isUneventful(upgrade),
+        minor: isOldNews(upgrade, report) || isToldElsewhere(upgrade, report),
         ...(upgrade.diagnostics[0]?.severity === 'error' && { place: upgrade.diagnostics[0] }),
-        known:
-          (isRed && exitCode === 0 && !changes?.newlyFailingUpgrades?.includes(id)) ||
-          (status === 'untested' && exitCode === 0),
+        known: isExcusedUpgrade(upgrade, report),
+        repeats,
       };
     });
+}
+
+/** Whether the short report has all that it needs of an upgrade in a cause, the table or the verdict. */
+function isToldElsewhere(upgrade: Upgrade, report: Report): boolean {
+  const { upgrades = [] } = report;
+  const { status, changes, breaks } = upgrade;
+  if (status === 'fail') return changes.length + breaks.length === 0;
+  if (isGroupedAsUntested(upgrade, report)) return true;
+  if (isUneventful(upgrade)) return upgrades.length > MOST_QUIET || isMigration(report);
+  const isHarmless = (some: Upgrade): boolean => some.status !== 'untested' && !isRedUpgrade(some, report);
+  const eventful = upgrades.filter((some) => isHarmless(some) && !isUneventful(some));
+  return isMigration(report) && isHarmless(upgrade) && eventful.length > MOST_QUIET;
+}
+
+function markOfUpgrade(upgrade: Upgrade, report: Report): Pick<Mark, 'symbol' | 'tone'> {
+  const { status, identical, breaks } = upgrade;
+  if (isRedUpgrade(upgrade, report)) return MARKS.fail;
+  if (status === 'untested') return MARKS.untested;
+  if (identical) return MARKS['not-applicable'];
+  return status === 'clean' && breaks.length === 0 ? MARKS.pass : { symbol: '~', tone: 'warn' };
+}
+
+function upgradeDetails(upgrade: Upgrade, report: Report, most: number): Detail[] {
+  const { status, reason, moved, breaks, leftOut, explored, stateWrittenBy, repro } = upgrade;
+  // A failure's own item has its errors and its command.
+  const hasCause = status === 'fail';
+  const details: (Detail | false)[] = [
+    reason !== null && { label: 'why', text: [reason.message] },
+    stateWrittenBy !== undefined && { label: 'state', text: [`written by ${describePath([stateWrittenBy])}`] },
+    ...asMinor([...errorDetails(upgrade, false), ...inputDetails(upgrade.vars)], hasCause),
+    ...suspectDetails(upgrade, report),
+    ...[...groupBy(upgrade.changes, verbOf).values()].flatMap((alike) => changeDetails(alike, most)),
+    ...defaultDetails(upgrade.newDefaults, most),
+    ...moved.flatMap(({ dir, text }): Detail[] => [
+      {
+        label: 'keep it',
+        text: phrase`with this${dir === '.' ? '' : phrase` in ${code(dir)}`}, which a run showed to work:`,
+      },
+      { label: '', paste: text.trimEnd(), language: 'hcl' },
+    ]),
+    ...[...groupBy(breaks, ({ dir }) => dir)].map(([dir, own]) => ({
+      label: 'breaks',
+      text: phrase`${code(dir)}: ${listSome(
+        own.map(({ message }) => message),
+        most,
+      )}`,
+    })),
+    leftOut > 0 && {
+      label: 'left out',
+      minor: true,
+      text: [`${count(leftOut, 'change')} that a plan also shows before the upgrade`],
+    },
+    Boolean(explored) && {
+      label: 'inputs',
+      minor: true,
+      text: [`also run with ${count(explored ?? 0, 'other set')} of inputs, for what is destroyed or fails`],
+    },
+    ...asMinor(sideDetails(upgrade), hasCause || isMigration(report)),
+    ...asMinor(noteDetails(upgrade), hasCause),
+    status !== 'clean' && upgrade.step !== null && { label: 'try', paste: repro, language: 'sh', minor: hasCause },
+  ];
+  return details.flatMap((detail) => detail || []);
 }
 
 function isUneventful({ status, breaks, newDefaults }: Upgrade): boolean {
@@ -113,7 +116,7 @@ function isUneventful({ status, breaks, newDefaults }: Upgrade): boolean {
 }
 
 /** `destroy`, `update`, `may replace`. */
-function verbOf({ action, doubt }: UpgradeChange): string {
+export function verbOf({ action, doubt }: UpgradeChange): string {
   return `${doubt ? 'may ' : ''}${action === 'delete' ? 'destroy' : action}`;
 }
 
@@ -170,8 +173,8 @@ function showValue(value: NewDefault['value']): string {
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
-export function describeUpgrade({ status, step, changes, breaks, newDefaults, identical }: Upgrade): string {
-  if (identical && status === 'clean') return `${NOTHING_COMPARED}; the side applies, and plans against itself`;
+export function describeUpgrade({ status, step, changes, breaks, newDefaults, identical, planOnly }: Upgrade): string {
+  if (identical && status === 'clean') return `${NOTHING_COMPARED}; that version applies, and plans against itself`;
   const counts = [...groupBy(changes, verbOf)].map(([verb, alike]) =>
     alike[0]?.doubt ? `${verb} ${alike.length}` : `${alike.length} to ${verb}`,
   );
@@ -180,7 +183,7 @@ export function describeUpgrade({ status, step, changes, breaks, newDefaults, id
     changes: counts,
     destroys: counts,
     fail: [`fails at ${step}`],
-    untested: ['untested', ...counts.filter((text) => text.startsWith('may '))],
+    untested: [describeUntested(planOnly), ...counts.filter((text) => text.startsWith('may '))],
     identical: [NOTHING_COMPARED],
   }[status];
   return [
@@ -190,30 +193,14 @@ export function describeUpgrade({ status, step, changes, breaks, newDefaults, id
   ].join(', ');
 }
 
-export function nameUpgrade({ scenario, from, via, to }: Upgrade): string {
-  return `${scenario}, ${describePath([from, ...via, to])}`;
+function describeUntested(planOnly: Upgrade['planOnly']): string {
+  if (planOnly?.newSide === 'plans') return 'plans, but was not checked against existing state';
+  return planOnly?.newSide === 'same-failure' && planOnly.oldSide === 'broken' ? 'already broken' : 'untested';
 }
 
-/** Each side by what moves: `aws 5.100.0 → aws 6.46.0`. */
-function describePath(sides: readonly Side[]): string {
-  const [first = {}, last = {}] = [sides[0], sides.at(-1)];
-  const keys = Object.keys({ ...first, ...last })
-    .filter((key) => sides.some((side) => (side[key] ?? first[key]) !== first[key]) || first[key] !== last[key])
-    .sort((a, b) => Number(b === 'ref') - Number(a === 'ref'));
-  const nameOf = (side: Side, index: number): string =>
-    (keys.length > 0 ? keys : Object.keys(first).slice(0, 1))
-      .concat(index > 0 && index < sides.length - 1 ? Object.keys(side).slice(0, 1) : [])
-      .filter((key, at, all) => all.indexOf(key) === at)
-      .flatMap((key) =>
-        key === 'ref'
-          ? (side.ref ?? (index === sides.length - 1 || index === 0 ? 'the working tree' : []))
-          : side[key]
-            ? `${subjectName(key)} ${side[key]}`
-            : [],
-      )
-      .map((name, at) => `${['', ' with '][at] ?? ' and '}${name}`)
-      .join('');
-  return sides.map(nameOf).join(' → ');
+export function nameUpgrade({ scenario, from, via, to }: Upgrade): string {
+  if (Object.keys({ ...from, ...to }).length === 0) return scenario;
+  return `${scenario}, ${describePath([from, ...via, to])}`;
 }
 
 /** `2 upgrades: 1 clean, 1 destructive`. */
@@ -225,20 +212,6 @@ export function tallyUpgrades({ upgrades = [] }: Report): string {
   return `${count(upgrades.length, 'upgrade')}: ${parts.join(', ')}`;
 }
 
-export function redUpgrades({ upgrades = [], settings }: Report): Upgrade[] {
-  return upgrades.filter((upgrade) => turnsRed(upgrade, settings.failOn.includes('changes')));
-}
-
-/** What the upgrades add to exit code 1. With a baseline, only those that are new. */
-export function whyUpgradesFail(report: Report): string[] {
-  const { upgrades = [], changes } = report;
-  const red = redUpgrades(report).filter(({ id }) => !changes || changes.newlyFailingUpgrades?.includes(id));
-  return [...groupBy(red, ({ status }) => (status === 'clean' ? 'changes' : status))].map(([status, alike]) => {
-    const subject = upgrades.length === 1 ? 'the upgrade' : `${alike.length} of ${upgrades.length} upgrades`;
-    if (status === 'fail') return `${subject} ${alike.length === 1 ? 'fails' : 'fail'}`;
-    if (status !== 'destroys') return `${subject} would change something`;
-    const lost = alike.flatMap((upgrade) => upgrade.changes).filter((change) => isDestructive(change) && !change.doubt);
-    const verbs = [...new Set(lost.map(verbOf))].sort().join(' or ');
-    return `${subject} would ${verbs || 'destroy or replace'} ${count(lost.length, 'resource')}`;
-  });
+export function redUpgrades(report: Report): Upgrade[] {
+  return (report.upgrades ?? []).filter((upgrade) => isRedUpgrade(upgrade, report));
 }

@@ -1,6 +1,6 @@
 import type { Report } from '../../model/report.js';
 import { FINDINGS } from '../../verdict/findings/kinds.js';
-import { hasVerdict } from '../../verdict/status.js';
+import { hasVerdict, reachesNothing } from '../../verdict/status.js';
 import { failureKindOf, isExcused } from '../failures.js';
 import { MARKS, type Mark } from '../marks.js';
 import { isUnchanged } from '../news.js';
@@ -12,6 +12,7 @@ import { describePin, searchedPin } from './pins.js';
 import { describeReproduction } from './reproduction.js';
 import { tallyCells } from './totals.js';
 import { shownStatusOf } from './upgrade-sides.js';
+import { describePassedUpgrades, whyUpgradesAreIncomplete } from './upgrade-verdict.js';
 import { redUpgrades, tallyUpgrades } from './upgrades.js';
 import { failingTopics, whyFailed } from './why-failed.js';
 
@@ -45,19 +46,12 @@ function explainExitCode(report: Report): Mark {
 
 function describePass(report: Report): string {
   const { cells, upgrades } = report;
-  if (report.unreached && report.scenarios.length === 0)
-    return `Nothing to run: no change since ${report.unreached.ref} reaches a scenario.`;
+  if (reachesNothing(report)) return `Nothing to run: no change since ${report.unreached?.ref} reaches a scenario.`;
   if (isUnchanged(report))
     return `Nothing is new since the baseline: ${cells.length > 0 ? tallyCells(cells) : tallyUpgrades(report)}.`;
   if (report.changes && hasTrouble(report))
     return `Passed: no failure is new since ${report.base?.ref ?? 'the baseline'}.`;
-  if (upgrades && cells.length === 0) {
-    if (upgrades.every((upgrade) => shownStatusOf(upgrade) === 'identical'))
-      return 'Nothing was compared: the old and the new side are identical.';
-    return upgrades.some(({ status }) => status === 'untested')
-      ? 'Passed, but a release was unavailable, so not every upgrade was tested.'
-      : 'Passed: nothing is destroyed or replaced.';
-  }
+  if (upgrades && cells.length === 0) return describePassedUpgrades(report);
   const pin = searchedPin(report);
   if (pin) return textOf(describePin(pin, report));
   if (cells.some(({ status, pin }) => status === 'pass' && pin === 'allows'))
@@ -97,7 +91,7 @@ function whyIncomplete(report: Report): string {
     return `no resource was planned${report.scenarios.length > 1 ? ` in ${listSome(unplanned, 3)}` : ''}`;
   const upgrades = report.upgrades?.filter(({ status }) => status === 'untested').length;
   const untested = countUntested(report);
-  if (upgrades && untested === 0) return `${count(upgrades, 'upgrade')} could not be tested`;
+  if (upgrades && untested === 0) return whyUpgradesAreIncomplete(report);
   if (!report.cells.some(hasVerdict)) return 'nothing could be tested';
   if (untested > 0) return `${untested} of ${count(report.cells.length, 'run')} could not be tested`;
   return 'the list of releases could not be refreshed';

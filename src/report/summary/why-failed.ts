@@ -16,7 +16,7 @@ import { count } from '../text.js';
 import { pinsOn } from './fix.js';
 import { asSentence, code, type Phrase, phrase, textOf } from './item.js';
 import { namePin } from './pins.js';
-import { whyUpgradesFail } from './upgrades.js';
+import { whyUpgradesFail } from './upgrade-verdict.js';
 
 export type Topic = Exclude<FailOn, 'changes'>;
 
@@ -45,7 +45,7 @@ export function whyFailed(report: Report): string {
   const reasons = [
     ...[...groupBy(errors, ({ kind }) => kind)].flatMap(ofKind),
     ...failingTopics(report).map((topic): Phrase => [TOPICS[topic]]),
-    ...whyUpgradesFail(report).map((reason): Phrase => [reason]),
+    ...whyUpgradesFail(report),
   ];
   if (reasons.length === 0)
     return report.changes ? 'Nothing is new since the baseline, but its failures remain.' : 'The run failed.';

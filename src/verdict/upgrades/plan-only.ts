@@ -43,7 +43,14 @@ export function judgePlanOnly(
   if (planOnly.newSide === 'fails') {
     const warnings = now.diagnostics.filter(({ severity }) => severity === 'warning');
     const deprecations = listDeprecations(record.phases[0]);
-    return { ...marked, ...ofNewSide, status: 'fail', reason: null, diagnostics: [...added, ...warnings], deprecations };
+    return {
+      ...marked,
+      ...ofNewSide,
+      status: 'fail',
+      reason: null,
+      diagnostics: [...added, ...warnings],
+      deprecations,
+    };
   }
   // What keeps the new side from a verdict is what the user can act on.
   const reason = planOnly.newSide === 'untested' ? (now.reason ?? alone.trouble) : null;

@@ -35,14 +35,14 @@ export function explainUpgradeError(
   upgrade: Upgrade,
   oldWarnings: readonly Diagnostic[] = [],
 ): Explanation | null {
-  const { from, to, via, status, stateWrittenBy, log } = upgrade;
+  const { from, to, via, status, stateWrittenBy, planOnly, log } = upgrade;
   if (status !== 'fail' || via.length > 0) return explain(error, null, null);
   const moved = Object.keys({ ...from, ...to }).filter((name) => from[name] !== to[name]);
   const before = releaseOf(from);
   const failing = releaseOf(to);
-  // With a given state the old side is not run, so it was not seen to pass.
+  // With a given state, or a plan alone, the old side was not seen to pass.
   const boundary =
-    before && failing && moved.every(isTool) && !stateWrittenBy
+    before && failing && moved.every(isTool) && !stateWrittenBy && !planOnly
       ? { failing, log, withError: [], withoutError: [before], passing: [before] }
       : null;
   const subject = moved.find((name) => owns(name, error));
