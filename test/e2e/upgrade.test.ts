@@ -135,7 +135,8 @@ test.each([
 });
 
 test.each([
-  ['', 'name the version to upgrade from'],
+  ['', 'name a new version'],
+  ['--to terraform=1.9.8 --provider null=3.0.0,3.2.0', 'an upgrade takes one version'],
   ['--from 1.5.7', 'expected KEY=VALUE'],
   ['--from terraform=1.5.7,tofu=1.9.1', 'name one tool'],
   ['--from terraform=1.5.7 --to randon=3.9.0', 'Did you mean "random"'],

@@ -10,9 +10,9 @@ import { nameTarget, scenariosOf, targetsOf } from '../migration/targets.js';
 import { listSome } from '../text.js';
 import { whyDetails } from './causes.js';
 import { describeError, inputDetails, wholeErrorDetails } from './errors.js';
-import { asMinor, code, type Detail, type Item, joinPhrases, type Phrase, placeName } from './item.js';
+import { code, type Detail, type Item, joinPhrases, type Phrase, placeName } from './item.js';
 import { isExcusedUpgrade, isOldNews } from './upgrade-news.js';
-import { describePath, noteDetails } from './upgrade-sides.js';
+import { describePath, noteDetails, sideDetails } from './upgrade-sides.js';
 
 const MOST_ROOTS = 3;
 
@@ -35,6 +35,7 @@ function blockerItem(blocker: Blocker, isFirst: boolean, report: Report): Item {
     ({ run, error: own }) => (own && explainUpgradeError(own, run, run.deprecations)) || [],
   );
   const fix = explanations.find((some) => some.fix)?.fix ?? describeStops(sample);
+  const isOnly = isFirst && upgrades.length === 1;
   const details: Detail[] = [
     ...(error ? wholeErrorDetails(error) : []),
     ...whyDetails(explanations),
@@ -42,7 +43,9 @@ function blockerItem(blocker: Blocker, isFirst: boolean, report: Report): Item {
     ...placeDetails(blocker, report),
     ...targetDetails(upgrades, report),
     ...inputDetails(sample.vars),
-    ...asMinor(noteDetails(sample), upgrades.length > 1 || !isFirst),
+    // A ref's name does not say which versions it has.
+    ...(isOnly && sample.from.ref !== undefined ? sideDetails(sample) : []),
+    ...(isOnly ? noteDetails(sample) : []),
     { label: 'try', paste: sample.repro, language: 'sh', minor: !isFirst },
   ];
   return {
