@@ -85,6 +85,8 @@ export const upgradeJobSchema = common.extend({
   /** Files to add to the new side, by their path from the scenario's folder. */
   addedFiles: stringMap.optional(),
   otherStored: z.enum(OTHER_STORED).optional(),
+  /** The providers to run in the mode `inferred`, whatever the scenario says. */
+  inferred: stringList.optional(),
   /** Plan the new side from no state, and run no other side. */
   planOnly: z.boolean().optional(),
   /** Only download what its sides need. */

@@ -93,6 +93,18 @@ describe('with no --from', () => {
     const named = await upgrade(cwd, 'a b --to terraform=1.9.8 --provider random=3.6.2');
     expect([named.code, versionsOf(named, 'random')[0]]).toEqual([0, ['3.6.2', '3.6.2']]);
   });
+
+  test('an unavailable provider does not hide what blocks the rest of its root', async () => {
+    const cwd = writeTree({
+      '.terraform-version': '1.5.7',
+      'main.tf': pinned('~> 3.0', `resource "random_pet" "p" {}\n${STRCONTAINS}`),
+      '.terraform.lock.hcl': lock('3.0.99'),
+    });
+    const run = await upgrade(cwd, '. --to terraform=1.3.9');
+    const [{ unavailable, repro }] = run.report.upgrades;
+    expect([run.code, ...outcomes(run), unavailable]).toEqual([1, 'fail at plan', ['random 3.0.99']]);
+    expect((await runPrinted(repro, { cwd })).text).toContain('strcontains');
+  });
 });
 
 test('--changed runs only the roots that a change reaches, and one that is untested is still exit 3', async () => {

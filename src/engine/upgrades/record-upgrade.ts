@@ -6,6 +6,7 @@ import type { Reason } from '../../model/parts.js';
 import type { ResourceChange } from '../../model/plan.js';
 import type { PhaseRecord, UpgradeRecord } from '../../model/record.js';
 import type { Side } from '../../model/upgrade.js';
+import { shellCommand } from '../../support/shell.js';
 import { isTool } from '../../versions/version.js';
 import type { EngineContext } from '../context.js';
 import { withMockFacts } from '../records/phase-context.js';
@@ -61,6 +62,9 @@ export function recordUpgrade(
     ...(unknown.length > 0 ? [] : guesses.map(describeGuess)),
   ];
   const pinsToChange = 'code' in run ? [] : findPinsToChange(job, run.target);
+  const repro =
+    (job.planOnly && reproOfPlan(stages.at(-1), context)) || context.reproUpgrade(prepared, flagsOf(job, sides));
+  const modes = (job.inferred ?? []).flatMap((name) => ['--provider-mode', `${name}=inferred`]);
   const common = {
     job,
     scenario: prepared.info,
@@ -68,7 +72,7 @@ export function recordUpgrade(
     ...(notes.length > 0 && { notes }),
     ...(pinsToChange.length > 0 && { pinsToChange }),
     ...(!('code' in run) && run.isIdentical && { identical: true }),
-    repro: (job.planOnly && reproOfPlan(stages.at(-1), context)) || context.reproUpgrade(prepared, flagsOf(job, sides)),
+    repro: modes.length > 0 ? `${repro} ${shellCommand(modes)}` : repro,
   };
   const notRun = { ...common, ...NOT_RUN };
   if ('code' in run) return { ...notRun, trouble: run };

@@ -1,4 +1,5 @@
 import type { Executor } from '../../execution/executor.js';
+import type { PreparedScenario } from '../../execution/job.js';
 import { reasonFor } from '../../execution/trouble.js';
 import { isShown, type UpgradeJob } from '../../model/job.js';
 import type { Step } from '../../model/names.js';
@@ -39,8 +40,8 @@ export class UpgradeRunner {
 
   /** The records come in the order of the jobs. */
   async run(jobs: readonly UpgradeJob[], watching?: Watching): Promise<UpgradeRecord[]> {
-    const groups = groupBy(jobs, ({ scenario, values, from, via, planOnly }) =>
-      JSON.stringify([scenario, values, from, via, planOnly]),
+    const groups = groupBy(jobs, ({ scenario, values, from, via, planOnly, inferred }) =>
+      JSON.stringify([scenario, values, from, via, planOnly, inferred]),
     );
     const records = (
       await allOnceEnded([...groups.values()].map((group) => this.#runTogether(group, watching)))
@@ -51,7 +52,7 @@ export class UpgradeRunner {
   async #runTogether(jobs: readonly UpgradeJob[], watching: Watching | undefined): Promise<UpgradeRecord[]> {
     const [first] = jobs as [UpgradeJob];
     const { emit, signal } = this.#context;
-    const prepared = await this.#scenarios.prepare(first.scenario, first.values);
+    const prepared = withInferred(await this.#scenarios.prepare(first.scenario, first.values), first.inferred);
     if (!watching && jobs.every((job) => movesNothingUsed(job, prepared)))
       return jobs.map((job) => recordUnused(job, prepared));
     const sources = remember(
@@ -135,4 +136,11 @@ export class UpgradeRunner {
       return record;
     });
   }
+}
+
+function withInferred(prepared: PreparedScenario, names: readonly string[] = []): PreparedScenario {
+  if (names.length === 0) return prepared;
+  const { scenario } = prepared;
+  const modes = names.map((name) => [name, { ...scenario.providers[name], mode: 'inferred' } as const]);
+  return { ...prepared, scenario: { ...scenario, providers: { ...scenario.providers, ...Object.fromEntries(modes) } } };
 }

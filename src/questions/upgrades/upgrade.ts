@@ -10,6 +10,7 @@ import { settleWithKeptProviders } from './kept-providers.js';
 import { tryMovedBlocks } from './moved-blocks.js';
 import { planNewSide, wasApplied } from './plan-only.js';
 import { findStops } from './stops.js';
+import { joinInferred, withoutUnavailable } from './unavailable-providers.js';
 
 /** Runs upgrades of one scenario. With `probes`, looks for a way through each that fails or destroys something. */
 export function* checkUpgrades(runs: ScenarioRuns, jobs: readonly UpgradeJob[], probes: boolean): Question<Upgrade[]> {
@@ -35,6 +36,11 @@ function checkAll(runs: ScenarioRuns, jobs: readonly UpgradeJob[], probes: boole
 
 function* checkOne(first: UpgradeRecord, runs: ScenarioRuns, probes: boolean): Question<Upgrade> {
   const { record, upgrade } = yield* settleWithKeptProviders(first, runs.records);
+  const other = upgrade.status === 'untested' ? withoutUnavailable(record) : undefined;
+  if (other) {
+    const [without] = yield* runAndRetry([runs], [other]);
+    return joinInferred(upgrade, yield* checkOne(without as UpgradeRecord, runs, probes), other);
+  }
   if (!record.job.state && !wasApplied(record) && upgrade.status === 'untested')
     return yield* planNewSide(runs, record, upgrade);
   if (!probes) return upgrade;
