@@ -53,7 +53,10 @@ const PLANS = {
 };
 const lockOf = (dir) => ({ kind: 'lock-file', subject: 'aws', value: '5.100.0', file: `${dir}/lock`, line: 2 });
 const SHARED_PIN = { kind: 'pin', subject: 'aws', value: '~> 5.0', file: 'modules/vpc/versions.tf', line: 4 };
-const REPLACES = { status: 'destroys', changes: [{ address: 'aws_instance.web', action: 'replace', attributes: ['ami'] }] };
+const REPLACES = {
+  status: 'destroys',
+  changes: [{ address: 'aws_instance.web', action: 'replace', attributes: ['ami'] }],
+};
 
 const migration = (name = 'crater') =>
   makeReport({
@@ -71,18 +74,60 @@ const migration = (name = 'crater') =>
 const terminal = (report, options) => renderTerminal(report, { columns: 100, color: false, ...options });
 
 test('the verdict, each cause once, what is destroyed, the table, and then the pins', () =>
-  expect(terminal(migration())).toMatchInlineSnapshot());
+  expect(terminal(migration())).toMatchInlineSnapshot(`
+    "✗ aws 5.100.0 → 6.46.0 is blocked by 2 lines in 3 of 6 roots. 1 of 6 upgrades would replace 1
+      resource.
+
+    ✗ aws_eip: Unsupported argument "vpc"
+        fix    Use domain instead (aws 5.100.0's deprecation warning)
+        at     crater/instance.tf:48
+               modules/vpc/gateways.tf:38, a module of prod, staging
+        try    tfmatrix repro crater
+
+    ✗ db, aws 5.100.0 → aws 6.46.0: 1 to replace
+        replace aws_instance.web, for ami
+        try     tfmatrix repro db
+
+    ? Only planned, with no existing state: 1 root
+        why    forge: it needs var.key
+
+             aws 6.46.0
+    bors     ready
+    crater   1 edit
+    db       destroys 1
+    forge    plans*
+    prod     1 edit
+    staging  1 edit
+    * not checked against existing state: the old version could not be applied
+
+    · To move to aws 6.46.0, change 1 pin and 2 lock files:
+        pins   "~> 5.0" at modules/vpc/versions.tf:4
+        locks  Run terraform init -upgrade in prod, staging
+
+    One error can hide others, so run this again after the fixes. Not tested: a real apply or refresh,
+    as no cloud was used.
+
+    ✗ aws 5.100.0 → 6.46.0 is blocked by 2 lines in 3 of 6 roots. 1 of 6 upgrades would replace 1
+      resource.
+    "
+  `));
 
 test('Markdown, the comment and HTML have the cause and the table', () => {
-  const pages = [markdownToHtml(renderMarkdown(migration())), markdownToHtml(renderComment(migration())), renderHtml(migration())];
+  const pages = [
+    markdownToHtml(renderMarkdown(migration())),
+    markdownToHtml(renderComment(migration())),
+    renderHtml(migration()),
+  ];
   for (const page of pages) {
     expect(page.match(/Use domain instead/g)).toHaveLength(1);
-    expect(page.replace(/<[^>]*>/g, ' ').replace(/\s+/g, ' ')).toContain('bors ready crater 1 edit db destroys 1 forge plans*');
+    expect(page.replace(/<[^>]*>/g, ' ').replace(/\s+/g, ' ')).toContain(
+      'bors ready crater 1 edit db destroys 1 forge plans*',
+    );
   }
 });
 
 test('JUnit has a case for each root, and annotations mark each line once', () => {
-  const cases = readXml(renderJunit(migration())).filter(({ name }) => name.includes('→ aws 6.46.0'));
+  const cases = readXml(renderJunit(migration())).filter(({ name }) => name?.includes('→ aws 6.46.0'));
   const outcomes = cases.map(({ name, children }) => `${name.split(',')[0]} ${children[0]?.tag ?? ''}`);
   expect(outcomes.sort()).toEqual([
     'bors system-out',
@@ -120,7 +165,13 @@ test('a hundred roots share rows, and many targets continue in another band', ()
 });
 
 test('with a baseline, a cause that it had is only counted', () => {
-  const changes = { newlyFailing: [], fixed: [], newlyReleased: [], newlyUntested: [], newlyFailingUpgrades: ['db/>aws=6.46.0'] };
+  const changes = {
+    newlyFailing: [],
+    fixed: [],
+    newlyReleased: [],
+    newlyUntested: [],
+    newlyFailingUpgrades: ['db/>aws=6.46.0'],
+  };
   const text = terminal({ ...migration(), changes });
   expect([text.includes('aws_instance.web'), text.includes('aws_eip')]).toEqual([true, false]);
   expect(text).toContain('3 known problems');
