@@ -1,5 +1,7 @@
 import type { Report } from '../model/report.js';
+import type { Upgrade } from '../model/upgrade.js';
 import { buildReport } from './build-report.js';
+import { explainEmptyState } from './check/empty-state.js';
 import type { SessionOptions } from './options.js';
 import { type BaselineOptions, narrowToChange } from './run.js';
 import { type Session, withSession } from './session.js';
@@ -16,7 +18,7 @@ export function upgrade(options: UpgradeOptions): Promise<Report> {
     const session = await narrowToChange(withRequest(opened, options), options);
     const names = new Set(session.scenarios.map(({ scenario }) => scenario.name));
     const reached = planned.filter((jobs) => jobs.some(({ scenario }) => names.has(scenario)));
-    const upgrades = await runUpgrades(session, reached);
+    const upgrades = (await runUpgrades(session, reached)).map(excuseEmptyState);
     return buildReport(session, [], { baseline, onlyNew, upgrades });
   });
 }
@@ -30,4 +32,12 @@ function withRequest(session: Session, options: SideOptions): Session {
     scenario: { ...prepared.scenario, upgrades: [request] },
   }));
   return { ...session, scenarios };
+}
+
+/** A root that only lacks its state is not to be called broken. */
+function excuseEmptyState(upgrade: Upgrade): Upgrade {
+  const { planOnly } = (upgrade.status === 'untested' && explainEmptyState(upgrade)) || {};
+  if (planOnly?.oldSide !== 'broken') return upgrade;
+  const reason = { code: 'faked-state', message: planOnly.why } as const;
+  return { ...upgrade, reason, planOnly: { ...planOnly, oldSide: 'not-applied' } };
 }

@@ -107,6 +107,14 @@ describe('with no --from', () => {
   });
 });
 
+test('a root that plans only over its own state is not called broken', async () => {
+  const main =
+    'resource "terraform_data" "a" {}\nresource "terraform_data" "b" { count = length(terraform_data.a.id) }';
+  const run = await upgrade(writeTree({ 'main.tf': main }), '. --from terraform=1.5.7 --to terraform=1.9.8');
+  expect([run.code, ...outcomes(run)]).toEqual([3, 'untested: faked-state']);
+  expect(run.text).not.toContain('broken');
+});
+
 test('--changed runs only the roots that a change reaches, and one that is untested is still exit 3', async () => {
   const files = { '.terraform-version': '1.5.7', 'a/main.tf': STRCONTAINS, 'b/main.tf': STRCONTAINS };
   const cwd = repositoryOf(files, {});

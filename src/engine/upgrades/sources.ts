@@ -44,11 +44,17 @@ export class Sources {
 
   /**
    * Reads a scenario at a ref, or in the working tree for null. With `old`, the caller stays as it was: the values that
-   * we generated, and the code of an example or a test. Rejects with `Trouble`.
+   * we generated, and the code of an example or a test. Where the working tree `followsRef`, it has to have its git
+   * submodules too. Rejects with `Trouble`.
    */
-  async read(own: PreparedScenario, named: string | null, old?: Source): Promise<Source> {
+  async read(
+    own: PreparedScenario,
+    named: string | null,
+    old?: Source,
+    followsRef = Boolean(old?.ref),
+  ): Promise<Source> {
     const { scenario } = own;
-    if (named === null && !old?.ref) {
+    if (named === null && !followsRef) {
       if (old) return old;
       const prepared = await this.prepare(scenario, {});
       const versionRequests = findRequests(scenario.dir, '');

@@ -60,7 +60,7 @@ export function resolveAlone(
   const all = [...pairs, ...Object.entries(to)];
   const tool = all.findLast(([key]) => isTool(key))?.[0];
   const named = Object.fromEntries(all.filter(([key]) => !isTool(key) || key === tool));
-  return resolveStage(context, sources, prepared, named, { isLast: true, given: providers });
+  return resolveStage(context, sources, prepared, named, { isLast: true, given: providers, followsRef: 'ref' in from });
 }
 
 /** The versions of `--provider` that still hold on the side at an index, as no side before it has named another. */
@@ -75,6 +75,8 @@ interface Place {
   readonly old?: Stage | undefined;
   readonly isLast?: boolean;
   readonly given: Side;
+  /** For a side that has no `old`: whether an earlier one names a ref. */
+  readonly followsRef?: boolean;
 }
 
 /**
@@ -86,10 +88,10 @@ async function resolveStage(
   sources: Sources,
   own: PreparedScenario,
   written: Side,
-  { first, old, isLast = false, given }: Place,
+  { first, old, isLast = false, given, followsRef }: Place,
 ): Promise<Stage> {
   const { ref: named = isLast ? null : (old?.ref ?? null), ...selectors } = written;
-  const source = old && named === old.ref ? old : await sources.read(own, named, first);
+  const source = old && named === old.ref ? old : await sources.read(own, named, first, followsRef);
   if (old) refuseHiddenModuleChange(old.prepared, source.prepared);
   // With no `--to` and no other ref, the new side can only mean the working tree on the versions that it asks for.
   const readsAfresh = isLast && source === old && Object.keys(written).length === 0;

@@ -1,4 +1,8 @@
+import type { Diagnostic } from '../../model/diagnostic.js';
+import type { Report } from '../../model/report.js';
 import type { Upgrade } from '../../model/upgrade.js';
+import { errorKey } from '../../verdict/same-error.js';
+import { type Explanation, explainUpgradeError } from '../../verdict/why/explain.js';
 import { findMistakes, type Sighting } from '../causes.js';
 import { errorsOf } from '../failures.js';
 
@@ -17,4 +21,10 @@ export function findBlockers(upgrades: readonly Upgrade[]): Blocker[] {
 export function countFailingLines(upgrades: readonly Upgrade[]): number {
   const placed = upgrades.flatMap(errorsOf).filter(({ file, line }) => file !== null && line !== null);
   return new Set(placed.map(({ file, line }) => `${file}:${line}`)).size;
+}
+
+/** What an upgrade with the same error knows of it, such as the old provider's advice. */
+export function explainByUpgrade(error: Diagnostic, { upgrades = [] }: Report): Explanation | null {
+  const alike = upgrades.filter((upgrade) => errorsOf(upgrade).some((own) => errorKey(own) === errorKey(error)));
+  return alike.flatMap((upgrade) => explainUpgradeError(error, upgrade, upgrade.deprecations) ?? [])[0] ?? null;
 }

@@ -11,6 +11,7 @@ import { describeVersions } from '../../verdict/words.js';
 import { compareVersions, isTool, sortVersions } from '../../versions/version.js';
 import type { Cause, Mistake } from '../causes.js';
 import { markOf } from '../marks.js';
+import { explainByUpgrade } from '../migration/blockers.js';
 import { isExcusedByBaseline, isNewCause } from '../news.js';
 import { describeBlamed } from '../ranges.js';
 import { count, listSome } from '../text.js';
@@ -32,7 +33,7 @@ export function causeItem(cause: Cause, report: Report): Item {
   const { runs, sample, mistakes } = cause;
   const peers = runsOfScenarios(runs, report);
   const shown = mistakes.slice(0, MOST_ERRORS);
-  const explanations = shown.flatMap((mistake) => explain(mistake, peers));
+  const explanations = shown.flatMap((mistake) => explain(mistake, peers, report));
   const rest = mistakes.length - shown.length;
   const details: Detail[] = [
     ...shown.flatMap((mistake, index): Detail[] => [
@@ -73,7 +74,7 @@ export function knownFailureItem(cause: Cause, report: Report): Item {
   };
   const subject = report.scenarios.length > 1 ? `${nameScenarios(runs)}: fails` : 'Fails';
   const lead = `${subject} on ${describeBlamed(runs, peers)}, ${excuses[kind]}:`;
-  const explanations = mistakes.slice(0, 1).flatMap((mistake) => explain(mistake, peers));
+  const explanations = mistakes.slice(0, 1).flatMap((mistake) => explain(mistake, peers, report));
   return {
     ...markOf(sample),
     title: phrase`${lead} ${titleOf(cause)}`,
@@ -102,9 +103,9 @@ function runsOfScenarios(runs: readonly Cell[], { cells, probes }: Report): Cell
   return [...cells, ...probes].filter(({ scenario }) => names.has(scenario));
 }
 
-function explain({ error, run }: Mistake, peers: readonly Cell[]): Explanation[] {
+function explain({ error, run }: Mistake, peers: readonly Cell[], report: Report): Explanation[] {
   const own = peers.filter(({ scenario }) => scenario === run.scenario);
-  const explanation = explainError(error, run, own);
+  const explanation = explainError(error, run, own) ?? explainByUpgrade(error, report);
   return explanation ? [explanation] : [];
 }
 

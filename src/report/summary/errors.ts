@@ -54,7 +54,11 @@ export function suspectDetails(
   const what = reason ? ['real values'] : phrase`a real value for ${joinPhrases(names, ', ')},`;
   return [
     { label: 'fix', text: phrase`Give ${what} in matrix.yml:` },
-    { label: '', paste: writeAdvice(dir ?? scenarios.find(({ name }) => name === scenario)?.dir, suspects), language: 'yaml' },
+    {
+      label: '',
+      paste: writeAdvice(dir ?? scenarios.find(({ name }) => name === scenario)?.dir, suspects),
+      language: 'yaml',
+    },
   ];
 }
 

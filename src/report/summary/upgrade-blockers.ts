@@ -3,10 +3,13 @@ import type { Diagnostic } from '../../model/diagnostic.js';
 import type { Report } from '../../model/report.js';
 import type { Upgrade } from '../../model/upgrade.js';
 import { compareText, groupBy, uniqueBy } from '../../support/collections.js';
+import { errorKey } from '../../verdict/same-error.js';
 import { explainingLine, explainUpgradeError } from '../../verdict/why/explain.js';
+import { findCauses } from '../causes.js';
 import { MARKS } from '../marks.js';
 import { type Blocker, findBlockers } from '../migration/blockers.js';
 import { nameTarget, scenariosOf, targetsOf } from '../migration/targets.js';
+import { isNewCause } from '../news.js';
 import { listSome } from '../text.js';
 import { whyDetails } from './causes.js';
 import { describeError, inputDetails, wholeErrorDetails } from './errors.js';
@@ -16,9 +19,15 @@ import { describePath, noteDetails, sideDetails } from './upgrade-sides.js';
 
 const MOST_ROOTS = 3;
 
-/** Why the upgrades fail: each cause once, with its fix and every place. */
+/** Why the upgrades fail: each cause once, with its fix and every place. One that a cell has too is told there. */
 export function blockerItems(report: Report): Item[] {
-  return findBlockers(report.upgrades ?? []).map((blocker, index) => blockerItem(blocker, index === 0, report));
+  const ofCells = findCauses(report)
+    .filter((cause) => cause.kind === 'allowed' && isNewCause(cause, report))
+    .flatMap(({ mistakes }) => mistakes.flatMap(({ error, otherPlaces }) => [error, ...otherPlaces]));
+  const told = new Set(ofCells.map(errorKey));
+  return findBlockers(report.upgrades ?? [])
+    .filter((blocker) => !blocker.every(({ error }) => error && told.has(errorKey(error))))
+    .map((blocker, index) => blockerItem(blocker, index === 0, report));
 }
 
 /** The short report has one command, under the first cause. */
