@@ -55,6 +55,7 @@ export function writeHclValue(value: Json, legacy: boolean): string {
   if (value === null) return legacy ? '""' : 'null';
   if (typeof value !== 'object') return typeof value === 'string' ? quoteHcl(value) : String(value);
   if (!isJsonObject(value)) return `[${value.map((item) => writeHclValue(item, legacy)).join(', ')}]`;
+  if (Object.keys(value).length === 0) return '{}';
   return `{ ${Object.entries(value)
     .map(
       ([key, item]) =>
