@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import type { Matrix } from '../config/matrix.js';
+import type { Matrix, Scenario } from '../config/matrix.js';
 import { isTerragruntFile } from '../config/units.js';
 import { isConfigFile } from '../hcl/file-names.js';
 import type { Base, BaseFolder } from '../model/base.js';
@@ -72,12 +72,15 @@ async function findChange({ baseDir }: Matrix, options: CheckOptions): Promise<C
 }
 
 function withUpgradesFrom({ from, folders }: Change, matrix: Matrix): Matrix {
-  const isNew = (path: string): boolean => folders.some(({ dir }) => dir === (relative(matrix.baseDir, path) || '.'));
+  const isNew = ({ dir: path, stackMember }: Scenario): boolean => {
+    const label = relative(matrix.baseDir, path) || '.';
+    return folders.some(({ dir }) => dir === label || dir === `${label}:${stackMember}`);
+  };
   const fromBase = { from: { ref: from }, via: [], to: [{}] };
   return {
     ...matrix,
     scenarios: matrix.scenarios.map((scenario) =>
-      isNew(scenario.dir) ? scenario : { ...scenario, upgrades: [...(scenario.upgrades ?? []), fromBase] },
+      isNew(scenario) ? scenario : { ...scenario, upgrades: [...(scenario.upgrades ?? []), fromBase] },
     ),
   };
 }

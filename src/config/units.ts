@@ -30,7 +30,11 @@ export function isTerragruntFolder(dir: string): boolean {
 
 /** The names of a stack's `unit` and `stack` blocks. Empty for any other folder. */
 export function listStackMembers(dir: string): string[] {
-  const blocks = readIfPresent(join(dir, STACK_FILE))?.blocks ?? [];
+  const file = readIfPresent(join(dir, STACK_FILE));
+  return file ? membersOf(file) : [];
+}
+
+export function membersOf({ blocks }: HclFile): string[] {
   return [...new Set(blocks.flatMap(({ type, labels }) => (/^(unit|stack)$/.test(type) && labels[0]) || []))];
 }
 
