@@ -1,13 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { test as anyTest, describe, expect, onTestFinished } from 'vitest';
 import { cli, cliJson, firstError, runPrinted, verdicts } from '../helpers/cli.js';
 import { findProgram, temporaryDir } from '../helpers/environment.js';
 import { copyFault } from '../helpers/faults.js';
 import { startServer } from '../helpers/loopback.js';
 import { writeTree } from '../helpers/tree.js';
 import { git } from '../helpers/upgrades.js';
+import { optionalProgram } from '../report/readers.js';
+
+const test = anyTest.skipIf(!optionalProgram(['terragrunt']) || !optionalProgram(['bwrap']));
 
 const RELEASE = ['--terraform', '1.15.5'];
 const source = (text, more = '') => `terraform {\n  source = "${text}"\n${more}}\n`;
@@ -16,6 +19,12 @@ const INCLUDE = 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n
 const variable = (name, type, condition) =>
   `variable "${name}" {\n  type = ${type}\n  validation {\n    condition = ${condition}\n    error_message = "Refused."\n  }\n}\n`;
 const APP = `${variable('size', 'number', 'var.size < 10')}resource "terraform_data" "a" {\n  triggers_replace = var.size\n}\n`;
+const member = (kind, name, from, size) =>
+  `${kind} "${name}" {\n  source = "${from}"\n  path = "${name}"\n  values = { size = ${size} }\n}\n`;
+const CATALOG = {
+  'modules/app/main.tf': APP,
+  'units/app/terragrunt.hcl': `${source('${get_repo_root()}/modules//app')}inputs = { size = values.size }\n`,
+};
 
 const run = (cwd, args = [], env = {}) => cliJson(['run', ...args, ...RELEASE], { cwd, env });
 /** Each scenario's verdict, by its name. */
@@ -148,11 +157,8 @@ describe('what a unit gives Terraform', () => {
   });
 
   test('a stack is one scenario for each unit, also of a nested stack, and repro names one', async () => {
-    const member = (kind, name, from, size) =>
-      `${kind} "${name}" {\n  source = "${from}"\n  path = "${name}"\n  values = { size = ${size} }\n}\n`;
     const cwd = commit({
-      'modules/app/main.tf': APP,
-      'units/app/terragrunt.hcl': `${source('${get_repo_root()}/modules//app')}inputs = { size = values.size }\n`,
+      ...CATALOG,
       'stacks/pair/terragrunt.stack.hcl': member('unit', 'big', '${get_repo_root()}/units/app', 'values.size * 10'),
       'prod/terragrunt.stack.hcl':
         member('unit', 'small', '../units/app', 1) + member('stack', 'pair', '../stacks/pair', 2),
@@ -312,6 +318,25 @@ describe('a change', () => {
       ['untested', expect.stringContaining('dependency.vpc.outputs.id')],
       ['untested', undefined],
       ['untested', expect.stringContaining('dependency.vpc.outputs.id')],
+    ]);
+  });
+
+  test('to a stack runs only the units whose values differ, and names those that came and went', async () => {
+    const stack = (sizes) => ({
+      'prod/terragrunt.stack.hcl': Object.entries(sizes)
+        .map(([name, size]) => member('unit', name, '../units/app', size))
+        .join(''),
+    });
+    const cwd = commit({ '.terraform-version': '1.15.5\n', ...CATALOG, ...stack({ same: 1, resized: 1, gone: 1 }) });
+    git(cwd, 'switch', '--create', 'feature');
+    const result = await cliJson(['check'], { cwd: commit(stack({ same: 1, resized: 2, added: 1 }), cwd) });
+    expect(byName(result)).toEqual({ 'prod:resized': 'pass', 'prod:added': 'pass' });
+    expect(result.report.upgrades.map(({ scenario, status }) => `${scenario} ${status}`)).toEqual([
+      'prod:resized destroys',
+    ]);
+    expect(result.report.base.folders).toEqual([
+      { dir: 'prod:added', state: 'new' },
+      { dir: 'prod:gone', state: 'deleted' },
     ]);
   });
 

@@ -43,7 +43,7 @@ export const COMMON_VALUES: ValueTable = [
   [/[._](json|document)$|\.policy$/, '{}'],
   [/[._](url|uri|endpoint|issuer)$/, 'https://{name}.example.com'],
   [/[._]e?mail(_address)?$/, '{name}@example.com'],
-  [/[._](domain(_name)?|fqdn|host(_?name)?|dns(_name)?|name_server)$/, '{name}.example.com'],
+  [/[._](domain(_name)?|fqdn|host(_?name)?|dns(_name)?|(dns|hosted)_zone_name|name_server)$/, '{name}.example.com'],
   [/[._](uuid|guid)$/, '{uuid}'],
   [/sha256$/, '{hex64}'],
   [/md5$/, '{hex32}'],
