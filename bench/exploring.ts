@@ -21,9 +21,15 @@ export async function measureExploring(checkout: string, rounds: number): Promis
   const reportFile = join(writeFiles({}), 'report.json');
   // The time spent in a sandbox reaches no parent.
   const run = (dir: string, flags: readonly string[], cache = cacheWithout('results')): Promise<Sample> => {
-    const side = tfmatrix(name, dir, ['.', '--sandbox', 'off', '--json', reportFile, ...flags], 'run', {
-      explores: true,
-    });
+    const side = tfmatrix(
+      name,
+      dir,
+      ['.', '--allow-missing', '--sandbox', 'off', '--json', reportFile, ...flags],
+      'run',
+      {
+        explores: true,
+      },
+    );
     // A pin that is too loose is a verdict too.
     return measure({ ...side.prepare(), exitCodes: [0, 1], env: { TFMATRIX_CACHE_DIR: cache } });
   };

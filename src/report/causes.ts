@@ -2,9 +2,11 @@ import type { Cell } from '../model/cell.js';
 import type { Diagnostic } from '../model/diagnostic.js';
 import type { Report } from '../model/report.js';
 import { groupBy, remember, uniqueBy } from '../support/collections.js';
-import { failuresOf, inputsOf } from '../verdict/blame.js';
+import { failuresOf } from '../verdict/blame.js';
 import { errorKey } from '../verdict/same-error.js';
+import { isProbe } from '../verdict/status.js';
 import { explainingLine } from '../verdict/why/explain.js';
+import { labelOf } from '../verdict/words.js';
 import { isTool } from '../versions/version.js';
 import { errorsOf, type FailureKind, failureKindOf } from './failures.js';
 
@@ -61,7 +63,9 @@ export function findCauses(report: Report): Cause[] {
 function classOf(run: Cell): string {
   const kind = failureKindOf(run);
   const blamed = (kind === 'excluded' ? run.excludedBy : (run.blame ?? [])).map((name) => (isTool(name) ? '' : name));
-  return JSON.stringify([kind, run.pin, run.status, blamed, inputsOf(run)]);
+  // Several values of one variable often trip over the same lines, and then the first is enough to show them.
+  const variables = isProbe(run) && run.vars && Object.keys(run.vars);
+  return JSON.stringify([kind, run.pin, run.status, blamed, variables || null]);
 }
 
 /** Groups the errors of some runs by place, and then the places by what is wrong there. */
@@ -83,17 +87,23 @@ export function findMistakes<Run extends Failed>(
 function groupIntoCauses(failures: readonly Cell[]): Cause[] {
   const mistakes = findMistakes(failures, CELL_RULES).map(({ runs, places }) => ({
     runs,
-    firsts: places.map(([first]) => first as Sighting),
+    told: places.map(chooseWording),
   }));
-  const idsOf = ({ runs }: { runs: readonly Cell[] }): string => JSON.stringify(runs.map(({ id }) => id).sort());
-  return [...groupBy(mistakes, idsOf).values()].flatMap((together): Cause[] => {
-    const runs = together[0]?.runs ?? [];
-    const [sample] = runs;
+  const versionsOf = ({ runs }: { runs: readonly Cell[] }): string =>
+    JSON.stringify([...new Set(runs.map((run) => `${run.scenario} ${labelOf(run)}`))].sort());
+  return [...groupBy(mistakes, versionsOf).values()].flatMap((together): Cause[] => {
+    const runs = [...new Set(together.flatMap((mistake) => mistake.runs))];
+    const sample = together[0]?.told[0]?.run;
     const kind = sample && failureKindOf(sample);
-    return sample && kind
-      ? [{ kind, runs, sample, mistakes: together.flatMap(({ firsts }) => toMistake(firsts)) }]
-      : [];
+    return sample && kind ? [{ kind, runs, sample, mistakes: together.flatMap(({ told }) => toMistake(told)) }] : [];
   });
+}
+
+/** The oldest release to blame shows where a pin goes wrong. For code that fails everywhere, the newest words it best. */
+function chooseWording(sightings: readonly Sighting[]): Sighting {
+  const [first] = sightings as [Sighting];
+  if (first.run.blame?.length || failureKindOf(first.run) !== 'allowed') return first;
+  return sightings.findLast(({ run }) => run.scenario === first.run.scenario && run.tool === first.run.tool) ?? first;
 }
 
 function placeKey(sighting: Sighting<Failed>, needsHeading: boolean): string {

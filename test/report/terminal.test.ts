@@ -292,8 +292,28 @@ describe('causes', () => {
   test('on one line that fails everywhere are one, however each release words it', () => {
     const cells = [failsWith('vpc', '1.0.0', a), failsWith('vpc', '1.1.0', { ...a, summary: 'Another A' })];
     expect(told(cells.map((cell) => ({ ...cell, blame: [] })))).toEqual([
-      '✗ main.tf:1 A',
+      '✗ main.tf:1 Another A',
       'fails at validate on 1.0.0, 1.1.0',
+    ]);
+  });
+
+  test('that several values of one variable trip over are one, and those of another variable another', () => {
+    const probes = [
+      [{ cache: {} }, a, b],
+      [{ cache: { size: 1 } }, a],
+      [{ queue: {} }, errorOf('C', 'main.tf', 3)],
+    ].map(([vars, ...errors], index) => ({
+      ...failsWith('vpc', '1.0.0', ...errors),
+      id: `set${index}`,
+      asks: 'explore',
+      of: '',
+      standsInFor: {},
+      vars,
+    }));
+    expect(told([makeCell('vpc', '1.0.0')], { probes }).filter((line) => !line.startsWith('fails'))).toEqual([
+      '✗ main.tf:1 A',
+      'and main.tf:2 B',
+      '✗ main.tf:3 C',
     ]);
   });
 
