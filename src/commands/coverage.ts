@@ -7,7 +7,7 @@ import type { ScenarioInfo } from '../model/scenario.js';
 import { quoteBlock } from '../module/block-source.js';
 import { findTestedBlocks, idOfBlock } from '../module/coverage.js';
 import { isSwitchedOff } from '../module/switched-off.js';
-import { type BlockSite, pinDirOf, sitesOf } from '../module/tree.js';
+import { type BlockSite, isLocal, pinDirOf, sitesOf } from '../module/tree.js';
 import { uniqueBy } from '../support/collections.js';
 import { plansResources } from '../terraform/steps/choice.js';
 import { blocksOf, describeCoverage, isReached, keyOfBlock } from '../verdict/coverage.js';
@@ -63,14 +63,15 @@ function findTested({ withTests }: PreparedScenario, { release, commands }: Phas
 
 /** A remote module that `modules:` maps is named by the user's folder, so that its blocks count once. */
 function placeOf({ folder, file, block }: BlockSite): Omit<ResourceBlock, 'planned' | 'tested'> {
-  const dir = pinDirOf(folder);
+  const isMapped = folder.mount.mappedTo !== undefined;
+  const dir = isMapped ? pinDirOf(folder) : undefined;
   return {
     dir: dir ?? folder.label,
     address: block.labels.join('.'),
     file: dir === undefined ? file.path : join(dir, file.name),
     line: block.line,
     endLine: block.endLine,
-    ...(dir === undefined && { remote: true }),
+    ...(!isMapped && !isLocal(folder) && { remote: true }),
   };
 }
 

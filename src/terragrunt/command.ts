@@ -76,7 +76,7 @@ export async function runRender(
   } catch {
     throw new Trouble(
       'needs-input',
-      'the output of "terragrunt render --json" cannot be read. Use Terragrunt 0.78 or later',
+      'the output of "terragrunt render --json" cannot be read. Terragrunt 1.0.6 is known to work',
     );
   }
 }
