@@ -192,6 +192,15 @@ describe('where the old side cannot be applied, the new one is planned alone', (
     expect(planOnlyOf(replay('upgrade-new-folder'))).toEqual(['untested', 'absent', 'plans']));
 });
 
+test('without an unavailable provider, an upgrade can still fail, and is never clean', () => {
+  const result = replay('upgrade-lacks-provider');
+  expect(outcomes(result)).toEqual(['fail at plan', 'untested: provider-unavailable']);
+  expect(result.upgrades.map(({ id, unavailable }) => [id, unavailable])).toEqual([
+    ['module/>terraform=1.3.9', ['random 3.0.99']],
+    ['module/>terraform=1.9.8', ['random 3.0.99']],
+  ]);
+});
+
 describe('a stored value that the old side left to the cloud', () => {
   const doubts = ({ upgrades: [{ changes }] }) => Object.fromEntries(changes.map((some) => [some.address, some.doubt]));
   const tried = ({ jobs }) => jobs.flatMap(({ otherStored }) => otherStored ?? []);

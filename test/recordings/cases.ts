@@ -451,6 +451,15 @@ export const CASES = {
     options: { from: 'terraform=1.5.7', to: ['terraform=1.3.9'] },
     asks: [UPGRADES],
   },
+  'upgrade-lacks-provider': {
+    files: {
+      ...main(STRCONTAINS, 'resource "random_pet" "p" {}'),
+      '.terraform-version': '1.5.7',
+      '.terraform.lock.hcl': 'provider "registry.terraform.io/hashicorp/random" {\n  version = "3.0.99"\n}\n',
+    },
+    options: { to: ['terraform=1.3.9', 'terraform=1.9.8'] },
+    asks: [UPGRADES],
+  },
   'upgrade-new-folder': {
     old: { 'README.md': '' },
     files: main(STRCONTAINS),

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { expandMatrix } from '../../src/commands/run.js';
 import { withSession } from '../../src/commands/session.js';
-import { planUpgrades } from '../../src/commands/upgrade-jobs.js';
+import { planUpgrades, readRequest } from '../../src/commands/upgrade-jobs.js';
 import { runJob } from '../../src/questions/question.js';
 import { remember } from '../../src/support/collections.js';
 import { projectDir, sharedCacheDir, testSource } from '../helpers/environment.js';
@@ -38,7 +38,7 @@ function withoutNoise(key, value) {
 
 async function record(session, options, asks) {
   const { engine, settings, scenarios } = session;
-  const isUpgrade = options.from !== undefined || options.state !== undefined;
+  const isUpgrade = readRequest(options) !== undefined;
   const given = {
     scenario: scenarios[0].info,
     settings,

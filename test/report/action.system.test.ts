@@ -103,7 +103,7 @@ test('the command upgrade takes its sides, one a line', () => {
     'clean',
     'fail',
   ]);
-  expect(summary).toContain('fails at plan');
+  expect(summary).toContain('Terraform 1.9.8 → 1.5.7 is blocked by 1 line');
 });
 
 test('a run of only what changed is compared with the nightly baseline, and does not replace it', () => {

@@ -106,9 +106,9 @@ function placeDetails(blocker: Blocker, { upgrades = [] }: Report): Detail[] {
   ];
 }
 
-/** With one target, the verdict has named it. */
+/** Where only one target is blocked, the verdict has named it. */
 function targetDetails(upgrades: readonly Upgrade[], report: Report): Detail[] {
-  const targets = targetsOf(report);
+  const targets = targetsOf(report).filter((target) => target.upgrades.some(({ status }) => status === 'fail'));
   const own = targets.filter((target) => target.upgrades.some((upgrade) => upgrades.includes(upgrade)));
   const isTold = targets.length === 1 && report.cells.length === 0;
   return [
