@@ -231,6 +231,23 @@ test.each([
   expect([result.code, result.report.upgrades[0].vars]).toEqual([code, vars]);
 });
 
+test('a new output fails for a flag that lies in an object beside generated texts', async () => {
+  const main = `variable "app" {
+  type = object({ name = string, has_b = optional(bool, true), has_c = optional(bool, false) })
+}
+resource "terraform_data" "b" {
+  count = var.app.has_b ? 1 : 0
+  input = var.app.name
+}
+resource "terraform_data" "c" {
+  count = var.app.has_b && var.app.has_c ? 1 : 0
+}
+`;
+  const base = { 'main.tf': pin('= 1.9.8') + main + data() };
+  const { code, report } = await check(branchOf(base, { 'outputs.tf': output('name', 'terraform_data.b[0].input') }));
+  expect([code, report.upgrades[0].vars.app.has_b]).toEqual([1, false]);
+});
+
 test('an example that names its own module is reached only by the files that it reads', async () => {
   const base = {
     'main.tf': pin('= 1.9.8') + data() + output('text', 'file("${path.module}/text")'),

@@ -16,6 +16,6 @@ export function explainEmptyState(upgrade: Upgrade): Upgrade | undefined {
   return {
     ...upgrade,
     reason: { code: 'old-side', message },
-    planOnly: upgrade.planOnly && { ...upgrade.planOnly, why: message },
+    planOnly: upgrade.planOnly && { ...upgrade.planOnly, oldSide: 'not-applied', why: message },
   };
 }

@@ -1,8 +1,9 @@
 import type { UpgradeJob, Values } from '../../model/job.js';
-import type { PhaseRecord, UpgradeRecord } from '../../model/record.js';
+import type { JobRecord, PhaseRecord, UpgradeRecord } from '../../model/record.js';
 import type { Upgrade, UpgradeChange } from '../../model/upgrade.js';
 import { idWithSet, varsOf } from '../../model/values.js';
 import { uniqueBy } from '../../support/collections.js';
+import type { Json } from '../../support/json.js';
 import { withoutKeys } from '../../terraform/address.js';
 import { failedCommandOf } from '../../verdict/commands.js';
 import { judgePhase } from '../../verdict/phase.js';
@@ -61,6 +62,10 @@ export function* exploreUpgrade(
     const whole = open(values);
     whole.add(first);
     const found = yield* settle(whole, jobFor(values));
+    if (found.reason?.code === 'needs-input' && followsFromShape(first, search.foundationOf(values))) {
+      upgrade = merge(upgrade, { ...found, status: 'fail' }, values);
+      continue;
+    }
     while (showsMore(found, upgrade) && shrunk < MOST_SHRUNK) {
       shrunk++;
       const [change] = newChanges(found, upgrade);
@@ -84,6 +89,23 @@ export function* exploreUpgrade(
   if (!unsettled || (upgrade.status !== 'clean' && upgrade.status !== 'changes')) return upgrade;
   const { status, reason, step, diagnostics, suspects, log, repro } = unsettled;
   return { ...upgrade, status, reason, step, diagnostics, suspects, log, repro };
+}
+
+/**
+ * Whether the new code takes an instance that a set has switched off, and works with all the same texts and numbers where
+ * it is on. Any other error may lie in code that reads our texts only once the block is off.
+ */
+function followsFromShape(failed: UpgradeRecord, other: JobRecord | undefined): boolean {
+  if (errorOf(failed)?.summary !== 'Invalid index' || other?.phases.length !== failed.phases.length) return false;
+  const hasNewContent = (part: Json | undefined, old: Json | undefined): boolean => {
+    if (typeof part !== 'object') return typeof part !== 'boolean' && part !== old;
+    const inOld = new Map(typeof old === 'object' ? Object.entries(old ?? {}) : []);
+    return Object.entries(part ?? {}).some(([key, item]) => hasNewContent(item, inOld.get(key)));
+  };
+  return (
+    other.phases.every((phase) => judgePhase(phase).status === 'pass') &&
+    !hasNewContent(varsOf(failed.job.values), varsOf(other.job.values))
+  );
 }
 
 /** The first error of a side after the old one. */

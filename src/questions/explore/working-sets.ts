@@ -39,6 +39,7 @@ export class SetSearch {
   readonly #refused: Values[] = [];
   readonly #planned: Set<string>;
   readonly #failures = new Map<string, number>();
+  readonly #foundations = new Map<Values, Values>();
   readonly #spent = new Set<string>();
   readonly #blockErrors: Record<string, Diagnostic> = {};
 
@@ -59,6 +60,12 @@ export class SetSearch {
   /** The run that showed a set to work. */
   recordOf(values: Values): JobRecord | undefined {
     return this.#trials.records.find(({ job }) => isSameValues(job.values, values));
+  }
+
+  /** For a set that switches off a block: the run in which that block was still on. */
+  foundationOf(values: Values): JobRecord | undefined {
+    const foundation = this.#foundations.get(values);
+    return foundation === this.#start.job.values ? this.#start : foundation && this.recordOf(foundation);
   }
 
   /** The variables that were changed to switch on the resource at an address. */
@@ -155,6 +162,7 @@ export class SetSearch {
     const foundation = [this.#start.job.values, ...this.#working][set.from] as Values;
     const run = (values: Values): Question<JobRecord> => this.#run(values);
     const attempted = yield* makeWork(withSet(foundation, set.vars), varsOf(foundation), EFFORT[goal], run);
+    if (attempted.record && goal === 'off') this.#foundations.set(attempted.record.job.values, foundation);
     this.#note(set, attempted, goal);
     return true;
   }
