@@ -57,7 +57,7 @@ export async function bisect(options: BisectOptions): Promise<Bisection> {
       cells: (await buildReport(session, [runs])).cells,
     };
   };
-  return withSession(resolved, search, { loaded: matrix });
+  return withSession(resolved, search, { loaded: matrix, keepsExcluded: true });
 }
 
 function linkReleaseNotes(

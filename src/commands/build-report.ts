@@ -42,6 +42,7 @@ export async function buildReport(
     shard,
     ...(upgrades.length > 0 && { upgrades }),
     ...(session.unreached && { unreached: session.unreached }),
+    ...(session.excluded && { excluded: session.excluded }),
     ...(base && { base }),
     interrupted: session.signal.aborted,
   };

@@ -98,7 +98,7 @@ export async function findPin(options: PinOptions = {}): Promise<PinSearch> {
       unlisted: await findUnlisted(matrix, dir),
     };
   };
-  return withSession(resolved, search, { loaded: matrix });
+  return withSession(resolved, search, { loaded: matrix, keepsExcluded: true });
 }
 
 /** One report, with the pins of the folders that were asked about. */

@@ -14,6 +14,7 @@ import type { Emit } from '../model/events.js';
 import type { Report, RunSettings } from '../model/report.js';
 import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
+import { findExcludedUnits } from './excluded-units.js';
 import { resolveOptions, type SessionOptions, settingsOf, stepsOf } from './options.js';
 import { createReproCommands } from './repro-command.js';
 import { chooseSafety, refuseCommittedCache } from './safety.js';
@@ -27,6 +28,8 @@ export interface Session extends EngineContext {
   /** Whether reusable modules are run with other inputs too. */
   readonly explores: boolean;
   readonly unreached?: Report['unreached'];
+  /** The names of the units that were left out, as Terragrunt does not plan them. */
+  readonly excluded?: Report['excluded'];
   /** The command that repeats the run, with secrets masked. */
   readonly command: string;
   readonly notices: ReadonlySet<string>;
@@ -44,6 +47,8 @@ export function loadMatrixFor(options: SessionOptions & Pick<MatrixRequest, 'dis
 interface Opening {
   readonly loaded?: Matrix;
   readonly runsCells?: boolean;
+  /** For a command about one folder, which runs it even if Terragrunt excludes it. */
+  readonly keepsExcluded?: boolean;
   /** The ref that `keepChanged` will be given. A Terragrunt unit that is plainly out of reach is then not rendered. */
   readonly changedSince?: string | undefined;
 }
@@ -52,7 +57,7 @@ interface Opening {
 export async function withSession<Result>(
   options: SessionOptions,
   work: (session: Session) => Promise<Result>,
-  { loaded, runsCells = true, changedSince = options.changed }: Opening = {},
+  { loaded, runsCells = true, keepsExcluded = false, changedSince = options.changed }: Opening = {},
 ): Promise<Result> {
   const startedAt = new Date();
   const matrix = loaded ?? (await loadMatrixFor(options));
@@ -90,13 +95,15 @@ export async function withSession<Result>(
         ? await (await import('./changed-units.js')).findUnitsOutOfReach(matrix, changedSince, execution)
         : [];
     const wanted = matrix.scenarios.filter((scenario) => !skipped.includes(scenario));
+    const expanded = await expandNestedStacks(wanted, preparing);
+    const excluded = keepsExcluded ? [] : await findExcludedUnits(expanded, preparing, options);
     const scenarios = await Promise.all(
-      (await expandNestedStacks(wanted, preparing)).map((scenario) =>
-        prepareScenario(scenario, preparing, stepsOf(options, scenario)),
-      ),
+      expanded
+        .filter((scenario) => !excluded.includes(scenario))
+        .map((scenario) => prepareScenario(scenario, preparing, stepsOf(options, scenario))),
     );
     // What the skipped units declare is unknown.
-    if (skipped.length === 0) checkNames(scenarios, options, emit);
+    if (skipped.length + excluded.length === 0) checkNames(scenarios, options, emit);
     const context: EngineContext = {
       ...execution,
       ...createReproCommands(matrix, options, realpathSync(options.cwd ?? '.')),
@@ -118,6 +125,7 @@ export async function withSession<Result>(
       explores: probes && (options.explore ?? true),
       command: maskCommand(options.command ?? ['tfmatrix', 'run'], scenarios),
       ...(changedSince && { unreached: { ref: changedSince, scenarios: skipped.map(({ name }) => name) } }),
+      ...(excluded.length > 0 && { excluded: excluded.map(({ name }) => name) }),
       notices,
       startedAt,
     });

@@ -227,6 +227,7 @@ async function prepare(
         ...experimentalTestsOf(scenario.dir).map((dir) => join(tree.root.label, dir)),
       ],
       ...(scenario.reproduces && { reproduces: scenario.reproduces }),
+      ...(unit && unit.hooks.length > 0 && { hooksNotRun: unit.hooks.map(({ name }) => name) }),
       redirected: describeRedirects(tree),
       hazards: await findHazards(
         scenario.name,

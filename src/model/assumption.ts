@@ -18,6 +18,8 @@ export const assumptionSchema = z.object({
     'default',
     /** That nothing creates a missing file before Terraform runs. */
     'missing-file',
+    /** That a Terragrunt hook, which we do not run, writes nothing that Terraform reads. */
+    'hook',
     /** That nobody passes a variable which a test file leaves unset. */
     'test-variable',
     /** A provider's schema, inferred from the module. */

@@ -109,6 +109,7 @@ export const reportSchema = z
     probes: listOrEmpty(probeSchema).describe('Extra runs that tfmatrix added, such as to find a cause'),
     upgrades: z.array(upgradeSchema).optional().describe('What each new version does to what the old version deployed'),
     unreached: z.object({ ref: z.string(), scenarios: stringList }).optional().describe('What --changed left out'),
+    excluded: stringList.optional().describe('The units that were left out, as Terragrunt does not plan them'),
     base: baseSchema.optional().describe('What check compared the working tree with'),
     origin: z
       .object({ repository: z.string(), commit: z.string(), folder: z.string() })

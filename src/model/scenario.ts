@@ -83,6 +83,7 @@ export const scenarioSchema = z.object({
     .optional()
     .describe('The inputs that each cured an error'),
   redirected: listOrEmpty(z.string()).describe('The backend and remote states that were pointed at local state'),
+  hooksNotRun: z.array(z.string()).optional().describe('The hooks of a Terragrunt unit, none of which is run'),
   declaresResources: z.boolean().default(false),
   coverage: coverageSchema
     .optional()

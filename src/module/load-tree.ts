@@ -27,7 +27,7 @@ import {
   runCallName,
   type Unit,
 } from './tree.js';
-import { addUnitFiles } from './unit.js';
+import { addUnitFiles, describeHooks, listEarlyHooks } from './unit.js';
 import { variablesOf } from './variables.js';
 
 export interface TreeContext {
@@ -124,7 +124,7 @@ export async function loadTree(
     if (isLocalSource(source)) {
       const path = resolve(caller.dir, source.replaceAll('\\', '/'));
       if (unit && caller.mount === unit.module.mount && !isInside(unit.module.top, path))
-        return describeUncopied(path, unit.module.top);
+        return describeUncopied(path, unit);
       const dir = realFolder(path, labelOf(caller.mount, path, baseDir));
       if (dir === undefined || !isInside(caller.mount.dir, dir)) return { kind: 'missing' };
       return { kind: 'local', path, folder: await visit(dir, caller.mount, callers) };
@@ -164,9 +164,14 @@ export async function loadTree(
 }
 
 /** Terragrunt runs Terraform in a copy of `top`, three folders below the unit. A path may count on that. */
-function describeUncopied(path: string, top: string): CallTarget {
+function describeUncopied(path: string, unit: Unit): CallTarget {
   const message = 'it lies outside the part of the Terragrunt source before "//", which is all that Terragrunt copies';
-  return relative(top, path).startsWith('../../..')
+  const hooks = listEarlyHooks(unit);
+  if (hooks.length > 0) {
+    const why = `a module is not read: ${message}. It may come from ${describeHooks(hooks)}. To test it, move the "//" to a folder that holds both modules`;
+    return { kind: 'unavailable', trouble: new Trouble('needs-input', why) };
+  }
+  return relative(unit.module.top, path).startsWith('../../..')
     ? { kind: 'unavailable', trouble: new Trouble('module-unavailable', `a module is not read: ${message}`) }
     : { kind: 'refused', message };
 }

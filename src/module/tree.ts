@@ -90,6 +90,14 @@ export interface Unit {
   readonly module: { readonly dir: string; readonly top: string; readonly mount: Mount };
   /** The unit's folder, if it has hooks that may build files there before Terraform runs. */
   readonly hookDir?: string | undefined;
+  /** We run none of these. One that precedes the plan may write files for it, and one that precedes the source may write that. */
+  readonly hooks: readonly {
+    readonly name: string;
+    readonly precedesPlan: boolean;
+    readonly precedesSource: boolean;
+  }[];
+  /** Terragrunt leaves it out of a plan: always, or unless it is run on this unit alone. */
+  readonly exclusion?: 'always' | 'unless-named' | undefined;
   /** By path from the module's folder. They replace its files of the same name. */
   readonly files: ReadonlyMap<string, UnitFile>;
   /** The folder that has its lock file, unless that is the module's. */

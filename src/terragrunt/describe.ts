@@ -10,6 +10,7 @@ import { Trouble } from '../support/errors.js';
 import { type JsonObject, mapText } from '../support/json.js';
 import { isInside } from '../support/paths.js';
 import { readPlanArguments } from './arguments.js';
+import { listHooks } from './hooks.js';
 import type { Mirror } from './mirror.js';
 import type { Rendered } from './rendered.js';
 import type { FoundSource } from './source.js';
@@ -62,10 +63,12 @@ export function describeUnit(
       );
     return found === undefined ? [] : [found];
   };
+  const hooks = listHooks(rendered);
   return {
     label,
     module,
-    hookDir: Object.keys(rendered.terraform?.before_hook ?? {}).length > 0 ? dir : undefined,
+    hooks,
+    hookDir: hooks.some(({ name, precedesPlan }) => precedesPlan || name.startsWith('before_hook')) ? dir : undefined,
     files,
     mappedSources: [module, origin].flatMap(({ mappedFrom }) => mappedFrom ?? []),
     packages: [module, origin].flatMap(({ mount }) => (mount.source === null ? [] : mount.dir)),

@@ -20,17 +20,23 @@ const extraArgumentsSchema = z.object({
   env_vars: z.record(z.string(), z.string()).nullish(),
 });
 
+const hooksSchema = z.record(z.string(), z.object({ commands: texts, if: z.boolean().nullish() })).nullish();
+
 /** The parts of `terragrunt render --json` that we use. The backend's settings are not among them. */
 export const renderedSchema = z.object({
   terraform: z
     .object({
       source: z.string().nullish(),
-      before_hook: z.record(z.string(), z.unknown()).nullish(),
+      before_hook: hooksSchema,
+      after_hook: hooksSchema,
+      error_hook: hooksSchema,
       include_in_copy: texts,
       exclude_from_copy: texts,
       extra_arguments: z.record(z.string(), extraArgumentsSchema).nullish(),
     })
     .nullish(),
+  skip: z.boolean().nullish(),
+  exclude: z.object({ if: z.boolean().nullish(), actions: texts, no_run: z.boolean().nullish() }).nullish(),
   terraform_version_constraint: z.string().nullish(),
   inputs: jsonObject.nullish(),
   generate: z.record(z.string(), generatedSchema).nullish(),

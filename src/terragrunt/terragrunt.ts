@@ -9,6 +9,7 @@ import { readModuleFiles, toModuleFile } from '../module/folder.js';
 import { LOCAL_MOUNT } from '../module/mounts.js';
 import { Refusal } from '../module/remote/outcome.js';
 import type { MockedValue, ModuleFolder, Unit } from '../module/tree.js';
+import { describeHooks } from '../module/unit.js';
 import { mapValues, remember } from '../support/collections.js';
 import { Trouble } from '../support/errors.js';
 import type { Json } from '../support/json.js';
@@ -16,6 +17,8 @@ import { createMasker } from '../support/secrets.js';
 import { runRender, type Surroundings } from './command.js';
 import { Dependencies } from './dependencies.js';
 import { describeUnit, type UnitPlace } from './describe.js';
+import { findExclusion, findWrittenExclusion } from './exclusion.js';
+import { listHooks } from './hooks.js';
 import { findUnsetVariables, listInputParts, readsSecret, traceInput } from './input-origins.js';
 import { Mirror } from './mirror.js';
 import { findRelatedFiles } from './project-files.js';
@@ -47,24 +50,31 @@ export class Terragrunt {
   async render(scenario: Scenario, context: SourceContext, mocking: Mocking): Promise<Unit> {
     const mirror = this.#mirrorOf(scenario, context);
     let { dir } = scenario;
+    let first: Rendered | undefined;
     try {
       const member = scenario.stackMember === undefined ? undefined : await this.#findMember(scenario, context);
       dir = member?.dir ?? dir;
       const origin = member?.source ?? { dir, top: '/', mount: LOCAL_MOUNT };
       if (origin instanceof Error) throw origin;
-      return await this.#renderAt({ baseDir: context.baseDir, mirror, dir, origin }, scenario, context, mocking);
+      const place = { baseDir: context.baseDir, mirror, dir, origin };
+      return await this.#renderAt(place, scenario, context, mocking, (rendered) => {
+        first = rendered;
+      });
     } catch (error) {
       if (!(error instanceof Trouble || error instanceof Refusal)) throw error;
       const mask = createMasker(Object.values(this.#passedTo(scenario)));
       const message = mask(error.message).replaceAll(`${context.baseDir}/`, '');
       const file = mirror.files.get(join(scenario.dir, scenario.stackMember === undefined ? UNIT_FILE : STACK_FILE));
-      return describeMissing(
+      const own = mirror.files.get(join(dir, UNIT_FILE));
+      const unit = describeMissing(
         scenario,
         relative(context.baseDir, dir) || '.',
         error,
         message,
         file && { ...file, path: relative(context.baseDir, file.path) },
       );
+      if (first) return { ...unit, hooks: listHooks(first), exclusion: findExclusion(first) };
+      return { ...unit, exclusion: own && findWrittenExclusion(own) };
     }
   }
 
@@ -79,6 +89,7 @@ export class Terragrunt {
     scenario: Scenario,
     context: SourceContext,
     { rules, seed }: Mocking,
+    onFirstRender: (rendered: Rendered) => void,
   ): Promise<Unit> {
     const mirror = this.#mirrorOf(scenario, context);
     const path = join(place.dir, UNIT_FILE);
@@ -94,9 +105,12 @@ export class Terragrunt {
     // The module's variables give the outputs their types, and only a render tells which module that is.
     const untyped = dependencies.encode(dependencies.mock());
     const first = await render(untyped);
+    onFirstRender(first);
     const source = first.terraform?.source;
     const module = source
-      ? await findSource(mirror.restore(source), place.dir, scenario, context)
+      ? await findSource(mirror.restore(source), place.dir, scenario, context).catch((error: unknown) => {
+          throw blameHooks(error, first);
+        })
       : { ...place.origin, top: '/' };
     const paths = mapValues(first.dependency ?? {}, ({ config_path: to }) =>
       relative(place.dir, resolve(place.dir, mirror.restore(to ?? ''))),
@@ -116,6 +130,7 @@ export class Terragrunt {
     ];
     return {
       ...unit,
+      exclusion: findExclusion(rendered),
       ownInputs: listInputParts(file).flatMap(({ input }) => input ?? []),
       secretInputs: Object.keys(unit.inputs).filter((name) => readsSecret(traceInput(name, related))),
       mocked: new Map(Object.entries(unit.inputs).map(findMocked)),
@@ -179,6 +194,13 @@ function scanModule({ dir, mount }: FoundSource): ModuleFolder {
   return { dir, mount, label: dir, files: readModuleFiles(dir, String), calls: [] };
 }
 
+/** A hook that runs before Terragrunt fetches the source may be what creates it. */
+function blameHooks(error: unknown, rendered: Rendered): unknown {
+  const names = listHooks(rendered).flatMap(({ name, precedesSource }) => (precedesSource ? name : []));
+  if (!(error instanceof Refusal) || names.length === 0) return error;
+  return new Trouble('needs-input', `${error.message}. It may come from ${describeHooks(names)}, so create it first`);
+}
+
 /** A source that does not exist is the unit's failure. Anything else leaves it untested. */
 function describeMissing(
   { dir }: Scenario,
@@ -193,6 +215,7 @@ function describeMissing(
   return {
     label,
     module: { dir, top: '/', mount: LOCAL_MOUNT },
+    hooks: [],
     files: new Map(),
     inputs: {},
     ownInputs: [],

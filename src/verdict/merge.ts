@@ -56,6 +56,7 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
     ...new Map(reports.flatMap((report) => report.upgrades ?? []).map((some) => [some.id, some])).values(),
   ];
   const unjoined = whole.length > 1 ? ['Plans were compared within each report, and not across them.'] : [];
+  const excluded = [...new Set(reports.flatMap((report) => report.excluded ?? []))];
   return {
     tfmatrix: first.tfmatrix,
     startedAt: reports.map(({ startedAt }) => startedAt).sort()[0] ?? first.startedAt,
@@ -77,6 +78,7 @@ export function mergeObservations(given: readonly Report[]): CarriedObservations
     ).filter((probe) => !isSuperseded(probe, cells)),
     ...(upgrades.length > 0 && { upgrades }),
     ...(first.unreached && reports.every(({ unreached }) => unreached) && { unreached: first.unreached }),
+    ...(excluded.length > 0 && { excluded }),
     ...(first.base && reports.length === 1 && { base: first.base }),
     ...(first.origin && { origin: first.origin }),
     plans: Object.fromEntries(kept.flatMap(({ cell, plan }) => (plan ? [[cell.id, plan]] : []))),

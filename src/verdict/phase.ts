@@ -1,8 +1,9 @@
 import type { Assumption } from '../model/assumption.js';
-import type { Cell } from '../model/cell.js';
+import type { Cell, Suspect } from '../model/cell.js';
 import type { Diagnostic, TestRun } from '../model/diagnostic.js';
 import type { Reason } from '../model/parts.js';
 import type { PhaseRecord, RecordedDiagnostic } from '../model/record.js';
+import { describeHooks } from '../module/unit.js';
 import { sortDiagnostics } from '../terraform/place-diagnostics.js';
 import { endingOf } from '../terraform/steps/ending.js';
 import { FIRST_STEP } from '../terraform/steps/step.js';
@@ -80,8 +81,21 @@ function judgeFailure(failed: FailedCommand, phase: PhaseRecord, evidence: Evide
   const [ofMock] = judged.flatMap(({ error, open }) => open.filter(isOfMock).map(({ kind }) => ({ kind, error })));
   const reason: Reason = ofMock
     ? explainMockAssumption(ofMock.kind, ofMock.error, phase)
-    : { code: 'needs-input', message: `the error may come from ${suspects.map(describeSuspect).join(', ')}` };
+    : {
+        code: 'needs-input',
+        message: explainSuspects(
+          suspects,
+          judged.flatMap(({ open }) => open),
+        ),
+      };
   return { status: 'untested', reason, suspects, errorDirs: dirsOf(failed.errors) };
+}
+
+function explainSuspects(suspects: readonly Suspect[], open: readonly Assumption[]): string {
+  const hooks = [...new Set(open.filter(({ kind }) => kind === 'hook').map(({ name }) => name))];
+  const named = suspects.map(describeSuspect).join(', ');
+  if (hooks.length === 0) return `the error may come from ${named}`;
+  return `the error may come from ${named && `${named}, or from `}${describeHooks(hooks)}. If a hook writes what is missing, give that file under "files:" in this unit's scenario in matrix.yml`;
 }
 
 function explainMockAssumption(

@@ -70,11 +70,12 @@ export function allowsOnlyPasses(standing: PinReport['standing']): boolean {
   return standing === 'backed' || standing === 'partly-backed';
 }
 
-/** Whether `--changed` left nothing to run. */
+/** Whether `--changed`, or what Terragrunt excludes, left nothing to run. */
 export function reachesNothing({
   unreached,
+  excluded,
   scenarios,
   upgrades,
-}: Pick<Report, 'unreached' | 'scenarios' | 'upgrades'>): boolean {
-  return unreached !== undefined && scenarios.length === 0 && !upgrades;
+}: Pick<Report, 'unreached' | 'excluded' | 'scenarios' | 'upgrades'>): boolean {
+  return (unreached ?? excluded) !== undefined && scenarios.length === 0 && !upgrades;
 }

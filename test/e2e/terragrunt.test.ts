@@ -201,6 +201,109 @@ test("a dependency's outputs come from mock_outputs, and a failure that our own 
   expect(result.text).toContain('dependency.net.outputs.key');
 });
 
+describe('hooks that are not run', () => {
+  const hook = (kind, command, more = '') =>
+    `  ${kind} "gen" {\n    commands = ["${command}"]\n    execute = ["make"]\n${more}  }\n`;
+  const BEFORE = hook('before_hook', 'plan');
+  const output = (value) => `output "a" {\n  value = ${value}\n}\n`;
+  const UNDECLARED = output('local.made');
+  const own = (name, code, hooks = BEFORE) => ({
+    [`live/${name}/main.tf`]: code,
+    [`live/${name}/terragrunt.hcl`]: `terraform {\n${hooks}}\n`,
+  });
+
+  test('an error that a written file could cure is untested, and any other is a failure', async () => {
+    const cwd = commit({
+      ...own('reference', UNDECLARED),
+      ...own('after-init', UNDECLARED, hook('after_hook', 'init')),
+      ...own('module', 'module "m" {\n  source = "./made"\n}\n'),
+      ...own('file', output('file("made.txt")')),
+      ...own('provider', 'resource "terraform_data" "a" {\n  provider = terraform.made\n}\n'),
+      ...own('after-plan', UNDECLARED, hook('after_hook', 'plan')),
+      ...own('off', UNDECLARED, hook('before_hook', 'plan', '    if = false\n')),
+      ...own('syntax', 'output "a" {\n'),
+      ...own('argument', `${UNDECLARED}output "b" {\n  value = 1\n  nope = 1\n}\n`),
+      ...own('type', output('1 + "a"')),
+      'live/source/terragrunt.hcl': source('../../made', hook('after_hook', 'terragrunt-read-config')),
+      'live/no-source/terragrunt.hcl': source('../../made', BEFORE),
+      'modules/caller/main.tf': 'module "a" {\n  source = "../made"\n}\n',
+      'live/beside/terragrunt.hcl': source('../../modules/caller', BEFORE),
+    });
+    const result = await run(cwd, ['live/*']);
+    const untested = ['reference', 'after-init', 'module', 'file', 'provider', 'source', 'beside'];
+    const failing = ['after-plan', 'off', 'syntax', 'argument', 'type', 'no-source'];
+    expect(byName(result)).toEqual({
+      ...Object.fromEntries(untested.map((name) => [name, 'untested: needs-input'])),
+      ...Object.fromEntries(failing.map((name) => [name, expect.stringMatching(/^fail/)])),
+    });
+    for (const name of untested)
+      expect(cellOf(result, name).reason.message).toContain('_hook "gen", which was not run');
+    expect(cellOf(result, 'reference').reason.message).toContain('"files:"');
+  });
+
+  test('the file under files: gives a pass, and the report names the hook', async () => {
+    const cwd = commit({
+      ...own('a', `${UNDECLARED}module "m" {\n  source = "./made"\n}\n`),
+      'matrix.yml': `scenarios:\n  - path: live/a\n    files:\n      made.tf: "locals { made = 1 }"\n      made/main.tf: "locals {}"\n`,
+    });
+    const result = await run(cwd);
+    expect([result.code, result.report.scenarios[0].hooksNotRun]).toEqual([0, ['before_hook "gen"']]);
+    expect(result.text.replace(/\s+/g, ' ')).toMatch(/Not tested: .*before_hook "gen" \(hooks are not run\)/);
+  });
+
+  test('an error that another version does not have with the same files is a failure', async () => {
+    const cwd = commit(own('a', output('tofu.workspace')));
+    const { report } = await cliJson(['run', 'live/a', ...RELEASE, '--tofu', 'latest'], { cwd });
+    expect(report.cells.map(({ tool, status }) => [tool, status]).sort()).toEqual([
+      ['terraform', 'fail'],
+      ['tofu', 'pass'],
+    ]);
+    expect(firstError(report.cells.find(({ status }) => status === 'fail')).summary).toMatch(
+      /^Reference to undeclared/,
+    );
+  });
+});
+
+describe('a unit that Terragrunt excludes', () => {
+  const exclude = (action, more = '', condition = 'true') =>
+    `exclude {\n  if = ${condition}\n  actions = ["${action}"]\n${more}}\n`;
+  const broken = (more) => unit('{ size = 11 }', more);
+
+  test('is left out and named, unless it is run alone and has no no_run', async () => {
+    const cwd = commit({
+      'modules/app/main.tf': APP,
+      'live/root.hcl': exclude('all_except_output', '', '1 < 2'),
+      'live/plan/terragrunt.hcl': broken(exclude('plan')),
+      'live/included/terragrunt.hcl': broken(INCLUDE),
+      'live/never/terragrunt.hcl': broken(exclude('all', '  no_run = true\n')),
+      'live/skip/terragrunt.hcl': broken('skip = true\n'),
+      'live/no-source/terragrunt.hcl': source('../../gone') + INCLUDE,
+      'live/no-render/terragrunt.hcl': unit('{ size = get_env("APP_SIZE") }', exclude('all')),
+      'live/apply/terragrunt.hcl': unit('{ size = 1 }', exclude('apply')),
+      'live/off/terragrunt.hcl': unit('{ size = 1 }', exclude('all', '', 'false')),
+    });
+    const all = await run(cwd, ['live/*']);
+    expect([all.code, byName(all)]).toEqual([0, { apply: 'pass', off: 'pass' }]);
+    expect(all.report.excluded).toEqual(['included', 'never', 'no-render', 'no-source', 'plan', 'skip']);
+    expect(all.text.replace(/\s+/g, ' ')).toContain('(excluded in Terragrunt)');
+
+    expect(byName(await run(cwd, ['live/plan']))).toEqual({ plan: 'fail at plan' });
+    const never = await run(cwd, ['live/never']);
+    expect([never.code, never.text]).toEqual([0, expect.stringContaining('Nothing to run: Terragrunt excludes never')]);
+  });
+
+  test('does not fail check, until a change stops excluding it', async () => {
+    const cwd = commit({ 'modules/app/main.tf': APP, 'live/a/terragrunt.hcl': unit('{ size = 1 }') });
+    const check = () => cliJson(['check', '--base', 'HEAD~1', ...RELEASE], { cwd });
+    commit({ 'live/a/terragrunt.hcl': broken(exclude('plan')) }, cwd);
+    const excluded = await check();
+    expect([excluded.code, excluded.report.excluded, excluded.report.cells]).toEqual([0, ['a'], []]);
+    commit({ 'live/a/terragrunt.hcl': broken('') }, cwd);
+    const again = await check();
+    expect([again.code, byName(again)]).toEqual([1, { a: 'fail at plan' }]);
+  });
+});
+
 describe('rendering', () => {
   test('a unit with run_cmd, hooks and a real backend changes nothing outside its cell, and reaches no listener', async () => {
     const listener = await startServer((_request, response) => response.end('{}'));

@@ -71,7 +71,7 @@ export async function withCell<Result>(
       },
     });
   };
-  return withSession(options, build, { loaded: matrix });
+  return withSession(options, build, { loaded: matrix, keepsExcluded: true });
 }
 
 /** The values of the earlier run, or those that were stored last. Failing those, they are searched for out of sight. */

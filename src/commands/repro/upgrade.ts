@@ -30,5 +30,5 @@ export async function withUpgrade<Result>(
       return session.engine.answer(settleUpgrade(record, runs.records));
     });
   };
-  return withSession(options, build, { loaded: matrix });
+  return withSession(options, build, { loaded: matrix, keepsExcluded: true });
 }

@@ -4,6 +4,7 @@ import type { Assumption } from '../../model/assumption.js';
 import type { Sample } from '../../model/record.js';
 import { providerSourcesOf } from '../../module/requirements.js';
 import type { BlockSite, MockedValue } from '../../module/tree.js';
+import { listEarlyHooks } from '../../module/unit.js';
 import { variablesOf } from '../../module/variables.js';
 import { defaultsOf, givenOutputs, mockOutputs, REMOTE_STATE } from '../../providers/mock/remote-state.js';
 import { labelOf, labelOfBlock } from '../../providers/mock/schema.js';
@@ -68,6 +69,10 @@ export function standInSources({ prepared: { scenario } }: PhaseContext): Source
 export function missingFileSource(path: string): Source {
   const supply = path.startsWith('/') || path.includes(MASK) ? undefined : { files: { [path]: '...' } };
   return { assumption: { kind: 'missing-file', name: path, supply } };
+}
+
+export function hookSources({ view }: PhaseContext): Source[] {
+  return listEarlyHooks(view.tree.root.unit).map((name) => plainSource('hook', name));
 }
 
 /** A test gets no generated value, and its authors may pass one that the file does not set. */

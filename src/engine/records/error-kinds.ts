@@ -30,6 +30,10 @@ export const NOT_YET_KNOWN = /cannot be (determined|computed)|known only after a
 
 export const UNSET_IN_TEST = /^(No value for required variable|Required variable not set)/;
 
+/** One more file could cure it, by holding a declaration, a module, a variable's value or a provider's configuration. */
+export const SOMETHING_LACKING =
+  /^(Reference to (undeclared|undefined|unknown)|Unreadable module (sub)?directory|Module not (found|installed)|No value for required variable|Required variable not set|Unassigned variable|Provider configuration not present|Missing required provider configuration|Invalid provider configuration$|missing provider |Missing .* (to|for) override|Configuration for import target does not exist|Import block target does not exist)|unknown (variable|resource|module|local value)\b.* referenced|no local value of this name|provider alias must be defined/;
+
 const MISSING_FILE =
   /[Nn]o file exists at "([^"]+)"|[Nn]o file exists at (.+?)(?:;|\.?$)|(?:open|stat) (.+?): no such file or directory|could not archive missing (?:file|directory): (\S+)/m;
 

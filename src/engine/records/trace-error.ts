@@ -14,7 +14,14 @@ import { isFromRule } from '../../terraform/diagnostics.js';
 import type { Placed } from '../../terraform/place-diagnostics.js';
 import { endingOf } from '../../terraform/steps/ending.js';
 import type { Source } from './assumptions.js';
-import { listAssumptions, missingFileSource, mockSource, plainSource, testVariableSource } from './assumptions.js';
+import {
+  hookSources,
+  listAssumptions,
+  missingFileSource,
+  mockSource,
+  plainSource,
+  testVariableSource,
+} from './assumptions.js';
 import {
   ABOUT_ANSWER,
   ABOUT_CODE,
@@ -24,6 +31,7 @@ import {
   messageOfError,
   missingFileOf,
   PROVIDER_LACKING,
+  SOMETHING_LACKING,
   UNSET_IN_TEST,
 } from './error-kinds.js';
 import type { PhaseProvider, StepFailure } from './phase-context.js';
@@ -89,7 +97,11 @@ function findSources(
   const missingFile = step.uses.providers || step.uses.variables ? missingFileOf(message) : undefined;
   const { block = '' } = diagnostic;
   const isUnsetInTest = step.tests && UNSET_IN_TEST.test(diagnostic.summary) && block.startsWith('var.');
+  // An argument that is missing from no block is one of a provider that has no configuration.
+  const lacksProviderBlock = diagnostic.summary === 'Missing required argument' && diagnostic.file === null;
+  const isLacking = missingFile !== undefined || lacksProviderBlock || SOMETHING_LACKING.test(diagnostic.summary);
   return [
+    ...used(isLacking ? hookSources(failure) : []),
     ...used(missingFile === undefined ? findInferredSchemas(placed, flow, failure) : [missingFileSource(missingFile)]),
     ...values,
     ...used(isUnsetInTest ? [testVariableSource(block.slice('var.'.length))] : []),

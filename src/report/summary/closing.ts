@@ -7,7 +7,7 @@ import { cellName, listedProviders } from '../grid.js';
 import { describeReleases } from '../ranges.js';
 import { count, listSome } from '../text.js';
 import { describePlanned, measuredBlocks, nameUnplanned } from './coverage.js';
-import { hasApplied, nameProviders, stepsNotRun, testFilesOf } from './limits.js';
+import { hasApplied, hooksOf, nameProviders, stepsNotRun, testFilesOf } from './limits.js';
 import { hasTrouble } from './verdict.js';
 import { sumUpVerified } from './verified.js';
 
@@ -49,7 +49,8 @@ function describeReach(report: Report, verified: string | null): string {
 
 /** What the steps that ran left out. */
 export function listGaps(report: Report): string[] {
-  const { cells, probes, shard, unreached } = report;
+  const { cells, probes, shard, unreached, excluded } = report;
+  const hooks = hooksOf(report);
   const passes = cells.filter(({ status }) => status === 'pass');
   const tests = testFilesOf(report).length;
   const untested = cells.filter(({ status }) => status === 'untested');
@@ -67,6 +68,8 @@ export function listGaps(report: Report): string[] {
     unavailable.length > 0 && `${describeReleases(unavailable, cells)} (unavailable)`,
     others > 0 && `${count(others, 'run')} with no verdict`,
     minimums.length > 0 && `the minimum version of ${some(minimums.map(([name]) => name))}`,
+    hooks.length > 0 && `${some(hooks)} (hooks are not run)`,
+    excluded && `${some(excluded)} (excluded in Terragrunt)`,
     unreached?.scenarios.length &&
       `${count(unreached.scenarios.length, 'scenario')} that no change since ${unreached.ref} reaches`,
     shard && shard.total > 1 && `the rest of the matrix (this is shard ${shard.index} of ${shard.total})`,

@@ -19,7 +19,8 @@ export function limitItems(report: Report): Item[] {
   const ofUpgrades = report.upgrades ? [remark([UPGRADE_LIMIT])] : [];
   if (report.upgrades && report.cells.length === 0)
     return [...describeUnreached(report).map((line) => remark([line])), ...ofUpgrades];
-  if (report.unreached && report.scenarios.length === 0) return describeUnreached(report).map((line) => remark([line]));
+  if ((report.unreached || report.excluded) && report.scenarios.length === 0)
+    return describeUnreached(report).map((line) => remark([line]));
   const ran = report.cells.filter(hasVerdict);
   const steps = stepsNotRun(report);
   const tests = testFilesOf(report);
@@ -36,6 +37,7 @@ export function limitItems(report: Report): Item[] {
   const mockedTypes = ran.flatMap((cell) => Object.values(cell.providers)).flatMap((some) => some.faked ?? []);
   const releases = releasesNotRun(report, [...ran, ...report.probes.filter(hasVerdict)]);
   const redirected = [...new Set(report.scenarios.flatMap((scenario) => scenario.redirected))].join(', ');
+  const hooks = hooksOf(report);
   const checked = ran.some((cell) => cell.unchecked);
   const unchecked = [...new Set(ran.flatMap((cell) => cell.unchecked ?? []))];
   const withoutCommand = [
@@ -55,6 +57,7 @@ export function limitItems(report: Report): Item[] {
     mocked && `Mocked, so not planned by the real provider: ${mocked}.`,
     inferred && `Mocked from an inferred schema, so arguments go unchecked: ${inferred}.`,
     redirected && `Pointed at local state, so their ${checked ? 'values' : 'settings'} go unchecked: ${redirected}.`,
+    hooks.length > 0 && `Terragrunt hooks not run: ${listSome(hooks, 8)}.`,
     unchecked.length > 0 && `Not checked by the release, or only in part: ${listSome(unchecked, 8)}.`,
     ...describeUnreached(report),
     ...report.scenarios.flatMap(describeInputs),
@@ -64,11 +67,16 @@ export function limitItems(report: Report): Item[] {
   return [...lines.flatMap((line) => (line ? [remark([line])] : [])), ...ofUpgrades];
 }
 
-export function describeUnreached({ unreached }: Pick<Report, 'unreached'>): string[] {
+export function hooksOf({ scenarios }: Pick<Report, 'scenarios'>): string[] {
+  return [...new Set(scenarios.flatMap(({ hooksNotRun = [] }) => hooksNotRun))];
+}
+
+export function describeUnreached({ unreached, excluded }: Pick<Report, 'unreached' | 'excluded'>): string[] {
   const { ref, scenarios = [] } = unreached ?? {};
-  return scenarios.length === 0
-    ? []
-    : [`Left out, as no change since ${ref} reaches them: ${listSome(scenarios, 12)}.`];
+  return [
+    ...(scenarios.length > 0 ? [`Left out, as no change since ${ref} reaches them: ${listSome(scenarios, 12)}.`] : []),
+    ...(excluded ? [`Left out, as Terragrunt excludes them: ${listSome(excluded, 12)}.`] : []),
+  ];
 }
 
 function describeInputs({ name, madeUp, takenFrom, solved }: Report['scenarios'][number]): string[] {

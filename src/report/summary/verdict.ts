@@ -46,6 +46,8 @@ function explainExitCode(report: Report): Mark {
 
 function describePass(report: Report): string {
   const { cells, upgrades } = report;
+  if (reachesNothing(report) && report.excluded)
+    return `Nothing to run: Terragrunt excludes ${listSome(report.excluded, 3)}${report.unreached ? `, and no change since ${report.unreached.ref} reaches another scenario` : ''}.`;
   if (reachesNothing(report)) return `Nothing to run: no change since ${report.unreached?.ref} reaches a scenario.`;
   if (isUnchanged(report))
     return `Nothing is new since the baseline: ${cells.length > 0 ? tallyCells(cells) : tallyUpgrades(report)}.`;

@@ -33,6 +33,9 @@ export function findOpenAssumptions(error: TracedDiagnostic, phase: PhaseRecord,
         // A generated file that we may use is kept, and then the file is not missing. One that does not help shows nothing,
         // since we may have put it in the wrong place.
         return !passesElsewhere || retries.length === 0;
+      case 'hook':
+        // The side before an upgrade may be other code, which did not yet need what the hook writes.
+        return !evidence.passes.some(({ digest }) => digest === phase.digest);
       case 'test-variable':
         return !passesElsewhere;
       default:
