@@ -4,6 +4,7 @@ import type { Scenario } from '../config/matrix.js';
 import { isConfigFile, isTofuFile } from '../hcl/file-names.js';
 import { attributeOf, blocksOf } from '../hcl/query.js';
 import type { Block, Expression } from '../hcl/syntax.js';
+import { describeHooks } from '../model/assumption.js';
 import { groupBy, remember } from '../support/collections.js';
 import { Trouble, UsageError } from '../support/errors.js';
 import { statIfPresent } from '../support/files.js';
@@ -27,7 +28,7 @@ import {
   runCallName,
   type Unit,
 } from './tree.js';
-import { addUnitFiles, describeHooks, listEarlyHooks } from './unit.js';
+import { addUnitFiles, listEarlyHooks } from './unit.js';
 import { variablesOf } from './variables.js';
 
 export interface TreeContext {

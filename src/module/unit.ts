@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { isConfigFile } from '../hcl/file-names.js';
 import { parseHclBytes, type SourceFile } from '../hcl/read.js';
 import { compareText } from '../support/collections.js';
-import { listOf } from '../support/words.js';
 import { type ModuleFile, toModuleFile, withOverridesLast } from './folder.js';
 import type { MockedValue, ModuleFolder, Unit } from './tree.js';
 
@@ -45,10 +44,6 @@ export function isSameUnit({ unit: old }: ModuleFolder, { unit }: ModuleFolder, 
 /** The names of a unit's hooks that may write files before the plan. */
 export function listEarlyHooks(unit: Unit | undefined): string[] {
   return (unit?.hooks ?? []).flatMap(({ name, precedesPlan }) => (precedesPlan ? name : []));
-}
-
-export function describeHooks(names: readonly string[]): string {
-  return `${listOf(names)}, which ${names.length > 1 ? 'were' : 'was'} not run`;
 }
 
 /** What was mocked in an expression, if it stands in a file that a unit generates. */

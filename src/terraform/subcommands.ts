@@ -8,3 +8,9 @@ export const TAKING_VARIABLES = ['plan', 'console', 'test'];
 export function listsPlan(subcommands: readonly string[] | null | undefined): boolean {
   return subcommands?.includes('plan') ?? false;
 }
+
+/** The commands that Terragrunt runs to get a folder ready for a plan. */
+export const INITIALIZING = ['init'];
+
+/** The commands that check a module's code, and change nothing. */
+export const CHECKING = ['validate', 'plan'];

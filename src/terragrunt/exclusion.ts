@@ -1,14 +1,16 @@
 import { attributeOf, blocksOf } from '../hcl/query.js';
 import type { Block, HclFile } from '../hcl/syntax.js';
 import type { Unit } from '../module/tree.js';
+import { listsPlan } from '../terraform/subcommands.js';
 import type { Rendered } from './rendered.js';
 
-const COVER_PLAN = ['plan', 'all', 'all_except_output'];
+const EVERY_ACTION = ['all', 'all_except_output'];
 
 /** Only releases of Terragrunt before 0.93 know `skip`. */
 export function findExclusion({ skip, exclude }: Pick<Rendered, 'skip' | 'exclude'>): Unit['exclusion'] {
   if (skip) return 'always';
-  if (!exclude?.if || !exclude.actions?.some((action) => COVER_PLAN.includes(action))) return undefined;
+  const coversPlan = listsPlan(exclude?.actions) || exclude?.actions?.some((action) => EVERY_ACTION.includes(action));
+  if (!exclude?.if || !coversPlan) return undefined;
   return exclude.no_run ? 'always' : 'unless-named';
 }
 

@@ -1,11 +1,12 @@
 import type { Unit } from '../module/tree.js';
+import { CHECKING, INITIALIZING } from '../terraform/subcommands.js';
 import type { Rendered } from './rendered.js';
 
 const READING = ['terragrunt-read-config', 'read-config'];
-const PREPARING = [...READING, 'init-from-module', 'init'];
+const PREPARING = [...READING, 'init-from-module', ...INITIALIZING];
 
 /** For each kind of hook, the commands on which it has run by the time that Terraform checks the code. */
-const EARLY = { before_hook: [...PREPARING, 'validate', 'plan'], after_hook: PREPARING, error_hook: [] as string[] };
+const EARLY = { before_hook: [...PREPARING, ...CHECKING], after_hook: PREPARING, error_hook: [] as string[] };
 
 /** The hooks that are switched on. We run none of them. */
 export function listHooks({ terraform }: Rendered): Unit['hooks'] {
