@@ -18,7 +18,8 @@ export function readHclFile(location: string, path: string = location): SourceFi
   return parseHclBytes(path, readFileSync(location));
 }
 
-export function parseHclBytes(path: string, bytes: Buffer): SourceFile {
+export function parseHclBytes(path: string, data: Uint8Array): SourceFile {
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength);
   const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   return { ...scanHcl(path, bytes.toString(encoding)), encoding };
 }

@@ -60,7 +60,7 @@ export interface ModuleCall {
 export interface UnitFile {
   /** The name to report it by. */
   readonly label: string;
-  readonly bytes: Buffer;
+  readonly bytes: Uint8Array;
   readonly mode: number;
   /** What we mocked in its text. */
   readonly mocked: readonly MockedValue[];
@@ -225,4 +225,9 @@ export function hasComputedSource({ folders }: ModuleTree): boolean {
     target.kind === 'unresolved' ||
     blocks.some(({ block }) => (attributeOf(block, 'source')?.value.kind ?? 'literal') !== 'literal');
   return folders.some(({ calls }) => calls.some(isComputed));
+}
+
+/** The text of a file that a unit brings, if there is one. */
+export function textOfUnitFile(file: { readonly bytes: Uint8Array } | undefined): string | undefined {
+  return file && Buffer.from(file.bytes).toString();
 }

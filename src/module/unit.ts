@@ -55,5 +55,5 @@ export function findMockedInExpression({
   readonly text: string;
 }): MockedValue[] {
   const files = [...(folder.unit?.files.values() ?? [])];
-  return files.flatMap(({ bytes, mocked }) => (mocked.length > 0 && bytes.includes(text) ? mocked : []));
+  return files.flatMap(({ bytes, mocked }) => (mocked.length > 0 && Buffer.from(bytes).includes(text) ? mocked : []));
 }

@@ -279,3 +279,13 @@ test('an example that names its own module by its registry address runs against 
   await cli(['init', '--no-probes'], { cwd });
   expect(readFileSync(join(cwd, 'matrix.yml'), 'utf8')).toContain('modules:\n  acme/thing/null: .\n');
 });
+
+test("a Terragrunt unit that runs a command is not reached by another folder's code, but is by its own module's and by a script", async () => {
+  const unit = 'terraform {\n  source = "../../modules/shared"\n}\ninputs = { a = run_cmd("no-such-command") }\n';
+  const base = { ...ROOTS, 'units/app/terragrunt.hcl': unit };
+  const isRun = async (changes) =>
+    (await check(branchOf(base, changes), ['--no-probes'])).report.cells.some(({ scenario }) => scenario === 'app');
+  expect(await isRun({ 'live/b/x.tf': output('o', 1), 'live/b/README.md': 'Words.' })).toBe(false);
+  expect(await isRun({ 'modules/shared/x.tf': output('o', 1) })).toBe(true);
+  expect(await isRun({ 'scripts/values.sh': 'echo 1' })).toBe(true);
+});

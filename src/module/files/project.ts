@@ -8,7 +8,7 @@ import { statOf } from '../../support/files.js';
 import { isInside } from '../../support/paths.js';
 import type { Inputs } from '../inputs.js';
 import { LOCAL_MOUNT } from '../mounts.js';
-import { hasComputedSource, type ModuleTree } from '../tree.js';
+import { hasComputedSource, type ModuleTree, textOfUnitFile } from '../tree.js';
 import type { Boundary } from './boundary.js';
 import { callsClockOrRandom, hasClockResource } from './clock.js';
 import { type Fingerprint, fingerprintTree } from './fingerprint.js';
@@ -69,7 +69,7 @@ export function findProjectFiles(
   const given = new Map(Object.entries(scenario.files).map(([name, text]) => [resolve(rootDir, name), text]));
   const textOf = (path: string): string =>
     given.get(path) ??
-    unit?.files.get(relative(rootDir, path))?.bytes.toString() ??
+    textOfUnitFile(unit?.files.get(relative(rootDir, path))) ??
     (boundary.mayRead(path) ? readText(path) : '');
   const values = [
     inputs.text,
