@@ -362,7 +362,7 @@ describe('the fix', () => {
       { above: '1.10.0', upTo: '1.15.5' },
       'raise the minimum version in user-data/versions.tf:2 (tfmatrix pin user-data finds it)',
     ],
-    ['above', { above: '0.12.31', upTo: '1.9.8' }, 'exclude 1.10.0 in the pin'],
+    ['above', { above: '0.12.31', upTo: '1.9.8' }, 'exclude 1.10.0 with a narrower pin in user-data/versions.tf:2'],
   ])('speaks of the minimum version only for a failure below it: %s', (_, gap, advice) => {
     expect(fixOf(red({ pins: [makePin('user-data', '>= 0.12', 'too-loose', null, { gap })] }))).toContain(
       `or ${advice}`,

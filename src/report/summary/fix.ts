@@ -79,7 +79,7 @@ function describeEdit(pin: PinReport, { runs }: Cause, report: Report): Phrase {
   const failing = runs.flatMap(blamedVersionsOf).filter((at) => at.subject === subject);
   const name = isTool(subject) ? '' : ` of ${subject}`;
   if (gap.olderPass || failing.some(({ version }) => compareVersions(version, gap.upTo) >= 0))
-    return [`exclude ${describeBlamed(runs, report.cells)} in the pin`];
+    return [`exclude ${describeBlamed(runs, report.cells)} with a narrower pin`];
   // The oldest pass may lie far above the true minimum, so it is not suggested.
   return [`${pin.declared.length === 0 ? 'set a' : 'raise the'} minimum version${name}`];
 }
