@@ -36,8 +36,6 @@ function withRequest(session: Session, options: SideOptions): Session {
 
 /** A root that only lacks its state is not to be called broken. */
 function excuseEmptyState(upgrade: Upgrade): Upgrade {
-  const { planOnly } = (upgrade.status === 'untested' && explainEmptyState(upgrade)) || {};
-  if (planOnly?.oldSide !== 'broken') return upgrade;
-  const reason = { code: 'faked-state', message: planOnly.why } as const;
-  return { ...upgrade, reason, planOnly: { ...planOnly, oldSide: 'not-applied' } };
+  const seemsBroken = upgrade.status === 'untested' && upgrade.planOnly?.oldSide === 'broken';
+  return (seemsBroken && explainEmptyState(upgrade)) || upgrade;
 }

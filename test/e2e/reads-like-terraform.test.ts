@@ -97,12 +97,14 @@ test.each(sample(Object.keys(WAYS)))(
       async (dir, [tool, version], changes) => {
         const { top, app } = writeProject(way, dir);
         const turning = /exists|try|deep/.test(way) ? 'add' : 'spoil';
+        // The sandbox hides what lies outside the project, and such a read is then untested.
+        const sandbox = dir.endsWith('outside') ? 'off' : undefined;
         const results = [];
         for (const { kind, at } of [{ kind: 'mend' }, changes[0], { kind: turning }, changes[1]]) {
           CHANGES[kind](join(app, at ?? dir));
           const {
             cells: [cell],
-          } = await run({ cwd: top, dirs: ['envs/app'], [tool]: [version], env: cliEnvironment() });
+          } = await run({ cwd: top, dirs: ['envs/app'], [tool]: [version], sandbox, env: cliEnvironment() });
           results.push(await runBare(tool, version, app));
           rmSync(join(app, '.terraform'), { recursive: true, force: true });
           expect([kind, at, cell.status === 'pass' ? 'pass' : `${cell.status} at ${cell.step}`]).toEqual([

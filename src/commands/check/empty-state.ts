@@ -15,7 +15,7 @@ export function explainEmptyState(upgrade: Upgrade): Upgrade | undefined {
   const message = `${first.file}:${first.line} needs a value that is known only once the root is deployed, so it cannot be planned from an empty state. Give that value under "mocks" in matrix.yml`;
   return {
     ...upgrade,
-    reason: { code: 'old-side', message },
+    reason: { code: 'faked-state', message },
     planOnly: upgrade.planOnly && { ...upgrade.planOnly, oldSide: 'not-applied', why: message },
   };
 }
