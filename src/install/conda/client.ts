@@ -1,8 +1,9 @@
-import { basename } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { findOnPath } from '../../support/disk.js';
 import type { Environment } from '../../support/environment.js';
 import { messageOf, Trouble } from '../../support/errors.js';
-import { isJsonObject, type Json, type JsonObject } from '../../support/json.js';
+import { isJsonObject, type JsonObject } from '../../support/json.js';
 import { runProcess } from '../../support/process.js';
 import { gistOf } from '../faults.js';
 import { jsonOf } from '../http/body.js';
@@ -20,35 +21,80 @@ const SETTINGS: Environment = Object.fromEntries(
   ),
 );
 
-/** The download size of each version of a package. */
-export type PackageSizes = Readonly<Record<string, number | null>>;
+/** A URL with a password or a token must not reach the cache. */
+const CREDENTIALS = /\/\/[^/]*@|\/t\/|\?/;
+
+/** The versions of a package. */
+export interface PackageList {
+  /** The download size of each. */
+  readonly sizes: Readonly<Record<string, number | null>>;
+  /** `URL#SHA256`, where the search gave both. */
+  readonly urls: Readonly<Record<string, string>>;
+}
 
 export function findClient(env: Environment): string | undefined {
   return ['micromamba', 'mamba', 'conda'].flatMap((name) => findOnPath(name, env))[0];
 }
 
-export async function searchPackage(client: string, name: string, options: CatalogOptions): Promise<PackageSizes> {
+export async function searchPackage(client: string, name: string, options: CatalogOptions): Promise<PackageList> {
   const { reply, failure } = await runClient(client, ['search', ...CHANNEL, name], SEARCH_TIMEOUT_MS, options);
-  if (String(reply.exception_name).startsWith('PackagesNotFound')) return {};
+  if (String(reply.exception_name).startsWith('PackagesNotFound')) return { sizes: {}, urls: {} };
   const records = isJsonObject(reply.result) ? reply.result.pkgs : reply[name];
   if (failure || !Array.isArray(records)) {
     throw new Unreachable(`conda-forge cannot be reached: ${failure ?? `${basename(client)} printed no package list`}`);
   }
-  return Object.fromEntries(
-    records
-      .filter(isJsonObject)
-      .filter((record) => record.name === name && isReleaseNumber(record.version))
-      .map(({ version, size }) => [version, typeof size === 'number' ? size : null]),
-  );
+  // The newest build of each version comes last and wins.
+  const builds = records
+    .filter(isJsonObject)
+    .filter((record) => record.name === name && isReleaseNumber(record.version))
+    .sort((a, b) => Number(a.build_number) - Number(b.build_number) || Number(a.timestamp) - Number(b.timestamp));
+  const newest = [...new Map(builds.map((record) => [String(record.version), record]))];
+  return {
+    sizes: Object.fromEntries(newest.map(([version, { size }]) => [version, typeof size === 'number' ? size : null])),
+    urls: Object.fromEntries(
+      newest.flatMap(([version, { url, sha256 }]) =>
+        typeof url === 'string' && !CREDENTIALS.test(url) && /^[0-9a-f]{64}$/.test(String(sha256))
+          ? [[version, `${url}#${sha256}`]]
+          : [],
+      ),
+    ),
+  };
 }
 
-/** Unpacks one package, without its dependencies, into a new folder. */
-export async function createPrefix(client: string, spec: string, dir: string, options: CatalogOptions): Promise<void> {
-  const args = ['create', '-q', '-y', '--no-deps', ...CHANNEL, '-p', dir, spec];
-  let { failure } = await runClient(client, args, CREATE_TIMEOUT_MS, options);
-  if (failure && /checksum|sha-?256|md5/i.test(failure)) throw new Trouble('verification', `${spec}: ${failure}`);
-  // Clients that share a package cache can trip over each other.
-  if (failure) ({ failure } = await runClient(client, args, CREATE_TIMEOUT_MS, options));
+export interface PrefixRequest {
+  /** `NAME==VERSION`. */
+  readonly spec: string;
+  /** From `PackageList`. It spares the client reading the channel's index and solving. */
+  readonly url: string | undefined;
+  /** A scratch folder. */
+  readonly dir: string;
+}
+
+/** Where `createPrefix` installs, and the package cache that it gives the client in place of the user's. */
+export function foldersIn(dir: string): { prefix: string; packages: string } {
+  return { prefix: join(dir, 'prefix'), packages: join(dir, 'packages') };
+}
+
+/** Unpacks one package, without its dependencies, and leaves nothing of it outside `dir`. */
+export async function createPrefix(
+  client: string,
+  { spec, url, dir }: PrefixRequest,
+  options: CatalogOptions,
+): Promise<void> {
+  const { prefix, packages } = foldersIn(dir);
+  const env = { ...options.env, CONDA_PKGS_DIRS: packages };
+  // conda mixes progress into its JSON without this, and micromamba leaves its errors out with it.
+  const quiet = basename(client) === 'conda' ? ['-q'] : [];
+  const create = async (...wanted: string[]): Promise<string | undefined> => {
+    const args = ['create', ...quiet, '-y', '--no-deps', ...CHANNEL, '-p', prefix, ...wanted];
+    const { failure } = await runClient(client, args, CREATE_TIMEOUT_MS, { ...options, env });
+    if (failure && /checksum|sha-?256|md5/i.test(failure)) throw new Trouble('verification', `${spec}: ${failure}`);
+    return failure;
+  };
+  const explicit = join(dir, 'explicit.txt');
+  if (url) writeFileSync(explicit, `@EXPLICIT\n${url}\n`);
+  // The second try is by name: conda before 24.9 cannot read such a URL, and a channel may need its credentials.
+  const failure = (await (url ? create('--file', explicit) : create(spec))) && (await create(spec));
   if (!failure) return;
   if (/no space left|quota exceeded|read-only file/i.test(failure)) {
     throw new Trouble('system', `Cannot unpack ${spec} into ${options.cacheDir}: ${failure}`);
@@ -80,8 +126,10 @@ async function runClient(
 }
 
 function explain(reply: JsonObject, stderr: string): string {
-  const last: Json | undefined = Array.isArray(reply.log_history) ? reply.log_history.at(-1) : undefined;
-  const text = reply.message ?? reply.solver_problems ?? (isJsonObject(last) ? last.message : undefined) ?? stderr;
+  const log = Array.isArray(reply.log_history) ? reply.log_history.filter(isJsonObject) : [];
+  // The last entry only says that the client gave up.
+  const cause = log.find(({ level }) => level === 'error') ?? log.at(-1);
+  const text = reply.message ?? reply.solver_problems ?? cause?.message ?? stderr;
   const summary = gistOf(String(text));
   // A channel's URL may hold a password or a token.
   return summary.replace(/\/\/[^/\s]*@/g, '//').replace(/\/t\/[^/\s]+/g, '') || 'it gave no reason';

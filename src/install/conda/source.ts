@@ -1,4 +1,5 @@
-import { statfsSync } from 'node:fs';
+import { lstatSync, statfsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { LimitFunction } from 'p-limit';
 import { remember } from '../../support/collections.js';
@@ -10,7 +11,7 @@ import { absent, labelOf, type Source, type Subject, Unreachable } from '../sour
 import { openNote } from '../store/notes.js';
 import { withWorkDir } from '../store/work-area.js';
 import type { CatalogOptions, ProviderAddress } from '../types.js';
-import { createPrefix, findClient, type PackageSizes, searchPackage } from './client.js';
+import { createPrefix, findClient, foldersIn, type PackageList, searchPackage } from './client.js';
 import { canonicalNamespace, KNOWN_OWNERS, ownerInLayout } from './namespaces.js';
 import { findInPrefix } from './prefix.js';
 
@@ -37,22 +38,23 @@ function isKnownToBePackaged(subject: Subject): boolean {
 
 export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction): Source {
   const { cacheDir, emit } = options;
-  const searches = new Map<string, Promise<PackageSizes>>();
+  const searches = new Map<string, Promise<PackageList>>();
   const owners = new Map<string, Promise<string>>();
   let outage: Unreachable | undefined;
 
   const noteOf = (client: string, name: string) =>
-    openNote<{ time: number; sizes: PackageSizes }>(cacheDir, 'conda', `${client} ${PLATFORM} ${name}`);
+    openNote<{ time: number } & Partial<PackageList>>(cacheDir, 'conda', `${client} ${PLATFORM} ${name}`);
 
-  async function search(client: string, name: string): Promise<PackageSizes> {
+  async function search(client: string, name: string): Promise<PackageList> {
     const note = noteOf(client, name);
     const kept = note.read();
     if (outage) throw outage;
-    if (kept && Math.abs(Date.now() - kept.time) < LIST_LIFE_MS) return kept.sizes;
+    if (kept?.sizes && kept.urls && Math.abs(Date.now() - kept.time) < LIST_LIFE_MS)
+      return { sizes: kept.sizes, urls: kept.urls };
     try {
-      const sizes = await searchPackage(client, name, options);
-      note.write({ time: Date.now(), sizes });
-      return sizes;
+      const list = await searchPackage(client, name, options);
+      note.write({ time: Date.now(), ...list });
+      return list;
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
       outage ??= error;
@@ -60,13 +62,14 @@ export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction
     }
   }
 
-  async function unpack(client: string, subject: Subject, version: string, dir: string, size: number | null) {
+  async function unpack(client: string, subject: Subject, version: string, dir: string, list: PackageList) {
+    const size = list.sizes[version] ?? null;
     const label = labelOf(subject, version);
-    const prefix = join(dir, 'prefix');
+    const { prefix, packages } = foldersIn(dir);
     let ok = false;
     emit({ type: 'download', label, received: 0, total: size });
     try {
-      await createPrefix(client, `${packageOf(subject)}==${version}`, prefix, options);
+      await createPrefix(client, { spec: `${packageOf(subject)}==${version}`, url: list.urls[version], dir }, options);
       ok = true;
     } catch (error) {
       // The client does not say so when it runs out of room.
@@ -77,20 +80,21 @@ export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction
       emit({ type: 'download-end', label, ok });
     }
     const { file, sha256 } = findInPrefix(prefix, subject);
-    return { path: join(prefix, file), file, sha256 };
+    const path = join(prefix, file);
+    // Without its second hard link, the store can move the file and need not copy it.
+    if (lstatSync(path).isFile()) await rm(packages, { recursive: true, force: true });
+    return { path, file, sha256 };
   }
 
   /** Only the package itself says whose provider it is, and the newest one is the most likely to. */
-  async function readOwner(client: string, address: ProviderAddress, sizes: PackageSizes): Promise<string> {
-    const newest = sortVersions(Object.keys(sizes)).at(-1);
+  async function readOwner(client: string, address: ProviderAddress, list: PackageList): Promise<string> {
+    const newest = sortVersions(Object.keys(list.sizes)).at(-1);
     if (newest === undefined) return canonicalNamespace(address);
     const note = openNote<string>(cacheDir, 'conda-owner', `${address.type} ${newest}`);
     const kept = note.read();
     if (kept) return kept;
     try {
-      const { file } = await withWorkDir(cacheDir, (dir) =>
-        inTurn(() => unpack(client, address, newest, dir, sizes[newest] ?? null)),
-      );
+      const { file } = await withWorkDir(cacheDir, (dir) => inTurn(() => unpack(client, address, newest, dir, list)));
       note.write(ownerInLayout(file));
       return ownerInLayout(file);
     } catch (error) {
@@ -100,7 +104,7 @@ export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction
   }
 
   /** The package's versions, or why this source has none for the subject. */
-  async function look(subject: Subject): Promise<{ client: string; sizes: PackageSizes } | string> {
+  async function look(subject: Subject): Promise<{ client: string; list: PackageList } | string> {
     const provider = typeof subject === 'string' ? undefined : subject;
     if (provider && !isPublicRegistry(provider.host)) return 'it has providers of the public registries only';
     const client = findClient(options.env);
@@ -108,14 +112,14 @@ export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction
     if (!client && options.sources.includes('official')) return NO_CLIENT;
     if (!client) throw new Unreachable(`conda-forge cannot be reached: ${NO_CLIENT}`);
     const name = packageOf(subject);
-    const sizes = () => remember(searches, name, () => search(client, name));
+    const list = () => remember(searches, name, () => search(client, name));
     if (provider) {
       const owner =
         KNOWN_OWNERS.get(provider.type) ??
-        (await remember(owners, name, async () => readOwner(client, provider, await sizes())));
+        (await remember(owners, name, async () => readOwner(client, provider, await list())));
       if (owner !== canonicalNamespace(provider)) return `its ${name} is not the provider of ${provider.namespace}`;
     }
-    return { client, sizes: await sizes() };
+    return { client, list: await list() };
   }
 
   return (subject) => ({
@@ -128,17 +132,17 @@ export function createCondaSource(options: CatalogOptions, inTurn: LimitFunction
     },
     async list() {
       const found = await look(subject);
-      return { obtainable: typeof found === 'string' ? [] : Object.keys(found.sizes) };
+      return { obtainable: typeof found === 'string' ? [] : Object.keys(found.list.sizes) };
     },
     async find(version) {
       const found = await look(subject);
       if (typeof found === 'string') return absent(found);
-      const size = found.sizes[version];
+      const size = found.list.sizes[version];
       if (size === undefined) return absent(`it has no ${packageOf(subject)} ${version}`);
       return {
         kind: 'fetchable',
         size: async () => size,
-        fetch: (dir) => unpack(found.client, subject, version, dir, size),
+        fetch: (dir) => unpack(found.client, subject, version, dir, found.list),
       };
     },
   });

@@ -1,7 +1,11 @@
-import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { create } from 'tar';
 import { describe, expect, test, vi } from 'vitest';
-import { testSource } from '../../helpers/environment.js';
+import { sha256 } from '../../../src/support/hash.js';
+import { findProgram, temporaryDir, testSource } from '../../helpers/environment.js';
 import { startProviderRegistry } from '../../helpers/provider-registry.js';
 import { startReleaseSite } from '../../helpers/release-site.js';
 import { writeTree } from '../../helpers/tree.js';
@@ -45,6 +49,69 @@ describe.skipIf(testSource !== 'conda-forge')('with a real client', () => {
       /conda-forge: it has no terraform 0.11.99/,
     );
     expect(notices()).toEqual([]);
+  });
+});
+
+describe.skipIf(!findProgram('micromamba'))('on a channel of our own', () => {
+  const NAME = 'terraform-provider-null';
+  const FILE = `bin/${NAME}`;
+
+  /** Three builds of one version, of which the second in the index is the newest. Each executable holds its build's name. */
+  async function openChannel({ isTampered = false, login = '' } = {}) {
+    const files = {};
+    const packages = {};
+    for (const [build, build_number, timestamp] of [
+      ['a', 1, 1.6e12],
+      ['b', 1, 1.7e12],
+      ['c', 0, 1.8e12],
+    ]) {
+      const record = { name: NAME, version: '1.0.0', build, build_number, timestamp, depends: [], subdir: 'noarch' };
+      const cwd = writeTree({ [FILE]: build, 'info/index.json': JSON.stringify(record), 'info/files': `${FILE}\n` });
+      chmodSync(join(cwd, FILE), 0o755);
+      // The client goes by the content, whatever the name says of its compression.
+      const archive = create({ cwd, sync: true }, ['bin', 'info']).read();
+      const name = `${NAME}-1.0.0-${build}.tar.bz2`;
+      packages[name] = { ...record, size: archive.length, sha256: sha256(isTampered ? 'other' : archive) };
+      files[`/conda-forge/noarch/${name}`] = archive;
+    }
+    files['/conda-forge/noarch/repodata.json'] = JSON.stringify({ info: { subdir: 'noarch' }, packages });
+    const asked = [];
+    const server = createServer(({ url, headers }, response) => {
+      asked.push(url);
+      const body = files[url] ?? (url.endsWith('/repodata.json') ? '{"packages":{}}' : undefined);
+      const isRefused = login !== '' && headers.authorization !== `Basic ${btoa(login)}`;
+      response.writeHead(isRefused ? 401 : body ? 200 : 404).end(isRefused ? '' : body);
+    });
+    await once(await closing(server.listen(0, '127.0.0.1')), 'listening');
+    const HOME = temporaryDir();
+    const MAMBA_CHANNEL_ALIAS = `http://${login && `${login}@`}127.0.0.1:${server.address().port}`;
+    const catalog = conda({ PATH: process.env.PATH, HOME, MAMBA_CHANNEL_ALIAS, CONDA_PKGS_DIRS: join(HOME, 'pkgs') });
+    return { catalog, asked, HOME };
+  }
+
+  test("fetches only the newest build, and leaves no copy in the client's cache", async () => {
+    const { catalog, asked, HOME } = await openChannel();
+    await catalog.listProvider(NULL);
+    asked.length = 0;
+    expect(readFileSync((await catalog.getProvider(NULL, '1.0.0')).path, 'utf8')).toBe('b');
+    expect(asked).toEqual([`/conda-forge/noarch/${NAME}-1.0.0-b.tar.bz2`]);
+    expect(readdirSync(HOME, { recursive: true }).filter((path) => path.includes(NAME))).toEqual([]);
+    expect(storedFiles(catalog.cacheDir).filter((path) => path.includes(NAME))).toHaveLength(1);
+  });
+
+  test('a wrong checksum fails verification', async () => {
+    const { catalog } = await openChannel({ isTampered: true });
+    await expect(catalog.getProvider(NULL, '1.0.0')).rejects.toMatchObject({ code: 'verification' });
+    expect(storedFiles(catalog.cacheDir)).toEqual([]);
+  });
+
+  test('a password is used, and is not cached', async () => {
+    const { catalog } = await openChannel({ login: 'me:hunter2' });
+    expect(readFileSync((await catalog.getProvider(NULL, '1.0.0')).path, 'utf8')).toBe('b');
+    const lists = join(catalog.cacheDir, 'tfmatrix-v1/lists');
+    const stored = readdirSync(lists).map((name) => readFileSync(join(lists, name), 'utf8'));
+    expect(stored.join()).toContain('1.0.0');
+    expect(stored.join()).not.toContain('hunter2');
   });
 });
 
