@@ -12,9 +12,10 @@ import { LOCAL_MOUNT, labelOf } from '../module/mounts.js';
 import { allowsRelease } from '../pins/allows.js';
 import { describeFolders } from '../pins/read.js';
 import { findRequiredProviders, requestedMode } from '../providers/required.js';
-import { findPassingRun, firstRound, searchPins } from '../questions/pin-search.js';
+import { findPassingRun, type PinSearchPlan, searchPins } from '../questions/pin-search.js';
+import { type Reach, releasesDue } from '../questions/release-search.js';
 import type { SearchPlan } from '../questions/search-plan.js';
-import { describeDownloads } from '../report/commands/pin.js';
+import { describeDownloads, describeEarlyStop } from '../report/commands/pin.js';
 import { uniqueBy } from '../support/collections.js';
 import { UsageError } from '../support/errors.js';
 import { MODERN } from '../terraform/capabilities.js';
@@ -61,32 +62,26 @@ export async function findPin(options: PinOptions = {}): Promise<PinSearch> {
     const candidates = await Promise.all(
       [...bounds].map(async ([subject, selectors]) => ({
         subject,
-        releases: await findCandidates(session, subject, selectors),
+        versions: await findCandidates(session, subject, selectors),
+        reach: reachOf(selectors, options),
       })),
     );
-    const allPatches = options.allPatches ?? false;
-    await announceDownloads(
-      session,
-      candidates.map(({ subject, releases }) => ({
-        subject,
-        first: firstRound(releases, allPatches),
-        all: releases.length,
-      })),
-    );
+    await announceDownloads(session, candidates);
     const passing = options.all ? await findStart(session, options) : undefined;
     const plans = await Promise.all(
-      candidates.map(async ({ subject, releases }) => ({
+      candidates.map(async (candidate) => ({
+        ...candidate,
         ...(await planSearch(
           session,
-          subject,
+          candidate.subject,
           async () => passing?.releases ?? releasesForProviderSearch(session, options),
         )),
         held: passing?.held,
-        versions: releases,
       })),
     );
     const scenarios = openRuns(session, 'pin', { explores: true });
-    await session.engine.answer(searchPins(scenarios, plans, { allPatches, probes: session.probes }));
+    for (const stop of await session.engine.answer(searchPins(scenarios, plans, session)))
+      session.emit({ type: 'notice', message: describeEarlyStop(stop) });
     storeValues(session, scenarios, 'pin');
     const report = await buildReport(session, scenarios);
     const own = report.pins.filter((pin) => pin.dir === label);
@@ -150,6 +145,11 @@ function boundsOf(
   ]);
 }
 
+/** Whoever names a range wants to know about all of it. */
+function reachOf(selectors: readonly Selector[], { allPatches }: PinOptions): Reach {
+  return allPatches ? 'every-patch' : selectors.length > 0 ? 'every-minor' : 'from-newest';
+}
+
 /** For `--all`: the release and the provider versions of a run that passes, which each search then varies one of. */
 async function findStart(
   session: Session,
@@ -197,14 +197,19 @@ async function findCandidates(
 
 async function announceDownloads(
   { catalog, signal, emit }: Session,
-  rounds: readonly { subject: string; first: readonly string[]; all: number }[],
+  searches: readonly Pick<PinSearchPlan, 'subject' | 'versions' | 'reach'>[],
 ): Promise<void> {
   if (signal.aborted) return;
-  for (const { subject, first, all } of rounds) {
+  for (const { subject, versions, reach } of searches) {
+    const mayStop = reach === 'from-newest';
+    const first = releasesDue(versions, mayStop ? 'every-minor' : reach);
     // A size that cannot be found out is no reason to stop.
     const sizes = isTool(subject)
       ? await Promise.all(first.map((version) => catalog.downloadSize({ tool: subject, version }).catch(() => null)))
       : null;
-    emit({ type: 'notice', message: describeDownloads({ subject, all, first: first.length, sizes }) });
+    emit({
+      type: 'notice',
+      message: describeDownloads({ subject, all: versions.length, first: first.length, mayStop, sizes }),
+    });
   }
 }

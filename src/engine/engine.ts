@@ -67,6 +67,10 @@ export class Engine {
         return allOnceEnded(request.questions.map((question) => this.answer(question)));
       case 'list':
         return this.#list(request.of);
+      case 'schemas':
+        return import('./cached-schemas.js').then(({ compareCachedSchemas }) =>
+          compareCachedSchemas(request, this.#recorder.contextOf(request.phase), this.#context, this.#executor.cache),
+        );
       case 'suggest':
         return this.#suggest(request);
       default:

@@ -35,7 +35,6 @@ export class ResultCache {
     const { keepPins, proposed, env, sandbox, isPrivate } = this.#options;
     const sources = phases.map(({ prepared, release }) => prepared.hashFor(release));
     if (isPrivate || sources.includes(null)) return null;
-    this.#code ??= hashOwnCode();
     const runs = phases.map(({ release, steps, branch, upgrade }) => [
       release.tool,
       release.version,
@@ -54,9 +53,7 @@ export class ResultCache {
         obstacle,
       ]),
     ]);
-    return sha256(
-      JSON.stringify([this.#code, keepPins, proposed.core === null, sandbox === 'off', sources, runs, builds, repeat]),
-    );
+    return this.#keyOf([keepPins, proposed.core === null, sandbox === 'off', sources, runs, builds, repeat]);
   }
 
   /** A pull request reuses the results of the night before, unless those were got with no sandbox. */
@@ -82,16 +79,29 @@ export class ResultCache {
     if (!this.#options.isPrivate) this.#write(this.#setsKey(prepared, purpose), stored);
   }
 
+  /** What the cached schemas said in answer to a question, by provider version. */
+  loadCounts(question: string): Record<string, number> | undefined {
+    return this.#load(this.#keyOf(['counts', question]));
+  }
+
+  saveCounts(question: string, counts: Readonly<Record<string, number>>): void {
+    if (!this.#options.isPrivate) this.#write(this.#keyOf(['counts', question]), counts);
+  }
+
+  /** Other code of ours may come to another answer. */
+  #keyOf(parts: readonly unknown[]): string {
+    this.#code ??= hashOwnCode();
+    return sha256(JSON.stringify([this.#code, ...parts]));
+  }
+
   /** Sets serve as long as the variables are declared as they were, and the user sets the same ones. */
   #setsKey({ info, whole: { tree, inputs }, seed }: PreparedScenario, purpose: string): string {
-    this.#code ??= hashOwnCode();
     const declared = sitesOf(tree.root, 'variable').map(({ file, block }) => file.text.slice(block.start, block.end));
-    return sha256(JSON.stringify([this.#code, 'sets', purpose, info.name, info.dir, declared, inputs.unset, seed]));
+    return this.#keyOf(['sets', purpose, info.name, info.dir, declared, inputs.unset, seed]);
   }
 
   #valuesKey({ info, scenario, whole, seed }: PreparedScenario): string {
-    this.#code ??= hashOwnCode();
-    return sha256(JSON.stringify([this.#code, info.digest, info.dir, scenario.env, whole.inputs.takenFrom, seed]));
+    return this.#keyOf([info.digest, info.dir, scenario.env, whole.inputs.takenFrom, seed]);
   }
 
   #load<Stored>(key: string): Stored | undefined {

@@ -11,7 +11,8 @@ import { createInstalledSource } from './installed/source.js';
 import { buildListing, tidyVersions } from './listing.js';
 import { measure, obtain, type Supply } from './obtain.js';
 import { createOfficialSource } from './official/source.js';
-import { nameOf, type Subject } from './source.js';
+import { nameOf, type Subject, type Supplier } from './source.js';
+import { storedHash } from './store/store.js';
 import { clearLeftovers } from './store/work-area.js';
 import type { Binary, Catalog, CatalogOptions, Listing } from './types.js';
 
@@ -37,6 +38,11 @@ export function createCatalog(given: CatalogOptions): Catalog {
   const seen = new Map<Subject, readonly string[]>();
   clearLeftovers(options.cacheDir);
 
+  function suppliersOf(subject: Subject): Supplier[] {
+    checkAddress(subject);
+    return [...new Set(options.sources)].map((name) => ({ name, subject, ...sources[name](subject) }));
+  }
+
   function once<Answer>(
     answers: Map<string, Promise<Answer>>,
     subject: Subject,
@@ -44,9 +50,7 @@ export function createCatalog(given: CatalogOptions): Catalog {
     ask: (supply: Supply, version: string) => Promise<Answer>,
   ): Promise<Answer> {
     return remember(answers, `${nameOf(subject)} ${version}`, async () => {
-      checkAddress(subject);
-      const enabled = [...new Set(options.sources)].map((name) => ({ name, subject, ...sources[name](subject) }));
-      const answer = ask({ options, subject, sources: enabled, inTurn, notify }, version);
+      const answer = ask({ options, subject, sources: suppliersOf(subject), inTurn, notify }, version);
       return answer.catch((error: unknown) => Promise.reject(toTrouble(error, options)));
     });
   }
@@ -70,6 +74,8 @@ export function createCatalog(given: CatalogOptions): Catalog {
     listReleases: (tool) => once(listings, tool, '', (supply) => listTool(supply, tool)),
     listProvider: (address) => once(listings, address, '', (supply) => buildListing(supply, () => [])),
     getBinary: ({ tool, version }) => once(binaries, tool, version, obtain),
+    hashOfProvider: (address, version) =>
+      suppliersOf(address).flatMap((source) => storedHash(options.cacheDir, source, version) ?? [])[0],
     getProvider: (address, version) => once(binaries, address, version, obtain),
     downloadSize: ({ tool, version }) => once(sizes, tool, version, measure),
   };

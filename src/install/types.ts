@@ -54,6 +54,8 @@ export interface Catalog {
   /** The bytes that `getBinary` would download: 0 when it is cached, null when the source does not say. */
   downloadSize(release: Release): Promise<number | null>;
   listProvider(address: ProviderAddress): Promise<Listing>;
+  /** The SHA-256 of a provider that has been downloaded before. Asks no source. */
+  hashOfProvider(address: ProviderAddress, version: string): string | undefined;
   /** Rejects with `Trouble`. */
   getProvider(address: ProviderAddress, version: string): Promise<Binary>;
 }

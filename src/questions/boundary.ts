@@ -13,6 +13,8 @@ export interface BoundarySearch {
   alsoTry?(outcomes: Outcomes): readonly string[];
   /** Versions at which a change is likelier. They are tried before the others between the same two results. */
   readonly likely?: ReadonlySet<string>;
+  /** What something cheaper than a run suggests. It only chooses where to look, and is dropped once a run contradicts it. */
+  readonly expected?: Outcomes;
   /** Give up once this many versions could not be tested. */
   readonly mostUntested?: number;
   /** Tries the versions of one round side by side. Called once for each version. */
@@ -24,10 +26,10 @@ export interface BoundarySearch {
  * need not be monotonic: a third outcome between two gives two changes. Gives all the outcomes, oldest first.
  */
 export function* searchBoundaries(search: BoundarySearch): Question<Outcomes> {
-  const { versions, known = [], likely = new Set(), mostUntested = Number.POSITIVE_INFINITY } = search;
+  const { versions, known = [], mostUntested = Number.POSITIVE_INFINITY } = search;
   const outcomes = new Map(known);
   for (let untested = 0; untested < mostUntested; ) {
-    const wanted = new Set([...(search.alsoTry?.(outcomes) ?? []), ...midpoints(versions, outcomes, likely)]);
+    const wanted = new Set([...(search.alsoTry?.(outcomes) ?? []), ...midpoints(search, outcomes)]);
     const round = versions.filter((version) => wanted.has(version) && !outcomes.has(version));
     if (round.length === 0) break;
     const results = yield* search.outcomesOf(round);
@@ -40,7 +42,10 @@ export function* searchBoundaries(search: BoundarySearch): Question<Outcomes> {
 }
 
 /** The middle untried version between each two neighbouring results that differ. */
-function midpoints(versions: readonly string[], outcomes: Outcomes, likely: ReadonlySet<string>): string[] {
+function midpoints({ versions, likely, expected = new Map() }: BoundarySearch, outcomes: Outcomes): string[] {
+  const isMisled = [...outcomes].some(
+    ([version, outcome]) => outcome && (expected.get(version) ?? outcome) !== outcome,
+  );
   const middles: string[] = [];
   let previous: string | undefined;
   let untried: string[] = [];
@@ -48,12 +53,22 @@ function midpoints(versions: readonly string[], outcomes: Outcomes, likely: Read
     const outcome = outcomes.get(version);
     if (outcome === undefined) untried.push(version);
     if (typeof outcome !== 'string') continue;
-    const preferred = untried.filter((some) => likely.has(some));
-    const choices = preferred.length > 0 ? preferred : untried;
-    const middle = choices[choices.length >> 1];
-    if (middle !== undefined && previous !== undefined && previous !== outcome) middles.push(middle);
+    if (previous !== undefined && previous !== outcome) {
+      const range = isMisled ? untried : aroundExpectedChange(untried, expected, previous, outcome);
+      const preferred = range.filter((some) => likely?.has(some));
+      const choices = preferred.length > 0 ? preferred : range;
+      middles.push(...choices.slice(choices.length >> 1).slice(0, 1));
+    }
     previous = outcome;
     untried = [];
   }
   return middles;
+}
+
+/** From the last version that is expected to give one outcome, to the next that is expected to give the other. */
+function aroundExpectedChange(versions: readonly string[], expected: Outcomes, from: string, to: string): string[] {
+  const last = versions.findLastIndex((version) => expected.get(version) === from);
+  const later = versions.slice(Math.max(last, 0));
+  const next = later.findIndex((version) => expected.get(version) === to);
+  return next < 0 ? later : later.slice(0, next + 1);
 }

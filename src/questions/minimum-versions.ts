@@ -5,7 +5,7 @@ import { capabilitiesOf } from '../terraform/capabilities.js';
 import { STEPS_BEFORE_PLAN } from '../terraform/steps/choice.js';
 import { runsProviders } from '../terraform/steps/step.js';
 import { isEvidence } from '../verdict/blame.js';
-import { getsPast } from '../verdict/commands.js';
+import { getsPast, providersOfErrors } from '../verdict/commands.js';
 import { isFailure, isProbe, passesWhole } from '../verdict/status.js';
 import { compareVersions } from '../versions/version.js';
 import type { Question } from './question.js';
@@ -42,20 +42,30 @@ export function* tryMinimumVersions(runs: ScenarioRuns): Question<void> {
       yield* probeVersions(runs, 'floor', base, [{ providers: unavailable, steps }]);
     return;
   }
-  const all = { providers: Object.fromEntries(minimums), standsInFor: unavailable, steps };
+  const changeOf = (some: typeof minimums): VersionChange => ({
+    providers: Object.fromEntries(some),
+    standsInFor: Object.fromEntries(some.flatMap(([name]) => (unavailable[name] ? [[name, unavailable[name]]] : []))),
+    steps,
+  });
+  const withSteps = (record: CellRecord): CellRecord => ({ ...record, job: { ...record.job, steps } });
+  const all = { ...changeOf(minimums), standsInFor: unavailable };
   const [together] = (yield* probeAsMinimums(runs, base, [all])) as [CellRecord];
   const cell = runs.judge(together);
   if (!isFailure(cell) || cell.expected || (yield* keepSteady(runs, [together])).length === 0) return;
 
-  const each = minimums.map(([name, version]): VersionChange => {
-    const missing = unavailable[name];
-    return { providers: { [name]: version }, standsInFor: missing ? { [name]: missing } : {}, steps };
-  });
+  // Where the errors lead to one provider, a single run clears all the others.
+  const [suspect, second] = minimums.filter(([name]) => providersOfErrors(together).has(name));
+  if (suspect && !second && minimums.length > 1) {
+    const others = changeOf(minimums.filter((some) => some !== suspect));
+    const [cleared] = (yield* probeAsMinimums(runs, base, [others])) as [CellRecord];
+    if (runs.judge(cleared).status === 'pass')
+      return yield* narrowVersions(runs, 'floor', withSteps(cleared), suspect[0], cell);
+  }
+  const each = minimums.map((minimum) => changeOf([minimum]));
   const alone = yield* probeAsMinimums(runs, base, each);
-  const good = { ...base, job: { ...base.job, steps } };
   for (const [index, [name]] of minimums.entries()) {
     const failure = runs.judge(alone[index] as CellRecord);
-    if (isFailure(failure)) yield* narrowVersions(runs, 'floor', good, name, failure);
+    if (isFailure(failure)) yield* narrowVersions(runs, 'floor', withSteps(base), name, failure);
   }
 }
 

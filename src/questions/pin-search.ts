@@ -1,16 +1,17 @@
 import type { Cell } from '../model/cell.js';
 import type { CellJob } from '../model/job.js';
+import { isBeforePlan } from '../terraform/steps/choice.js';
 import { isEvidence } from '../verdict/blame.js';
 import { isFailure, isProbe, passesWhole } from '../verdict/status.js';
-import { groupByLine } from '../versions/selector.js';
 import { findBlame } from './blame.js';
-import type { BoundarySearch, Outcomes, VersionOutcome } from './boundary.js';
-import { searchBoundaries } from './boundary.js';
+import type { VersionOutcome } from './boundary.js';
 import { explore } from './explore/explore.js';
 import { rerunUntested } from './matrix.js';
 import { checkMocksFit } from './mocks-fit.js';
 import type { Question } from './question.js';
 import { askAll } from './question.js';
+import type { Reach, ReleaseResult } from './release-search.js';
+import { releasesDue, searchReleases } from './release-search.js';
 import type { ScenarioRuns } from './scenario-runs.js';
 import type { SearchPlan } from './search-plan.js';
 import { jobsFor, judgeIn, runVersions } from './search-plan.js';
@@ -19,29 +20,38 @@ import { runAndRetry, withWorkingValues } from './values/working-values.js';
 export interface PinSearchPlan extends SearchPlan {
   /** The candidates, oldest first. */
   readonly versions: readonly string[];
+  readonly reach: Reach;
 }
 
-export interface PinSearchOptions {
-  readonly allPatches: boolean;
-  readonly probes: boolean;
+/** A search that left out the releases before `oldest`. */
+export interface EarlyStop {
+  readonly subject: string;
+  readonly oldest: string;
 }
 
-/** Runs the first and last patch of each minor, narrows every change of result, and finds the cause of every failure. */
+/** Runs the releases of each plan, narrows every change of result, and finds the cause of every failure. */
 export function* searchPins(
   scenarios: readonly ScenarioRuns[],
   plans: readonly PinSearchPlan[],
-  { allPatches, probes }: PinSearchOptions,
-): Question<void> {
-  yield* withWorkingValues(scenarios, function* () {
+  { probes }: { readonly probes: boolean },
+): Question<EarlyStop[]> {
+  const stops = yield* withWorkingValues(scenarios, function* () {
     const firstJobs = plans.flatMap((plan) =>
-      firstRound(plan.versions, allPatches).flatMap((version) => jobsFor(plan, version)),
+      releasesDue(plan.versions, plan.reach).flatMap((version) => jobsFor(plan, version)),
     );
     yield* runAndRetry(scenarios, firstJobs);
-    for (const plan of plans)
-      yield* searchReleases(plan.versions, allPatches, function* (versions) {
-        const records = yield* runVersions(scenarios, plan, versions);
-        return records.map((own) => outcomeOf(own.map((record) => judgeIn(scenarios, record))));
+    const found: EarlyStop[] = [];
+    for (const plan of plans) {
+      const outcomes = yield* searchReleases({
+        ...plan,
+        *resultsOf(versions) {
+          const records = yield* runVersions(scenarios, plan, versions);
+          return records.map((own) => resultOf(own.map((record) => judgeIn(scenarios, record))));
+        },
       });
+      const [oldest] = outcomes.keys();
+      if (oldest !== undefined && oldest !== plan.versions[0]) found.push({ subject: plan.subject, oldest });
+    }
     // A search moves the pins, so it needs the cause of every failure, whether or not they allow it.
     for (const runs of scenarios) {
       yield* rerunUntested(runs);
@@ -52,25 +62,10 @@ export function* searchPins(
         runs.cells.filter((record) => isFailure(runs.judge(record))),
       );
     }
+    return found;
   });
   yield* askAll(scenarios.map((runs) => explore(runs, true)));
-}
-
-/** The releases that a search runs whatever they show. */
-export function firstRound(versions: readonly string[], allPatches: boolean): readonly string[] {
-  return allPatches ? versions : endsOfMinors(versions, new Map());
-}
-
-export function searchReleases(
-  versions: readonly string[],
-  allPatches: boolean,
-  outcomesOf: BoundarySearch['outcomesOf'],
-): Question<Outcomes> {
-  return searchBoundaries({
-    versions,
-    alsoTry: (outcomes) => (allPatches ? versions : endsOfMinors(versions, outcomes)),
-    outcomesOf,
-  });
+  return stops;
 }
 
 /**
@@ -101,13 +96,12 @@ export function* findPassingRun(
   return passes.find((run) => isProbe(run) !== allCellsPass) ?? passes[0];
 }
 
-/** The first and last patch of each minor. One that could not be tested gives way to the next one in. */
-function endsOfMinors(versions: readonly string[], outcomes: Outcomes): string[] {
-  return groupByLine(versions).flatMap((line) =>
-    line
-      .filter((version) => outcomes.get(version) !== null)
-      .filter((_, index, testable) => index === 0 || index === testable.length - 1),
-  );
+function resultOf(cells: readonly Cell[]): ReleaseResult {
+  return {
+    outcome: outcomeOf(cells),
+    passes: cells.every(passesWhole),
+    failsEarly: cells.every((cell) => cell.status === 'fail' && isBeforePlan(cell.step)),
+  };
 }
 
 /** Two versions get the same outcome when nothing that a pin depends on changes between them. */

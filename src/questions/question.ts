@@ -16,6 +16,7 @@ export type Request =
   | { readonly kind: 'run'; readonly jobs: readonly Job[] }
   | { readonly kind: 'all'; readonly questions: readonly Question<unknown>[] }
   | { readonly kind: 'list'; readonly of: Tool | ProviderAddress }
+  | ({ readonly kind: 'schemas' } & SchemasRequest)
   | {
       readonly kind: 'suggest';
       readonly purpose: 'cure' | 'control';
@@ -25,6 +26,13 @@ export type Request =
   | { readonly kind: 'explore'; readonly phase: PhaseRecord; readonly soFar: ExploredSoFar }
   | ({ readonly kind: 'retreat' } & RetreatRequest)
   | { readonly kind: 'removable'; readonly phase: PhaseRecord; readonly vars: JsonObject };
+
+export interface SchemasRequest {
+  /** Stands for the code that it ran. */
+  readonly phase: PhaseRecord;
+  readonly provider: string;
+  readonly versions: readonly string[];
+}
 
 export interface RetreatRequest {
   readonly errors: readonly RecordedDiagnostic[];
@@ -53,6 +61,11 @@ export function* askAll<Answer>(questions: readonly Question<Answer>[]): Questio
 /** The versions of a tool or a provider. Null where no source can list them. */
 export function* listVersions(of: Tool | ProviderAddress): Question<Listing | null> {
   return (yield { kind: 'list', of }) as Listing | null;
+}
+
+/** For each version whose schema is cached: how many of the names that the code uses it lacks. Downloads nothing. */
+export function* countUnknownNames(request: SchemasRequest): Question<Record<string, number>> {
+  return (yield { kind: 'schemas', ...request }) as Record<string, number>;
 }
 
 /** Changes to some values that may each cure an error, the likeliest first. */

@@ -10,8 +10,10 @@ const LEAST_FOR_FLAKY = 4;
 /** Runs failures again, two repeats at a time, and gives those that fail every time. */
 export function* keepSteady(runs: ScenarioRuns, failures: readonly CellRecord[]): Question<CellRecord[]> {
   const flaky = new Set<CellRecord>();
-  const needs = (failure: CellRecord): number =>
-    flaky.has(failure) ? LEAST_FOR_FLAKY : repeatsAt(runs.judge(failure).step);
+  const needs = (failure: CellRecord): number => {
+    const { step, status } = runs.judge(failure);
+    return flaky.has(failure) ? LEAST_FOR_FLAKY : repeatsAt(step, status === 'crash');
+  };
   for (let done = 0; failures.some((failure) => done < needs(failure)); done += 2) {
     const due = failures.filter((failure) => done < needs(failure));
     const repeats = yield* runs.run(

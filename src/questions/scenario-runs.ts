@@ -107,6 +107,10 @@ export class ScenarioRuns implements ScenarioRecords {
     remember(this.#byId, record.job.id, () => []).push(record);
   }
 
+  remove(record: JobRecord): void {
+    for (const list of [this.records, this.#byId.get(record.job.id) ?? []]) list.splice(list.indexOf(record), 1);
+  }
+
   /** For a run that was made only to look for a pass. If it fails, nothing more is spent on it. */
   leaveAlone(record: JobRecord): void {
     this.retried.add(record);

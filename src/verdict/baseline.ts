@@ -3,7 +3,8 @@ import type { Changes, Difference, Finding, Report } from '../model/report.js';
 import type { Hazard } from '../model/scenario.js';
 import { groupBy, uniqueBy } from '../support/collections.js';
 import { isLaterStep, isSameStep } from '../terraform/steps/step.js';
-import { compareVersions } from '../versions/version.js';
+import { compareVersions, isTool } from '../versions/version.js';
+import { blamedVersionsOf, inputsOf } from './blame.js';
 import { coordinatesOf, keyOf, sortCells } from './cells.js';
 import type { IdentifiedFinding } from './findings/find-all.js';
 import { FINDINGS } from './findings/kinds.js';
@@ -76,7 +77,18 @@ export function failsInNewWay(now: Failed, old: Failed, onSameVersions: boolean)
   return findNewErrors(errorsIn(now), errorsIn(old), onSameVersions ? 'text' : 'names').length > 0;
 }
 
-/** A probe runs on whichever release serves, so it is compared by its providers and its errors, not by its id. */
+/** Orders two failures with the same inputs by the one provider that both are blamed on. Undefined for any others. */
+function compareBlamed(a: Cell, b: Cell): number | undefined {
+  const [first, second] = [a, b].map((run) => (run.blame?.length === 1 ? blamedVersionsOf(run)[0] : undefined));
+  if (!first || isTool(first.subject) || first.subject !== second?.subject || inputsOf(a) !== inputsOf(b))
+    return undefined;
+  return Math.sign(compareVersions(first.version, second.version));
+}
+
+/**
+ * A probe runs on whichever release serves, so it is compared by its providers and its errors, not by its id. A search
+ * may take another path each night, so a version between two that failed before is no news either.
+ */
 function findNewlyFailingProbes(
   probes: readonly Probe[],
   cells: readonly Cell[],
@@ -99,14 +111,16 @@ function findNewlyFailingProbes(
     );
   // A probe comes after the one that raised its question.
   return probes.filter(failsInsidePins).flatMap((probe) => {
-    const alike = (earlier.get(probe.scenario) ?? []).filter((old) => isKnownFrom(old, probe));
+    const own = earlier.get(probe.scenario) ?? [];
+    const alike = own.filter((old) => isKnownFrom(old, probe));
     // One that looks into a failure is as new as that failure, unless it finds another minimum version at fault.
     const isNew =
       baseline.probes.length === 0 && isBlamedAlready(probe)
         ? false
         : failed.has(probe.of)
           ? news.has(probe.of) || (probe.asks === 'floor' && alike.length === 0)
-          : !alike.some((old) => providersOf(old) === providersOf(probe));
+          : !alike.some((old) => providersOf(old) === providersOf(probe) || compareBlamed(old, probe) === 0) &&
+            ![-1, 1].every((side) => own.some((old) => failsInsidePins(old) && compareBlamed(old, probe) === side));
     if (isNew) news.add(probe.id);
     return isNew ? [probe.id] : [];
   });

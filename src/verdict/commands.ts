@@ -39,3 +39,10 @@ export function reachedErrorsOf({ phases }: JobRecord): TracedDiagnostic[] {
     .flatMap((phase) => failedCommandOf(phase)?.errors ?? [])
     .filter(({ trace }) => trace.reachedBy.length > 0);
 }
+
+/** The names of the providers whose blocks hold a job's errors, or feed them. */
+export function providersOfErrors({ phases }: JobRecord): Set<string> {
+  return new Set(
+    phases.flatMap((phase) => failedCommandOf(phase)?.errors ?? []).flatMap(({ trace }) => trace.providers),
+  );
+}

@@ -43,3 +43,21 @@ test('likely versions go first', () => {
 test('it gives up after too many versions that cannot be tested', () => {
   expect(search(['a', ...Array(30).fill(null), 'b'], { mostUntested: 3 }).tried).toHaveLength(3);
 });
+
+test('what is expected chooses where to look, and two runs confirm it', () => {
+  const truth = [...'aaaaaaaaaaabbbbbbbbbbbbbbbbbbb'];
+  const expecting = (...indexes) => ({ expected: new Map(indexes.map((index) => [String(index), truth[index]])) });
+  expect(search(truth, expecting(3, 10, 11, 20)).tried).toEqual([11, 10]);
+  expect(search(truth, expecting(3, 9, 12, 20)).tried).toEqual([11, 10]);
+});
+
+test('a wrong expectation costs runs, and never moves the change', () => {
+  const index = fc.integer({ min: 1, max: 62 });
+  const property = fc.property(index, fc.array(fc.tuple(index.map(String), fc.constantFrom('a', 'b'))), (at, pairs) => {
+    const truth = Array.from({ length: 64 }, (_, own) => (own < at ? 'a' : 'b'));
+    const { outcomes, tried } = search(truth, { expected: new Map(pairs) });
+    expect([outcomes.get(String(at - 1)), outcomes.get(String(at))]).toEqual(['a', 'b']);
+    expect(tried.length).toBeLessThanOrEqual(12);
+  });
+  fc.assert(property, { seed: 2, numRuns: 300 });
+});

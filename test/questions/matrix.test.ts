@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { UsageError } from '../../src/support/errors.js';
 import { conclude } from '../../src/verdict/conclude.js';
-import { errorKinds, pinOf, replay, timeOut, verdictOf, verdicts } from '../helpers/replay.js';
+import { errorKinds, lastCommand, pinOf, replay, timeOut, verdictOf, verdicts } from '../helpers/replay.js';
 
 const probesOf = ({ report }, question) => report.probes.filter(({ asks }) => asks === question);
 const describeProbes = (result, question) =>
@@ -22,13 +22,22 @@ describe('minimum versions', () => {
     expect(pinOf(result, 'random')).toMatchObject({ standing: 'too-loose', suggested: '>= 3.6.0' });
     expect(pinOf(result, 'null')).toMatchObject({ standing: 'backed', suggested: '>= 3.2.0' });
     expect(describeProbes(result, 'floor')).toEqual(
-      expect.arrayContaining(['1.5.7/random@3.5.1: fail at validate', '1.5.7/random@3.6.0: pass']),
+      expect.arrayContaining([
+        '1.5.7/null@3.2.0/random@3.5.1: fail at validate',
+        '1.5.7/null@3.2.0/random@3.6.0: pass',
+      ]),
     );
   });
 
   test('get no suggestion where a version below the oldest pass could not be tested', () => {
-    const edit = (record) => record.job.providers.random === '3.6.0' && timeOut(record);
-    const pin = pinOf(replay('minimum-fails', { edit }), 'random');
+    const instead = ({ providers, steps }) =>
+      providers.random === '3.6.1' && !steps && { providers: { ...providers, random: '3.6.0' } };
+    const edit = (record) => {
+      const { random } = record.job.providers;
+      if (random === '3.6.1') record.phases[0].providers.find(({ name }) => name === 'random').version = random;
+      if (random === '3.6.0') timeOut(record);
+    };
+    const pin = pinOf(replay('minimum-fails', { instead, edit }), 'random');
     expect(pin).toMatchObject({ standing: 'too-loose', suggested: null, gap: { above: '3.5.1', upTo: '3.6.1' } });
   });
 
@@ -88,7 +97,13 @@ describe('blame', () => {
   test('falls on the release, with no probe where the matrix has a pass', () => {
     const result = replay('blame-release');
     expect([blameOf(result), probesOf(result, 'blame')]).toEqual([[['terraform'], ['too-loose'], 1], []]);
-    expect(describeProbes(result, 'repeat')).toEqual(['1.3.9#1: fail at validate', '1.3.9#2: fail at validate']);
+    expect(probesOf(result, 'repeat')).toEqual([]);
+  });
+
+  test('is sought only once a crash has been repeated, even at validate', () => {
+    const edit = (record) => record.job.version === '1.3.9' && Object.assign(lastCommand(record), { exitCode: 11 });
+    const result = replay('blame-release', { edit, instead: () => ({ repeat: undefined }) });
+    expect(describeProbes(result, 'repeat')).toEqual(['1.3.9#1: crash at validate', '1.3.9#2: crash at validate']);
   });
 
   test('falls on the release once a probe of the newest passes, and no minimum is guessed', () => {
@@ -142,7 +157,7 @@ describe('blame', () => {
 
   test('falls on none for a failure that passes when repeated, which is run four more times', () => {
     const instead = ({ repeat }) => repeat && (repeat === 2 ? { version: '1.15.5', repeat: undefined } : { repeat: 1 });
-    const result = replay('blame-release', { instead });
+    const result = replay('another-version-passes', { instead });
     expect([blameOf(result), probesOf(result, 'blame')]).toEqual([[[], ['flaky'], 1], []]);
     expect(result.report.findings[0].message).toContain('in 4 of 5 runs');
   });

@@ -19,7 +19,7 @@ describe('the pin search', () => {
 
   test('runs every release with --all-patches', () => {
     const versions = ['1.9.1', '1.9.2', '1.9.8'];
-    expect(versionsRun(search('pin-search', { versions, allPatches: true, probes: false }))).toEqual(versions);
+    expect(versionsRun(search('pin-search', { versions, reach: 'every-patch', probes: false }))).toEqual(versions);
   });
 
   test('of a provider holds the release still', () => {

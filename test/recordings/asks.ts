@@ -34,10 +34,9 @@ export const ASKS = {
     yield* checkMatrix([runs], jobsOn(given, only), { probes });
     return { runs };
   },
-  *pinSearch(given, { allPatches = false, probes = false, explores, ...plan }) {
+  *pinSearch(given, { reach = 'every-minor', probes = false, explores, ...plan }) {
     const runs = openRuns(given, { explores });
-    yield* searchPins([runs], [planOf(given, plan)], { allPatches, probes });
-    return { runs };
+    return { runs, found: yield* searchPins([runs], [planOf(given, { ...plan, reach })], { probes }) };
   },
   *passingRun(given, { only, probes = true }) {
     const runs = openRuns(given);

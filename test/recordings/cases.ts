@@ -354,7 +354,7 @@ export const CASES = {
     options: on('1.9.8'),
     asks: [
       { ask: 'pinSearch', versions: ['1.5.7', '1.7.5', '1.8.5', '1.9.1', '1.9.2', '1.9.8'], probes: true },
-      { ask: 'pinSearch', versions: ['1.9.1', '1.9.2', '1.9.8', '1.99.0'], allPatches: true },
+      { ask: 'pinSearch', versions: ['1.9.1', '1.9.2', '1.9.8', '1.99.0'], reach: 'every-patch' },
     ],
   },
   'provider-search': {

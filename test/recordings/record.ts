@@ -76,8 +76,12 @@ function* askFor(request) {
   return yield request;
 }
 
-/** With a few releases of each tool, a search stays short, and the same when new ones come out. */
+/**
+ * With a few releases of each tool, a search stays short, and the same when new ones come out. With no cached schema, it
+ * is the same on every machine.
+ */
 function trimList({ kind, of }, answer) {
+  if (kind === 'schemas') return {};
   if (kind !== 'list' || typeof of !== 'string') return answer;
   const keep = (versions) => versions.filter((version) => RELEASES[of].includes(version));
   return { ...answer, released: keep(answer.released), obtainable: keep(answer.obtainable) };

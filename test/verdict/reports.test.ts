@@ -28,7 +28,7 @@ describe('under --only-new', () => {
   test('a minimum version that fails is new, where the baseline tried none', () => {
     const report = since(replay('minimum-fails', { probes: false }), replay('minimum-fails'));
     expect([report.exitCode, report.changes.newlyFailing]).toEqual([1, []]);
-    expect(report.changes.newlyFailingProbes).toContain('module/terraform@1.5.7/random@3.5.0');
+    expect(report.changes.newlyFailingProbes).toContain('module/terraform@1.5.7/null@3.2.0/random@3.5.0');
   });
 
   test('a probe is no news, where it blames the provider of a cell that was already red', () =>
@@ -50,7 +50,7 @@ describe('shards', () => {
     const first = shardOf('blame-release', 1, { only: ['1.3.9'] });
     const merged = merge(first, shardOf('blame-release', 2, { only: ['1.15.5'] }));
     const questionsOf = ({ probes }) => [...new Set(probes.map(({ asks }) => asks))];
-    expect([questionsOf(first), questionsOf(merged.report)]).toEqual([['repeat', 'blame'], ['repeat']]);
+    expect([questionsOf(first), questionsOf(merged.report)]).toEqual([['blame'], []]);
     expect([verdicts(merged), errorKinds(merged)]).toEqual([['fail at validate', 'pass'], ['too-loose']]);
   });
 

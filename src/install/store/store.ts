@@ -26,6 +26,10 @@ export function storedVersions(cacheDir: string, source: Supplier): string[] {
   return namesIn(dir).filter((name) => isReleaseNumber(name) && existsSync(join(dir, name, PLATFORM, RECORD_FILE)));
 }
 
+export function storedHash(cacheDir: string, source: Supplier, version: string): string | undefined {
+  return readRecord(entryDir(cacheDir, source, version))?.sha256;
+}
+
 export async function readStored(
   cacheDir: string,
   source: Supplier,

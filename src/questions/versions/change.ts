@@ -7,6 +7,7 @@ import { idWithSet } from '../../model/values.js';
 import { compareText, mapValues } from '../../support/collections.js';
 import { sha256 } from '../../support/hash.js';
 import { isAboutVersions } from '../../verdict/blame.js';
+import { getsPast } from '../../verdict/commands.js';
 import { currentCells } from '../../verdict/observe.js';
 import type { Release } from '../../versions/version.js';
 import type { Question } from '../question.js';
@@ -56,7 +57,21 @@ export function changeJob(asks: Probe['asks'], from: CellRecord, change: Version
   return { ...changed, id, values: job.values, probe: { asks, of: job.id, standsInFor }, ...(steps && { steps }) };
 }
 
-/** Runs probes side by side, and nothing else. A run that already had a probe's versions is used in its place. */
+export function stepsOf({ job, scenario }: CellRecord): readonly Step[] {
+  return job.steps ?? scenario.steps;
+}
+
+/** Whether a run leaves open what these steps would give, since it was given fewer and got past them all. */
+export function stopsShortOf(record: CellRecord, steps: readonly Step[]): boolean {
+  const [phase] = record.phases;
+  const last = record.job.steps?.at(-1);
+  return Boolean(phase && last && stepsOf(record).length < steps.length && getsPast(phase, last));
+}
+
+/**
+ * Runs probes side by side, and nothing else. A run that already had a probe's versions is used in its place, or is
+ * replaced if it had too few steps.
+ */
 export function* runChanges(
   runs: ScenarioRuns,
   asks: Probe['asks'],
@@ -73,7 +88,11 @@ export function* runChanges(
       other.job.tool === job.tool &&
       other.job.version === job.version &&
       wanted.every(([name, version]) => providerVersionsOf(other)[name] === version);
-    return { job, known: change.picksProviders ? undefined : earlier.find(hasVersions) };
+    const isShort = (other: CellRecord): boolean => stopsShortOf(other, job.steps ?? from.scenario.steps);
+    const known = change.picksProviders ? undefined : earlier.find((other) => hasVersions(other) && !isShort(other));
+    const short = runs.find(job);
+    if (!known && short && isShort(short)) runs.remove(short);
+    return { job, known };
   });
   yield* runs.run(planned.flatMap(({ job, known }) => (known ? [] : job)));
   return planned.map(({ job, known }) => known ?? (runs.find(job) as CellRecord));

@@ -5,7 +5,7 @@ import { allowsRelease } from '../../pins/allows.js';
 import { capabilitiesOf } from '../../terraform/capabilities.js';
 import { runsTests } from '../../terraform/steps/choice.js';
 import { FIRST_STEP, runsProviders } from '../../terraform/steps/step.js';
-import { failedCommandOf } from '../../verdict/commands.js';
+import { failedCommandOf, providersOfErrors } from '../../verdict/commands.js';
 import { groupByLine, groupByMajor } from '../../versions/selector.js';
 import type { Release, Tool } from '../../versions/version.js';
 import { isPrerelease } from '../../versions/version.js';
@@ -65,10 +65,8 @@ function* tryRounds(search: PassSearch, from: CellRecord, rounds: readonly Versi
 /** Rounds of other versions for the providers that a run's errors lead to: each alone, and all of them together. */
 function* findProviderRounds(record: CellRecord, proposed: ProposedPins): Question<VersionChange[][]> {
   if (!runsProviders(failedStepOf(record))) return [];
-  const errors = record.phases.flatMap((phase) => failedCommandOf(phase)?.errors ?? []);
-  const involved = (yield* findProviderChoices(record, proposed)).filter(({ name }) =>
-    errors.some(({ trace }) => trace.providers.includes(name)),
-  );
+  const named = providersOfErrors(record);
+  const involved = (yield* findProviderChoices(record, proposed)).filter(({ name }) => named.has(name));
   const minimums = yield* findMinimums(record, involved);
   const orders = involved.map((choices) => ({
     name: choices.name,

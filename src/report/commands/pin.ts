@@ -11,20 +11,31 @@ export interface FirstRound {
   /** How many releases the search may choose from. */
   readonly all: number;
   readonly first: number;
+  /** Whether it may stop before it has run all of those. */
+  readonly mayStop?: boolean;
   /** The bytes to download for each release of the first round, where they can be known. */
   readonly sizes: readonly (number | null)[] | null;
 }
 
-export function describeDownloads({ subject, all, first, sizes }: FirstRound): string {
-  const name = isTool(subject) ? TOOL_NAMES[subject] : `provider ${subject}`;
+export function describeDownloads({ subject, all, first, mayStop, sizes }: FirstRound): string {
+  const name = nameOf(subject);
   if (all === 0) return `No release of ${name} is available in the range to search.`;
-  const start = `Searching ${count(all, 'release')} of ${name}, starting with ${first}`;
+  const start = `Searching ${count(all, 'release')} of ${name}, ${mayStop ? 'newest first, with up to' : 'starting with'} ${first}`;
   const later = first < all ? ' Finding where a result changes takes a few more.' : '';
   if (sizes === null) return `${start}: up to ${count(first, 'download')}.${later}`;
   const needed = sizes.filter((size) => size !== 0);
   const bytes = needed.reduce<number>((sum, size) => sum + (size ?? 0), 0);
   const amount = bytes === 0 ? '' : `, ${needed.includes(null) ? 'at least ' : ''}${formatBytes(bytes)}`;
   return `${start}: ${needed.length === 0 ? 'nothing to download' : `${count(needed.length, 'download')}${amount}`}.${later}`;
+}
+
+export function describeEarlyStop({ subject, oldest }: { readonly subject: string; readonly oldest: string }): string {
+  const flag = isTool(subject) ? `--${subject} '>= 0.0'` : `--provider '${subject}=>= 0.0'`;
+  return `Releases of ${nameOf(subject)} before ${oldest} were not run, as two minors in a row fail at init or validate. To search them too, add ${flag}.`;
+}
+
+function nameOf(subject: string): string {
+  return isTool(subject) ? TOOL_NAMES[subject] : `provider ${subject}`;
 }
 
 export function renderPinDiff(edits: readonly { readonly diff: string }[]): string {

@@ -137,7 +137,8 @@ function describeMinimum([only, ...others]: readonly Cell[]): string {
 function describeNearestPass(failure: Cell, peers: readonly Cell[]): string {
   const [blamed, ...others] = blamedVersionsOf(failure);
   if (!blamed || others.length > 0) return '';
-  const passes = peers.filter((run) => run.scenario === failure.scenario && cures(run, failure));
+  const cured = peers.filter((run) => run.scenario === failure.scenario && cures(run, failure));
+  const passes = cured.some(passesWhole) ? cured.filter(passesWhole) : cured;
   const versions = sortVersions(
     passes.flatMap(versionsOf).flatMap(({ subject, version }) => (subject === blamed.subject ? version : [])),
   ).filter((version) => version !== blamed.version);

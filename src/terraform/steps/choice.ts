@@ -42,13 +42,21 @@ export function plansResources(steps: readonly Step[]): boolean {
   return steps.includes('plan') || runsTests(steps);
 }
 
-/** How many times a failure must repeat to count as not flaky. A race at destroy fails in about half of the runs. */
-export function repeatsAt(step: Step | null): number {
+/**
+ * How many times a failure must repeat to count as not flaky. A race at destroy fails in about half of the runs. Before
+ * the plan only the code is read, so there only a crash can be a matter of chance.
+ */
+export function repeatsAt(step: Step | null, hasCrashed: boolean): number {
+  if (isBeforePlan(step) && !hasCrashed) return 0;
   return step === 'destroy' ? 8 : step === 'apply' ? 4 : 2;
 }
 
 /** In these, no variable has a value from 0.12, and no data source is read. */
 export const STEPS_BEFORE_PLAN: readonly Step[] = ['init', 'validate'];
+
+export function isBeforePlan(step: Step | null): boolean {
+  return step !== null && STEPS_BEFORE_PLAN.includes(step);
+}
 
 /**
  * Whether a failure of the old side over a state accounts for that of the new side. `init` is the first to read the

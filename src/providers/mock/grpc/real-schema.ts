@@ -1,6 +1,8 @@
 import { closest } from 'fastest-levenshtein';
+import { remember } from '../../../support/collections.js';
 import { Trouble } from '../../../support/errors.js';
 import type { AskReal } from '../driver.js';
+import type { Answers } from '../real/answer-cache.js';
 import { checkRules } from '../rules.js';
 import type { BlockSchema, Kind, ProviderSchema } from '../schema.js';
 import type { MockedProvider, MockRequest } from '../types.js';
@@ -52,6 +54,16 @@ export async function createRealSchemaSource(
   };
 }
 
+/** The schema of a provider binary that has run before. Starts nothing. */
+export async function readCachedSchema(answers: Answers, sha256: string): Promise<ProviderSchema | undefined> {
+  const refuse = (): Promise<never> => Promise.reject(new Error('not cached'));
+  const cached: AskReal<ProviderClient> = (method, request) => answers({ sha256 }, method, request, refuse);
+  return fetchSchema(cached, '').then(
+    ({ whole, protocol }) => indexSchema(whole, protocol),
+    () => undefined,
+  );
+}
+
 export async function fetchSchema(
   real: AskReal<ProviderClient>,
   name: string,
@@ -93,11 +105,14 @@ async function readSchema(client: ProviderClient): Promise<Uint8Array> {
 }
 
 function indexSchema(whole: Readonly<Record<Kind, readonly Uint8Array[]>>, protocol: GrpcProtocol): ProviderSchema {
+  const byKind = new Map<Kind, Map<string, Uint8Array>>();
+  const typesOf = (kind: Kind): Map<string, Uint8Array> =>
+    remember(byKind, kind, () => new Map(whole[kind].map(MapEntry.decode).map(({ key, value }) => [key, value])));
   return {
-    typeNames: (kind) => whole[kind].map((entry) => MapEntry.decode(entry).key),
+    typeNames: (kind) => [...typesOf(kind).keys()],
     blockOf(kind, type) {
-      const entry = whole[kind].map(MapEntry.decode).find(({ key }) => key === type);
-      return entry && decodeSchema(entry.value, protocol);
+      const encoded = typesOf(kind).get(type);
+      return encoded && decodeSchema(encoded, protocol);
     },
   };
 }

@@ -8,7 +8,7 @@ import { writeFileAtomic } from '../../../support/files.js';
 
 /** The stored answer to this method and request, or else that of `ask`. A rejection is not remembered. */
 export type Answers = (
-  binary: Binary,
+  binary: Pick<Binary, 'sha256'>,
   method: string,
   request: Uint8Array | string,
   ask: () => Promise<Uint8Array>,
