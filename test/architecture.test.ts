@@ -12,10 +12,10 @@ const code = new Map(
 );
 
 /** What a file imports: files of ours by their path, and packages by their name. */
-function importsOf(file, { withTypes }) {
+function importsOf(file, { withTypes, withLazy = true }) {
   const found = code.get(file).matchAll(/^(?:import|export) (type )?[^;']*?from '([^']+)'|\bimport\(\s*'([^']+)'/gm);
   return [...found]
-    .filter(([, type]) => withTypes || !type)
+    .filter(([, type, , loaded]) => (withTypes || !type) && (withLazy || !loaded))
     .map(([, , named, loaded]) => named ?? loaded)
     .map((target) => (target.startsWith('.') ? join(dirname(file), target).replace(/\.js$/, '.ts') : target));
 }
@@ -48,6 +48,12 @@ test('a folder imports only from those below it in docs/architecture.md', () => 
 test('no file imports itself by way of others, not even for a type', () => {
   const options = { withTypes: true };
   expect(files.filter((file) => reachedFrom(importsOf(file, options), options).has(file))).toEqual([]);
+});
+
+test('a run loads the validator only once it has a file to validate', () => {
+  const loadedBy = (...starts) => [...reachedFrom(starts, { withTypes: false, withLazy: false })];
+  expect(loadedBy('config/validate.ts')).toContain('zod');
+  expect(loadedBy('cli/program.ts', 'cli/toolkit.ts', 'commands/run.ts')).not.toContain('zod');
 });
 
 test("a step's name is compared only in terraform/", () => {

@@ -1,6 +1,7 @@
 import type { Emit } from '../model/events.js';
 import type { Flags } from './flags.js';
 import { interruption, watchSignals } from './interruption.js';
+import { delayOptimizer } from './optimizer.js';
 import { createProgress } from './progress/create.js';
 
 export function usesColor(stream: NodeJS.WriteStream): boolean {
@@ -26,6 +27,8 @@ export async function withProgress<Result>(
     color: usesColor(stderr),
   });
   watchSignals();
+  // Not sooner: once a flag is set, Node.js compiles its own modules afresh as they load.
+  delayOptimizer();
   try {
     return await job({ onEvent: progress.emit, signal: interruption.signal }, () => progress.stop());
   } finally {

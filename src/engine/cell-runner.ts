@@ -2,7 +2,7 @@ import type { Executor } from '../execution/executor.js';
 import type { Phase, PreparedScenario } from '../execution/job.js';
 import type { JobResult } from '../execution/result.js';
 import { describeCell, FIRST_VALUES } from '../matrix/cell-job.js';
-import { type CellJob, isShown } from '../model/job.js';
+import type { CellJob } from '../model/job.js';
 import type { CellRecord } from '../model/record.js';
 import { isSameValues } from '../model/values.js';
 import { mapValues } from '../support/collections.js';
@@ -15,6 +15,7 @@ import { isProbe, turnsRunRed } from '../verdict/status.js';
 import type { EngineContext, Watching } from './context.js';
 import type { Recorder } from './records/recorder.js';
 import { type Scenarios, withNamedFilesOnly } from './scenarios.js';
+import { isShown } from './shown.js';
 
 /** Runs cells and probes, and tells the caller's listener about them. */
 export class CellRunner {

@@ -15,6 +15,9 @@ const VOLATILE = /\b(?:(?:plan)?timestamp|uuid|bcrypt)\(|(?<!basename\()\b(?:abs
 /** Without indexes: the module path and the object, then its argument. */
 const ADDRESS = /^((?:module\.[^.]+\.)*[^.]+\.[^.]+)(?:\.([^.]+))?/;
 
+/** The cells of a scenario share its traces. */
+const BLANK = new WeakMap<ModuleTree, Map<string, boolean>>();
+
 /**
  * Whether some arguments depend on a value that differs between any two cells. After an apply, random and time
  * resources count too.
@@ -47,10 +50,10 @@ export function blankVolatileValues(
   isApplied = false,
 ): PlanSnapshot | null {
   if (!plan || (!isApplied && !files.some(({ text }) => VOLATILE.test(text)))) return plan;
-  const known = new Map<string, boolean>();
+  const known = remember(BLANK, tree, () => new Map());
   const isBlank = (address: string): boolean => {
     const [whole = '', object = '', argument] = ADDRESS.exec(withoutKeys(address)) ?? [];
-    return remember(known, object.startsWith('output.') ? object : whole, () => {
+    return remember(known, `${object.startsWith('output.') ? object : whole} ${isApplied}`, () => {
       const site = locateAddress(tree, object)?.site;
       if (!site) return false;
       const { type, attributes, blocks } = site.block;

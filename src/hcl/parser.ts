@@ -2,7 +2,8 @@ import { readString } from './strings.js';
 import type { Attribute, Block, Body, Expression, HclFile, Span } from './syntax.js';
 import { MAX_DEPTH, type Token, tokenize } from './tokens.js';
 
-const CLOSERS: Readonly<Record<string, string>> = { '{': '}', '[': ']', '(': ')' };
+const OPENERS = '{[(';
+const CLOSERS = '}])';
 const KEYWORDS = new Map([
   ['true', true],
   ['false', false],
@@ -24,12 +25,13 @@ export class Parser {
     this.#code = code;
     this.#json = json;
     const open: number[] = [];
-    for (const [index, token] of tokens.entries()) {
-      if (token.kind !== 'symbol') continue;
-      if (token.text in CLOSERS) open.push(index);
-      else if (token.text === CLOSERS[this.#text(open.at(-1) ?? -1)]) this.#closers.set(open.pop() ?? 0, index);
-      else if ('}])'.includes(token.text)) this.#fail(index, `"${token.text}" closes nothing`);
-    }
+    tokens.forEach(({ kind, text: symbol }, index) => {
+      if (kind !== 'symbol') return;
+      if (OPENERS.includes(symbol)) open.push(index);
+      if (!CLOSERS.includes(symbol)) return;
+      if (this.#text(open.at(-1) ?? -1) === OPENERS[CLOSERS.indexOf(symbol)]) this.#closers.set(open.pop() ?? 0, index);
+      else this.#fail(index, `"${symbol}" closes nothing`);
+    });
     for (const index of open) {
       this.#fail(index, `"${this.#text(index)}" is never closed`);
       this.#closers.set(index, tokens.length);

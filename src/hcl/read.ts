@@ -13,9 +13,13 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 /** Reads and scans the file at `location`. `path` is the name to report it by. */
 export function readHclFile(location: string, path: string = location): SourceFile {
+  return parseHclBytes(path, readHclBytes(location, path));
+}
+
+export function readHclBytes(location: string, path: string = location): Buffer {
   if (statSync(location).size > MAX_FILE_BYTES)
     throw new UsageError(`${path} is over the limit of 32 MiB for one Terraform or variable file`);
-  return parseHclBytes(path, readFileSync(location));
+  return readFileSync(location);
 }
 
 export function parseHclBytes(path: string, data: Uint8Array): SourceFile {

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { listOf } from '../support/words.js';
 import type { Infer } from './parts.js';
 import { jsonObject, jsonValue, stringList } from './parts.js';
 
@@ -84,8 +83,3 @@ export const valueChangeSchema = z.object({
 });
 /** Another value for one assumption. Only a run shows whether it helps. */
 export type ValueChange = Infer<typeof valueChangeSchema>;
-
-/** The Terragrunt hooks that an error may come from, for a message. */
-export function describeHooks(names: readonly string[]): string {
-  return `${listOf(names)}, which ${names.length > 1 ? 'were' : 'was'} not run`;
-}

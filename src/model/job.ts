@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { QUESTIONS, STEPS } from './names.js';
+import { OTHER_STORED, QUESTIONS, STEPS } from './names.js';
 import type { Infer } from './parts.js';
 import { jsonObject, reasonSchema, stringList, stringMap, toolName, wholeNumber } from './parts.js';
 import { sideSchema } from './upgrade.js';
@@ -68,7 +68,6 @@ export const cellJobSchema = common.extend({
 /** One scenario, on one release, with one version of each provider. */
 export type CellJob = Infer<typeof cellJobSchema>;
 
-export const OTHER_STORED = ['matching', 'differing'] as const;
 /** Stored values to plan with in place of those that we mocked: what the new side wants, or something else. */
 export type OtherStored = (typeof OTHER_STORED)[number];
 
@@ -97,8 +96,3 @@ export type UpgradeJob = Infer<typeof upgradeJobSchema>;
 
 /** What a question asks the engine to run. */
 export type Job = CellJob | UpgradeJob;
-
-/** Whether the user asked for a job, and so sees it as a cell or an upgrade. The others were added by a question. */
-export function isShown({ probe, hidden }: Job): boolean {
-  return !probe && !hidden;
-}

@@ -61,6 +61,8 @@ export const FINDING_KINDS = [
 
 export const UPGRADE_STATUSES = ['clean', 'changes', 'destroys', 'fail', 'untested', 'identical'] as const;
 
+export const OTHER_STORED = ['matching', 'differing'] as const;
+
 /** What an upgrade may do to a resource, the most serious first. `forget` is what a `removed` block does. */
 export const ACTIONS = ['delete', 'replace', 'update', 'forget', 'create', 'move'] as const;
 

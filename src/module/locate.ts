@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { attributeOf, blocksOf } from '../hcl/query.js';
 import type { Attribute, Block } from '../hcl/syntax.js';
+import { groupBy, remember } from '../support/collections.js';
 import { type BlockSite, calleeOf, type ModuleFolder, type ModuleTree, sitesOf } from './tree.js';
 
 /** The top-level block that holds a line of a file, given by its label. */
@@ -20,6 +21,12 @@ const BLOCK_TYPES: Readonly<Record<string, string>> = {
   provider: 'provider',
 };
 
+const BY_LABELS = new WeakMap<readonly BlockSite[], ReadonlyMap<string, readonly BlockSite[]>>();
+
+function byLabels(sites: readonly BlockSite[]): ReadonlyMap<string, readonly BlockSite[]> {
+  return remember(BY_LABELS, sites, () => groupBy(sites, ({ block }) => block.labels.join('.')));
+}
+
 /** The block for an address within one folder, such as `data.aws_ami.a` or `var.x`, and the steps after it. */
 export function findDeclaration(
   folder: ModuleFolder,
@@ -34,9 +41,9 @@ export function findDeclaration(
   const site =
     root === 'local'
       ? sitesOf(folder, 'locals').findLast(({ block }) => attributeOf(block, name))
-      : sitesOf(folder, type).find(
-          ({ block }) => block.labels[0] === labels[0] && block.labels.join('.') === labels.join('.'),
-        );
+      : byLabels(sitesOf(folder, type))
+          .get(labels.join('.'))
+          ?.find(({ block }) => block.labels[0] === labels[0]);
   return site && { site, rest: steps.slice(root === 'data' || root === 'ephemeral' ? 3 : 2) };
 }
 

@@ -105,8 +105,7 @@ function trace(
       seenFields.add(handedOn.join());
       origins.push({ kind: 'expression', folder: site.folder, text: value.text });
       if (handedOn.length === 0) expressions.push({ site, attribute });
-      for (const traversal of findTraversals(isDataOnly ? withPlainSteps(value.text) : value.text))
-        followReference(site, attribute, traversal, handedOn);
+      for (const traversal of traversalsIn(value, isDataOnly)) followReference(site, attribute, traversal, handedOn);
     }
   }
 
@@ -252,6 +251,15 @@ function isNamed({ kind }: TraversalStep): boolean {
 function leadingNames(steps: readonly TraversalStep[]): string[] {
   const end = steps.findIndex((step) => !isNamed(step));
   return steps.slice(0, end < 0 ? undefined : end).map(({ text }) => text);
+}
+
+const TRAVERSALS = { written: new WeakMap<Expression, Traversal[]>(), plain: new WeakMap<Expression, Traversal[]>() };
+
+/** Traces pass through the same few expressions again and again. */
+function traversalsIn(value: Expression, isPlain: boolean): readonly Traversal[] {
+  return remember(TRAVERSALS[isPlain ? 'plain' : 'written'], value, () =>
+    findTraversals(isPlain ? withPlainSteps(value.text) : value.text),
+  );
 }
 
 /** Respells what `findTraversals` would miss: a space around the dot of a reference, and `self` used whole. */

@@ -2,7 +2,7 @@ import { isTestFile } from '../hcl/file-names.js';
 import { attributeOf, blocksOf } from '../hcl/query.js';
 import { scanExpression } from '../hcl/scan.js';
 import type { Expression, HclFile } from '../hcl/syntax.js';
-import { groupBy } from '../support/collections.js';
+import { groupBy, remember } from '../support/collections.js';
 import type { CtyType } from '../support/wire/cty.js';
 import { type ModuleFolder, sitesOf } from './tree.js';
 
@@ -15,8 +15,14 @@ export interface Variable {
   readonly ephemeral: boolean;
 }
 
+const VARIABLES = new WeakMap<ModuleFolder, readonly Variable[]>();
+
 /** A folder's variables, with overrides applied. */
-export function variablesOf(folder: ModuleFolder): Variable[] {
+export function variablesOf(folder: ModuleFolder): readonly Variable[] {
+  return remember(VARIABLES, folder, () => readVariables(folder));
+}
+
+function readVariables(folder: ModuleFolder): Variable[] {
   const declarations = groupBy(
     sitesOf(folder, 'variable').flatMap(({ file, block }) => (isTestFile(file.name) ? [] : block)),
     (block) => block.labels[0] ?? '',

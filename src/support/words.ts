@@ -10,3 +10,8 @@ export function listOf(items: readonly string[]): string {
 export function quote(constraint: string): string {
   return JSON.stringify(constraint);
 }
+
+/** The Terragrunt hooks that an error may come from, for a message. */
+export function describeHooks(names: readonly string[]): string {
+  return `${listOf(names)}, which ${names.length > 1 ? 'were' : 'was'} not run`;
+}

@@ -1,8 +1,9 @@
-import { type Assumption, describeHooks } from '../model/assumption.js';
+import type { Assumption } from '../model/assumption.js';
 import type { Cell, Suspect } from '../model/cell.js';
 import type { Diagnostic, TestRun } from '../model/diagnostic.js';
 import type { Reason } from '../model/parts.js';
 import type { PhaseRecord, RecordedDiagnostic } from '../model/record.js';
+import { describeHooks } from '../support/words.js';
 import { sortDiagnostics } from '../terraform/place-diagnostics.js';
 import { endingOf } from '../terraform/steps/ending.js';
 import { FIRST_STEP } from '../terraform/steps/step.js';

@@ -1,7 +1,7 @@
 import type { Executor } from '../../execution/executor.js';
 import type { PreparedScenario } from '../../execution/job.js';
 import { reasonFor } from '../../execution/trouble.js';
-import { isShown, type UpgradeJob } from '../../model/job.js';
+import type { UpgradeJob } from '../../model/job.js';
 import type { Step } from '../../model/names.js';
 import type { Reason } from '../../model/parts.js';
 import type { UpgradeRecord } from '../../model/record.js';
@@ -13,6 +13,7 @@ import { describeFallbacks } from '../../verdict/notices.js';
 import type { EngineContext, Watching } from '../context.js';
 import type { Recorder } from '../records/recorder.js';
 import { type Scenarios, withNamedFilesOnly } from '../scenarios.js';
+import { isShown } from '../shown.js';
 import { areIdentical, isNamedTwice } from './identical.js';
 import type { Stage } from './prepared-job.js';
 import { findUnavailable, preparePlans, prepareUpgrade } from './prepared-job.js';

@@ -35,6 +35,11 @@ const provisionersOf = (owner: Block): Block[] => owner.blocks.filter(isType('pr
 const connectionsOf = ({ attributes, blocks }: Block): Block[] =>
   [...blocks, ...liftBlocks(attributes, 'provisioner').blocks].filter(isType('connection'));
 
+/** An escape in a string could spell the word. */
+export function mayHoldProvisioner(text: string): boolean {
+  return /provisioner/i.test(text) || /\\[uUx0-7]/.test(text);
+}
+
 /**
  * The edits after which no provisioner of a file runs anything or reaches a machine. `folder` holds all the files of its
  * module. Null where the file may have a provisioner that was not found.
@@ -45,7 +50,7 @@ export function disarm(
   legacy: boolean,
   redirect: (block: Block) => Redirection,
 ): Disarmed | null {
-  if (!/provisioner/i.test(file.text) && !/\\[uUx0-7]/.test(file.text)) return { edits: [], skipped: [] };
+  if (!mayHoldProvisioner(file.text)) return { edits: [], skipped: [] };
   if (!isUnderstood(file)) return null;
   const edits: Edit[] = [];
   const skipped: Disarmed['skipped'][number][] = [];

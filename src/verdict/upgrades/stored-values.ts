@@ -1,4 +1,5 @@
-import { OTHER_STORED, type OtherStored } from '../../model/job.js';
+import type { OtherStored } from '../../model/job.js';
+import { OTHER_STORED } from '../../model/names.js';
 import type { ResourceChange } from '../../model/plan.js';
 import type { AssumedValue, PhaseRecord } from '../../model/record.js';
 import { listOf } from '../../support/words.js';

@@ -1,4 +1,4 @@
-import protobuf from 'protobufjs/light.js';
+import protobuf from 'protobufjs/minimal.js';
 
 /** Nested messages are declared as bytes, so that what we only pass on is never decoded. */
 interface FieldTypes {
@@ -20,26 +20,44 @@ export interface Codec<Declared extends Fields> {
 
 export const EMPTY: Uint8Array = Buffer.alloc(0);
 
-export function defineMessage<const Declared extends Fields>(fields: Declared): Codec<Declared> {
-  const type = new protobuf.Type('Message');
-  for (const [name, [id, kind]] of Object.entries(fields)) {
-    type.add(
-      kind === 'bytes[]' ? new protobuf.Field(name, id, 'bytes', 'repeated') : new protobuf.Field(name, id, kind),
-    );
-  }
-  new protobuf.Root().add(type);
-  const bytesFields = Object.keys(fields).filter((name) => fields[name]?.[1] === 'bytes');
+const ABSENT = { string: '', bool: false, uint32: 0, bytes: EMPTY };
+const VARINT = 0;
+const LENGTH_FIRST = 2;
+
+/** protobufjs's own message types compile code on first use, which took longer than all the messages of a run. */
+export function defineMessage<const Declared extends Fields>(declared: Declared): Codec<Declared> {
+  const fields = Object.entries(declared)
+    .map(([name, [id, type]]) => ({
+      name,
+      type,
+      tag: (id << 3) | (type === 'bool' || type === 'uint32' ? VARINT : LENGTH_FIRST),
+    }))
+    .sort((a, b) => a.tag - b.tag);
+  const byTag = new Map(fields.map((field) => [field.tag, field]));
   return {
     decode(bytes) {
-      const message = type.decode(bytes) as unknown as Record<string, unknown>;
-      // protobufjs gives a plain array for absent bytes.
-      for (const name of bytesFields) if (!(message[name] instanceof Uint8Array)) message[name] = EMPTY;
+      const message: Record<string, unknown> = {};
+      for (const { name, type } of fields) message[name] = type === 'bytes[]' ? [] : ABSENT[type];
+      const reader = protobuf.Reader.create(bytes);
+      while (reader.pos < reader.len) {
+        const tag = reader.uint32();
+        const field = byTag.get(tag);
+        if (!field) reader.skipType(tag & 7);
+        else if (field.type === 'bytes[]') (message[field.name] as Uint8Array[]).push(reader.bytes());
+        else message[field.name] = reader[field.type]();
+      }
       return message as Message<Declared>;
     },
     encode(message) {
-      // To Terraform an empty nested message is not the same as none.
-      const present = Object.entries(message).filter(([, value]) => value !== EMPTY);
-      return type.encode(Object.fromEntries(present)).finish();
+      const writer = protobuf.Writer.create();
+      for (const { name, type, tag } of fields) {
+        const value = message[name];
+        // To Terraform an empty nested message is not the same as none.
+        if (value === undefined || value === EMPTY) continue;
+        if (type !== 'bytes[]') writer.uint32(tag)[type](value as never);
+        else for (const item of value as Uint8Array[]) writer.uint32(tag).bytes(item);
+      }
+      return writer.finish();
     },
   };
 }

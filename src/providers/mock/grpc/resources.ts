@@ -51,7 +51,6 @@ export function serveResources(
   { files, rules, release, addressOf, earlier, seed: runSeed = 0 }: MockRequest,
   instance: Instance<ProviderClient>,
 ): ResourceCalls {
-  const references = findReferences(files);
   const { lenientProtocols, fillsOpenTypes } = capabilitiesOf(release);
   const isLenient = lenientProtocols.includes(source.protocol);
   const { objects } = instance;
@@ -65,7 +64,7 @@ export function serveResources(
     realPlan: WireObject | undefined,
   ): { mocked: WireObject; ruled: JsonObject } {
     const json = toJson(set) as JsonObject;
-    const read = usageOf(references, 'resource', type);
+    const read = usageOf(findReferences(files), 'resource', type);
     const given = givenValues(rules, 'resource', type, json, block);
     const ruled = completeGiven(given.all, { type, block, usage: read, runSeed });
     instance.answerLog.samples.add(type, { block, usage: read, given, values: withoutArguments(ruled, json) });
@@ -200,7 +199,7 @@ export function serveResources(
       type,
       block,
       known: toJson(planned) as JsonObject,
-      usage: usageOf(references, 'resource', type),
+      usage: usageOf(findReferences(files), 'resource', type),
       settings: instance.settings(),
       seed,
       runSeed,

@@ -35,7 +35,6 @@ const ANSWERED_EMPTY = /^((Renew|Close)EphemeralResource|PlanAction|Stop(Provide
 /** One instance's side of plugin protocols 5 and 6. */
 export function createService(source: SchemaSource, cell: MockRequest, instance: Instance<ProviderClient>): Service {
   const { files, rules, seed: runSeed = 0 } = cell;
-  const references = findReferences(files);
   const calls = serveResources(source, cell, instance);
   const resources = cell.upgrade ? trackStoredValues(calls, source, cell, instance) : calls;
 
@@ -43,7 +42,7 @@ export function createService(source: SchemaSource, cell: MockRequest, instance:
     const block = blockOf(source, kind, type);
     const config = toJson(set) as JsonObject;
     const given = givenValues(rules, kind, type, config, block);
-    const usage = usageOf(references, kind, type);
+    const usage = usageOf(findReferences(files), kind, type);
     const request = { type, block, config, given: given.all, usage, settings: instance.settings(), runSeed };
     if (kind !== 'resource')
       instance.answerLog.samples.add(labelOf(kind, type), { block, usage, given, values: sampleData(request) });

@@ -1,3 +1,4 @@
+import { remember } from '../../../support/collections.js';
 import { sha256 } from '../../../support/hash.js';
 import type { Json, JsonObject } from '../../../support/json.js';
 import type { CtyType } from '../../../support/wire/cty.js';
@@ -36,6 +37,9 @@ const LIST_LENGTH = 3;
 const MAX_LIST_LENGTH = 64;
 /** The one key of a map whose keys the module does not name. */
 export const FILLER_KEY = 'mock';
+
+/** Each instance and each cell asks for the same attributes, and the tables are long. */
+const templates = new Map<string, string>();
 
 /** A believable value for a name and type. The same request always gives the same value. */
 export function fakeValue(request: FakeRequest): Json {
@@ -98,7 +102,14 @@ function mockDocument(request: FakeRequest, index: number | undefined): string {
 }
 
 function mockString(request: FakeRequest, index: number | undefined): string {
-  const { owner, providers = [], isInstance = false } = request;
+  const { providers = [], isInstance = false } = request;
+  const subject = subjectOf(request, index);
+  const key = [request.owner, subject, isInstance, ...providers].join('\0');
+  const template = remember(templates, key, () => findTemplate(request, subject));
+  return fillAttribute(template, request, index);
+}
+
+function findTemplate({ owner, providers = [], isInstance = false }: FakeRequest, subject: string): string {
   const cloudsOf = (names: readonly string[]): ValueTable[] =>
     CLOUDS.filter(([prefix]) => names.some((word) => prefix.test(word))).map(([, table]) => table);
   const clouds = [cloudsOf([owner]), cloudsOf(providers), [AWS_VALUES, AZURE_VALUES, GOOGLE_VALUES]];
@@ -108,9 +119,7 @@ function mockString(request: FakeRequest, index: number | undefined): string {
     ...(clouds.find((some) => some.length > 0) ?? []),
     COMMON_VALUES,
   ];
-  const subject = subjectOf(request, index);
-  const template = tables.flat().find(([pattern]) => pattern.test(subject))?.[1] ?? '{name}';
-  return fillAttribute(template, request, index);
+  return tables.flat().find(([pattern]) => pattern.test(subject))?.[1] ?? '{name}';
 }
 
 /** Fills in the template of one attribute, or of one element of it. */

@@ -1,4 +1,4 @@
-import { OTHER_STORED } from '../../../../model/job.js';
+import { OTHER_STORED } from '../../../../model/names.js';
 import { groupBy, mapValues } from '../../../../support/collections.js';
 import type { WireObject } from '../../../../support/wire/cty-msgpack.js';
 import type { Instance } from '../../lifecycle.js';
