@@ -4,6 +4,8 @@ import { chooseSample } from './test/helpers/rotation.js';
 // The workers inherit this.
 const sample = chooseSample(process.cwd(), process.env.TFMATRIX_TEST_SAMPLE);
 process.env.TFMATRIX_TEST_SAMPLE = String(sample);
+// Tests share their binaries, and use them without a lease.
+process.env.TFMATRIX_CACHE_MAX = '1TB';
 if (!process.env.TFMATRIX_TEST_ALL)
   console.error(`To repeat this sample of the long tables: TFMATRIX_TEST_SAMPLE=${sample}`);
 

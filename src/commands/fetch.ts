@@ -8,32 +8,34 @@ import { uniqueBy } from '../support/collections.js';
 import type { SessionOptions } from './options.js';
 import type { ShardOptions } from './run.js';
 import { expandMatrix, listedUpgrades, takeShard } from './run.js';
-import { withSession } from './session.js';
+import { type Session, withSession } from './session.js';
 
 /** Downloads every binary, provider and module that `run` would need, so that it can run offline. */
 export function fetchAll(options: SessionOptions & ShardOptions = {}): Promise<Fetched[]> {
-  return withSession(options, async (session) => {
-    const { engine, proposed, probes } = session;
-    const jobs = takeShard(await expandMatrix(session), options);
-    const { cells, minimums } = await engine.answer(downloadForCells(jobs, proposed, probes));
-    const listed = listedUpgrades(session, options).flat();
-    const upgrades = await engine.answer(runJobs(listed.map((job) => ({ ...job, downloadOnly: true, hidden: true }))));
-    session.signal.throwIfAborted();
+  return withSession(options, (session) => fetchFor(session, options), { keepsAll: true });
+}
 
-    const fetched = [...cells.map(describeCell), ...upgrades.map(describeUpgrade)];
-    const modules = session.scenarios.flatMap(({ scenario, whole }): Fetched[] => {
-      const target = findMissingModule(whole.tree)?.target;
-      if (target?.kind !== 'unavailable') return [];
-      const { code, message } = target.trouble;
-      return [{ name: `modules of ${scenario.name}`, source: null, reason: { code, message } }];
-    });
-    // A minimum version that is unavailable is no loss, as it is none for the probe itself.
-    const ofMinimums = minimums.filter(({ source }) => source).flatMap(describeProvider);
-    return uniqueBy(
-      [...fetched.flatMap(([binary]) => binary ?? []), ...fetched.flat(), ...ofMinimums, ...modules],
-      ({ name, reason }) => `${name} ${reason?.message}`,
-    );
+async function fetchFor(session: Session, options: SessionOptions & ShardOptions): Promise<Fetched[]> {
+  const { engine, proposed, probes } = session;
+  const jobs = takeShard(await expandMatrix(session), options);
+  const { cells, minimums } = await engine.answer(downloadForCells(jobs, proposed, probes));
+  const listed = listedUpgrades(session, options).flat();
+  const upgrades = await engine.answer(runJobs(listed.map((job) => ({ ...job, downloadOnly: true, hidden: true }))));
+  session.signal.throwIfAborted();
+
+  const fetched = [...cells.map(describeCell), ...upgrades.map(describeUpgrade)];
+  const modules = session.scenarios.flatMap(({ scenario, whole }): Fetched[] => {
+    const target = findMissingModule(whole.tree)?.target;
+    if (target?.kind !== 'unavailable') return [];
+    const { code, message } = target.trouble;
+    return [{ name: `modules of ${scenario.name}`, source: null, reason: { code, message } }];
   });
+  // A minimum version that is unavailable is no loss, as it is none for the probe itself.
+  const ofMinimums = minimums.filter(({ source }) => source).flatMap(describeProvider);
+  return uniqueBy(
+    [...fetched.flatMap(([binary]) => binary ?? []), ...fetched.flat(), ...ofMinimums, ...modules],
+    ({ name, reason }) => `${name} ${reason?.message}`,
+  );
 }
 
 function describeCell({ job, phases: [phase], trouble }: CellRecord): Fetched[] {

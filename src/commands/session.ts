@@ -49,6 +49,8 @@ interface Opening {
   readonly runsCells?: boolean;
   /** For a command about one folder, which runs it even if Terragrunt excludes it. */
   readonly keepsExcluded?: boolean;
+  /** For a command that fills the cache. */
+  readonly keepsAll?: boolean;
   /** The ref that `keepChanged` will be given. A Terragrunt unit that is plainly out of reach is then not rendered. */
   readonly changedSince?: string | undefined;
 }
@@ -57,7 +59,7 @@ interface Opening {
 export async function withSession<Result>(
   options: SessionOptions,
   work: (session: Session) => Promise<Result>,
-  { loaded, runsCells = true, keepsExcluded = false, changedSince = options.changed }: Opening = {},
+  { loaded, runsCells = true, keepsExcluded = false, keepsAll = false, changedSince = options.changed }: Opening = {},
 ): Promise<Result> {
   const startedAt = new Date();
   const matrix = loaded ?? (await loadMatrixFor(options));
@@ -76,6 +78,7 @@ export async function withSession<Result>(
     ...resolveOptions(options, settings, matrix),
     ...safety,
     rendersUnconfined: options.trustConfig === true,
+    keepsAll,
     emit,
     signal,
   };

@@ -2,11 +2,14 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { Replaced } from '../install/faults.js';
+import type { Binary } from '../install/types.js';
 import type { Reason } from '../model/parts.js';
 import { findMissingModule } from '../module/tree.js';
 import { Trouble, UsageError } from '../support/errors.js';
 import { endingOf } from '../terraform/steps/ending.js';
 import type { Phase, PreparedJob, Supplied } from './job.js';
+import { JobLeases } from './job-leases.js';
 import { KnownFunctions } from './known-functions.js';
 import type { OpenPhase, Surroundings } from './open-phase.js';
 import { withOpenPhase } from './open-phase.js';
@@ -39,12 +42,18 @@ export interface JobOptions extends Pick<StepWatcher, 'onStep'> {
   onDone?(result: JobResult): void;
 }
 
-/** Runs jobs in parallel. A job takes a slot only once its downloads are done, so those overlap with running. */
+/** How many jobs may download while every slot is busy. What they download cannot be dropped until they have run. */
+const JOBS_AHEAD = 1;
+/** Terraform and each provider of a job may come back as another build. */
+const MOST_RESTARTS = 8;
+
+/** Runs jobs in parallel. A job takes a slot only once its first downloads are done, so those overlap with running. */
 export class Executor {
   readonly cache: ResultCache;
   readonly #options: ExecutionOptions;
   readonly #supplies: Supplies;
   readonly #slots: LimitFunction;
+  readonly #downloadTurns: LimitFunction;
   readonly #functions: KnownFunctions;
   /** The keys of the results that this run has stored. They are as good as new, even with `--no-cache`. */
   readonly #stored = new Set<string>();
@@ -56,6 +65,7 @@ export class Executor {
     this.#options = options;
     this.#supplies = supplies;
     this.#slots = pLimit(options.jobs);
+    this.#downloadTurns = pLimit(options.jobs + JOBS_AHEAD);
     this.#functions = new KnownFunctions(options, supplies);
   }
 
@@ -66,6 +76,17 @@ export class Executor {
 
   /** Rejects only for bad config. A job whose phases have no steps only gets its downloads. */
   async run(job: PreparedJob, options: JobOptions = {}): Promise<JobResult> {
+    const leases = new JobLeases(this.#supplies.catalog, this.#downloadTurns);
+    this.#unfinished++;
+    try {
+      return await this.#attempt(job, options, leases, MOST_RESTARTS);
+    } finally {
+      this.#unfinished--;
+      await leases.release();
+    }
+  }
+
+  async #attempt(job: PreparedJob, options: JobOptions, leases: JobLeases, restarts: number): Promise<JobResult> {
     const { signal, reuse } = this.#options;
     const supplied: Supplied[] = [];
     let unknownFunctions: JobResult['unknownFunctions'];
@@ -74,17 +95,18 @@ export class Executor {
       options.onDone?.(result);
       return result;
     };
-    this.#unfinished++;
     try {
       signal.throwIfAborted();
-      for (const phase of job.phases) supplied.push(await this.#supplies.supply(phase));
       const [first] = job.phases;
+      const canRun = !!first?.steps.length && !job.phases.some((phase) => !phase.apart && lacksModule(phase));
+      if (canRun && !options.watcher) this.#functions.expect(first);
+      for (const phase of job.phases) supplied.push(await this.#supplies.supply(phase, leases.catalog));
       const binary = supplied[0]?.binary;
-      if (!first?.steps.length || !binary || job.phases.some((phase) => !phase.apart && lacksModule(phase)))
-        return finish([], 1);
+      if (!canRun || !binary) return finish([], 1);
       const obstacle = findUnreadFile(job) ?? (job.needsAllProviders ? findUnavailableProvider(supplied) : undefined);
       if (obstacle) return finish([], 1, obstacle);
-      if (!options.watcher) unknownFunctions = await this.#functions.findUnknown(first, binary);
+      if (!options.watcher)
+        unknownFunctions = await this.#functions.findUnknown(first, binary, () => leases.hold([binary]));
 
       const key = options.watcher ? null : this.cache.keyOf(job, supplied);
       const isNew = key !== null && this.#stored.has(key);
@@ -92,10 +114,24 @@ export class Executor {
       if (cached) return finish(cached, Number(isNew));
 
       return await this.#slots(async () => {
-        let phases = await this.#runPhases(job, supplied, options);
-        // A real provider that died, or a busy machine, seldom does it twice.
-        const runsAgain = !options.watcher && ['mock-fault', 'system'].includes(troubleOf(phases)?.code ?? '');
-        if (runsAgain) phases = await this.#runPhases(job, supplied, options);
+        this.#checkNotStopped();
+        // A mocked provider is downloaded again only for an answer that is not cached.
+        leases.keepProviders(supplied);
+        await leases.hold([
+          ...supplied.map((some) => some.binary),
+          ...providersOf(supplied, options.watcher ? undefined : 'real'),
+        ]);
+        const dropped = providersOf(supplied).filter(({ path }) => !existsSync(path));
+        const runPhases = (): Promise<PhaseResult[]> => this.#runPhases(job, supplied, options);
+        let phases = await runPhases();
+        // A real provider that died, or a busy machine, seldom does it twice. A download may have used up a step's time.
+        const passing = ['mock-fault', 'system', ...(dropped.length > 0 ? ['timeout'] : [])];
+        const runsAgain = !options.watcher && passing.includes(troubleOf(phases)?.code ?? '');
+        if (runsAgain) {
+          // If a download was the cause, this gives its reason.
+          await leases.hold(providersOf(supplied));
+          phases = await runPhases();
+        }
         if (key !== null) {
           this.cache.save(key, phases);
           this.#stored.add(key);
@@ -103,12 +139,16 @@ export class Executor {
         return finish(phases, runsAgain ? 2 : 1);
       });
     } catch (error) {
+      if (error instanceof Replaced && restarts > 0) return this.#attempt(job, options, leases, restarts - 1);
       if (error instanceof UsageError) this.stop(error.message);
       const { code, message } = reasonFor(error, signal);
       return finish([], 1, { code, message: job.phases.reduce((text, { prepared }) => prepared.mask(text), message) });
-    } finally {
-      this.#unfinished--;
     }
+  }
+
+  #checkNotStopped(): void {
+    this.#options.signal.throwIfAborted();
+    if (this.#stopped) throw this.#stopped;
   }
 
   async #runPhases(
@@ -118,8 +158,7 @@ export class Executor {
   ): Promise<PhaseResult[]> {
     const options = this.#options;
     const { repeat = 0 } = job;
-    options.signal.throwIfAborted();
-    if (this.#stopped) throw this.#stopped;
+    this.#checkNotStopped();
     const dir = watcher?.dir ?? this.#supplies.newFolder();
     // On one thread a race tends to go the same way each time, so a repeat gets every core, as the bare binary does.
     const sharers = repeat ? 1 : Math.min(options.jobs, this.#unfinished);
@@ -156,6 +195,13 @@ export class Executor {
     if (!watcher) removeTree(dir);
     return phases;
   }
+}
+
+/** The executables of the providers in one mode, or of all. */
+function providersOf(supplied: readonly Supplied[], mode?: 'real'): Binary[] {
+  return supplied.flatMap(({ providers }) =>
+    providers.flatMap(({ binary, report }) => (binary && (mode ?? report.mode) === report.mode ? binary : [])),
+  );
 }
 
 function findUnreadFile({ phases }: PreparedJob): Reason | undefined {

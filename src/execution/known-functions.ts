@@ -42,14 +42,20 @@ export class KnownFunctions {
     this.#slots = pLimit(options.jobs);
   }
 
-  /** The calls in a phase's code of functions that its binary lacks. */
-  async findUnknown({ prepared, release }: Phase, binary: Binary): Promise<FunctionCall[]> {
+  /** Notes the calls in a phase's code, to be checked with whichever phase comes first. */
+  expect({ prepared, release }: Phase): FunctionCall[] {
     const view = prepared.viewFor(release);
-    const calls = remember(this.#calls, view, () =>
-      findFunctionCalls(view.tree, prepared.scenario.files, prepared.project.boundary),
-    );
+    return remember(this.#calls, view, () => {
+      const calls = findFunctionCalls(view.tree, prepared.scenario.files, prepared.project.boundary);
+      for (const { name } of calls) this.#wanted.add(name);
+      return calls;
+    });
+  }
+
+  /** The calls in a phase's code of functions that its binary lacks. `hold` makes the binary ready to run. */
+  async findUnknown(phase: Phase, binary: Binary, hold: () => Promise<void>): Promise<FunctionCall[]> {
+    const calls = this.expect(phase);
     if (calls.length === 0) return [];
-    for (const { name } of calls) this.#wanted.add(name);
     const path = cachePath(this.#options.cacheDir, 'schemas', binary.sha256, 'functions-1.json');
     const { answers, inTurn } = remember(this.#binaries, path, () => ({
       answers: new Map(Object.entries(readAnswers(path))),
@@ -58,8 +64,9 @@ export class KnownFunctions {
     await inTurn(async () => {
       if (calls.every(({ name }) => answers.has(name))) return;
       await this.#slots(async () => {
+        await hold();
         const names = [...this.#wanted].filter((name) => !answers.has(name));
-        const found = await this.#ask(release, binary, names);
+        const found = await this.#ask(phase.release, binary, names);
         for (const name of names) answers.set(name, found?.[name] ?? null);
         if (found) ifWritable(() => writeFileAtomic(path, JSON.stringify({ ...readAnswers(path), ...found })));
       });

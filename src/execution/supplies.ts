@@ -18,6 +18,9 @@ const WAYS_OUT = [
   'or pass --sandbox off, which lets the module read and print any file or secret of this job.',
 ].join('\n');
 
+const TOO_LARGE =
+  "These downloads do not fit the cache's size limit. They stay for --offline, but any other run drops some. Raise TFMATRIX_CACHE_MAX to keep them.";
+
 /**
  * The binaries, providers, sandbox, mock host and folders that all jobs share. Each starts on first use, so a cached
  * run starts none.
@@ -37,8 +40,8 @@ export class Supplies {
   }
 
   /** Gets a phase's binary and providers. Rejects with `Trouble` if the binary is unavailable. */
-  async supply({ prepared, release, listed, repeated, upgrade }: Phase): Promise<Supplied> {
-    const binary = await this.catalog.getBinary(release);
+  async supply({ prepared, release, listed, repeated, upgrade }: Phase, catalog = this.catalog): Promise<Supplied> {
+    const binary = await catalog.getBinary(release);
     const { tree } = prepared.viewFor(release);
     const context: ProviderContext = {
       scenario: prepared.scenario,
@@ -48,7 +51,7 @@ export class Supplies {
       repeated,
       isUpgrade: upgrade !== undefined,
       settings: this.#options,
-      catalog: this.catalog,
+      catalog,
       hasRegistry: this.#options.sources.includes('official'),
       speaks: async (provider, protocols) => (await this.mockHost()).speaks(provider, protocols),
     };
@@ -75,7 +78,15 @@ export class Supplies {
     const { cacheDir, timeoutMs, signal, isPrivate } = this.#options;
     this.#mockHost ??= Promise.all([import('../providers/mock/host.js'), this.sandbox()]).then(
       ([{ createMockHost }, sandbox]) =>
-        createMockHost({ cacheDir, scratchDir: this.socketDir('m'), timeoutMs, signal, sandbox, isPrivate }),
+        createMockHost({
+          cacheDir,
+          scratchDir: this.socketDir('m'),
+          timeoutMs,
+          signal,
+          sandbox,
+          isPrivate,
+          hold: this.catalog.hold,
+        }),
     );
     return this.#mockHost;
   }
@@ -104,5 +115,7 @@ export class Supplies {
   async close(): Promise<void> {
     await this.#mockHost?.then((host) => host.close()).catch(() => {});
     this.#scratch?.remove();
+    const { fits } = await this.catalog.close();
+    if (!fits && this.#options.keepsAll) this.#options.emit({ type: 'notice', message: TOO_LARGE });
   }
 }

@@ -1,21 +1,28 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
+import { cacheRoot } from '../support/cache-layout.js';
 import { remember } from '../support/collections.js';
 import { Trouble } from '../support/errors.js';
+import { isInside } from '../support/paths.js';
 import type { Tool } from '../versions/version.js';
 import { bundledReleases } from './bundled-releases.js';
 import { createCondaSource } from './conda/source.js';
 import { createDownloadSlots } from './download-slots.js';
-import { toTrouble } from './faults.js';
+import { Replaced, toTrouble } from './faults.js';
 import { createInstalledSource } from './installed/source.js';
 import { buildListing, tidyVersions } from './listing.js';
-import { measure, obtain, type Supply } from './obtain.js';
+import { measure, obtain, recallOrObtain, type Supply } from './obtain.js';
 import { createOfficialSource } from './official/source.js';
-import { nameOf, type Subject, type Supplier } from './source.js';
-import { storedHash } from './store/store.js';
+import { isReleaseNumber, labelOf, nameOf, type Subject } from './source.js';
+import { waitForRemovals } from './store/leases.js';
+import { createLimiter } from './store/limiter.js';
+import { forgetDropped, storedHash } from './store/store.js';
 import { clearLeftovers } from './store/work-area.js';
-import type { Binary, Catalog, CatalogOptions, Listing } from './types.js';
+import type { Binary, Catalog, CatalogOptions, Lease, Listing } from './types.js';
 
+const NO_LEASE: Lease = { release: async () => {} };
+
+/** Throws `UsageError` for a bad size limit. */
 export function createCatalog(given: CatalogOptions): Catalog {
   const options = { ...given, cacheDir: resolve(given.cacheDir), signal: AbortSignal.any([given.signal]) };
   // Every download and child process listens to it.
@@ -26,6 +33,7 @@ export function createCatalog(given: CatalogOptions): Catalog {
     said.add(message);
   };
   const inTurn = createDownloadSlots();
+  const limiter = createLimiter(options, notify);
   const official = createOfficialSource(options, notify);
   const sources = {
     installed: createInstalledSource(options),
@@ -36,11 +44,20 @@ export function createCatalog(given: CatalogOptions): Catalog {
   const binaries = new Map<string, Promise<Binary>>();
   const sizes = new Map<string, Promise<number | null>>();
   const seen = new Map<Subject, readonly string[]>();
+  const supplies = new Map<string, Supply>();
+  /** What each stored binary that was handed out had been asked for as. */
+  const origins = new WeakMap<Binary, { subject: Subject; version: string }>();
+  /** The checks of `hold` that are under way, or that failed. */
+  const checks = new Map<string, Promise<Binary>>();
+  const keptUntilClose: Lease[] = [];
   clearLeftovers(options.cacheDir);
 
-  function suppliersOf(subject: Subject): Supplier[] {
-    checkAddress(subject);
-    return [...new Set(options.sources)].map((name) => ({ name, subject, ...sources[name](subject) }));
+  function supplyOf(subject: Subject): Supply {
+    return remember(supplies, nameOf(subject), () => {
+      checkAddress(subject);
+      const enabled = [...new Set(options.sources)].map((name) => ({ name, subject, ...sources[name](subject) }));
+      return { options, subject, sources: enabled, inTurn, limiter, notify };
+    });
   }
 
   function once<Answer>(
@@ -49,10 +66,58 @@ export function createCatalog(given: CatalogOptions): Catalog {
     version: string,
     ask: (supply: Supply, version: string) => Promise<Answer>,
   ): Promise<Answer> {
-    return remember(answers, `${nameOf(subject)} ${version}`, async () => {
-      const answer = ask({ options, subject, sources: suppliersOf(subject), inTurn, notify }, version);
-      return answer.catch((error: unknown) => Promise.reject(toTrouble(error, options)));
-    });
+    return remember(answers, keyOf(subject, version), async () =>
+      ask(supplyOf(subject), version).catch((error: unknown) => Promise.reject(toTrouble(error, options))),
+    );
+  }
+
+  async function get(subject: Subject, version: string): Promise<Binary> {
+    const binary = await once(binaries, subject, version, options.keepsAll ? obtainAndKeep : recallOrObtain);
+    if (isInside(cacheRoot(options.cacheDir), binary.path)) origins.set(binary, { subject, version });
+    return binary;
+  }
+
+  function obtainAndKeep(supply: Supply, version: string): Promise<Binary> {
+    keptUntilClose.push(limiter.lease(supply.subject, version));
+    return obtainLeased(supply, version);
+  }
+
+  /** The caller has a lease, so what this returns stays. */
+  async function obtainLeased(supply: Supply, version: string): Promise<Binary> {
+    await waitForRemovals(options.cacheDir);
+    return obtain(supply, version);
+  }
+
+  async function hold(binary: Binary): Promise<Lease> {
+    const origin = origins.get(binary);
+    if (!origin) return NO_LEASE;
+    const { subject, version } = origin;
+    const lease = limiter.lease(subject, version);
+    try {
+      const current = await once(checks, subject, version, obtainLeased);
+      checks.delete(keyOf(subject, version));
+      if (current.sha256 === binary.sha256 && current.path === binary.path) return lease;
+      for (const source of supplyOf(subject).sources) forgetDropped(options.cacheDir, source, version);
+      binaries.set(keyOf(subject, version), Promise.resolve(current));
+      throw new Replaced(labelOf(subject, version));
+    } catch (error) {
+      await lease.release();
+      throw error;
+    }
+  }
+
+  function hashOf(subject: Subject, version: string): string | undefined {
+    return supplyOf(subject).sources.flatMap((source) => storedHash(options.cacheDir, source, version) ?? [])[0];
+  }
+
+  function isKnown(subject: Subject, version: string): boolean {
+    return binaries.has(keyOf(subject, version)) || !isReleaseNumber(version) || hashOf(subject, version) !== undefined;
+  }
+
+  async function close(): Promise<{ fits: boolean }> {
+    const fits = binaries.size === 0 || (await limiter.afterRun());
+    for (const lease of keptUntilClose.splice(0)) await lease.release();
+    return { fits };
   }
 
   function knownReleases(tool: Tool): string[] {
@@ -73,12 +138,19 @@ export function createCatalog(given: CatalogOptions): Catalog {
     knownReleases,
     listReleases: (tool) => once(listings, tool, '', (supply) => listTool(supply, tool)),
     listProvider: (address) => once(listings, address, '', (supply) => buildListing(supply, () => [])),
-    getBinary: ({ tool, version }) => once(binaries, tool, version, obtain),
-    hashOfProvider: (address, version) =>
-      suppliersOf(address).flatMap((source) => storedHash(options.cacheDir, source, version) ?? [])[0],
-    getProvider: (address, version) => once(binaries, address, version, obtain),
+    getBinary: ({ tool, version }) => get(tool, version),
+    getProvider: get,
+    hashOfProvider: hashOf,
     downloadSize: ({ tool, version }) => once(sizes, tool, version, measure),
+    isKnown,
+    lease: limiter.lease,
+    hold,
+    close,
   };
+}
+
+function keyOf(subject: Subject, version: string): string {
+  return `${nameOf(subject)} ${version}`;
 }
 
 /** The parts of an address become folder names, URLs and arguments. */

@@ -13,6 +13,13 @@ const DISK_FAULTS: Readonly<Record<string, string>> = {
   ENOTDIR: 'part of that path is not a folder',
 };
 
+/** A dropped executable came back as another build. What was looked up by the old one's hash has to be looked up again. */
+export class Replaced extends Trouble {
+  constructor(label: string) {
+    super('download', `${label} was downloaded again, and is another build now. Run again`);
+  }
+}
+
 /** Once a source is known to have a file, any failure to get it is a failed download, not an outage. */
 export function isFailedDownload(error: unknown): error is Error {
   if (error instanceof Trouble) return error.code === 'download';

@@ -1,14 +1,16 @@
-import { rmdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import type { SourceName } from '../model/names.js';
 import { CACHE_AREAS, type CacheArea, cacheRoot } from '../support/cache-layout.js';
-import { ifWritable } from '../support/disk.js';
+import { UsageError } from '../support/errors.js';
 import { ownerState } from '../support/lock.js';
 import { compareVersions } from '../versions/version.js';
 import { toCacheTrouble } from './faults.js';
-import { matchesHash, readRecord } from './store/entry.js';
-import { type Item, itemsIn } from './store/items.js';
+import { DROPPED_ENDING, matchesHash } from './store/entry.js';
+import { type Item, itemsIn, scanCache } from './store/items.js';
+import { isLiveLease } from './store/leases.js';
+import { remove, removeUnlessInUse, trimCache } from './store/removal.js';
+import { sumBytes } from './store/size-limit.js';
 
 /** One stored executable. */
 export interface CacheEntry {
@@ -32,6 +34,8 @@ export interface CacheListing {
   readonly root: string;
   /** Binaries and then providers, by name and version. */
   readonly entries: readonly CacheEntry[];
+  /** The executables that the size limit has dropped. Their schemas, answers and results still serve. */
+  readonly dropped?: readonly CacheEntry[];
   readonly areas: readonly AreaSize[];
 }
 
@@ -41,14 +45,22 @@ export interface CacheCheck {
   readonly removed: readonly { readonly dir: string; readonly entry: CacheEntry | null }[];
 }
 
-/** What was removed. */
+/** What was removed. `dropped` has those of its `entries` that went for the size limit. */
 export type CachePruning = Omit<CacheListing, 'root'>;
+
+export interface PruneOptions {
+  /** Null removes everything. */
+  readonly olderThanDays: number | null;
+  /** The size limit. Without it, only age counts. */
+  readonly maxBytes?: number | undefined;
+}
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 export function listCache(cacheDir: string): CacheListing {
   const dir = resolve(cacheDir);
-  return { root: cacheRoot(dir), ...summarize(new Map(CACHE_AREAS.map((area) => [area, itemsIn(dir, area)]))) };
+  const items = scanCache(dir);
+  return { root: cacheRoot(dir), ...summarize(items, items.filter(isDropped)) };
 }
 
 /** Hashes every stored executable again, and removes the damaged ones so that the next run fetches them. */
@@ -57,67 +69,69 @@ export async function verifyCache(cacheDir: string): Promise<CacheCheck> {
   const intact: CacheEntry[] = [];
   const removed: CacheCheck['removed'][number][] = [];
   for (const item of [...itemsIn(dir, 'binaries'), ...itemsIn(dir, 'providers')].filter(({ isEntry }) => isEntry)) {
-    const record = readRecord(item.path);
+    const { record } = item;
     const entry = toEntry(item);
     if (record && entry && (await matchesHash(item.path, record))) {
       intact.push(entry);
-    } else {
-      await remove(dir, item);
+    } else if (existsSync(item.path)) {
+      await remove(dir, item).catch((error: unknown) => Promise.reject(toCacheTrouble(error, dir)));
       removed.push({ dir: item.path, entry: entry ?? null });
     }
   }
   return { intact, removed };
 }
 
-/** Removes what has not been used for so many days, or everything for null. A running process keeps its scratch. */
-export async function pruneCache(
-  cacheDir: string,
-  { olderThanDays }: { readonly olderThanDays: number | null },
-): Promise<CachePruning> {
+/** Removes what has not been used for so many days, then what does not fit. Running processes keep what they use. */
+export async function pruneCache(cacheDir: string, { olderThanDays, maxBytes }: PruneOptions): Promise<CachePruning> {
+  if (maxBytes !== undefined && !(typeof maxBytes === 'number' && maxBytes >= 0))
+    throw new UsageError('maxBytes takes a number of bytes, from 0 up');
   const dir = resolve(cacheDir);
   const isOld = ({ lastUsed }: Item): boolean =>
     olderThanDays === null || Date.now() - lastUsed.getTime() > olderThanDays * DAY_MS;
-  const doomed = new Map(
-    CACHE_AREAS.map((area) => [
-      area,
-      itemsIn(dir, area).filter((item) => isOld(item) && (area !== 'work' || isScrap(item))),
-    ]),
-  );
-  const summary = summarize(doomed);
-  for (const item of [...doomed.values()].flat()) await remove(dir, item);
-  return summary;
+  try {
+    const old: Item[] = [];
+    for (const item of scanCache(dir).filter((some) => isOld(some) && (some.area !== 'work' || isScrap(some))))
+      if (await removeUnlessInUse(dir, item, { keepsRecord: false })) old.push(item);
+    const excess = maxBytes === undefined ? [] : (await trimCache(dir, { maxBytes })).removed;
+    return summarize(
+      [...old, ...excess],
+      excess.filter(({ isEntry }) => isEntry),
+    );
+  } catch (error) {
+    throw toCacheTrouble(error, dir);
+  }
 }
 
 function isScrap({ path }: Item): boolean {
-  return !path.endsWith('.lock') && ownerState(basename(path)) !== 'alive';
+  return !path.endsWith('.lock') && ownerState(basename(path)) !== 'alive' && !isLiveLease(path);
 }
 
-async function remove(cacheDir: string, { path }: Item): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch((error: unknown) =>
-    Promise.reject(toCacheTrouble(error, cacheDir)),
-  );
-  // Stops at the first folder that still holds something. The areas stay, since other processes write into them.
-  ifWritable(() => {
-    for (let dir = dirname(path); dirname(dir) !== cacheRoot(cacheDir); dir = dirname(dir)) rmdirSync(dir);
-  });
+function isDropped({ isEntry, record }: Item): boolean {
+  return !isEntry && record !== undefined;
 }
 
-function summarize(items: ReadonlyMap<CacheArea, readonly Item[]>): CachePruning {
-  const byName = (a: CacheEntry, b: CacheEntry): number =>
-    a.name.localeCompare(b.name, 'en') || compareVersions(a.version, b.version);
+function summarize(items: readonly Item[], dropped: readonly Item[]): CachePruning {
   return {
-    entries: [...items.values()].flatMap((list) => list.flatMap((item) => toEntry(item) ?? []).sort(byName)),
-    areas: [...items].map(([area, list]) => ({
-      area,
-      items: list.length,
-      bytes: list.reduce((sum, { bytes }) => sum + bytes, 0),
-    })),
+    entries: toEntries(items.filter(({ isEntry }) => isEntry)),
+    dropped: toEntries(dropped),
+    areas: CACHE_AREAS.map((area) => {
+      const own = items.filter((item) => item.area === area && !isDropped(item));
+      return { area, items: own.length, bytes: sumBytes(own) };
+    }),
   };
 }
 
-function toEntry({ path, bytes, lastUsed, isEntry }: Item): CacheEntry | undefined {
-  const record = isEntry ? readRecord(path) : undefined;
+function toEntries(items: readonly Item[]): CacheEntry[] {
+  const byName = (a: CacheEntry, b: CacheEntry): number =>
+    a.name.localeCompare(b.name, 'en') || compareVersions(a.version, b.version);
+  return CACHE_AREAS.flatMap((area) =>
+    items.flatMap((item) => (item.area === area && toEntry(item)) || []).sort(byName),
+  );
+}
+
+function toEntry({ path, bytes, lastUsed, isEntry, record }: Item): CacheEntry | undefined {
   if (!record) return undefined;
   const { name, version, source, sha256, file } = record;
-  return { name, version, source, path: join(path, file), sha256, bytes, lastUsed };
+  const dir = isEntry ? path : path.slice(0, -DROPPED_ENDING.length);
+  return { name, version, source, path: join(dir, file), sha256, bytes, lastUsed };
 }

@@ -1,8 +1,18 @@
 import type { LimitFunction } from 'p-limit';
 import { Trouble } from '../support/errors.js';
 import { isFailedDownload } from './faults.js';
-import { absent, isReleaseNumber, type Lookup, labelOf, type Subject, type Supplier, Unreachable } from './source.js';
-import { install, readStored } from './store/store.js';
+import {
+  type Absent,
+  absent,
+  isReleaseNumber,
+  type Lookup,
+  labelOf,
+  type Subject,
+  type Supplier,
+  Unreachable,
+} from './source.js';
+import type { Limiter } from './store/limiter.js';
+import { install, readDropped, readStored } from './store/store.js';
 import type { Binary, CatalogOptions } from './types.js';
 
 /** Where one subject can come from. */
@@ -13,6 +23,7 @@ export interface Supply {
   readonly sources: readonly Supplier[];
   /** Runs a download once one of the few slots for downloads is free. */
   readonly inTurn: LimitFunction;
+  readonly limiter: Limiter;
   /** Says each message once. */
   notify(message: string): void;
 }
@@ -28,6 +39,13 @@ export function mayAsk({ options }: Supply, source: Supplier): boolean {
 export function isFallback({ sources }: Supply, source: Supplier): boolean {
   const earlier = sources.slice(0, sources.indexOf(source));
   return source.name === 'conda-forge' && earlier.some(({ name }) => name === 'official');
+}
+
+/** Like `obtain`, but it downloads nothing for an executable that was dropped, whose hash is all that is needed yet. */
+export async function recallOrObtain(supply: Supply, version: string): Promise<Binary> {
+  if (!isReleaseNumber(version)) return obtain(supply, version);
+  const [dropped] = supply.sources.flatMap((source) => readDropped(supply.options.cacheDir, source, version) ?? []);
+  return dropped ? ((await findStored(supply, version)) ?? dropped) : obtain(supply, version);
 }
 
 /** From the store, or else from the first source that has it. */
@@ -46,9 +64,7 @@ export async function obtain(supply: Supply, version: string): Promise<Binary> {
       const found = await ask(supply, source, version);
       if (found.kind === 'ready') return found.binary;
       const result =
-        found.kind === 'absent'
-          ? found
-          : await supply.inTurn(() => install(supply.options, source, version, found.fetch));
+        found.kind === 'absent' ? found : await supply.inTurn(() => download(supply, source, version, found));
       if (!('kind' in result)) return result;
       answers.push(`${source.name}: ${result.answer}`);
       isOfficiallyAbsent ||= source.name === 'official';
@@ -69,6 +85,22 @@ export async function obtain(supply: Supply, version: string): Promise<Binary> {
     unavailable,
     `No source has ${label} (${answers.join('; ')}). Name another version, or another --source`,
   );
+}
+
+async function download(
+  { options, subject, limiter }: Supply,
+  source: Supplier,
+  version: string,
+  { fetch }: Extract<Lookup, { kind: 'fetchable' }>,
+): Promise<Binary | Absent> {
+  const lease = limiter.lease(subject, version);
+  try {
+    const result = await install(options, source, version, fetch);
+    await limiter.afterDownload();
+    return result;
+  } finally {
+    await lease.release();
+  }
 }
 
 /** What `obtain` would download. */

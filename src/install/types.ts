@@ -13,15 +13,23 @@ export interface CatalogOptions {
   readonly env: Environment;
   /** False where the repository may be a stranger's, as on a pull request. */
   readonly trustsConfig?: boolean;
+  /** For filling the cache: get every executable even if its hash is known, and drop none of them. */
+  readonly keepsAll?: boolean;
   readonly emit: (event: WorkEvent) => void;
   readonly signal: AbortSignal;
 }
 
-/** An executable that is ready to run. */
+/** One build of an executable. The cache may drop its file at any time, unless it is held. */
 export interface Binary {
   readonly path: string;
   readonly source: SourceName;
   readonly sha256: string;
+}
+
+/** Keeps an executable in the cache, whichever process prunes it. */
+export interface Lease {
+  /** Never rejects. */
+  release(): Promise<void>;
 }
 
 /** In lower case. */
@@ -49,7 +57,7 @@ export interface Catalog {
   listReleases(tool: Tool): Promise<Listing>;
   /** The bundled list joined with every list seen so far, oldest first. Asks no source. */
   knownReleases(tool: Tool): string[];
-  /** Rejects with `Trouble`. A binary that is already stored is returned without asking any source. */
+  /** Rejects with `Trouble`. A binary that is stored, or was dropped, is returned without asking any source. */
   getBinary(release: Release): Promise<Binary>;
   /** The bytes that `getBinary` would download: 0 when it is cached, null when the source does not say. */
   downloadSize(release: Release): Promise<number | null>;
@@ -58,4 +66,15 @@ export interface Catalog {
   hashOfProvider(address: ProviderAddress, version: string): string | undefined;
   /** Rejects with `Trouble`. */
   getProvider(address: ProviderAddress, version: string): Promise<Binary>;
+  /** False if getting it may start a download. */
+  isKnown(subject: Tool | ProviderAddress, version: string): boolean;
+  /** Keeps the file if it is stored now or later, and downloads nothing. */
+  lease(subject: Tool | ProviderAddress, version: string): Lease;
+  /**
+   * Makes a binary ready to run, and keeps it so. Downloads it again if it was dropped. Rejects with `Trouble`, and
+   * with `Replaced` if that gives another build, which `getBinary` and `getProvider` return from then on.
+   */
+  hold(binary: Binary): Promise<Lease>;
+  /** Call it once nothing is held any more. Brings the cache within its size limit, as far as it may. */
+  close(): Promise<{ fits: boolean }>;
 }

@@ -1,4 +1,5 @@
 import type { Profile, Scenario } from '../config/matrix.js';
+import { Replaced } from '../install/faults.js';
 import type { Binary, Catalog, ProviderAddress } from '../install/types.js';
 import type { CellProvider } from '../model/cell.js';
 import type { Diagnostic } from '../model/diagnostic.js';
@@ -164,7 +165,7 @@ export async function resolveProvider(required: RequiredProvider, context: Provi
       refusal: refuse(`Incompatible provider version: ${message}`, pins).diagnostics,
     });
   } catch (error) {
-    if (!(error instanceof Trouble)) throw error;
+    if (!(error instanceof Trouble) || error instanceof Replaced) throw error;
     const message =
       advice && error.code === 'provider-unavailable' ? error.message.replace(/\.?$/, `.${advice}`) : error.message;
     return resolved(mode, version, null, { reason: { code: error.code, message } });

@@ -1,4 +1,4 @@
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, readdirSync, statSync, utimesSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { Environment } from './environment.js';
 
@@ -37,6 +37,11 @@ export function fingerprintOf(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Sets a file's time to now, which in the cache is its last use. */
+export function touch(path: string): void {
+  ifWritable(() => utimesSync(path, new Date(), new Date()));
 }
 
 /** For upkeep that a read-only or full cache may refuse without harm to the run. */

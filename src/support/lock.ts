@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { mkdirSync, readdirSync, readlinkSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ifWritable } from './disk.js';
+import { ifWritable, touch } from './disk.js';
 import { systemCodeOf } from './errors.js';
 import { sha256 } from './hash.js';
 
@@ -44,6 +44,19 @@ export function ownerState(name: string): 'alive' | 'dead' | 'unknown' {
   }
 }
 
+/** Shows other machines that the owner of a file is alive, until the returned function is called. */
+export function keepFresh(path: string): () => void {
+  const heartbeat = setInterval(() => touch(path), HEARTBEAT_MS).unref();
+  return () => clearInterval(heartbeat);
+}
+
+/** Whether the process behind a file that ends in an `ownedName`, and that it keeps fresh, is still there. */
+export function isHeld(path: string): boolean {
+  const state = ownerState(path);
+  if (state !== 'unknown') return state === 'alive';
+  return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < SILENCE_MS;
+}
+
 /**
  * Runs `work` while no other caller, in any process, holds the lock at `path`.
  *
@@ -62,11 +75,11 @@ export async function withLock<Result>(
     signal?.throwIfAborted();
   }
   const mark = join(path, owner);
-  const heartbeat = setInterval(() => ifWritable(() => utimesSync(mark, new Date(), new Date())), HEARTBEAT_MS).unref();
+  const stop = keepFresh(mark);
   try {
     return await work();
   } finally {
-    clearInterval(heartbeat);
+    stop();
     // These fail only when another process has already moved on.
     ifWritable(() => rmdirSync(mark));
     ifWritable(() => rmdirSync(path));

@@ -26,7 +26,9 @@ async function askTwice(version, command) {
     const ask = async () => {
       const known = new KnownFunctions({ ...options, reuse: false }, supplies);
       const phases = scenarios.map((prepared) => ({ prepared, release: { tool: 'terraform', version } }));
-      const calls = await Promise.all(phases.map((phase) => known.findUnknown(phase, { path, sha256: 'abc' })));
+      const calls = await Promise.all(
+        phases.map((phase) => known.findUnknown(phase, { path, sha256: 'abc' }, async () => {})),
+      );
       return calls.flat().map(({ name }) => name);
     };
     return [await ask(), await ask()];

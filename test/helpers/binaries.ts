@@ -12,14 +12,22 @@ const catalog = createCatalog({
   signal: new AbortController().signal,
 });
 
+export const { hold } = catalog;
+
+/** Tests run the file themselves, so it has to be there even if a run by hand has dropped it. */
+async function present(binary) {
+  await (await hold(binary)).release();
+  return binary;
+}
+
 /** A real Terraform or OpenTofu, from the cache that all tests share. Never change the file. */
 export function realBinary(tool, version) {
-  return catalog.getBinary({ tool, version });
+  return catalog.getBinary({ tool, version }).then(present);
 }
 
 /** A real provider from the same cache. */
 export function realProvider(type, version, namespace = 'hashicorp') {
-  return catalog.getProvider({ host: 'registry.terraform.io', namespace, type }, version);
+  return catalog.getProvider({ host: 'registry.terraform.io', namespace, type }, version).then(present);
 }
 
 /** A cache that has just these Terraform releases and provider versions, and no answer or result. */

@@ -13,6 +13,7 @@ export function cliEnvironment(extra = {}) {
     ...Object.fromEntries(inherited),
     TFMATRIX_SOURCE: testSource,
     TFMATRIX_CACHE_DIR: sharedCacheDir,
+    TFMATRIX_CACHE_MAX: process.env.TFMATRIX_CACHE_MAX,
     ...extra,
   };
 }

@@ -12,9 +12,13 @@ export async function startProviderRegistry(tls = undefined, ownSigner = undefin
   const [server, signer] = await Promise.all([startFileServer(tls), ownSigner ?? createSigner()]);
   server.files.set('/.well-known/terraform.json', JSON.stringify({ 'providers.v1': '/v1/providers/' }));
 
-  /** Publishes a version, and returns the paths of its files. `fields` replaces parts of the registry's answer. */
-  async function add(type, version, { namespace = 'hashicorp', protocols = ['5.0'], fields = {} } = {}) {
-    const content = await archiveOf((await realProvider(type, version)).path);
+  /** Publishes a version, and returns the paths of its files. `fields` replaces parts of the registry's answer, and `build` is the version whose executable it holds. */
+  async function add(
+    type,
+    version,
+    { namespace = 'hashicorp', protocols = ['5.0'], fields = {}, build = version } = {},
+  ) {
+    const content = await archiveOf((await realProvider(type, build)).path);
     const [os, arch] = PLATFORM.split('_');
     const base = `/v1/providers/${namespace}/${type}`;
     const filename = `terraform-provider-${type}_${version}_${PLATFORM}.zip`;

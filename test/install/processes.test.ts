@@ -29,7 +29,8 @@ test('after kill -9 in a download, the next run works and clears what was left',
   await vi.waitUntil(() => site.count('.zip') === 1, 60_000);
   child.kill('SIGKILL');
   await once(child, 'exit');
-  expect(namesIn(cachePath(cacheDir, 'work'))).toHaveLength(2);
+  // Its lock, its lease and its scratch folder.
+  expect(namesIn(cachePath(cacheDir, 'work'))).toHaveLength(3);
   expect(await start({ cacheDir, env: site.env }).result).toMatchObject({ source: 'official' });
   expect(namesIn(cachePath(cacheDir, 'work'))).toEqual([]);
 });

@@ -1,7 +1,7 @@
-import { chmodSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { SOURCES, type SourceName } from '../../model/names.js';
-import { fingerprintOf, ifWritable, isExecutableFile } from '../../support/disk.js';
+import { fingerprintOf, ifWritable, isExecutableFile, touch } from '../../support/disk.js';
 import { readJsonIfValid, sha256OfFile, writeFileAtomic } from '../../support/files.js';
 import { isJsonObject } from '../../support/json.js';
 import { isReleaseNumber } from '../source.js';
@@ -9,7 +9,8 @@ import { isReleaseNumber } from '../source.js';
 /** Lies beside each stored executable. Its modification time is the entry's last use. */
 export const RECORD_FILE = 'entry.json';
 
-const TOUCH_AFTER_MS = 60 * 60 * 1000;
+/** Ends the name of the record that stays where an entry's folder was, once the size limit has dropped it. */
+export const DROPPED_ENDING = '.dropped.json';
 
 export interface EntryRecord {
   /** `terraform`, `tofu` or a provider's address. */
@@ -21,8 +22,16 @@ export interface EntryRecord {
   readonly fingerprint: string | undefined;
 }
 
+export function droppedRecordOf(dir: string): string {
+  return dir + DROPPED_ENDING;
+}
+
 export function readRecord(dir: string): EntryRecord | undefined {
-  const record = readJsonIfValid(join(dir, RECORD_FILE));
+  return readRecordFile(join(dir, RECORD_FILE));
+}
+
+export function readRecordFile(path: string): EntryRecord | undefined {
+  const record = readJsonIfValid(path);
   if (!isJsonObject(record)) return undefined;
   const whole =
     ['name', 'file', 'sha256'].every((key) => typeof record[key] === 'string') &&
@@ -44,10 +53,7 @@ export async function matchesHash(dir: string, record: EntryRecord): Promise<boo
 export async function checkForUse(dir: string, record: EntryRecord): Promise<boolean> {
   const path = join(dir, record.file);
   if (record.fingerprint !== undefined && fingerprintOf(path) === record.fingerprint) {
-    const recordPath = join(dir, RECORD_FILE);
-    ifWritable(() => {
-      if (Date.now() - statSync(recordPath).mtimeMs > TOUCH_AFTER_MS) utimesSync(recordPath, new Date(), new Date());
-    });
+    touch(join(dir, RECORD_FILE));
     return true;
   }
   // A cache that travelled through an archive may have lost its modes.

@@ -1,5 +1,5 @@
 import { cachePath } from '../../support/cache-layout.js';
-import { ifWritable } from '../../support/disk.js';
+import { ifWritable, touch } from '../../support/disk.js';
 import { readJsonIfValid, writeFileAtomic } from '../../support/files.js';
 import { sha256 } from '../../support/hash.js';
 import { isJsonObject } from '../../support/json.js';
@@ -16,6 +16,7 @@ export function openNote<Value>(cacheDir: string, kind: string, key: string): No
   return {
     read() {
       const note = readJsonIfValid(path);
+      if (note !== undefined) touch(path);
       return isJsonObject(note) && note.checksum === checksumOf(note.value) ? (note.value as Value) : undefined;
     },
     write(value) {

@@ -1,15 +1,15 @@
-import { constants, existsSync } from 'node:fs';
+import { constants, existsSync, rmSync } from 'node:fs';
 import { chmod, copyFile, lstat, mkdir, rename } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { cachePath } from '../../support/cache-layout.js';
-import { fingerprintOf, namesIn } from '../../support/disk.js';
+import { fingerprintOf, ifWritable, namesIn, touch } from '../../support/disk.js';
 import { Trouble } from '../../support/errors.js';
 import { sha256OfFile } from '../../support/files.js';
 import { withLock } from '../../support/lock.js';
 import { PLATFORM } from '../platform.js';
 import { type Absent, type Fetched, isReleaseNumber, labelOf, nameOf, type Supplier } from '../source.js';
 import type { Binary, CatalogOptions } from '../types.js';
-import { checkForUse, RECORD_FILE, readRecord, writeRecord } from './entry.js';
+import { checkForUse, droppedRecordOf, RECORD_FILE, readRecord, readRecordFile, writeRecord } from './entry.js';
 import { lockPath, withWorkDir } from './work-area.js';
 
 function versionsDir(cacheDir: string, { name, subject, storePath }: Supplier): string {
@@ -26,8 +26,10 @@ export function storedVersions(cacheDir: string, source: Supplier): string[] {
   return namesIn(dir).filter((name) => isReleaseNumber(name) && existsSync(join(dir, name, PLATFORM, RECORD_FILE)));
 }
 
+/** Also of an executable that was dropped. */
 export function storedHash(cacheDir: string, source: Supplier, version: string): string | undefined {
-  return readRecord(entryDir(cacheDir, source, version))?.sha256;
+  const dir = entryDir(cacheDir, source, version);
+  return (readRecord(dir) ?? readRecordFile(droppedRecordOf(dir)))?.sha256;
 }
 
 export async function readStored(
@@ -38,8 +40,22 @@ export async function readStored(
   const dir = entryDir(cacheDir, source, version);
   if (!existsSync(dir)) return 'missing';
   const record = readRecord(dir);
-  if (!record || !(await checkForUse(dir, record))) return 'damaged';
+  // Another process may have dropped it just now.
+  if (!record || !(await checkForUse(dir, record))) return existsSync(dir) ? 'damaged' : 'missing';
   return { path: join(dir, record.file), source: source.name, sha256: record.sha256 };
+}
+
+/** An executable as it was before the size limit dropped it. Reading this is noted as a use. */
+export function readDropped(cacheDir: string, source: Supplier, version: string): Binary | undefined {
+  const dir = entryDir(cacheDir, source, version);
+  const record = readRecordFile(droppedRecordOf(dir));
+  if (!record) return undefined;
+  touch(droppedRecordOf(dir));
+  return { path: join(dir, record.file), source: source.name, sha256: record.sha256 };
+}
+
+export function forgetDropped(cacheDir: string, source: Supplier, version: string): void {
+  ifWritable(() => rmSync(droppedRecordOf(entryDir(cacheDir, source, version)), { force: true }));
 }
 
 /** Fetches into the store, unless another process gets there first. The entry appears whole or not at all. */
@@ -64,6 +80,7 @@ export function install(
       await mkdir(dirname(target), { recursive: true });
       if (existsSync(target)) await rename(target, join(work, 'damaged'));
       await rename(staged, target);
+      forgetDropped(cacheDir, source, version);
       return { path: join(target, basename(fetched.path)), source: source.name, sha256 };
     });
   });

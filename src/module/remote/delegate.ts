@@ -19,19 +19,20 @@ const NOWHERE = 'tfmatrix-nowhere';
 /** Runs the newest available release to fetch a package, with the user's environment and credentials. */
 export async function downloadWithTool({ tool, base, query }: OtherLocation, work: Work): Promise<Origin> {
   const { scratch: cwd, dir, signal } = work;
-  const catalog = createCatalog(work);
+  const catalog = createCatalog({ ...work, keepsAll: true });
   const version = (await catalog.listReleases(tool)).obtainable.findLast((some) => !isPrerelease(some));
   if (version === undefined) throw new Unavailable(`no source has a release of ${tool} to fetch it with`);
-  const { path: file } = await catalog.getBinary({ tool, version });
   writeFileSync(join(cwd, 'main.tf'), `module "m" {\n  source = ${quoteHcl(`${base}//${NOWHERE}${query}`)}\n}\n`, {
     mode: 0o600,
   });
   const kept = Object.entries(work.env).filter(([name]) => !/^TF_(CLI_ARGS|DATA_DIR|LOG)/.test(name));
   const env = { ...Object.fromEntries(kept), CHECKPOINT_DISABLE: '1' };
-  const { stderr, timedOut } = await runProcess(
-    { file, args: ['get', '-no-color'], cwd, env },
-    { timeoutMs: TIMEOUT_MS, signal },
-  );
+  const { stderr, timedOut } = await catalog
+    .getBinary({ tool, version })
+    .then(({ path: file }) =>
+      runProcess({ file, args: ['get', '-no-color'], cwd, env }, { timeoutMs: TIMEOUT_MS, signal }),
+    )
+    .finally(catalog.close);
   const fetched = join(cwd, '.terraform/modules/m');
   const said = stderr.replace(/\s+/g, ' ');
   if (!existsSync(fetched) || !said.includes(`subdir "${NOWHERE}" not found`)) {

@@ -39,14 +39,16 @@ export function createMockHost(options: MockHostOptions): MockHost {
     async speaks(binary, protocols) {
       const readProtocol = async (): Promise<Buffer> => {
         const providerProcess = { idleSince: () => undefined, stop: async () => {} };
-        await host.memory.reserve(providerProcess, binary);
+        const lease = await options.hold(binary);
         try {
+          await host.memory.reserve(providerProcess, binary);
           const { protocol, kill, ended } = await launchProvider({ binary }, protocols, options);
           kill();
           await ended;
           return Buffer.from(String(protocol));
         } finally {
           host.memory.release(providerProcess);
+          await lease.release();
         }
       };
       const chosen = await answers.plain(binary, 'protocol', protocols.join(','), readProtocol).catch(rethrow);

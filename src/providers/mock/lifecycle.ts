@@ -99,7 +99,10 @@ export function createLifecycle<Client>(
       .configure()
       .then(
         (errors) => errors.length === 0,
-        (error: unknown) => (error instanceof Trouble && error.code !== 'interrupted' ? false : Promise.reject(error)),
+        (error: unknown) =>
+          error instanceof Trouble && ['mock-fault', 'timeout', 'protocol'].includes(error.code)
+            ? false
+            : Promise.reject(error),
       );
 
   /** A configure error is the module's if this version accepts the profile alone, and another accepts the module's settings. */

@@ -1,6 +1,6 @@
 import type { MockRule, Profile } from '../../config/matrix.js';
 import type { Block, HclFile } from '../../hcl/syntax.js';
-import type { Binary } from '../../install/types.js';
+import type { Binary, Catalog } from '../../install/types.js';
 import type { OtherStored } from '../../model/job.js';
 import type { MisfitPart, MockFacts } from '../../model/record.js';
 import type { Confinement, Sandbox } from '../../support/sandbox.js';
@@ -19,6 +19,8 @@ export interface MockHostOptions {
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
   readonly sandbox: Sandbox | null;
+  /** Called before a real provider starts, since the cache may have dropped it. */
+  readonly hold: Catalog['hold'];
   /** Don't cache any answer that may hold one of the user's values. */
   readonly isPrivate?: boolean | undefined;
 }

@@ -1,4 +1,4 @@
-import type { CacheCheck, CacheListing, CachePruning } from '../../install/maintenance.js';
+import type { CacheCheck, CacheEntry, CacheListing, CachePruning } from '../../install/maintenance.js';
 import type { CacheArea } from '../../support/cache-layout.js';
 import { count, formatBytes } from '../text.js';
 import { alignColumns, joinLines } from './lines.js';
@@ -19,15 +19,25 @@ function summarize({ areas }: CachePruning): string {
   return used.length === 0 ? 'nothing' : `${formatBytes(used.reduce((sum, { bytes }) => sum + bytes, 0))}: ${parts}`;
 }
 
-export function renderCacheListing(listing: CacheListing): string {
-  const rows = listing.entries.map(({ name, version, source, bytes, lastUsed }) => [
-    name,
-    version,
-    source,
-    formatBytes(bytes),
-    `used ${lastUsed.toISOString().slice(0, 10)}`,
+function rowsOf(entries: readonly CacheEntry[], sizeOf: (entry: CacheEntry) => string[]): string[] {
+  const rows = entries.map((entry) => [
+    entry.name,
+    entry.version,
+    entry.source,
+    ...sizeOf(entry),
+    `used ${entry.lastUsed.toISOString().slice(0, 10)}`,
   ]);
-  return joinLines([`${listing.root} holds ${summarize(listing)}.`, ...alignColumns(rows).map((row) => `  ${row}`)]);
+  return alignColumns(rows).map((row) => `  ${row}`);
+}
+
+export function renderCacheListing(listing: CacheListing, maxBytes: number): string {
+  const { root, entries, dropped = [] } = listing;
+  return joinLines([
+    `${root} holds ${summarize(listing)}. Its limit is ${formatBytes(maxBytes)}.`,
+    ...rowsOf(entries, ({ bytes }) => [formatBytes(bytes)]),
+    ...(dropped.length > 0 ? ['Dropped to fit the limit, and downloaded again only for what is not cached:'] : []),
+    ...rowsOf(dropped, () => []),
+  ]);
 }
 
 export function renderCacheCheck({ intact, removed }: CacheCheck): string {
@@ -40,6 +50,11 @@ export function renderCacheCheck({ intact, removed }: CacheCheck): string {
   ]);
 }
 
-export function renderCachePruning(pruning: CachePruning): string {
-  return joinLines([`Removed ${summarize(pruning)}.`]);
+export function renderCachePruning(pruning: CachePruning, maxBytes: number): string {
+  const { dropped = [] } = pruning;
+  return joinLines([
+    `Removed ${summarize(pruning)}.`,
+    ...(dropped.length > 0 ? [`Dropped to fit the limit of ${formatBytes(maxBytes)}:`] : []),
+    ...rowsOf(dropped, ({ bytes }) => [formatBytes(bytes)]),
+  ]);
 }

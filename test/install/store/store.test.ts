@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
 import {
   chmodSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readFileSync,
@@ -15,8 +17,9 @@ import { expect, test } from 'vitest';
 import { listCache, pruneCache, verifyCache } from '../../../src/install/maintenance.js';
 import { withWorkDir } from '../../../src/install/store/work-area.js';
 import { cachePath, cacheRoot } from '../../../src/support/cache-layout.js';
+import { namesIn } from '../../../src/support/disk.js';
 import { sha256OfFile } from '../../../src/support/files.js';
-import { temporaryDir } from '../../helpers/environment.js';
+import { projectDir, temporaryDir } from '../../helpers/environment.js';
 import { startProviderRegistry } from '../../helpers/provider-registry.js';
 import { writeTree } from '../../helpers/tree.js';
 import { closing, NULL, openCatalog, storedFiles } from '../support.js';
@@ -85,6 +88,30 @@ test('prunes by last use, and a module only as a whole', async () => {
   age(recordOf(binary.path));
   expect((await pruneCache(cacheDir, { olderThanDays: 30 })).entries).toMatchObject([binary]);
   expect(existsSync(binary.path)).toBe(false);
+});
+
+test('a lease from another machine counts only while it is renewed', async () => {
+  const { cacheDir, binary } = await filledCache();
+  const lease = openCatalog({}, { cacheDir }).lease(NULL, '2.1.2');
+  const [name] = namesIn(cachePath(cacheDir, 'work'));
+  await lease.release();
+  const foreign = cachePath(cacheDir, 'work', name.replace(/lease\.\w+/, 'lease.00000000'));
+  writeFileSync(foreign, '');
+  expect((await pruneCache(cacheDir, { olderThanDays: null })).entries).toEqual([]);
+  expect((await pruneCache(cacheDir, { olderThanDays: 30, maxBytes: 0 })).entries).toEqual([]);
+  utimesSync(foreign, 1000, 1000);
+  expect((await pruneCache(cacheDir, { olderThanDays: 30, maxBytes: 0 })).dropped).toMatchObject([binary]);
+});
+
+test("the Action's hash ignores a restore and a use, and sees a drop", async () => {
+  const { cacheDir, get } = await filledCache();
+  const hashOf = (dir) => String(execFileSync(process.execPath, [join(projectDir, 'scripts/hash-cache.mjs'), dir]));
+  const restored = temporaryDir();
+  cpSync(cacheDir, restored, { recursive: true });
+  await get(restored);
+  expect(hashOf(restored)).toBe(hashOf(cacheDir));
+  await pruneCache(restored, { olderThanDays: 30, maxBytes: 1e6 });
+  expect(hashOf(restored)).not.toBe(hashOf(cacheDir));
 });
 
 test("pruning everything spares the user's files, what links point at, and work in progress", async () => {

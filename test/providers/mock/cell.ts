@@ -5,13 +5,13 @@ import { scanHcl } from '../../../src/hcl/scan.js';
 import { createMockHost } from '../../../src/providers/mock/host.js';
 import { runProcess } from '../../../src/support/process.js';
 import { isAtLeast } from '../../../src/versions/version.js';
-import { realBinary } from '../../helpers/binaries.js';
+import { hold, realBinary } from '../../helpers/binaries.js';
 import { sharedCacheDir, temporaryDir } from '../../helpers/environment.js';
 import { writeTree } from '../../helpers/tree.js';
 
 function hostOptions(overrides = {}) {
   const signal = new AbortController().signal;
-  return { cacheDir: sharedCacheDir, scratchDir: temporaryDir(), timeoutMs: 300_000, signal, ...overrides };
+  return { cacheDir: sharedCacheDir, scratchDir: temporaryDir(), timeoutMs: 300_000, signal, hold, ...overrides };
 }
 
 export function startHost(overrides = {}) {

@@ -15,8 +15,8 @@ const areas = [
 ];
 
 test('a listing has each executable, and sums the areas in use', () => {
-  expect(renderCacheListing({ root: 'DIR', entries: [entry], areas })).toMatch(
-    /^DIR holds 3(\.0)? MB: 1 release, 7 results\.\n {2}tofu +1\.9\.1 +official +2(\.0)? MB +used 2026-03-04\n$/,
+  expect(renderCacheListing({ root: 'DIR', entries: [entry], areas }, 3e9)).toMatch(
+    /^DIR holds 3(\.0)? MB: 1 release, 7 results\. Its limit is 3\.0 GB\.\n {2}tofu +1\.9\.1 +official +2(\.0)? MB +used 2026-03-04\n$/,
   );
 });
 

@@ -50,7 +50,8 @@ export function createProcessPool<Client>(
   const running = new Map<string, PooledProcess<Client>>();
 
   function start(key: string, launch: Launch): PooledProcess<Client> {
-    const provider = Promise.resolve().then(async () => {
+    const lease = host.hold(launch.binary);
+    const provider = lease.then(async () => {
       await host.memory.reserve(pooled, launch.binary);
       host.closed.throwIfAborted();
       return launchProvider(launch, protocols, host);
@@ -68,6 +69,7 @@ export function createProcessPool<Client>(
         launched?.kill();
         await launched?.ended;
         host.memory.release(pooled);
+        await (await lease.catch(() => undefined))?.release();
       },
     };
     provider.then(({ ended }) => ended).then(pooled.stop, pooled.stop);

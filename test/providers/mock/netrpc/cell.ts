@@ -6,14 +6,14 @@ import { scanHcl } from '../../../../src/hcl/scan.js';
 import { createMockHost } from '../../../../src/providers/mock/host.js';
 import { runProcess } from '../../../../src/support/process.js';
 import { readPlan } from '../../../../src/terraform/plan/read-plan.js';
-import { realBinary } from '../../../helpers/binaries.js';
+import { hold, realBinary } from '../../../helpers/binaries.js';
 import { temporaryDir } from '../../../helpers/environment.js';
 import { writeTree } from '../../../helpers/tree.js';
 
 export function startHost(cacheDir = temporaryDir()) {
   // The default temporary folder on macOS leaves no room for a socket's name.
   const scratchDir = mkdtempSync('/tmp/tfm-');
-  const host = createMockHost({ cacheDir, scratchDir, timeoutMs: 60_000, signal: new AbortController().signal });
+  const host = createMockHost({ cacheDir, scratchDir, timeoutMs: 60_000, signal: new AbortController().signal, hold });
   onTestFinished(async () => {
     await host.close();
     rmSync(scratchDir, { recursive: true });
