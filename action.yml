@@ -141,7 +141,7 @@ runs:
       run: |
         [[ ${TFMATRIX_SANDBOX:-} == off || $ARGS =~ --sandbox[=[:space:]]+off ]] || bash "$GITHUB_ACTION_PATH/scripts/install-sandbox.sh" || true
 
-    # A cache entry cannot be changed, so each run saves under a new key and restores the newest with its prefix.
+    # A cache entry cannot be changed, so a run that changes it saves under a new key. Each restores the newest with its prefix.
     - name: Restore binaries and results
       id: cache
       if: inputs.command != 'list' && inputs.command != 'report' && inputs.cache == 'true'
@@ -150,6 +150,14 @@ runs:
         path: ${{ steps.setup.outputs.dir }}/cache
         key: tfmatrix-cache-${{ steps.setup.outputs.id }}-${{ runner.os }}-${{ runner.arch }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: tfmatrix-cache-${{ steps.setup.outputs.id }}-${{ runner.os }}-${{ runner.arch }}-
+
+    - name: Hash the restored cache
+      id: restored
+      if: steps.cache.outcome == 'success'
+      shell: bash
+      env:
+        DIR: ${{ steps.setup.outputs.dir }}
+      run: echo "hash=$(node "$GITHUB_ACTION_PATH/scripts/hash-cache.mjs" "$DIR/cache")" >> "$GITHUB_OUTPUT"
 
     - name: Restore the baseline
       id: baseline
@@ -294,16 +302,21 @@ runs:
         SCRIPT
         cp "$DIR/reports/report.json" "$DIR/baseline/report.json"
 
-    # GitHub drops an entry after a week without use, but one that is saved anew each night would only grow.
+    # GitHub drops an entry after a week without use, but one that is restored each night would only grow.
     - name: Prune the cache
+      id: pruned
       if: steps.cache.outcome == 'success'
       shell: bash
       env:
         DIR: ${{ steps.setup.outputs.dir }}
-      run: node "$GITHUB_ACTION_PATH/dist/cli/main.js" cache prune --older-than 7 --cache-dir "$DIR/cache" || true
+        # Times of use are saved only with a change, so a run of part of the matrix may see old ones for the rest.
+        DAYS: ${{ steps.read.outputs.whole == 'true' && '7' || '30' }}
+      run: |
+        node "$GITHUB_ACTION_PATH/dist/cli/main.js" cache prune --older-than "$DAYS" --cache-dir "$DIR/cache" || true
+        echo "hash=$(node "$GITHUB_ACTION_PATH/scripts/hash-cache.mjs" "$DIR/cache")" >> "$GITHUB_OUTPUT"
 
     - name: Save binaries and results
-      if: steps.cache.outcome == 'success'
+      if: steps.cache.outcome == 'success' && steps.pruned.outputs.hash != steps.restored.outputs.hash
       uses: actions/cache/save@v5
       with:
         path: ${{ steps.setup.outputs.dir }}/cache

@@ -7,6 +7,7 @@ tfmatrix:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     TFMATRIX_CACHE_DIR: $CI_PROJECT_DIR/.tfmatrix/cache
+    TFMATRIX_CACHE_MAX: 5GB
   cache:
     key: tfmatrix
     paths: [.tfmatrix/]
@@ -23,6 +24,8 @@ tfmatrix:
   after_script:
     # Only the nightly run sets the baseline.
     - if [ "$CI_PIPELINE_SOURCE" = schedule ] && [ -s reports/report.json ]; then cp reports/report.json .tfmatrix/baseline.json; fi
+    # GitLab saves the cache after this, and would otherwise keep every binary for ever.
+    - tfmatrix cache prune --older-than 7
   artifacts:
     when: always
     paths: [reports/]

@@ -100,7 +100,7 @@ export function createRunner(workspace, { env = {}, wrapperFor = () => [] } = {}
     return { ...result, outputs, summary: readFileSync(summary, 'utf8') };
   }
 
-  return { run, artifacts };
+  return { run, artifacts, saved };
 }
 
 /** A new cache starts without results, but with the binaries that other tests have downloaded. */

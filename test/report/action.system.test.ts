@@ -18,7 +18,8 @@ const matrix = (releases) => `terraform: [${releases}]\nscenarios: [.]\n`;
 
 test('night after night, the action reuses results and fails once for a new break', () => {
   const workspace = writeTree({ 'my infra/main.tf': MODULE, 'my infra/matrix.yml': matrix('1.9.8') });
-  const { run, artifacts } = createRunner(workspace);
+  const { run, artifacts, saved } = createRunner(workspace);
+  const cachesSaved = () => saved.filter((key) => key.startsWith('tfmatrix-cache-')).length;
   const inputs = { 'working-directory': 'my infra', 'only-new': 'true' };
 
   const first = run(inputs);
@@ -55,6 +56,8 @@ test('night after night, the action reuses results and fails once for a new brea
   ]);
 
   expect(run(inputs)).toMatchObject({ status: 0, outputs: { verdict: 'passed' } });
+  // Only the first night and the pull request ran a job.
+  expect(cachesSaved()).toBe(2);
 });
 
 test('the action lists, runs and merges shards, and a lost shard is no pass', () => {

@@ -17,6 +17,10 @@ test('the docs name every input and output of the action', () => {
   for (const name of Object.keys({ ...inputs, ...outputs })) expect(read('docs/ci.md')).toContain(`\`${name}\``);
 });
 
+test('the GitLab job prunes its cache, whatever the verdict', () => {
+  expect(parse(read('docs/gitlab-ci.yml')).tfmatrix.after_script.at(-1)).toMatch(/^tfmatrix cache prune /);
+});
+
 test('the GitLab job publishes the JUnit file that it writes', () => {
   const { script, artifacts } = parse(read('docs/gitlab-ci.yml')).tfmatrix;
   expect(script[0]).toContain(`--junit ${artifacts.reports.junit}`);
