@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { commitAll } from './builds.js';
 import type { Contest } from './contests.js';
 import { measure } from './measure.js';
 import { projectDir, tfmatrix, writeFiles } from './sides.js';
@@ -16,13 +16,7 @@ function writeRepository(roots: number): string {
     [`live/root${index}/backend.tf`, `terraform {\n  backend "s3" {\n    key = "root${index}"\n  }\n}\n`],
   ]);
   const dir = writeFiles({ ...Object.fromEntries(own.flat()), '.terraform-version': '1.15.5\n' });
-  for (const words of [
-    ['init', '--initial-branch', 'main'],
-    ['add', '-A'],
-    ['commit', '-m', 'base'],
-  ])
-    execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...words], { cwd: dir, stdio: 'pipe' });
-  return writeFiles({ 'live/root0/more.tf': 'resource "terraform_data" "more" {}\n' }, dir);
+  return writeFiles({ 'live/root0/more.tf': 'resource "terraform_data" "more" {}\n' }, commitAll(dir));
 }
 
 export async function checkAmongRoots(): Promise<Contest> {

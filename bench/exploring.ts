@@ -3,6 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import type { Report } from 'tfmatrix';
 import { measure, medianOf, type Sample } from './measure.js';
 import { cacheWithout, tfmatrix, writeFiles } from './sides.js';
+import { judgeAtMost } from './table.js';
 
 const ONE_RELEASE = ['--terraform', '1.15.5'];
 const MOST_PLANS = 15;
@@ -73,14 +74,7 @@ export async function measureExploring(checkout: string, rounds: number): Promis
     result: string,
     figure: number,
     most: number,
-  ): string[] => [
-    work,
-    describe(ours),
-    against,
-    describe(theirs),
-    result,
-    `${most}: ${figure <= most ? 'met' : '**missed**'}`,
-  ];
+  ): string[] => [work, describe(ours), against, describe(theirs), result, judgeAtMost(figure, most)];
   const without = 'the same with --no-explore';
   return [
     row(`a first run of ${name}`, first, without, unexplored, `${added(first)} more plans`, added(first), MOST_PLANS),

@@ -1,13 +1,18 @@
 import { rmSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { MODULES, measureAnswers } from './answers.js';
+import { measureCheapFirst } from './cheap-first.js';
 import { checkAmongRoots } from './checking.js';
 import { type Contest, CONTESTS as RUNS, type Target } from './contests.js';
 import { measureExploring } from './exploring.js';
+import { measureFolders } from './folders.js';
 import { measure, medianOf, type Sample } from './measure.js';
 import { onPublicModule } from './public-module.js';
 import { JOBS, projectDir, type Side, workDir } from './sides.js';
+import { formatSeconds, printTable, type Row } from './table.js';
+import { measureTenfold } from './tenfold.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -15,15 +20,17 @@ const { values, positionals } = parseArgs({
     rounds: { type: 'string', default: '3' },
     module: { type: 'string', multiple: true, default: [] },
     explore: { type: 'string', multiple: true, default: [] },
+    clones: { type: 'string' },
     'var-file': { type: 'string', default: join(projectDir, 'bench/vpc.tfvars') },
   },
 });
 
 function describe({ wallSeconds, cpuSeconds, treeMegabytes }: Sample): string {
-  const seconds = (value: number): string => `${value >= 100 ? Math.round(value) : value.toPrecision(3)} s`;
-  return [seconds(wallSeconds), seconds(cpuSeconds), treeMegabytes > 0 ? `${Math.round(treeMegabytes)} MB` : '-'].join(
-    ' / ',
-  );
+  return [
+    formatSeconds(wallSeconds),
+    formatSeconds(cpuSeconds),
+    treeMegabytes > 0 ? `${Math.round(treeMegabytes)} MB` : '-',
+  ].join(' / ');
 }
 
 function judge(target: Target, ours: Sample, theirs: Sample): string[] {
@@ -54,18 +61,23 @@ const contests: Record<string, () => Promise<Contest>> = {
   ...Object.fromEntries(values.module.map((dir) => [dir, () => onPublicModule(dir, values['var-file'])])),
   ...CONTESTS,
 };
-const named = [...values.module, ...positionals];
-const names = named.length + values.explore.length > 0 ? named : Object.keys(CONTESTS);
+/** These print tables of their own, and all but the last need `--clones`. */
+const SURVEYS: Readonly<Record<string, () => Promise<void>>> = {
+  answers: () => measureAnswers(findClones()),
+  folders: () => measureFolders(findClones()),
+  searches: () => measureCheapFirst(findClones()),
+  tenfold: () => measureTenfold(findClones(), MODULES),
+};
 
-try {
-  console.log(`${cpus()[0]?.model}, ${JOBS} cores, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`);
-  if (names.length > 0)
-    console.log(
-      '| work | wall / CPU / memory | against | wall / CPU / memory | result | target |\n|---|---|---|---|---|---|',
-    );
+function findClones(): string {
+  if (values.clones === undefined) throw new Error('--clones must name a folder with clones of the public modules');
+  return resolve(values.clones);
+}
+
+async function* runContests(names: readonly string[]): AsyncGenerator<Row> {
   for (const name of names) {
     const setUp = contests[name];
-    if (!setUp) throw new Error(`"${name}" is not one of ${Object.keys(CONTESTS).join(', ')}`);
+    if (!setUp) throw new Error(`"${name}" is not one of ${Object.keys({ ...CONTESTS, ...SURVEYS }).join(', ')}`);
     const { targets, check, rounds = Number(values.rounds) } = await setUp();
     const samples = new Map<Side, Sample[]>(
       targets.flatMap(({ ours, theirs }) => [
@@ -82,19 +94,23 @@ try {
       }
     }
     for (const target of targets) {
-      const [ours, theirs] = [target.ours, target.theirs].map((side) => medianOf(samples.get(side) ?? [])) as [
-        Sample,
-        Sample,
-      ];
-      console.log(
-        `| ${[target.ours.name, describe(ours), target.theirs.name, describe(theirs), ...judge(target, ours, theirs)].join(' | ')} |`,
-      );
+      const [ours, theirs] = [medianOf(samples.get(target.ours) ?? []), medianOf(samples.get(target.theirs) ?? [])];
+      yield [target.ours.name, describe(ours), target.theirs.name, describe(theirs), ...judge(target, ours, theirs)];
     }
   }
-  for (const dir of values.explore) {
-    console.log('\n| work | plans / CPU | against | plans / CPU | result | target |\n|---|---|---|---|---|---|');
-    for (const row of await measureExploring(dir, Number(values.rounds))) console.log(`| ${row.join(' | ')} |`);
-  }
+}
+
+try {
+  console.log(`${cpus()[0]?.model}, ${JOBS} cores, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+  const named = [...values.module, ...positionals];
+  const names = (named.length + values.explore.length > 0 ? named : Object.keys(CONTESTS)).filter(
+    (name) => !(name in SURVEYS),
+  );
+  const headingOf = (figures: string): Row => ['work', figures, 'against', figures, 'result', 'target'];
+  if (names.length > 0) await printTable(headingOf('wall / CPU / memory'), runContests(names));
+  for (const dir of values.explore)
+    await printTable(headingOf('plans / CPU'), await measureExploring(dir, Number(values.rounds)));
+  for (const name of positionals) await SURVEYS[name]?.();
 } finally {
   rmSync(workDir, { recursive: true, force: true });
 }

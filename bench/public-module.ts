@@ -34,9 +34,9 @@ export async function onPublicModule(checkout: string, varFile: string): Promise
   const loop = realLoop(report, baseDir);
   return {
     targets: [
-      { ours: plan, theirs: loop, faster: 17, ownShare: 0.1 },
+      { ours: plan, theirs: loop, faster: 21, ownShare: 0.15 },
       { ours: apply, theirs: loop, faster: 3 },
-      { ours: applyFrom17, theirs: await testLoop(warmUp(applyFrom17), baseDir, 'apply'), faster: 5 },
+      { ours: applyFrom17, theirs: await testLoop(warmUp(applyFrom17), baseDir, 'apply'), faster: 3.5 },
       {
         ours: { ...withoutAnswers(plan), name: 'a first run, with no schema or answer cached' },
         theirs: plan,

@@ -13,7 +13,7 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { listCache, type Report } from 'tfmatrix';
-import { type Invocation, measure, REPORT_CPU } from './measure.js';
+import { type Invocation, measure } from './measure.js';
 
 /** One way of doing a piece of work. */
 export interface Side {
@@ -53,7 +53,7 @@ export function tfmatrix(
   return {
     name,
     prepare: () => ({
-      words: [process.execPath, REPORT_CPU, cliPath, command, '--jobs', JOBS, ...flags],
+      words: [process.execPath, cliPath, command, '--jobs', JOBS, ...flags],
       cwd,
       env: { TFMATRIX_CACHE_DIR: cacheDir },
     }),
