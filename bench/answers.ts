@@ -18,15 +18,15 @@ interface Task {
   readonly isNew?: true;
 }
 
-/** With 4 and with 46 resource blocks. */
+/** With 4 and with 47 resource blocks. */
 export const MODULES = [
   ['terraform-aws-modules/terraform-aws-sns', '8df4ec0dac'],
-  ['terraform-aws-modules/terraform-aws-eventbridge', 'f993472632'],
+  ['terraform-aws-modules/terraform-aws-ecs', '8d25f4e998'],
 ] as const;
 
 const FALSE_MINIMUM = '>= 5.0';
 const RUN = { words: ['run', '.'], library: ['run', { dirs: ['.'] }], exitCode: 0 } as const;
-const [FROM, TO] = ['terraform=1.9.8,aws=6.28.0', 'terraform=1.15.5,aws=6.46.0'];
+const [FROM, TO] = ['terraform=1.9.8,aws=6.34.0', 'terraform=1.15.5,aws=6.46.0'];
 
 const TASKS: readonly Task[] = [
   {

@@ -1,5 +1,5 @@
 import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Report } from 'tfmatrix';
 import { checkOut, commandLine, TODAY } from './builds.js';
 import { measure } from './measure.js';
@@ -21,7 +21,7 @@ function writeTenfold(checkout: string): string {
   for (const index of copies.keys())
     cpSync(checkout, join(dir, `m${index}`), {
       recursive: true,
-      filter: (path) => path === checkout || path.endsWith('.tf'),
+      filter: (path) => !['.git', 'examples', 'wrappers'].includes(basename(path)),
     });
   return dir;
 }
@@ -31,11 +31,10 @@ export async function measureTenfold(clones: string, modules: readonly (readonly
   const file = join(workDir, 'report.json');
   async function explore(cwd: string): Promise<{ cpuSeconds: number; text: string }> {
     const words = commandLine(TODAY, ['run', '.', '--allow-missing', '--json', file]);
-    const take = () => measure({ words, cwd, env: { TFMATRIX_CACHE_DIR: cacheWithout('results') }, exitCodes: [0, 1] });
+    const take = () => measure({ words, cwd, env: { TFMATRIX_CACHE_DIR: cacheWithout('results') } });
     await take();
     const { cpuSeconds, runs } = await take();
-    const { planned = 0, declared = 0 } =
-      (JSON.parse(readFileSync(file, 'utf8')) as Report).scenarios[0]?.coverage ?? {};
+    const { planned, declared } = (JSON.parse(readFileSync(file, 'utf8')) as Report).scenarios[0]?.coverage ?? {};
     return { cpuSeconds, text: `${formatSeconds(cpuSeconds)} / ${runs} / ${planned} of ${declared}` };
   }
   async function* rows(): AsyncGenerator<Row> {

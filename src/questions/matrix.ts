@@ -1,6 +1,8 @@
 import type { CellJob } from '../model/job.js';
 import type { CellRecord } from '../model/record.js';
 import { groupBy } from '../support/collections.js';
+import type { ReasonCode } from '../support/reason.js';
+import { reachedErrorsOf } from '../verdict/commands.js';
 import { failsInsidePins } from '../verdict/status.js';
 import { findBlame } from './blame.js';
 import { explore } from './explore/explore.js';
@@ -41,10 +43,17 @@ function* checkScenario(runs: ScenarioRuns, jobs: readonly CellJob[], probes: bo
   if (runs.triesMinimums) yield* tryMinimumVersions(runs);
 }
 
-/** An untested cell is never taken from the cache, and a fault of a mock is not taken from one run. */
+/** These follow from the code and our values, so the same job would only give them again. */
+const LASTING: readonly ReasonCode[] = ['needs-input', 'inference', 'faked-state'];
+
+/** A cell that might get a verdict now is not taken from the cache, and a fault of a mock is not taken from one run. */
 export function* rerunUntested(runs: ScenarioRuns): Question<void> {
   const due = runs.cells.filter((record) => {
     const { status, reason } = runs.judge(record);
+    const lacksFile = reachedErrorsOf(record).some(({ trace }) =>
+      trace.reachedBy.some(({ kind }) => kind === 'missing-file'),
+    );
+    if (reason && LASTING.includes(reason.code) && !lacksFile) return false;
     return status === 'untested' && record.runs < (reason?.code === 'mock-fault' ? 2 : 1) && !record.job.fresh;
   });
   const again = yield* runJobs(due.map(({ job }): CellJob => ({ ...job, fresh: true })));

@@ -99,7 +99,7 @@ test('another build of tfmatrix reruns the cell', async () => {
   expect(isCached()).toBe(false);
 });
 
-test('an untested cell is never cached', async () => {
+test('a cell that lacks a file is never cached', async () => {
   const cwd = writeTree({ 'main.tf': `# ${randomUUID()}\noutput "a" { value = file("absent") }\n` });
   const once = async () => (await cliJson(['run', '.', '--terraform', '0.13.7'], { cwd, cache: true })).report.cells[0];
   expect([await once(), await once()]).toMatchObject(Array(2).fill({ status: 'untested', cached: false }));

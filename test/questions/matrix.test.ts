@@ -181,7 +181,20 @@ describe('a mock that does not fit a version', () => {
   });
 });
 
-test('an untested cell is not taken from the cache', () => {
+test.each([
+  ['no-value-cures', 0],
+  ['inferred-schema', 0],
+  ['file-missing', 1],
+])('of the cached, untested cells of %s, %i run again', (name, count) => {
+  const result = replay(name, {
+    edit: (record) => Object.assign(record, { runs: 0 }),
+    instead: () => ({ fresh: false }),
+  });
+  expect(verdicts(result)[0]).toMatch(/^untested/);
+  expect(result.jobs.filter(({ fresh }) => fresh)).toHaveLength(count);
+});
+
+test('a cell with trouble is not taken from the cache', () => {
   const edit = (record) => {
     if (record.job.fresh) return;
     record.runs = 0;
