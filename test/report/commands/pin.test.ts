@@ -9,6 +9,7 @@ import {
 test.each([
   [{ all: 0, first: 0 }, /^No release of OpenTofu/],
   [{ sizes: null }, /2 releases of OpenTofu, starting with 2: up to 2 downloads\.$/],
+  [{ sizes: null, mayStop: true }, /2 releases of OpenTofu, newest first, with up to 2: /],
   [{ sizes: [0, 0] }, /: nothing to download\.$/],
   [{ sizes: [0, 2e7] }, /: 1 download, 20(\.0)? MB\.$/],
   [{ sizes: [null, 2e7] }, /: 2 downloads, at least 20(\.0)? MB\.$/],
