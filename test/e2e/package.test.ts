@@ -1,10 +1,11 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cliEnvironment } from '../helpers/cli.js';
 import { projectDir, temporaryDir } from '../helpers/environment.js';
 import { writeTree } from '../helpers/tree.js';
+import { git } from '../helpers/upgrades.js';
 
 const env = Object.fromEntries(Object.entries(cliEnvironment()).filter(([name]) => !name.startsWith('npm_')));
 const exec = (cwd, file, ...args) => execFileSync(file, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
@@ -26,6 +27,39 @@ const SOURCES = {
   git: () => `git+file://${projectDir}`,
 };
 
+const rootWith = (code) => `terraform {\n  backend "s3" {}\n}\n${code}`;
+const DATA = 'resource "terraform_data" "a" {}\n';
+
+/** Runs `check` on two edits in a repository of two roots: one that is harmless, and one that renames a resource. */
+function expectCheckToWork(command) {
+  const cwd = writeTree({ '.terraform-version': '1.9.8\n', 'a/main.tf': rootWith(DATA), 'b/main.tf': rootWith(DATA) });
+  git(cwd, 'init', '--initial-branch', 'main');
+  git(cwd, 'add', '-A');
+  git(cwd, 'commit', '-m', 'first');
+  const checkWith = (code) => {
+    writeTree({ 'a/main.tf': rootWith(code) }, cwd);
+    const { status, stdout, stderr } = spawnSync(command, ['check', '--no-cache', '--json', '-'], {
+      cwd,
+      env,
+      encoding: 'utf8',
+    });
+    expect(stdout, stderr).not.toBe('');
+    const { cells, upgrades } = JSON.parse(stdout);
+    return {
+      exitCode: status,
+      cells: cells.map((cell) => [cell.id, cell.status, cell.resources]),
+      upgrades: upgrades.map((upgrade) => [upgrade.scenario, upgrade.status]),
+    };
+  };
+  const cells = [['a/terraform@1.9.8', 'pass', 1]];
+  expect(checkWith(`${DATA}output "o" {\n  value = 1\n}\n`)).toEqual({
+    exitCode: 0,
+    cells,
+    upgrades: [['a', 'clean']],
+  });
+  expect(checkWith(DATA.replace('"a"', '"renamed"'))).toEqual({ exitCode: 1, cells, upgrades: [['a', 'destroys']] });
+}
+
 // It installs from the npm registry and rebuilds dist/, so it has a script of its own.
 test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
   'installed from %s, the command and the library work',
@@ -40,6 +74,7 @@ test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
     expect(cells.map(({ log }) => log.includes('Destroy complete!'))).toEqual([true, true]);
     const { upgrades } = tfmatrix('upgrade', 'module', '--from', 'terraform=1.5.7', '--to', 'terraform=1.15.5');
     expect(upgrades.map(({ status }) => status)).toEqual(['clean']);
+    expectCheckToWork(join(cwd, 'node_modules/.bin/tfmatrix'));
     exec(
       cwd,
       join(projectDir, 'node_modules/.bin/tsc'),
@@ -56,9 +91,9 @@ test.runIf(process.env.TFMATRIX_TEST_PACKAGE).each(Object.keys(SOURCES))(
 );
 
 // Under --global, npm prepares a git package without its devDependencies, so `prepare` installs them itself.
-test.runIf(process.env.TFMATRIX_TEST_PACKAGE)('installed from git as the README says, the command starts', () => {
+test.runIf(process.env.TFMATRIX_TEST_PACKAGE)('installed from git as the README says, it checks a change', () => {
   const prefix = temporaryDir();
   const [, words] = /`npm (install [^`]*) GIT_URL`/.exec(readFileSync(join(projectDir, 'README.md'), 'utf8'));
   exec(prefix, 'npm', ...words.split(' '), '--prefix', prefix, SOURCES.git());
-  expect(exec(prefix, 'bin/tfmatrix', '--help')).toContain('upgrade');
+  expectCheckToWork(join(prefix, 'bin/tfmatrix'));
 });
