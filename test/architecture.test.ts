@@ -72,7 +72,7 @@ test("a step's name is compared only in terraform/", () => {
   expect(
     matching(
       comparison,
-      files.filter((file) => !/^terraform\/|^(cli\/init|model\/names)\.ts$/.test(file)),
+      files.filter((file) => !/^terraform\/|^(cli\/init|model\/names|support\/folder-names)\.ts$/.test(file)),
     ),
   ).toEqual([]);
 });

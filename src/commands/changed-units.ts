@@ -1,7 +1,6 @@
 import type { Matrix, Scenario } from '../config/matrix.js';
 import { isTerragruntFolder } from '../config/units.js';
-import type { CatalogOptions } from '../install/types.js';
-import { Repository } from '../module/checkout.js';
+import type { Changes } from '../module/checkout.js';
 import { isInside } from '../support/paths.js';
 import { isOutOfReach } from '../terragrunt/changes.js';
 import { scanProject } from '../terragrunt/project-files.js';
@@ -9,12 +8,9 @@ import { scanProject } from '../terragrunt/project-files.js';
 /** The Terragrunt units that no change since a git ref can reach, as far as that shows without rendering them. */
 export async function findUnitsOutOfReach(
   { baseDir, scenarios }: Matrix,
-  ref: string,
-  { env, signal }: Pick<CatalogOptions, 'env' | 'signal'>,
+  { repository, changed, ignored }: Changes,
 ): Promise<Scenario[]> {
   const units = scenarios.filter(({ dir }) => isTerragruntFolder(dir));
-  const repository = new Repository(baseDir, env, signal, '--changed');
-  const { changed, ignored } = await repository.changesSince(ref);
   const { files } = scanProject(repository.dir);
   // Git can't say whether a file that it ignores has changed.
   const unknown = files.map(({ path }) => path).filter((path) => ignored.some((dir) => isInside(dir, path)));

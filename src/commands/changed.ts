@@ -4,7 +4,7 @@ import { Sources } from '../engine/upgrades/sources.js';
 import type { PreparedScenario } from '../execution/job.js';
 import { createPrepareContext, prepareScenario } from '../matrix/prepare.js';
 import { foldersNamedAsCallers } from '../module/callers.js';
-import { Repository } from '../module/checkout.js';
+import type { Changes, Repository } from '../module/checkout.js';
 import { createChangeTest, pathsOf, type ScenarioFiles } from '../module/files/changes.js';
 import { mayReadMoreAtApply } from '../module/files/reads.js';
 import { isSameUnit } from '../module/unit.js';
@@ -14,10 +14,9 @@ import { chooseSteps } from '../terraform/steps/choice.js';
 import type { Session } from './session.js';
 
 /** The session with only the scenarios that a change since a git ref can reach. */
-export async function keepChanged(session: Session, ref: string): Promise<Session> {
-  const { matrix, env, signal, scenarios } = session;
-  const repository = new Repository(matrix.baseDir, env, signal, '--changed');
-  const { changed: paths, ignored } = await repository.changesSince(ref);
+export async function keepChanged(session: Session, changes: Changes): Promise<Session> {
+  const { matrix, scenarios } = session;
+  const { repository, ref, from, changed: paths, ignored } = changes;
   // The paths of matrix.yml are resolved as it loads, so a symlink that now leads elsewhere counts as its target.
   const changed = [...new Set([...paths, ...paths.filter(existsSync).map((path) => realpathSync(path))])];
   const context = createPrepareContext(matrix.baseDir, session, session.preparing.hasSandbox);
@@ -38,10 +37,8 @@ export async function keepChanged(session: Session, ref: string): Promise<Sessio
 
   // A Terragrunt unit may read any file, even through a command. What it rendered to at the base tells.
   const sources = new Sources(session);
-  let base: Promise<string> | undefined;
   async function rendersOtherwise(prepared: PreparedScenario): Promise<boolean> {
-    base ??= repository.resolve(ref).then((resolved) => repository.findBranchPoint(resolved));
-    const old = await sources.read(prepared, await base).catch(() => undefined);
+    const old = await sources.read(prepared, from).catch(() => undefined);
     return !old || !isSameUnit(old.prepared.whole.tree.root, prepared.whole.tree.root, old.prepared.prefix);
   }
 

@@ -6,7 +6,7 @@ import { isConfigFile } from '../hcl/file-names.js';
 import type { Base, BaseFolder } from '../model/base.js';
 import type { Finding, Report } from '../model/report.js';
 import type { Upgrade } from '../model/upgrade.js';
-import { Repository } from '../module/checkout.js';
+import { type Changes, Repository } from '../module/checkout.js';
 import { pathsOf } from '../module/files/changes.js';
 import { versionFilePaths } from '../module/version-files.js';
 import { uniqueBy } from '../support/collections.js';
@@ -32,11 +32,9 @@ export interface CheckOptions extends Omit<SessionOptions, 'changed' | 'dirs'>, 
 }
 
 /** A change to the working tree since a base. */
-interface Change extends Pick<Base, 'ref' | 'commit' | 'folders'> {
-  readonly repository: Repository;
+interface Change extends Changes, Pick<Base, 'commit' | 'folders'> {
   /** The commit as a report names it: by the ref, unless that has moved on. */
   readonly from: string;
-  readonly paths: readonly string[];
 }
 
 /**
@@ -48,9 +46,9 @@ export async function check(options: CheckOptions = {}): Promise<Report> {
   const change = await findChange(matrix, options);
   if (!change) return withSession(options, (session) => checkEverything(session, options), { loaded: matrix });
   const loaded = withUpgradesFrom(change, matrix);
-  return withSession(options, async (all) => checkChange(await keepChanged(all, change.commit), options, change), {
+  return withSession(options, async (all) => checkChange(await keepChanged(all, change), options, change), {
     loaded,
-    changedSince: change.commit,
+    changes: change,
   });
 }
 
@@ -66,9 +64,10 @@ async function findChange({ baseDir }: Matrix, options: CheckOptions): Promise<C
     options.onEvent?.({ type: 'notice', message: `Nothing has changed since ${ref}, so everything is checked.` });
     return undefined;
   }
-  const { changed: paths } = await repository.changesSince(commit);
+  const changes = await repository.changesSince(commit);
   const from = (await repository.hashOf(ref)) === commit ? ref : commit;
-  return { repository, ref, commit, from, paths, folders: await findNewAndDeleted(repository, commit, paths, baseDir) };
+  const folders = await findNewAndDeleted(repository, commit, changes.changed, baseDir);
+  return { ...changes, ref, commit, from, folders };
 }
 
 function withUpgradesFrom({ from, folders }: Change, matrix: Matrix): Matrix {
@@ -92,9 +91,8 @@ async function checkEverything(session: Session, options: CheckOptions): Promise
   return buildReport(session, runs, { upgrades, findings, baseline, onlyNew });
 }
 
-async function checkChange(narrowed: Session, options: CheckOptions, change: Change): Promise<Report> {
+async function checkChange(session: Session, options: CheckOptions, change: Change): Promise<Report> {
   const { repository, ref, commit } = change;
-  const session = { ...narrowed, unreached: { ref, scenarios: narrowed.unreached?.scenarios ?? [] } };
   // In a new or deleted folder no version has moved.
   const isCompared = (path: string): boolean =>
     !change.folders.some(({ dir }) => join(session.matrix.baseDir, dir) === dirname(path));
@@ -104,7 +102,7 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
     findMoves(
       repository,
       commit,
-      change.paths.filter(createReadTest(session)).filter(isCompared),
+      change.changed.filter(createReadTest(session)).filter(isCompared),
       session.matrix.baseDir,
     ),
   ]);
@@ -114,9 +112,7 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
     upgrade.from.ref === change.from && upgrade.planOnly?.oldSide === 'broken';
   const deployed = session.scenarios.filter(isDeployed).map(({ scenario }) => scenario.name);
   const explained = (upgrade: Upgrade): Upgrade | undefined =>
-    failsAtBase(upgrade) && upgrade.status === 'untested' && deployed.includes(upgrade.scenario)
-      ? explainEmptyState(upgrade)
-      : undefined;
+    failsAtBase(upgrade) && deployed.includes(upgrade.scenario) ? explainEmptyState(upgrade) : undefined;
   const isBroken = (upgrade: Upgrade): boolean => failsAtBase(upgrade) && !explained(upgrade);
   const broken = session.scenarios
     .filter(({ scenario }) => allUpgrades.some((upgrade) => upgrade.scenario === scenario.name && isBroken(upgrade)))
@@ -125,7 +121,7 @@ async function checkChange(narrowed: Session, options: CheckOptions, change: Cha
   const base = { ref, commit, moved, folders: uniqueBy([...change.folders, ...broken], ({ dir }) => dir) };
 
   const report = await buildReport(session, runs, { upgrades, findings, base });
-  const old = await runFailuresAtBase(session, options, report, commit);
+  const old = await runFailuresAtBase(session, options, report, change.from);
   if (!old) return report;
   const excuse = (finding: Finding): Finding =>
     old.findings.some(({ scenario }) => scenario === finding.scenario) ? { ...finding, severity: 'warning' } : finding;

@@ -15,7 +15,7 @@ export interface CellList {
 /** The cells that `run` would run. Downloads no binary. */
 export function listCells(options: SessionOptions & ShardOptions = {}): Promise<CellList> {
   const list = async (opened: Session): Promise<CellList> => {
-    const session = await narrowToChange(opened, options);
+    const session = await narrowToChange(opened);
     for (const message of describeUnreached(session)) session.emit({ type: 'notice', message });
     const jobs = takeShard(await expandMatrix(session), options);
     session.signal.throwIfAborted();

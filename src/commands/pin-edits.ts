@@ -4,9 +4,9 @@ import type { FolderInfo, FolderPin, Hazard } from '../model/scenario.js';
 import { isTofuPin } from '../pins/pin.js';
 import { type PinEdit, planPinEdits } from '../pins/write/edits.js';
 import { uniqueBy } from '../support/collections.js';
+import { CALLER_FOLDERS, liesIn } from '../support/folder-names.js';
 import { hazardsInRange, hazardsOf } from '../verdict/hazards.js';
 import { hazardsWithin } from '../verdict/pins/caps.js';
-import { isExampleFolder } from '../verdict/pins/examples.js';
 import { rejudge } from '../verdict/rejudge.js';
 import { isTool } from '../versions/version.js';
 import type { PinSearch } from './pin.js';
@@ -68,7 +68,7 @@ export function planPinChange({ report, dir, baseDir, subjects, unlisted = [] }:
       const allowed = moved.cells.filter(
         (cell) => names.includes(cell.scenario) && cell.pin === 'allows' && cell.status !== 'not-applicable',
       );
-      if (!isExampleFolder(posix.relative(dir, caller.dir))) leave(caller.folders[0], 'it is not an example');
+      if (!liesIn(CALLER_FOLDERS, posix.relative(dir, caller.dir))) leave(caller.folders[0], 'it is not an example');
       else if (allowed.length === 0 || allowed.some(({ status }) => status !== 'pass'))
         leave(caller.folders[0], "it does not pass on every version that the module's pin allows");
       else

@@ -32,7 +32,7 @@ const MOST_SHARDS = 256;
 export function run(options: RunOptions = {}): Promise<Report> {
   const { shard, baseline = null, onlyNew = false } = options;
   return withSession(options, async (opened) => {
-    const session = await narrowToChange(opened, options);
+    const session = await narrowToChange(opened);
     const all = await expandMatrix(session);
     const own = takeShard(all, options);
     const scenarios = openRuns(session, 'run', { explores: true });
@@ -69,8 +69,8 @@ export function listedUpgrades(session: Session, { shard, steps }: RunOptions): 
   return planUpgrades(session, {}).filter((_, index) => !shard || index % shard.total === shard.index - 1);
 }
 
-export async function narrowToChange(session: Session, { changed }: SessionOptions): Promise<Session> {
-  return changed === undefined ? session : (await import('./changed.js')).keepChanged(session, changed);
+export async function narrowToChange(session: Session): Promise<Session> {
+  return session.changes ? (await import('./changed.js')).keepChanged(session, session.changes) : session;
 }
 
 export async function expandMatrix(session: Session): Promise<CellJob[]> {

@@ -12,6 +12,7 @@ import { createPrepareContext, expandNestedStacks, prepareScenario } from '../ma
 import { decodeResolution, Selection } from '../matrix/selection.js';
 import type { Emit } from '../model/events.js';
 import type { Report, RunSettings } from '../model/report.js';
+import type { Changes } from '../module/checkout.js';
 import { MASK } from '../support/secrets.js';
 import { shellCommand } from '../support/shell.js';
 import { findExcludedUnits } from './excluded-units.js';
@@ -27,6 +28,8 @@ export interface Session extends EngineContext {
   readonly probes: boolean;
   /** Whether reusable modules are run with other inputs too. */
   readonly explores: boolean;
+  /** What `narrowToChange` narrows it to. */
+  readonly changes?: Changes;
   readonly unreached?: Report['unreached'];
   /** The names of the units that were left out, as Terragrunt does not plan them. */
   readonly excluded?: Report['excluded'];
@@ -51,15 +54,15 @@ interface Opening {
   readonly keepsExcluded?: boolean;
   /** For a command that fills the cache. */
   readonly keepsAll?: boolean;
-  /** The ref that `keepChanged` will be given. A Terragrunt unit that is plainly out of reach is then not rendered. */
-  readonly changedSince?: string | undefined;
+  /** In place of those that the `changed` option names. */
+  readonly changes?: Changes;
 }
 
 /** Does a command's work, then ends every child and removes every working copy, however the work ended. */
 export async function withSession<Result>(
   options: SessionOptions,
   work: (session: Session) => Promise<Result>,
-  { loaded, runsCells = true, keepsExcluded = false, keepsAll = false, changedSince = options.changed }: Opening = {},
+  { loaded, runsCells = true, keepsExcluded = false, keepsAll = false, changes: given }: Opening = {},
 ): Promise<Result> {
   const startedAt = new Date();
   const matrix = loaded ?? (await loadMatrixFor(options));
@@ -93,9 +96,11 @@ export async function withSession<Result>(
       ...createPrepareContext(matrix.baseDir, { ...execution, supplies }, hasSandbox),
       prefix: matrix.prefix,
     };
+    const changes = given ?? (await findChanges(matrix, options, execution));
+    // A Terragrunt unit that is plainly out of reach is not rendered.
     const skipped =
-      changedSince !== undefined && matrix.scenarios.some(({ dir }) => isTerragruntFolder(dir))
-        ? await (await import('./changed-units.js')).findUnitsOutOfReach(matrix, changedSince, execution)
+      changes && matrix.scenarios.some(({ dir }) => isTerragruntFolder(dir))
+        ? await (await import('./changed-units.js')).findUnitsOutOfReach(matrix, changes)
         : [];
     const wanted = matrix.scenarios.filter((scenario) => !skipped.includes(scenario));
     const expanded = await expandNestedStacks(wanted, preparing);
@@ -127,7 +132,7 @@ export async function withSession<Result>(
       probes,
       explores: probes && (options.explore ?? true),
       command: maskCommand(options.command ?? ['tfmatrix', 'run'], scenarios),
-      ...(changedSince && { unreached: { ref: changedSince, scenarios: skipped.map(({ name }) => name) } }),
+      ...(changes && { changes, unreached: { ref: changes.ref, scenarios: skipped.map(({ name }) => name) } }),
       ...(excluded.length > 0 && { excluded: excluded.map(({ name }) => name) }),
       notices,
       startedAt,
@@ -136,6 +141,16 @@ export async function withSession<Result>(
     ending.abort();
     await supplies.close();
   }
+}
+
+async function findChanges(
+  { baseDir }: Matrix,
+  { changed }: SessionOptions,
+  { env, signal }: Pick<Session, 'env' | 'signal'>,
+): Promise<Changes | undefined> {
+  if (changed === undefined) return undefined;
+  const { Repository } = await import('../module/checkout.js');
+  return new Repository(baseDir, env, signal, '--changed').changesSince(changed);
 }
 
 function maskCommand(words: readonly string[], scenarios: readonly PreparedScenario[]): string {

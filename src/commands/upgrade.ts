@@ -1,5 +1,4 @@
 import type { Report } from '../model/report.js';
-import type { Upgrade } from '../model/upgrade.js';
 import { buildReport } from './build-report.js';
 import { explainEmptyState } from './check/empty-state.js';
 import type { SessionOptions } from './options.js';
@@ -15,10 +14,10 @@ export function upgrade(options: UpgradeOptions): Promise<Report> {
   const { baseline = null, onlyNew = false } = options;
   return withSession(options, async (opened) => {
     const planned = planUpgrades(opened, options);
-    const session = await narrowToChange(withRequest(opened, options), options);
+    const session = await narrowToChange(withRequest(opened, options));
     const names = new Set(session.scenarios.map(({ scenario }) => scenario.name));
     const reached = planned.filter((jobs) => jobs.some(({ scenario }) => names.has(scenario)));
-    const upgrades = (await runUpgrades(session, reached)).map(excuseEmptyState);
+    const upgrades = (await runUpgrades(session, reached)).map((some) => explainEmptyState(some) ?? some);
     return buildReport(session, [], { baseline, onlyNew, upgrades });
   });
 }
@@ -32,10 +31,4 @@ function withRequest(session: Session, options: SideOptions): Session {
     scenario: { ...prepared.scenario, upgrades: [request] },
   }));
   return { ...session, scenarios };
-}
-
-/** A root that only lacks its state is not to be called broken. */
-function excuseEmptyState(upgrade: Upgrade): Upgrade {
-  const seemsBroken = upgrade.status === 'untested' && upgrade.planOnly?.oldSide === 'broken';
-  return (seemsBroken && explainEmptyState(upgrade)) || upgrade;
 }

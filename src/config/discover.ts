@@ -5,6 +5,7 @@ import { blocksOf, stringOf } from '../hcl/query.js';
 import { readHclFile } from '../hcl/read.js';
 import { namesIn } from '../support/disk.js';
 import { statOf } from '../support/files.js';
+import { EXAMPLE_FOLDERS, FIXTURE_FOLDERS, liesIn, TEST_FOLDERS } from '../support/folder-names.js';
 import { isInside } from '../support/paths.js';
 import { findDeployed, globFolders, hasTerraformFiles } from './folders.js';
 import { findOwnAddresses } from './own-module.js';
@@ -22,13 +23,12 @@ export interface Layout {
 }
 
 /** A test's fixtures may be broken on purpose. */
-export const TESTS = /(^|\/)(tests?|testdata|fixtures?)(\/|$)/;
+const TESTS = [...TEST_FOLDERS, ...FIXTURE_FOLDERS, 'testdata'];
 /** Such a file shows what to write, and often holds placeholders. */
 export const SAMPLE_VAR_FILE =
   /(example|sample|template|fixtures?|dist).*\.tfvars(\.json)?$|\.tfvars(\.json)?[.-](example|sample|template|tmpl|dist)$/;
 /** Such a file is for `init -backend-config`, and sets no variable. */
 const BACKEND_CONFIG = /(^|\/)backend(s|[-_]configs?)?\/|(^|[/.])backend[^/]*$/;
-const EXAMPLES = /(^|\/)examples?(\/|$)/;
 
 /**
  * Finds the roots, the published modules and the examples. A root has a backend or configures a provider, or is Terragrunt's.
@@ -56,10 +56,10 @@ export async function discover(top: string, repository: string): Promise<Layout>
         block.type === 'provider' ||
         (block.type === 'terraform' && ['backend', 'cloud'].some((type) => blocksOf(block, type).length > 0)),
     );
-  const own = all.filter((path) => !TESTS.test(path));
+  const own = all.filter((path) => !liesIn(TESTS, path));
   const callers = own.map((path) => ({
     path,
-    isExample: EXAMPLES.test(path),
+    isExample: liesIn(EXAMPLE_FOLDERS, path),
     sources: (blocksIn.get(path) ?? []).flatMap(
       (block) => (block.type === 'module' && stringOf(block, 'source')) || [],
     ),
@@ -70,7 +70,7 @@ export async function discover(top: string, repository: string): Promise<Layout>
         .filter((source) => source.startsWith('.'))
         .map((source) => relative(top, resolve(top, path, source)))
         // A module that only examples call is published for others to call.
-        .filter((callee) => !isExample || EXAMPLES.test(callee)),
+        .filter((callee) => !isExample || liesIn(EXAMPLE_FOLDERS, callee)),
     ),
   );
   // A folder inside another is one of its parts. The top, or an `examples` folder with files of its own, hides nothing.
@@ -80,7 +80,7 @@ export async function discover(top: string, repository: string): Promise<Layout>
         parent !== path &&
         !/(^|\/)(examples|modules|\.)$/.test(parent) &&
         isInside(parent, path) &&
-        EXAMPLES.test(parent) === EXAMPLES.test(path),
+        liesIn(EXAMPLE_FOLDERS, parent) === liesIn(EXAMPLE_FOLDERS, path),
     );
   const chosen = own
     .filter((path) => path === '.' || (!called.has(path) && (isRoot(path) || !isPart(path))))
@@ -115,8 +115,8 @@ function findVarFiles(dir: string): string[] {
     ...namesIn(dir).filter(
       (name) =>
         /^\w[\w-]*$/.test(name) &&
-        !TESTS.test(name) &&
-        !EXAMPLES.test(name) &&
+        !liesIn(TESTS, name) &&
+        !liesIn(EXAMPLE_FOLDERS, name) &&
         statOf(join(dir, name))?.isDirectory() &&
         !hasTerraformFiles(join(dir, name)),
     ),

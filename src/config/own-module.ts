@@ -1,13 +1,12 @@
 import { basename } from 'node:path';
 import { groupBy } from '../support/collections.js';
+import { parseRegistryAddress, splitSource } from '../support/module-address.js';
 
 /** The module calls of one folder, by their `source`. */
 export interface Caller {
   readonly isExample: boolean;
   readonly sources: readonly string[];
 }
-
-const REGISTRY_ADDRESS = /^(?:[^/:]+\.[^/]+\/)?([\w-]+)\/([\w-]+)\/([a-z\d]+)(?=\/\/|$)/i;
 
 /**
  * The registry addresses by which examples call the repository's own module. `repository` is `OWNER/NAME`, or only its
@@ -17,8 +16,9 @@ export function findOwnAddresses(repository: string, callers: readonly Caller[])
   const [, provider, name] = /^terraform-([a-z\d]+)-(.+)$/.exec(basename(repository).toLowerCase()) ?? [];
   const addressesIn = ({ sources }: Caller): { address: string; namespace: string }[] =>
     sources.flatMap((source) => {
-      const [address, namespace = '', ...rest] = REGISTRY_ADDRESS.exec(source.toLowerCase()) ?? [];
-      return address && String(rest) === `${name},${provider}` ? { address, namespace } : [];
+      const parts = splitSource(source.toLowerCase());
+      const [namespace = '', ...rest] = parseRegistryAddress(parts)?.path.split('/') ?? [];
+      return String(rest) === `${name},${provider}` ? { address: parts.base, namespace } : [];
     });
   const examples = callers.filter(({ isExample }) => isExample);
   // A module that wraps another of the same name depends on it, and is not it.

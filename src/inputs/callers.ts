@@ -11,6 +11,7 @@ import type { ModuleFolder } from '../module/tree.js';
 import { definitionsOf } from '../module/variables.js';
 import { remember } from '../support/collections.js';
 import { namesIn } from '../support/disk.js';
+import { CALLER_FOLDERS } from '../support/folder-names.js';
 import type { Json } from '../support/json.js';
 import { isInside } from '../support/paths.js';
 import { isPrivate, repositoryOf } from '../support/repository.js';
@@ -93,9 +94,7 @@ async function readCallers(dir: string): Promise<Caller[]> {
 async function exampleFolders(dir: string, top: string): Promise<string[]> {
   const places: string[] = [];
   for (let place = dir; isInside(top, place) && !places.includes(place); place = dirname(place)) places.push(place);
-  const found = await Promise.all(
-    places.map((place) => globTerraformFolders('{example,examples,test,tests}/**', place)),
-  );
+  const found = await Promise.all(places.map((place) => globTerraformFolders(`{${CALLER_FOLDERS.join()}}/**`, place)));
   return found
     .flat()
     .filter((folder) => relative(dir, folder) !== '')

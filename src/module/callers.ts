@@ -1,14 +1,15 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { isTestFile } from '../hcl/file-names.js';
 import { namesIn } from '../support/disk.js';
+import { EXAMPLE_FOLDERS, FIXTURE_FOLDERS, TEST_FOLDERS } from '../support/folder-names.js';
 import { isInside } from '../support/paths.js';
 import { backendsOf } from './backends.js';
 import type { ModuleTree } from './tree.js';
 
 /** No team names an environment so. */
-const SAMPLES = /^(_?examples?|fixtures?)$/;
+const SAMPLES = [...EXAMPLE_FOLDERS, ...FIXTURE_FOLDERS];
 /** Many teams do. */
-const TESTS = /^(tests?|testing)$/;
+const TESTS = [...TEST_FOLDERS, 'testing'];
 /** Terratest, kitchen-terraform, pytest and bats. */
 const TEST_CODE = /_test\.(go|py|rb)$|^test_.*\.py$|_spec\.rb$|\.bats$/;
 
@@ -16,7 +17,7 @@ const TEST_CODE = /_test\.(go|py|rb)$|^test_.*\.py$|_spec\.rb$|\.bats$/;
 export function foldersNamedAsCallers(repositoryDir: string, dir: string): string[] {
   const parts = relative(repositoryDir, dir).split(sep);
   return parts.flatMap((part, index) =>
-    SAMPLES.test(part) || TESTS.test(part) ? join(repositoryDir, ...parts.slice(0, index + 1)) : [],
+    SAMPLES.includes(part) || TESTS.includes(part) ? join(repositoryDir, ...parts.slice(0, index + 1)) : [],
   );
 }
 
@@ -27,7 +28,8 @@ export function foldersNamedAsCallers(repositoryDir: string, dir: string): strin
 export function findCallersFolder(repositoryDir: string, tree: ModuleTree): string | undefined {
   if (backendsOf(tree.root.files).length > 0) return undefined;
   return foldersNamedAsCallers(repositoryDir, tree.root.dir).find(
-    (folder) => SAMPLES.test(basename(folder)) || callsItsParent(folder, tree) || holdsTestCode(folder, tree.root.dir),
+    (folder) =>
+      SAMPLES.includes(basename(folder)) || callsItsParent(folder, tree) || holdsTestCode(folder, tree.root.dir),
   );
 }
 

@@ -22,6 +22,19 @@ export interface WrittenTree {
   readonly untracked: readonly string[];
 }
 
+/** How the working tree differs from where it branched off a ref. */
+export interface Changes {
+  readonly repository: Repository;
+  /** As it was given. */
+  readonly ref: string;
+  /** Names the commit at which it branched off. */
+  readonly from: string;
+  /** New files included. */
+  readonly changed: readonly string[];
+  /** What git ignores, and so cannot say whether it has changed. */
+  readonly ignored: readonly string[];
+}
+
 /** git refuses to read the repository at all, so no ref or path is to blame. */
 export class UntrustedRepository extends UsageError {
   constructor(dir: string) {
@@ -161,8 +174,7 @@ export class Repository {
     return this.#paths(['diff', ...flags, '--end-of-options', ...refs, '--']);
   }
 
-  /** The paths that changed since the merge base with a ref, new files included, and those that git ignores. */
-  async changesSince(named: string): Promise<{ changed: string[]; ignored: string[] }> {
+  async changesSince(named: string): Promise<Changes> {
     const ref = await this.resolve(named, `--changed ${named}`);
     const base = await this.findBranchPoint(ref);
     const others = ['ls-files', '-z', '--others', '--exclude-standard'];
@@ -171,7 +183,7 @@ export class Repository {
       this.#paths(others),
       this.#paths([...others, '--ignored', '--directory']),
     ]);
-    return { changed: [...edited, ...added], ignored };
+    return { repository: this, ref: named, from: base, changed: [...edited, ...added], ignored };
   }
 
   /** The commit at which HEAD branches off from a ref, by its short hash. */

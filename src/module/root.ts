@@ -1,7 +1,8 @@
-import { dirname, relative, sep } from 'node:path';
+import { dirname, relative } from 'node:path';
 import type { Scenario } from '../config/matrix.js';
 import { isAutoVarFile } from '../hcl/file-names.js';
 import { namesIn } from '../support/disk.js';
+import { EXAMPLE_FOLDERS, liesIn } from '../support/folder-names.js';
 import { repositoryOf } from '../support/repository.js';
 import { backendsOf } from './backends.js';
 import type { ModuleTree } from './tree.js';
@@ -18,7 +19,5 @@ export function isRootModule({ dir, varFiles }: Scenario, { root }: ModuleTree, 
 export function isExample(dir: string, baseDir: string): boolean {
   // Outside git, an example may be run from its own folder, and then only the names just above it tell.
   const top = repositoryOf(dir) ?? (dir === baseDir ? dirname(dirname(dir)) : baseDir);
-  return relative(top, dir)
-    .split(sep)
-    .some((name) => /^_?examples?$/.test(name));
+  return liesIn(EXAMPLE_FOLDERS, relative(top, dir));
 }

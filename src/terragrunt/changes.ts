@@ -8,10 +8,10 @@ import { attributeOf, blocksOf, stringOf } from '../hcl/query.js';
 import type { SourceFile } from '../hcl/read.js';
 import { loadTree, type TreeContext } from '../module/load-tree.js';
 import { LOCK_FILE } from '../module/lock-file.js';
-import { splitSource } from '../module/remote/address.js';
 import { isLocalSource } from '../module/remote/source.js';
 import { calleeOf } from '../module/tree.js';
 import { statOf } from '../support/files.js';
+import { splitSource } from '../support/module-address.js';
 import { isInside } from '../support/paths.js';
 import { createNameTest, findRelatedFiles } from './project-files.js';
 

@@ -4,11 +4,11 @@ import { pathToFileURL } from 'node:url';
 import type { Scenario } from '../config/matrix.js';
 import { toolOf } from '../module/load-tree.js';
 import { LOCAL_MOUNT } from '../module/mounts.js';
-import { splitSource } from '../module/remote/address.js';
 import { type ModuleFetcher, Refusal } from '../module/remote/outcome.js';
 import { mapSource, withoutSubdirAndSecrets } from '../module/remote/source.js';
 import type { Unit } from '../module/tree.js';
 import { statOf } from '../support/files.js';
+import { splitSource } from '../support/module-address.js';
 import { isInside } from '../support/paths.js';
 
 export interface SourceContext {

@@ -35,6 +35,14 @@ test.each([
   expect(matrix.scenarios.map((scenario) => scenario.dir)).toEqual(scenarios.map((path) => join(dir, path)));
 });
 
+test.each(['examples', '_examples'])('lists a module that only a folder in %s calls', async (name) => {
+  const dir = writeTree({
+    'modules/m/main.tf': '',
+    [`${name}/a/main.tf`]: 'module "m" { source = "../../modules/m" }',
+  });
+  expect((await initMatrix(dir)).scenarios).toEqual([`${name}/a`, 'modules/m']);
+});
+
 test('lists a module that only an example calls, and not one that a module calls', async () => {
   const call = (source) => `module "m" { source = "${source}" }`;
   const dir = writeTree({

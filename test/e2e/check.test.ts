@@ -181,6 +181,16 @@ describe('a folder', () => {
     expect(text).toMatch(/no failure is new since main.*as it already does at main: live\/b\/bad\.tf:2/);
   });
 
+  test('that fails is compared with, and run again at, one copy of the base', async () => {
+    const broken = BACKEND + output('o', 'var.missing');
+    const cwd = branchOf({ ...ROOTS, 'live/b/main.tf': broken }, { 'live/b/main.tf': broken + data() });
+    const GIT_TRACE = join(temporaryDir(), 'trace');
+    const { report } = await check(cwd, [], { GIT_TRACE });
+    expect(verdicts(report.base.runs)).toEqual({ 'b/terraform@1.9.8': 'fail at validate' });
+    const traced = readFileSync(GIT_TRACE, 'utf8');
+    expect([traced.match(/git checkout-index/g)?.length, traced.match(/--ignored/g)?.length]).toEqual([1, 1]);
+  });
+
   test('that is already broken fails for a new error, and passes once it is mended', async () => {
     const cwd = branchOf(broken, { 'live/b/x.tf': output('new', 'local.absent') });
     expect((await check(cwd)).code).toBe(1);

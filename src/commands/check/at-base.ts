@@ -18,12 +18,12 @@ interface AtBase {
   readonly findings: readonly Finding[];
 }
 
-/** Runs the scenarios that fail in a report again, as they were at a commit, to see which failures are older than the change. */
+/** Runs the scenarios that fail in a report again, as they were at a ref, to see which failures are older than the change. */
 export async function runFailuresAtBase(
   session: Session,
   options: SessionOptions,
   { findings }: Report,
-  commit: string,
+  ref: string,
 ): Promise<AtBase | undefined> {
   const failing = new Set(
     findings
@@ -35,7 +35,7 @@ export async function runFailuresAtBase(
   let prefix = '';
   for (const prepared of session.scenarios.filter(({ scenario }) => failing.has(scenario.name))) {
     try {
-      const old = (await sources.read(prepared, commit)).prepared;
+      const old = (await sources.read(prepared, ref)).prepared;
       scenarios.push({ ...old.scenario, upgrades: undefined });
       prefix = old.prefix ?? '';
     } catch (error) {

@@ -9,9 +9,9 @@ import type { HclFile, Span } from '../../hcl/syntax.js';
 import type { Move } from '../../model/base.js';
 import type { Repository } from '../../module/checkout.js';
 import { LOCK_FILE } from '../../module/lock-file.js';
-import { splitSource } from '../../module/remote/address.js';
 import { readVersionRequests, VERSION_FILES } from '../../module/version-files.js';
 import { findPins } from '../../pins/sites.js';
+import { splitSource } from '../../support/module-address.js';
 
 /** A version that a file names. */
 interface Named extends Pick<Move, 'kind'> {

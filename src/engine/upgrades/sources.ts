@@ -28,6 +28,9 @@ type Place = Pick<PreparedScenario, 'prefix' | 'heldCallers'>;
 
 const APPLYING = chooseSteps({ apply: true });
 
+/** The refs that a command has written to its scratch folder, whichever `Sources` asked. */
+const COPIES = new WeakMap<EngineContext['supplies'], Map<string, Promise<WrittenTree & { prefix: string }>>>();
+
 /** The first ref of an upgrade does not have the scenario's folder. */
 export class NewFolder extends Trouble {}
 
@@ -35,7 +38,6 @@ export class NewFolder extends Trouble {}
 export class Sources {
   readonly state: GivenState | undefined;
   readonly #context: EngineContext;
-  readonly #written = new Map<string, Promise<WrittenTree & { prefix: string }>>();
 
   constructor(context: EngineContext, state?: GivenState) {
     this.#context = context;
@@ -155,7 +157,8 @@ export class Sources {
   ): Promise<WrittenTree & { prefix: string }> {
     const oldPrefix = old?.prepared.prefix ?? '';
     const key = JSON.stringify([repository.dir, ref, heldCallers, heldCallers && oldPrefix]);
-    return remember(this.#written, key, async () => {
+    const copies = remember(COPIES, this.#context.supplies, () => new Map());
+    return remember(copies, key, async () => {
       if (ref === null && !heldCallers)
         return { prefix: '', missingSubmodules: await repository.findEmptySubmodules(), untracked: [] };
       const prefix = this.#context.supplies.newFolder();

@@ -3,6 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { SAMPLE_VAR_FILE } from '../../config/discover.js';
 import type { Scenario } from '../../config/matrix.js';
 import { isAutoVarFile, isConfigFile, isMockDataFile, isTestFile } from '../../hcl/file-names.js';
+import { CALLER_FOLDERS } from '../../support/folder-names.js';
 import { isInside } from '../../support/paths.js';
 import { type Inputs, varFilesOf } from '../inputs.js';
 import { LOCK_FILE } from '../lock-file.js';
@@ -80,7 +81,7 @@ export function createChangeTest(files: ScenarioFiles): (changed: string) => boo
   const givesValues = (changed: string): boolean =>
     takesValues &&
     isConfigFile(basename(changed)) &&
-    /^(examples?|tests?)\//.test(relative(commonAncestorOf(scenario.dir, changed), changed));
+    CALLER_FOLDERS.some((name) => isInside(join(commonAncestorOf(scenario.dir, changed), name), changed));
   // Whether we may supply a missing file depends on whether git ignores it.
   const mayIgnoreMissingFile = (changed: string): boolean =>
     basename(changed) === '.gitignore' && missingPaths.some((path) => isInside(dirname(changed), path));

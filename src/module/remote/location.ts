@@ -1,6 +1,6 @@
 import { unescape as decodePercent } from 'node:querystring';
+import { expandShorthand, splitSource } from '../../support/module-address.js';
 import type { Tool } from '../../versions/version.js';
-import { expandShorthand, splitSource } from './address.js';
 import { Unavailable } from './outcome.js';
 
 export interface GitLocation {

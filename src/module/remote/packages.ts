@@ -1,7 +1,7 @@
 import type { HttpClient } from '../../install/http/types.js';
 import type { CatalogOptions } from '../../install/types.js';
 import { remember } from '../../support/collections.js';
-import { joinSubdirs } from './address.js';
+import { joinSubdirs } from '../../support/module-address.js';
 import { downloadWithTool } from './delegate.js';
 import { copyPath } from './files.js';
 import { downloadGit } from './git.js';

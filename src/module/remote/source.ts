@@ -1,5 +1,5 @@
 import { isPublicRegistry } from '../../install/registry/public.js';
-import { expandShorthand, parseRegistryAddress, type SourceParts, splitSource } from './address.js';
+import { expandShorthand, parseRegistryAddress, type SourceParts, splitSource } from '../../support/module-address.js';
 
 /** Whether Terraform reads the module in place, as a part of its caller's package. */
 export function isLocalSource(source: string): boolean {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { withNetrcLogin } from '../../install/http/netrc.js';
 import { type HttpClient, showStatus, showUrl } from '../../install/http/types.js';
 import type { CatalogOptions } from '../../install/types.js';
-import { splitSource } from './address.js';
+import { splitSource } from '../../support/module-address.js';
 import { unpack } from './files.js';
 import type { FileLocation } from './location.js';
 import { redact, Unavailable } from './outcome.js';

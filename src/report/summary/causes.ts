@@ -25,6 +25,7 @@ import {
 } from './errors.js';
 import { fixDetails } from './fix.js';
 import { asMinor, type Detail, type Item, type Phrase, phrase } from './item.js';
+import { runsOfScenarios } from './scenario-runs.js';
 
 const MOST_NAMED = 3;
 
@@ -96,11 +97,6 @@ function nameScenarios(runs: readonly Pick<Cell, 'scenario'>[]): string {
 
 function titleOf({ mistakes: [first], sample }: Cause): Phrase {
   return first ? describeError(first.error) : [`${sample.step ?? 'The run'} ended with no error message`];
-}
-
-function runsOfScenarios(runs: readonly Cell[], { cells, probes }: Report): Cell[] {
-  const names = new Set(runs.map(({ scenario }) => scenario));
-  return [...cells, ...probes].filter(({ scenario }) => names.has(scenario));
 }
 
 function explain({ error, run }: Mistake, peers: readonly Cell[], report: Report): Explanation[] {

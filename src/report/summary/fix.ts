@@ -14,6 +14,7 @@ import { listSome } from '../text.js';
 import { suspectDetails } from './errors.js';
 import { asMinor, asSentence, code, type Detail, joinPhrases, type Phrase, phrase, placeName, textOf } from './item.js';
 import { pinLine, proposalFor, reachDetails, searchCommand, suggestsChange } from './pins.js';
+import { runsOfScenarios } from './scenario-runs.js';
 
 const MOST_PINS = 3;
 
@@ -96,7 +97,7 @@ function unblamedDetails({ runs, sample }: Cause, rewrites: readonly Phrase[], r
   const findings = report.findings.filter(
     ({ kind, cells }) => FINDINGS[kind].isOnFailure && runs.some(({ id }) => cells.includes(id)),
   );
-  const own = [...report.cells, ...report.probes].filter(({ scenario }) => scenario === sample.scenario);
+  const own = runsOfScenarios([sample], report);
   const isBroken = findings.every(({ kind }) => kind === 'broken') && own.every(({ status }) => status !== 'pass');
   if (!isBroken)
     return [

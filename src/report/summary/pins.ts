@@ -1,8 +1,8 @@
 import type { PinReport, Report } from '../../model/report.js';
+import { CALLER_FOLDERS, liesIn } from '../../support/folder-names.js';
 import { isInside } from '../../support/paths.js';
 import { shellCommand } from '../../support/shell.js';
 import { hazardsInRange } from '../../verdict/hazards.js';
-import { isExampleFolder } from '../../verdict/pins/examples.js';
 import { allowsOnlyPasses } from '../../verdict/status.js';
 import { isTool } from '../../versions/version.js';
 import { subjectName } from '../grid.js';
@@ -123,10 +123,11 @@ export function describePin(pin: PinReport, report: Report): Phrase {
 
 /** Whether it is the pin of a module that was asked about, and not that of an example or of a child module. */
 function isMainPin({ dir }: PinReport, { scenarios }: Report): boolean {
-  if (isExampleFolder(dir)) return false;
+  if (liesIn(CALLER_FOLDERS, dir)) return false;
   return scenarios.some(
     (scenario) =>
-      scenario.dir === dir || (isExampleFolder(scenario.dir) && (scenario.folders[0]?.calls.includes(dir) ?? false)),
+      scenario.dir === dir ||
+      (liesIn(CALLER_FOLDERS, scenario.dir) && (scenario.folders[0]?.calls.includes(dir) ?? false)),
   );
 }
 

@@ -9,6 +9,7 @@ import { describeCells } from '../ranges.js';
 import { count, listSome, shorten } from '../text.js';
 import { toneOf } from './findings.js';
 import { type Detail, type Item, located, placeName, remark } from './item.js';
+import { runsOfScenarios } from './scenario-runs.js';
 
 const MOST_PLACES = 3;
 const LONGEST_MESSAGE = 240;
@@ -33,8 +34,8 @@ export function warningItems(report: Report, most: number): Item[] {
   return rest === 0 ? items : [...items, remark([`and ${count(rest, 'more warning')}, in the JSON report`])];
 }
 
-function placeDetails(warning: Warning, shown: readonly Warning[], { cells, probes }: Report): Detail[] {
-  const runs = [...cells, ...probes].filter(({ scenario }) => scenario === warning.cell.scenario);
+function placeDetails(warning: Warning, shown: readonly Warning[], report: Report): Detail[] {
+  const runs = runsOfScenarios([warning.cell], report);
   const { from, after } = findOnset(warning, runs);
   const name = (versions: readonly Coordinate[]): string =>
     listOf(versions.map(({ subject, version }) => `${subjectName(subject)} ${version}`));

@@ -16,6 +16,7 @@ import { count } from '../text.js';
 import { pinsOn } from './fix.js';
 import { asSentence, code, type Phrase, phrase, textOf } from './item.js';
 import { namePin } from './pins.js';
+import { runsOfScenarios } from './scenario-runs.js';
 import { whyUpgradesFail } from './upgrade-verdict.js';
 
 export type Topic = Exclude<FailOn, 'changes'>;
@@ -83,12 +84,12 @@ function describeTooLoose(runs: readonly Cell[], report: Report): Phrase {
 }
 
 function describeBroken(runs: readonly Cell[], report: Report): Phrase {
-  const names = new Set(runs.map(({ scenario }) => scenario));
-  const own = [...report.cells, ...report.probes].filter(({ scenario }) => names.has(scenario));
+  const own = runsOfScenarios(runs, report);
   const isEverywhere =
     own.every(({ status }) => status !== 'pass') && new Set(own.filter(showsError).map(labelOf)).size > 1;
   const versions = isEverywhere ? 'every version that was tried' : describeBlamed(runs, report.cells);
   if (report.scenarios.length <= 1) return [`the code fails on ${versions}`];
+  const names = new Set(runs.map(({ scenario }) => scenario));
   return phrase`${code(nameOrCount(runs, report))} ${names.size === 1 ? 'fails' : 'fail'} on ${versions}`;
 }
 
