@@ -3,8 +3,9 @@ import { mkdirSync, mkdtempSync, readdirSync, readlinkSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { listCache, listCells, run, type SessionOptions } from 'tfmatrix';
+import { judgeAtMost, printTable } from './table.js';
 
-export interface Night {
+interface Night {
   readonly cells: number;
   readonly passed: number;
   /** The cells that were not cached. */
@@ -13,20 +14,8 @@ export interface Night {
   readonly downloadedBytes: number;
 }
 
-/** Bytes are those on disk of the cache and of conda's package folder, without the channel's index. */
-export interface CacheLimitCounts {
-  readonly limitBytes: number;
-  readonly samples: number;
-  readonly peakBytes: number;
-  /** The most that was held besides what was in use. The target is met if this is within the limit. */
-  readonly peakIdleBytes: number;
-  readonly finalBytes: number;
-  /** The executables that were dropped by the end. */
-  readonly dropped: number;
-  readonly first: Night;
-  readonly second: Night;
-}
-
+const VERSIONS = 40;
+const LIMIT_BYTES = 3e9;
 const SAMPLE_MS = 200;
 const MODULE = 'resource "aws_sqs_queue" "a" {\n  name = "a"\n}\n';
 
@@ -34,7 +23,7 @@ const MODULE = 'resource "aws_sqs_queue" "a" {\n  name = "a"\n}\n';
  * Runs a module on the newest aws providers of conda-forge from an empty cache, then once more. In use are the downloads
  * under way, what a process runs, and a provider whose cell has not ended. Linux only.
  */
-export async function measureCacheLimit({ versions = 40, limitBytes = 3e9 } = {}): Promise<CacheLimitCounts> {
+export async function measureCacheLimit(): Promise<void> {
   const top = mkdtempSync(join(tmpdir(), 'tfmatrix-bench-'));
   const cwd = join(top, 'module');
   const cacheDir = join(top, 'cache');
@@ -49,10 +38,11 @@ export async function measureCacheLimit({ versions = 40, limitBytes = 3e9 } = {}
     terraform: ['1.9.8'],
     probes: false,
     jobs: 2,
-    env: { ...process.env, TFMATRIX_CACHE_MAX: `${limitBytes}B`, CONDA_PKGS_DIRS: packages },
+    env: { ...process.env, TFMATRIX_CACHE_MAX: `${LIMIT_BYTES}B`, CONDA_PKGS_DIRS: packages },
   };
   const unfinished = new Set<string>();
-  const disk = { samples: 0, peakBytes: 0, peakIdleBytes: 0, finalBytes: 0 };
+  /** Of the cache and of conda's package folder, without the channel's index. Idle is what is not in use. */
+  const disk = { peakBytes: 0, peakIdleBytes: 0, finalBytes: 0 };
 
   function sample(): void {
     const { root, entries } = listCache(cacheDir);
@@ -60,7 +50,6 @@ export async function measureCacheLimit({ versions = 40, limitBytes = 3e9 } = {}
     const inUse = entries.filter(({ path, version }) => running.has(path) || unfinished.has(version));
     // du counts a file under the first path that holds it.
     const sizes = sizesOf([join(root, 'work'), ...inUse.map(({ path }) => path), cacheDir, packages], packages);
-    disk.samples++;
     disk.finalBytes = [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
     disk.peakBytes = Math.max(disk.peakBytes, disk.finalBytes);
     disk.peakIdleBytes = Math.max(disk.peakIdleBytes, (sizes.get(cacheDir) ?? 0) + (sizes.get(packages) ?? 0));
@@ -91,14 +80,36 @@ export async function measureCacheLimit({ versions = 40, limitBytes = 3e9 } = {}
   const sampler = setInterval(sample, SAMPLE_MS);
   try {
     const { cells } = await listCells({ ...options, providers: { aws: ['>= 5.0'] }, allPatches: true });
-    const aws = cells.flatMap(({ providers }) => providers.aws ?? []).slice(-versions);
+    const aws = cells.flatMap(({ providers }) => providers.aws ?? []).slice(-VERSIONS);
     const first = await night(aws);
     const second = await night(aws);
-    return { limitBytes, ...disk, dropped: listCache(cacheDir).dropped?.length ?? 0, first, second };
+    const dropped = listCache(cacheDir).dropped?.length ?? 0;
+    await printTable(
+      [`${aws.length} aws versions, with a limit of ${gigabytes(LIMIT_BYTES)} GB`, 'result', 'target'],
+      [
+        ['the first night', `${describe(first)}, ${dropped} executables dropped`, 'none'],
+        ['the most GB on disk', String(gigabytes(disk.peakBytes)), 'none'],
+        [
+          'the most GB that were not in use',
+          String(gigabytes(disk.peakIdleBytes)),
+          judgeAtMost(disk.peakIdleBytes / 1e9, LIMIT_BYTES / 1e9),
+        ],
+        ['GB at the end', String(gigabytes(disk.finalBytes)), judgeAtMost(disk.finalBytes / 1e9, LIMIT_BYTES / 1e9)],
+        ['the second night', describe(second), judgeAtMost(second.jobs + second.downloads, 0)],
+      ],
+    );
   } finally {
     clearInterval(sampler);
     rmSync(top, { recursive: true, force: true });
   }
+}
+
+function describe({ cells, passed, jobs, downloads, downloadedBytes }: Night): string {
+  return `${passed} of ${cells} cells pass, ${jobs} jobs, ${downloads} downloads of ${gigabytes(downloadedBytes)} GB`;
+}
+
+function gigabytes(bytes: number): number {
+  return Number((bytes / 1e9).toFixed(2));
 }
 
 function sizesOf(paths: readonly string[], packages: string): Map<string, number> {

@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { MODULES, measureAnswers } from './answers.js';
+import { measureCacheLimit } from './cache-limit.js';
 import { measureCheapFirst } from './cheap-first.js';
 import { checkAmongRoots } from './checking.js';
 import { type Contest, CONTESTS as RUNS, type Target } from './contests.js';
@@ -67,6 +68,7 @@ const SURVEYS: Readonly<Record<string, () => Promise<void>>> = {
   folders: () => measureFolders(findClones()),
   searches: () => measureCheapFirst(findClones()),
   tenfold: () => measureTenfold(findClones(), MODULES),
+  limit: measureCacheLimit,
 };
 
 function findClones(): string {

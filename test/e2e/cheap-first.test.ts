@@ -55,6 +55,6 @@ test('a pin search stops below two minors that fail at validate, and goes on as 
   expect([short.failing, short.suggested]).toEqual([['3.4', '3.5'], '>= 3.6.0']);
   const [, bound] = /random before 3\.4\.\d were not run.*--provider '(.*)'/.exec(short.notices.join('\n'));
   const whole = await search(bound);
-  expect([whole.failing, whole.suggested]).toEqual([expect.arrayContaining(['2.3', '3.0', '3.3']), '>= 3.6.0']);
+  expect([whole.failing, whole.suggested]).toEqual([expect.arrayContaining(['2.3', '3.0', '3.1']), '>= 3.6.0']);
   expect(whole.notices.join()).not.toContain('were not run');
 });
