@@ -143,7 +143,7 @@ function rankCandidates(error: TracedError, slots: readonly Slot[], hints: reado
         .filter((value) => typeof value !== 'number' || isAboutIt || !isText)
         .flatMap((value) => fit(value, slot))
         .map((value, rank) => {
-          const penalty = rank * 1.5 + (isEmpty(value) && !isRule ? SWITCH_OFF_PENALTY : 0);
+          const penalty = rank * 1.5 + (maySwitchOff(slot, value) && !isRule ? SWITCH_OFF_PENALTY : 0);
           return { slot, value, score: relevanceOf(slot) + weight + bonus - penalty };
         });
     });
@@ -153,6 +153,11 @@ function rankCandidates(error: TracedError, slots: readonly Slot[], hints: reado
   return scored
     .filter((candidate) => candidate.score > -SWITCH_OFF_PENALTY / 2 || mayBeFalse(candidate))
     .sort((a, b) => b.score - a.score);
+}
+
+/** An object whose attributes are all optional is set even when it is empty. */
+function maySwitchOff({ type, value: now }: Slot, value: Json): boolean {
+  return isEmpty(value) && !(type[0] === 'object' && now === null);
 }
 
 /** The last resort for a generated collection whose elements are refused: to have none. */

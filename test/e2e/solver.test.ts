@@ -218,3 +218,11 @@ test('a remote state gives its defaults, and outputs that are read through a loc
   const result = await run(module(main), '. --terraform 0.13.7,1.15.5');
   expect([...statuses(result), tries(result)]).toEqual(['pass', 'pass', 0]);
 });
+
+test('an optional object that the code reads is set, even if all its attributes are optional', async () => {
+  const type = 'map(object({ name = string, policy = optional(object({ mode = optional(string) })) }))';
+  const result = await run(
+    module(`variable "a" { type = ${type} }\noutput "o" { value = [for b in var.a : b.policy.mode] }`),
+  );
+  expect([statuses(result), solved(result)?.vars.a.mock.policy]).toEqual([['pass'], {}]);
+});
