@@ -32,7 +32,7 @@ export interface StepWatcher {
 
 const MOST_DIAGNOSTICS = 200;
 
-export function contextOf({ phase: { prepared, release }, copy }: OpenPhase): StepContext {
+export function contextOf({ phase: { prepared, release }, copy, providers }: OpenPhase): StepContext {
   const { tree, inputs } = prepared.viewFor(release);
   const ephemeral =
     Object.keys(inputs.flagVars).length > 0 ? variablesOf(tree.root).filter((some) => some.ephemeral) : [];
@@ -42,6 +42,9 @@ export function contextOf({ phase: { prepared, release }, copy }: OpenPhase): St
     isWatched: false,
     flagVars: inputs.flagVars,
     ephemeralVariables: ephemeral.map(({ name }) => name),
+    inferredTypes: providers
+      .filter(({ report }) => report.mode === 'inferred')
+      .flatMap(({ required }) => required.blocks.flatMap(({ labels }) => labels[0] ?? [])),
   };
 }
 

@@ -37,6 +37,8 @@ export interface Capabilities {
   readonly lenientProtocols: readonly (5 | 6)[];
   /** At apply, a value may fill in a type that its plan left open inside a tuple or an object. */
   readonly fillsOpenTypes: boolean;
+  /** Without this, an object that holds a null with no type never equals itself, so every plan updates it. */
+  readonly comparesUntypedNulls: boolean;
   /** Its plan files say which values are sensitive. 0.14 has sensitive variables, but leaves that out. */
   readonly marksPlans: boolean;
   /** Providers have a `source`, and the plugin folder is laid out by it. */
@@ -94,6 +96,7 @@ export function capabilitiesOf({ tool, version }: Release): Capabilities {
     protocols: since('1.0.3') ? [5, 6] : since('0.12.0') ? [5] : [4],
     lenientProtocols: since('1.1.5') ? [5, 6] : [5],
     fillsOpenTypes: since('0.14.11'),
+    comparesUntypedNulls: since('0.13.0'),
     marksPlans: since('0.15.0'),
     providerSources: since('0.13.0'),
     defaultRegistry: registry,

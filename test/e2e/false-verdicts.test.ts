@@ -132,3 +132,15 @@ test("a provider's local name gets a hint", async () => {
     '--provider nil has no effect: no scenario uses that provider. Name it by its type, "null".',
   );
 });
+
+test('on 0.12, a null argument of an inferred schema is no change after an apply, and a new value is one', async () => {
+  const resource = (body) => `resource "acme_a" "a" {\n  ${body}\n}\n`;
+  const files = {
+    'clock/main.tf': resource('a = null\n  b = uuid()'),
+    'in-block/main.tf': resource('s {\n    a = 1\n    b = null\n  }'),
+    'top/main.tf': resource('a = null'),
+  };
+  const { report } = await runAll(files, '0.12.31,0.13.7', { flags: ['--apply', '--no-probes'] });
+  expect(report.cells.map(({ step }) => step)).toEqual(['replan', 'replan', ...Array(4).fill('destroy')]);
+  expect(report.cells.slice(2).map(({ status }) => status)).toEqual(Array(4).fill('pass'));
+});

@@ -18,6 +18,8 @@ export interface StepContext {
   readonly planFile: string;
   readonly stateFile: string;
   readonly ephemeralVariables: readonly string[];
+  /** The resource types whose schema is inferred, so that their arguments have no type. */
+  readonly inferredTypes: readonly string[];
   /** From `--var`. All other values come from `*.auto.tfvars` files, which every command reads. */
   readonly flagVars: Readonly<Record<string, string>>;
 }
