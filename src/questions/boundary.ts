@@ -17,6 +17,8 @@ export interface BoundarySearch {
   readonly expected?: Outcomes;
   /** Give up once this many versions could not be tested. */
   readonly mostUntested?: number;
+  /** The search ends early once a version that it tries gives anything but this. */
+  readonly onlyWhile?: string | undefined;
   /** Tries the versions of one round side by side. Called once for each version. */
   outcomesOf(versions: readonly string[]): Question<VersionOutcome[]>;
 }
@@ -35,6 +37,7 @@ export function* searchBoundaries(search: BoundarySearch): Question<Outcomes> {
     const results = yield* search.outcomesOf(round);
     for (const [index, version] of round.entries()) outcomes.set(version, results[index] ?? null);
     untested += results.filter((outcome) => outcome === null).length;
+    if (search.onlyWhile && results.some((outcome) => outcome !== search.onlyWhile)) break;
   }
   return new Map(
     versions.flatMap((version) => (outcomes.has(version) ? [[version, outcomes.get(version) ?? null]] : [])),

@@ -26,11 +26,19 @@ describe('a false minimum version', () => {
     }
   });
 
-  test('is searched with the steps up to the one that failed, and the new minimum gets them all', () => {
+  test('is searched with the steps up to the one that failed, once one version has passed them all', () => {
     const { jobs } = settle(['1.9.8'], passingFrom({ validate: 40 }), options);
     const whole = jobs.filter(({ steps }) => !steps).map(({ providers }) => providers);
-    expect(whole).toEqual([{ a: '1.0.0', b: '1.0.0' }, { a: '1.0.0' }, { a: '1.0.0', b: versions[40] }]);
+    expect(whole.map(({ b }) => b)).toEqual([versions[0], undefined, versions[64], versions[40]]);
     expect(new Set(jobs.flatMap(({ steps }) => steps ?? []))).toEqual(new Set(['init', 'validate']));
+  });
+
+  test('takes no more runs where the middle version gets past that step and fails at a later one', () => {
+    for (let plan = 65; plan < versions.length; plan++) {
+      const report = settle(['1.9.8'], passingFrom({ validate: 40, plan }), options);
+      expect(suggestions(report).at(-1)).toBe(`>= ${versions[plan]}`);
+      expect(report.jobs.length).toBeLessThanOrEqual(Math.log2(versions.length) + 3);
+    }
   });
 
   test('moves only to a version that passes every step', () => {
@@ -69,7 +77,7 @@ describe('cached schemas', () => {
 
   test('lead straight to the two versions between which a name was added', () => {
     const { jobs } = settle(['1.9.8'], passingFrom({ validate: 40 }), { ...options, unknown: lackingBefore(40) });
-    expect(jobs.slice(2).map(({ providers }) => versions.indexOf(providers.b))).toEqual([40, 39, 40]);
+    expect(jobs.slice(2).map(({ providers }) => versions.indexOf(providers.b))).toEqual([40, 39]);
   });
 
   test('make nothing new under --only-new, while a minimum that has risen is', () => {

@@ -36,8 +36,10 @@ export function* narrowVersions(
   const available = yield* listAvailable(runs, good, subject);
   if (!working || !available) return;
   const failing = versionIn(failure);
+  const isAlike = (cell: Cell): boolean =>
+    isEvidence(cell) && differencesOf(versionsOf(base), cell).every((some) => some.subject === subject);
 
-  const search = (steps: readonly Step[] | undefined, expected: Outcomes): Question<Outcomes> => {
+  const search = (steps: readonly Step[] | undefined, expected: Outcomes, onlyWhile?: 'fails'): Question<Outcomes> => {
     const mustPassWhole = !steps && passesWhole(base);
     const outcomeOf = (record: CellRecord): VersionOutcome => {
       const cell = runs.judge(record);
@@ -48,8 +50,7 @@ export function* narrowVersions(
       runs.shown.flatMap((record) => {
         const cell = runs.judge(record);
         const version = versionIn(cell);
-        const isAlike = differencesOf(versionsOf(base), cell).every((some) => some.subject === subject);
-        const counts = isAlike && isEvidence(cell) && !stopsShortOf(record, steps ?? stepsOf(good));
+        const counts = isAlike(cell) && !stopsShortOf(record, steps ?? stepsOf(good));
         return version && counts ? [[version, outcomeOf(record)] as const] : [];
       }),
     );
@@ -59,6 +60,7 @@ export function* narrowVersions(
       versions: sortVersions([...available, ...known.keys()]),
       known,
       expected,
+      onlyWhile,
       likely: findLikelyEdges(subject, available, working, failing),
       mostUntested: MOST_UNTESTED,
       alsoTry(outcomes) {
@@ -80,7 +82,10 @@ export function* narrowVersions(
 
   // Cached schemas point the way for runs that stop at the step which failed, and those for a run of every step.
   const bySchemas = failing ? yield* expectFromSchemas(good, subject, available, working, failing) : new Map();
-  const fewer = stepsOf(good).filter((step) => !isLaterStep(step, failure.step));
+  // While versions fail, no step is left out. That costs nothing, and a failure at a later step is seen early.
+  yield* search(undefined, bySchemas, 'fails');
+  const failures = [failure, ...runs.shown.map((record) => runs.judge(record)).filter(isAlike)].filter(isFailure);
+  const fewer = stepsOf(good).filter((step) => failures.some((some) => !isLaterStep(step, some.step)));
   yield* search(undefined, fewer.length < stepsOf(good).length ? yield* search(fewer, bySchemas) : bySchemas);
 }
 
