@@ -12,7 +12,7 @@ interface Task {
   readonly files?: Readonly<Record<string, string>>;
   readonly words: readonly [command: string, ...flags: string[]];
   readonly library: readonly [name: string, options: object];
-  readonly exitCode: number;
+  readonly exitCodes: readonly number[];
   readonly explores?: true;
   /** The released build cannot do it. */
   readonly isNew?: true;
@@ -25,7 +25,7 @@ export const MODULES = [
 ] as const;
 
 const FALSE_MINIMUM = '>= 5.0';
-const RUN = { words: ['run', '.'], library: ['run', { dirs: ['.'] }], exitCode: 0 } as const;
+const RUN = { words: ['run', '.'], library: ['run', { dirs: ['.'] }], exitCodes: [0] } as const;
 const [FROM, TO] = ['terraform=1.9.8,aws=6.34.0', 'terraform=1.15.5,aws=6.46.0'];
 
 const TASKS: readonly Task[] = [
@@ -34,7 +34,8 @@ const TASKS: readonly Task[] = [
     files: { 'more.tf': 'resource "terraform_data" "more" {}\n' },
     words: ['check'],
     library: ['check', {}],
-    exitCode: 0,
+    // The examples call registry modules, which conda-forge does not have.
+    exitCodes: [0, 3],
     isNew: true,
   },
   { ...RUN, name: '`run` that passes' },
@@ -47,22 +48,22 @@ const TASKS: readonly Task[] = [
     name: '`run` with a false minimum',
     words: ['run', '.', '--provider-pin', `aws=${FALSE_MINIMUM}`],
     library: ['run', { dirs: ['.'], providerPins: { aws: FALSE_MINIMUM } }],
-    exitCode: 1,
+    exitCodes: [1],
   },
-  { name: '`pin`', words: ['pin', '.'], library: ['findPin', { target: '.' }], exitCode: 0 },
+  { name: '`pin`', words: ['pin', '.'], library: ['findPin', { target: '.' }], exitCodes: [0] },
   {
     name: '`bisect`',
     // From Terraform 1.8.
     files: { 'more.tf': 'output "more" { value = issensitive("a") }\n' },
     words: ['bisect', '.', '--good', '1.15.5', '--bad', '1.5.7'],
     library: ['bisect', { target: '.', good: '1.15.5', bad: '1.5.7' }],
-    exitCode: 0,
+    exitCodes: [0],
   },
   {
     name: '`upgrade`',
     words: ['upgrade', '.', '--from', FROM, '--to', TO],
     library: ['upgrade', { dirs: ['.'], from: FROM, to: [TO] }],
-    exitCode: 0,
+    exitCodes: [0],
   },
   { ...RUN, name: 'an exploration', explores: true, isNew: true },
 ];
@@ -104,7 +105,7 @@ async function measureTask(task: Task, build: Build, cwd: string): Promise<Row> 
     ...[way, build.dir, what, JSON.stringify(inputs)],
   ];
   const take = async (words: Invocation['words']): Promise<string> =>
-    describe(await measure({ words, cwd, env: caches.env, exitCodes: [task.exitCode] }));
+    describe(await measure({ words, cwd, env: caches.env, exitCodes: task.exitCodes }));
   const takeWarm = (words: Invocation['words']): Promise<string> => {
     rmSync(join(caches.env.TFMATRIX_CACHE_DIR ?? '', 'tfmatrix-v1/results'), { recursive: true, force: true });
     return take(words);

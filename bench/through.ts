@@ -24,7 +24,7 @@ if (way === 'library') {
     workspace: process.cwd(),
     temp,
     inputs: { command: name, ...JSON.parse(json) },
-    event: 'schedule',
+    event: 'workflow_dispatch',
     runId: 1,
     services: { 'actions/cache/restore': restore, 'actions/cache/save': () => {}, 'actions/upload-artifact': () => {} },
   });
