@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { defineConfig } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
 
@@ -20,11 +21,16 @@ const BUNDLED = [
 ];
 const ON_DEMAND = Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name));
 
-// Finding and loading hundreds of small modules takes a third of a fully cached run, so the command is bundled.
+// Finding and loading hundreds of small modules takes over half of a fully cached run, so the command and the library are
+// bundled. They share their chunks, and so their cached results.
 export default defineConfig({
-  input: { main: 'src/cli/program.ts' },
+  input: { main: 'src/cli/program.ts', library: 'src/index.ts' },
   platform: 'node',
   plugins: [
+    {
+      name: 'library-from-bundle',
+      writeBundle: () => writeFileSync('dist/index.js', "export * from './cli/library.js';\n"),
+    },
     {
       // string-width makes one as it loads, which takes 20 ms, and few reports have text that needs it.
       name: 'segmenter-on-demand',
@@ -40,7 +46,7 @@ export default defineConfig({
   ],
   external: (id) => ON_DEMAND.some((name) => id === name || id.startsWith(`${name}/`)),
   output: {
-    // The bundle replaces what tsc wrote here, which the library does not use.
+    // The bundle replaces what tsc wrote here, which nothing else uses.
     dir: 'dist/cli',
     cleanDir: true,
     chunkFileNames: '[name]-[hash].js',

@@ -8,7 +8,7 @@ export function readPackageFile(path: string): string {
 }
 
 const manifest = readPackageFile('package.json');
-/** The library's code lies in the folders around this file, and the bundled command's in one folder. */
+/** The source lies in the folders around this file, and the bundle in one folder. */
 const codeDir = fileURLToPath(new URL(/\/support\/[^/]+$/.test(import.meta.url) ? '..' : '.', import.meta.url));
 /** The bundler names each chunk by a hash of its content. */
 const CHUNK = /^[^/]+-[\w-]{8}\.js$/;
