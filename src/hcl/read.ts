@@ -16,7 +16,7 @@ export function readHclFile(location: string, path: string = location): SourceFi
   return parseHclBytes(path, readHclBytes(location, path));
 }
 
-export function readHclBytes(location: string, path: string = location): Buffer {
+export function readHclBytes(location: string, path: string = location): Uint8Array {
   if (statSync(location).size > MAX_FILE_BYTES)
     throw new UsageError(`${path} is over the limit of 32 MiB for one Terraform or variable file`);
   return readFileSync(location);

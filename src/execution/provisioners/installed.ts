@@ -24,7 +24,7 @@ export function readInstalledModules(cwd: string): SourceFile[][] | null {
       .map((name) => join(dir, name))
       .filter((path) => /\.(tf|tofu)(\.json)?$/.test(path) && statOf(path)?.isFile())
       .map((path) => ({ path, bytes: readHclBytes(path) }));
-    if (!files.some(({ bytes }) => mayHoldProvisioner(bytes.toString()))) return [];
+    if (!files.some(({ bytes }) => mayHoldProvisioner(new TextDecoder().decode(bytes)))) return [];
     return [files.map(({ path, bytes }) => parseHclBytes(path, bytes))];
   });
 }
