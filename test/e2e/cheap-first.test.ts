@@ -26,7 +26,7 @@ output "hash" {\n  value = random_password.a.bcrypt_hash\n  sensitive = true\n}\
   const other = await search('hash', true);
   expect([first.suggested, first.isCached, first.tried.length > 3]).toEqual(['>= 3.6.0', false, true]);
   expect(await search('bytes', true)).toEqual({ ...first, isCached: true });
-  expect(await search('bytes', false)).toMatchObject({ suggested: '>= 3.6.0', tried: ['3.0.0', '3.5.1', '3.6.0'] });
+  expect(await search('bytes', false)).toMatchObject({ suggested: '>= 3.6.0', tried: ['3.0.0', '3.6.0', '3.5.1'] });
   const again = await search('hash', false);
   expect([again.suggested, again.tried.length]).toEqual([other.suggested, 3]);
 });

@@ -282,7 +282,7 @@ describe('the result cache', () => {
     expect([await on('1.9.8'), await on('1.9.8,1.15.5'), await on('1.9.8')]).toEqual([
       'untested',
       'fail, cached,pass',
-      'untested',
+      'untested, cached',
     ]);
   });
 

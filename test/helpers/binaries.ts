@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { createCatalog } from '../../src/install/catalog.js';
+import { Replaced } from '../../src/install/faults.js';
 import { sharedCacheDir, temporaryDir, testSource } from './environment.js';
 
 const catalog = createCatalog({
@@ -15,19 +16,24 @@ const catalog = createCatalog({
 export const { hold } = catalog;
 
 /** Tests run the file themselves, so it has to be there even if a run by hand has dropped it. */
-async function present(binary) {
-  await (await hold(binary)).release();
-  return binary;
+async function present(get) {
+  const lease = await hold(await get()).catch(async (error) => {
+    // conda writes its folder into some old builds, so those differ with each download.
+    if (error instanceof Replaced) return hold(await get());
+    throw error;
+  });
+  await lease.release();
+  return get();
 }
 
 /** A real Terraform or OpenTofu, from the cache that all tests share. Never change the file. */
 export function realBinary(tool, version) {
-  return catalog.getBinary({ tool, version }).then(present);
+  return present(() => catalog.getBinary({ tool, version }));
 }
 
 /** A real provider from the same cache. */
 export function realProvider(type, version, namespace = 'hashicorp') {
-  return catalog.getProvider({ host: 'registry.terraform.io', namespace, type }, version).then(present);
+  return present(() => catalog.getProvider({ host: 'registry.terraform.io', namespace, type }, version));
 }
 
 /** A cache that has just these Terraform releases and provider versions, and no answer or result. */

@@ -24,15 +24,25 @@ test.each(COMMANDS)('%s keeps its flags', async (command) => {
   expect(flagsInHelp(stdout)).toMatchObject(stored('08f4655/flags.json')[command]);
 });
 
-/** A pass never had `blame`, which a stored output cannot show if all of its probes fail. */
-function withBlameOnPasses(output) {
-  const probes = output.probes?.map((probe) => (probe.status === 'pass' ? { blame: [], ...probe } : probe));
+/** A pass never had `blame` or errors, which a stored output cannot show if all of its probes fail. */
+function withErrorsOnPasses(output) {
+  const { diagnostics, errorDirs } = output.cells?.find(({ status }) => status === 'fail') ?? {};
+  const probes = output.probes?.map((probe) =>
+    probe.status === 'pass'
+      ? {
+          blame: [],
+          ...probe,
+          diagnostics: probe.diagnostics.concat(diagnostics ?? []),
+          errorDirs: probe.errorDirs.concat(errorDirs ?? []),
+        }
+      : probe,
+  );
   return probes ? { ...output, probes } : output;
 }
 
 test.each(JSON_COMMANDS)('"%s" keeps its JSON fields', async (line) => {
   const { stdout } = await cli(line.split(' '), { cwd });
-  expect(lostFields([outputs[line]], [withBlameOnPasses(JSON.parse(stdout))])).toEqual([]);
+  expect(lostFields([outputs[line]], [withErrorsOnPasses(JSON.parse(stdout))])).toEqual([]);
 });
 
 describe.each(BUILDS)('the matrix.yml of %s, run against its report', (build) => {
