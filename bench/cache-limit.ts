@@ -43,6 +43,7 @@ export async function measureCacheLimit(): Promise<void> {
   const unfinished = new Set<string>();
   /** Of the cache and of conda's package folder, without the channel's index. Idle is what is not in use. */
   const disk = { peakBytes: 0, peakIdleBytes: 0, finalBytes: 0 };
+  let lastIdleBytes = 0;
 
   function sample(): void {
     const { root, entries } = listCache(cacheDir);
@@ -52,7 +53,10 @@ export async function measureCacheLimit(): Promise<void> {
     const sizes = sizesOf([join(root, 'work'), ...inUse.map(({ path }) => path), cacheDir, packages], packages);
     disk.finalBytes = [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
     disk.peakBytes = Math.max(disk.peakBytes, disk.finalBytes);
-    disk.peakIdleBytes = Math.max(disk.peakIdleBytes, (sizes.get(cacheDir) ?? 0) + (sizes.get(packages) ?? 0));
+    const idleBytes = (sizes.get(cacheDir) ?? 0) + (sizes.get(packages) ?? 0);
+    // A file can only be removed after its use has ended, so it is idle once two samples in a row find it so.
+    disk.peakIdleBytes = Math.max(disk.peakIdleBytes, Math.min(idleBytes, lastIdleBytes));
+    lastIdleBytes = idleBytes;
   }
 
   async function night(aws: readonly string[]): Promise<Night> {

@@ -72,6 +72,12 @@ describe('a false minimum version', () => {
   });
 });
 
+test('a provider with no lower bound gets none from the oldest version that a search happened to run', () => {
+  const passes = ({ b }) => versions.indexOf(b) < 115;
+  const { pins } = settle(['1.9.8'], passes, { ...options, steps: ['init', 'validate'], pin: '< 9.0' });
+  expect(pins.at(-1).suggested).toBe(`<= ${versions[114]}`);
+});
+
 describe('cached schemas', () => {
   const lackingBefore = (index) => (version) => (versions.indexOf(version) < index ? 5 : 4);
 

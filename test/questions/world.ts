@@ -10,11 +10,10 @@ import { folder, observe, scenario } from '../verdict/fixtures.js';
 
 export const RELEASES = ['0.12.31', '0.13.7', '1.3.9', '1.5.7', '1.9.8', '1.15.5'];
 export const VERSIONS = ['1.0.0', '1.1.0', '2.0.0', '2.1.0', '2.2.0', '3.0.0', '3.1.0', '4.0.0'];
-const PINS = ['>= 0.12', ...['a', 'b'].map((name) => ({ name, constraint: '>= 1.0' }))];
 const NO_PINS = { core: null, providers: {} };
 
 /** A provider that is not listed is the newest. */
-function recordOf(job, info, passes, { versions: all, names = () => ['a', 'b'] }) {
+function recordOf(job, info, passes, { versions: all, pin, names = () => ['a', 'b'] }) {
   const providers = ['a', 'b'].map((name) => ({
     name,
     address: { host: 'registry.terraform.io', namespace: 'hashicorp', type: name },
@@ -23,7 +22,7 @@ function recordOf(job, info, passes, { versions: all, names = () => ['a', 'b'] }
     listed: name in job.providers,
     source: 'official',
     sha256: 'x',
-    pins: [{ constraint: '>= 1.0', isLocal: true }],
+    pins: [{ constraint: pin, isLocal: true }],
   }));
   const versions = {
     terraform: job.version,
@@ -57,9 +56,15 @@ function recordOf(job, info, passes, { versions: all, names = () => ['a', 'b'] }
  * - `passes(versions, job, step)` says what works
  * - `names(versions)` gives the providers that an error leads to
  * - `unknown(version)` counts the names that a cached schema lacks
+ * - `pin` is that of both providers
  */
-export function settle(releases, passes, { steps = ['init', 'validate'], versions = VERSIONS, unknown, names } = {}) {
-  const info = scenario('m', [folder('m', PINS)], { steps });
+export function settle(
+  releases,
+  passes,
+  { steps = ['init', 'validate'], versions = VERSIONS, unknown, names, pin = '>= 1.0' } = {},
+) {
+  const pins = ['>= 0.12', ...['a', 'b'].map((name) => ({ name, constraint: pin }))];
+  const info = scenario('m', [folder('m', pins)], { steps });
   const runs = new ScenarioRuns('m', { proposed: NO_PINS, triesValues: true });
   const cells = releases.map((version) =>
     createCellJob('m', { tool: 'terraform', version, providers: {}, selectors: {} }),
@@ -72,7 +77,7 @@ export function settle(releases, passes, { steps = ['init', 'validate'], version
       );
     if (request.kind === 'run') {
       jobs.push(...request.jobs.filter((job) => job.probe && job.steps?.length !== 0));
-      return request.jobs.map((job) => recordOf(job, info, passes, { versions, names }));
+      return request.jobs.map((job) => recordOf(job, info, passes, { versions, pin, names }));
     }
     const listed = request.of === 'terraform' ? RELEASES : versions;
     return { released: listed, obtainable: listed, official: 'answered', protocols: {} };
