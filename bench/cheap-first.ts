@@ -1,9 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { type Report, run } from 'tfmatrix';
-import { checkOut, commandLine, emptyCaches, TODAY } from './builds.js';
-import { measure } from './measure.js';
-import { workDir } from './sides.js';
+import { checkOut, emptyCaches } from './builds.js';
 import { judgeAtMost, printTable, type Row } from './table.js';
 
 /** Public modules whose pin allows a version of a provider that fails. */
@@ -49,20 +46,23 @@ async function countBeforeSolved(cwd: string): Promise<Row> {
 
 async function countSearch(cwd: string, provider: string): Promise<Row> {
   const caches = emptyCaches();
-  const file = join(workDir, 'report.json');
-  const count = async (...flags: string[]): Promise<number> => {
-    const words = commandLine(TODAY, ['run', '.', '--apply', '--no-explore', '--json', file, ...flags]);
-    return (await measure({ words, cwd, env: caches.env, exitCodes: [1] })).runs;
-  };
-  const all = await count();
-  const { cells, probes, pins, releases } = JSON.parse(readFileSync(file, 'utf8')) as Report;
-  const again = await count('--no-cache');
+  async function search(): Promise<Report & { runs: number }> {
+    let runs = 0;
+    const report = await run({
+      ...{ cwd, dirs: ['.'], apply: true, explore: false, cache: false, env: { ...process.env, ...caches.env } },
+      onEvent(event) {
+        // The module may lack an input too, which is no part of the search.
+        if (event.type === 'probe' && event.probe.asks !== 'inputs') runs++;
+      },
+    });
+    return { ...report, runs };
+  }
+  const [{ runs, pins, releases }, again] = [await search(), await search()];
   rmSync(caches.dir, { recursive: true });
-  const others = cells.filter(({ step }) => step).length + probes.filter(({ asks }) => asks === 'inputs').length;
   const { length } = releases[provider] ?? [];
   const { suggested } = pins.find(({ subject }) => subject === provider) ?? {};
   return [
-    `${all - others} extra runs, and ${again - others} with its schemas cached, find ${suggested} among ${length} releases`,
-    judgeAtMost(all - others, Math.floor(Math.log2(length)) + 3),
+    `${runs} extra runs, and ${again.runs} with its schemas cached, find ${suggested} among ${length} releases`,
+    judgeAtMost(runs, Math.floor(Math.log2(length)) + 3),
   ];
 }
