@@ -5,7 +5,7 @@ import type { Values } from '../model/job.js';
 import { sitesOf } from '../module/tree.js';
 import { findMisfit } from '../providers/mock/rules.js';
 import { FILLER_KEY } from '../providers/mock/values/fake-value.js';
-import { uniqueBy } from '../support/collections.js';
+import { remember, uniqueBy } from '../support/collections.js';
 import type { Json } from '../support/json.js';
 import { isJsonObject } from '../support/json.js';
 import { findCaller } from './callers.js';
@@ -23,6 +23,9 @@ const MOST_EXPRESSIONS = 25;
 
 /** Pushes a value that may switch resources off behind all others. */
 const SWITCH_OFF_PENALTY = 100;
+
+/** Every candidate for a cure asks about the same few texts, and each answer means reading the whole module. */
+const spelledOut = new WeakMap<ScenarioView['files'], Map<string, boolean>>();
 
 /** A hint, with how far it is to be trusted. */
 type Weighted = readonly [weight: number, hint: Hint];
@@ -209,7 +212,9 @@ export async function isListed(slot: Slot, error: TracedError, values: Values): 
  */
 export function isSpelledOut(value: Json, { view, isByProvider }: TracedError): boolean {
   if (typeof value === 'number') return !isByProvider;
-  return typeof value === 'string' && view.files.some(({ text }) => text.includes(`"${value}"`));
+  if (typeof value !== 'string') return false;
+  const known = remember(spelledOut, view.files, () => new Map<string, boolean>());
+  return remember(known, value, () => view.files.some(({ text }) => text.includes(`"${value}"`)));
 }
 
 /** The value as the slot takes it, if it can, and if that is a change. */
