@@ -50,13 +50,14 @@ const LASTING: readonly ReasonCode[] = ['needs-input', 'inference', 'faked-state
 export function* rerunUntested(runs: ScenarioRuns): Question<void> {
   const due = runs.cells.filter((record) => {
     const { status, reason } = runs.judge(record);
-    const lacksFile = reachedErrorsOf(record).some(({ trace }) =>
-      trace.reachedBy.some(({ kind }) => kind === 'missing-file'),
-    );
-    if (reason && LASTING.includes(reason.code) && !lacksFile) return false;
+    if (reason && LASTING.includes(reason.code) && !lacksFile(record)) return false;
     return status === 'untested' && record.runs < (reason?.code === 'mock-fault' ? 2 : 1) && !record.job.fresh;
   });
   const again = yield* runJobs(due.map(({ job }): CellJob => ({ ...job, fresh: true })));
   for (const [index, old] of due.entries()) runs.replace(old, again[index] as CellRecord);
   if (due.length > 0) yield* runAndRetry([runs], []);
+}
+
+function lacksFile(record: CellRecord): boolean {
+  return reachedErrorsOf(record).some(({ trace }) => trace.reachedBy.some(({ kind }) => kind === 'missing-file'));
 }

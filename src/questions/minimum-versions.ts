@@ -54,7 +54,8 @@ export function* tryMinimumVersions(runs: ScenarioRuns): Question<void> {
   if (!isFailure(cell) || cell.expected || (yield* keepSteady(runs, [together])).length === 0) return;
 
   // Where the errors lead to one provider, a single run clears all the others.
-  const [suspect, second] = minimums.filter(([name]) => providersOfErrors(together).has(name));
+  const named = providersOfErrors(together);
+  const [suspect, second] = minimums.filter(([name]) => named.has(name));
   if (suspect && !second && minimums.length > 1) {
     const others = changeOf(minimums.filter((some) => some !== suspect));
     const [cleared] = (yield* probeAsMinimums(runs, base, [others])) as [CellRecord];
